@@ -1,0 +1,1 @@
+"""The base class, and one short file for each algorithm."""

@@ -1,0 +1,31 @@
+"""Work that the lab hands to its host, to run in workers or processes that can be killed."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from qlab.agents.mistakes import reporting_mistakes
+from qlab.analysis.checks import check
+from qlab.analysis.trial import trial
+from qlab.errors import LabError
+from qlab.messages import Job, JobResult
+
+KINDS: dict[str, Any] = {"trial": trial, "check": check}
+
+
+@dataclass
+class Batch:
+    """The host fills in `results`, by job number. Once a job fails, it skips that job's group."""
+
+    groups: list[dict[str, Any]]  # what the jobs of each group have in common
+    jobs: list[Job]
+    results: dict[int, JobResult] = field(default_factory=dict)
+    finished: bool = False
+
+
+def run_job(job: Job, group: dict[str, Any]) -> JobResult:
+    """A pure function: the same job gives the same result in any worker."""
+    try:
+        with reporting_mistakes():
+            return {"value": KINDS[job["kind"]](seed=job["seed"], **group)}
+    except LabError as error:
+        return {"error": str(error)}

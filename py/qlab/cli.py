@@ -1,0 +1,72 @@
+"""The `qlab` command."""
+
+import argparse
+import io
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="qlab", description="Q-Learning Lab in the terminal.")
+    actions = parser.add_subparsers(dest="action", required=True)
+    run = actions.add_parser("run", help="run the lab's commands")
+    run.add_argument(
+        "commands", nargs="*", metavar="COMMAND", help="default: standard input's lines"
+    )
+    run.add_argument("--json", action="store_true", help="print one line of JSON for each command")
+    run.add_argument("--map", metavar="FILE", help="start on this map")
+    run.add_argument("--code", metavar="FILE", help="run this agent, with your rights: no sandbox")
+    run.add_argument(
+        "--trust-code", action="store_true", help="run code found in labs, links and scripts"
+    )
+    run.add_argument("--workers", type=int, default=0, metavar="N", help="processes for /compare")
+    serve = actions.add_parser("serve", help="serve the lab's site")
+    serve.add_argument("--host", default="127.0.0.1", help="0.0.0.0 serves a whole classroom")
+    serve.add_argument("--port", type=int, default=8000)
+    arguments = sys.argv[1:] if arguments is None else list(arguments)
+    if arguments[:1] == ["run"]:  # so that options may stand between commands
+        options = run.parse_intermixed_args(arguments[1:], argparse.Namespace(action="run"))
+    else:
+        options = parser.parse_args(arguments)
+
+    for stream, encoding in (
+        (sys.stdin, "utf-8-sig"),
+        (sys.stdout, "utf-8"),
+        (sys.stderr, "utf-8"),
+    ):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=encoding, errors="replace")
+    if options.action == "serve":
+        from qlab.terminal.server import serve_forever
+
+        return serve_forever(Path(__file__).parent / "site", options.host, options.port)
+    from qlab.terminal.session import Session
+
+    session = Session(options.json, options.trust_code, options.workers)
+    try:
+        session.prepare(options.map, options.code)
+        return session.run(_joined(options.commands) or _lines())
+    except (KeyboardInterrupt, BrokenPipeError):
+        return 130
+
+
+def _joined(words: list[str]) -> list[str]:
+    """`qlab run /episode 20`, without quotes, is one command: a number cannot start another."""
+    commands: list[str] = []
+    for word in words:
+        if commands and commands[-1].startswith("/") and word[:1] in {*"0123456789."}:
+            commands[-1] += f" {word}"
+        else:
+            commands.append(word)
+    return commands
+
+
+def _lines() -> Iterator[str]:
+    while True:
+        if sys.stdin.isatty():
+            print("qlab> ", end="", file=sys.stderr, flush=True)
+        if not (line := sys.stdin.readline()):
+            return
+        if line.strip() and (not line.lstrip().startswith("#") or line.startswith("#lab=")):
+            yield line.strip()

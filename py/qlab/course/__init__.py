@@ -1,0 +1,1 @@
+"""Lessons, the glossary and the exercises: data, and the code that reads it."""

@@ -1,0 +1,46 @@
+"""Errors whose text is written for the person at the keyboard."""
+
+from collections.abc import Iterable
+
+
+class LabError(Exception):
+    """Says what was wrong and what would work."""
+
+
+class CodeError(LabError):
+    """A mistake in an agent's file, with the line to mark if there is one."""
+
+    def __init__(self, message: str, line: int | None = None, *, fatal: bool = False) -> None:
+        super().__init__(message)
+        self.line = line
+        self.fatal = fatal  # the interpreter should be replaced
+
+
+class LibrariesNeeded(BaseException):
+    """NumPy or the rest of the standard library was imported before it reached the worker.
+
+    Not an Exception, so that it passes through handlers on its way to the worker,
+    which waits for the download and runs the command again.
+    """
+
+
+def clipped(text: str, length: int = 40) -> str:
+    """The user's text on one line, short enough to repeat in a message."""
+    line = "".join(c if c.isprintable() else " " for c in text[: length + 1])
+    return line if len(line) <= length else line[: length - 1] + "…"
+
+
+def listed(words: Iterable[str], last: str = "or") -> str:
+    """`a, b or c`."""
+    *most, final = words
+    return f"{', '.join(most)} {last} {final}" if most else final
+
+
+def suggestion(word: str, options: Iterable[str], prefix: str = "") -> str:
+    """A sentence that offers the nearest option, or nothing if none is near."""
+    from difflib import get_close_matches
+
+    options = list(options)
+    near = [o for o in options if word and o.startswith(word)]
+    near = near or get_close_matches(word[:40], options, n=1)
+    return f" Did you mean {prefix}{near[0]}?" if near else ""

@@ -1,0 +1,103 @@
+"""Commands that work from the map itself, which the learner never sees.
+
+They import the solver only when they run, because NumPy must not delay start-up.
+"""
+
+import math
+
+from qlab.analysis.policy import policy_path
+from qlab.errors import LabError
+from qlab.figures import Range, counted, short
+from qlab.lab.commands.looking import as_grid
+from qlab.lab.core import Lab
+from qlab.lab.grammar import Number, Reply, command
+from qlab.lab.state import MAX_SWEEPS
+
+GROUP = "The exact answer"
+
+
+@command(
+    "solve",
+    GROUP,
+    help="Computes Q* from the transition table and shows it. The learner's table is left alone.",
+    in_setup=True,
+)
+def solve(lab: Lab) -> Reply:
+    from qlab.analysis import solver
+
+    run, world = lab.state.run, lab.state.run.world
+    solution = solver.solve(world, run.settings["gamma"])
+    values, best = solution.values, solution.values[world.start]
+    goal, trap = solver.ending_chances(world, solution.policy.__getitem__, world.map.cap)
+    path = policy_path(world, solution.policy.__getitem__)
+    own = short(max(run.agent.values(world.start)))
+    lines = [f"V*(start) is {short(best, 6)}; the learner has {own}."]
+    if unbounded := [s for s in world.states if math.isinf(values[s])]:
+        cause = "a loop pays for ever" if values[unbounded[0]] > 0 else "no ending can be reached"
+        lines.append(
+            f"Values are unbounded in {counted(len(unbounded), 'cell')}: at γ 1, {cause}. "
+            "A γ below 1 keeps them finite."
+        )
+    if world.slip:
+        lines.append(
+            f"The optimal policy reaches the goal within {counted(world.map.cap, 'step')} "
+            f"{goal:.1%} of the time, and a trap {trap:.1%} of the time."
+        )
+    elif path.outcome == "loop":
+        lines.append("The optimal policy never finishes: it loops.")
+    else:
+        lines.append(
+            f"The optimal policy reaches the {path.outcome} in {counted(len(path.landings), 'step')}."
+        )
+    lab.state.view = "optimal"
+    data = {
+        "values": as_grid(world, lambda s: _finite(values[s])),
+        "q": as_grid(world, lambda s: list(map(_finite, solution.q[s]))),
+        "unbounded": [world.map.name(s) for s in unbounded],
+        "chance": goal,
+        "trap_chance": trap,
+    }
+    return Reply("\n".join(lines), data, draws=True)
+
+
+@command(
+    "iterate",
+    GROUP,
+    Number(Range(0, MAX_SWEEPS, whole=True), "n", "sweep"),
+    help="Shows value iteration after n more sweeps. It starts from zero when you come from "
+    "another view, or with /iterate 0.",
+    examples=("1", "10"),
+    in_setup=True,
+)
+def iterate(lab: Lab, count: int = 1) -> Reply:
+    from qlab.analysis.solver import sweeps
+
+    state, world = lab.state, lab.state.run.world
+    total = count + state.sweeps if count and state.view == "sweeps" else count
+    if total > MAX_SWEEPS:
+        raise LabError(
+            f"Value iteration is shown for up to {MAX_SWEEPS:,} sweeps. /solve finishes it."
+        )
+    q, change = sweeps(world, state.run.settings["gamma"], total)
+    state.view, state.sweeps = "sweeps", total
+    news = (
+        f"The largest change was {short(change, 3)}." if change else "Nothing changed: this is V*."
+    )
+    return Reply(
+        f"Sweep {total:,}: V(start) is {short(max(q[world.start]))}. {news if total else ''}".strip(),
+        {"sweep": total, "change": change, "values": as_grid(world, lambda s: max(q[s]))},
+        draws=True,
+    )
+
+
+@command("why", GROUP, help="Says, from evidence, why the agent is not optimal yet.")
+def why(lab: Lab) -> Reply:
+    from qlab.analysis.diagnosis import diagnose
+
+    optimal, findings = diagnose(lab.state.run, lab.state.table())
+    data = {"optimal": optimal, "reasons": [name for name, _ in findings]}
+    return Reply("\n".join(text for _, text in findings), data)
+
+
+def _finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None

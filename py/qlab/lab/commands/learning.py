@@ -1,0 +1,204 @@
+"""Commands that make the agent move and learn."""
+
+from collections.abc import Callable
+
+from qlab.analysis.explain import explain_step
+from qlab.cells import ARROWS, MOVES
+from qlab.episode import Run, Watcher
+from qlab.errors import LabError
+from qlab.figures import Range, counted, exact
+from qlab.history import TIME_OUT
+from qlab.lab.core import Lab
+from qlab.lab.curve import RECENT
+from qlab.lab.grammar import Choice, Number, Reply, Slices, Text, command
+from qlab.lab.pacing import FULL_SPEED, MAX_STEPS, Pacer, Playback, step_label, train
+from qlab.world.routes import shortest
+
+GROUP = "Learn"
+STEPS = Range(1, MAX_STEPS, whole=True)
+EPISODES = Range(1, 100_000, whole=True)
+SPEEDS = Range(1, 100_000)
+NAMED_SPEEDS = {"slow": 1.0, "fast": 60.0, "max": FULL_SPEED, "full": FULL_SPEED}
+KEPT = "What was learned is kept."
+
+
+@command(
+    "step",
+    GROUP,
+    Number(STEPS, "n", "step"),
+    help=f"Plays one move and explains its update. With n, up to {MAX_STEPS:,}, explains the last.",
+    in_setup=True,
+)
+def step(lab: Lab, count: int = 1) -> Slices:
+    run = lab.state.run
+    return _explained(lab, "step", count, lambda n, watch: run.play(n, watch=watch), "")
+
+
+@command(
+    "episode",
+    GROUP,
+    Number(EPISODES, "n", "episode"),
+    help="Plays n episodes, up to 100,000. An unfinished one counts as the first.",
+    examples=("20", "100"),
+    aliases=("train", "ep"),
+    in_setup=True,
+)
+def episode(lab: Lab, count: int = 1) -> Slices:
+    run = lab.state.run
+    first, pacer = len(run.history), Pacer(lab.state, "step")
+
+    def played() -> int:
+        return len(run.history) - first
+
+    yield from train(
+        lab, pacer, lambda n, watch: run.play(n, first + count, watch), played, count, "episode"
+    )
+    reply = _tally(run, played())
+    if played() < count:
+        reply.text = f"Stopped early. {KEPT}\n{reply.text}"
+    else:
+        pacer.record(lab.state, f"/episode {count}")
+    run.last = None
+    return reply
+
+
+@command(
+    "explore",
+    GROUP,
+    Text("n [watch]"),
+    help="Drops the agent on a random cell n times, for one random move and its update. "
+    "With watch, it goes at the speed of /play.",
+    examples=("5000", "200 watch"),
+    in_setup=True,
+)
+def explore(lab: Lab, text: str = "1") -> Slices:
+    run = lab.state.run
+    number = text.lower().removesuffix("watch").strip()
+    count = int(STEPS.read(number or "200", "/explore"))
+    _decline(lab, "/explore", run.agent.cannot_explore)
+    if text.lower().endswith("watch"):
+        return _start(lab, Playback("explore", count), f"Making {counted(count, 'drop')}")
+    steps = run.steps
+    reply = yield from _explained(lab, "explore", count, run.drop, "a random drop")
+    if count > 1:
+        tried = sum(bool(n) for s in run.world.states for n in run.tries[s])
+        reply.text = (
+            f"{counted(run.steps - steps, 'drop')}: {tried:,} of the {4 * len(run.world.states):,} "
+            f"moves have now been tried. /policy walks the route.\n{reply.text}"
+        )
+        reply.draws = True
+    return reply
+
+
+@command(
+    "move",
+    GROUP,
+    Choice(
+        MOVES,
+        dict(zip([*ARROWS, *"urdl", "north", "east", "south", "west"], MOVES * 3, strict=True)),
+    ),
+    help="You choose the move, and the table learns from it. On the grid, the arrow keys do this.",
+    required=True,
+    aliases=("go",),
+    in_setup=True,
+)
+def move(lab: Lab, direction: str) -> Slices:
+    run, line = lab.state.run, len(lab.state.record)
+    _decline(lab, "/move", run.agent.cannot_move)
+
+    def play(count: int, watch: Watcher | None) -> None:
+        run.agent.next_action = MOVES.index(direction)
+        run.play(count, watch=watch)
+
+    reply = yield from _explained(lab, "step", 1, play, "your choice")
+    if reply.data:
+        lab.state.record[line:] = [f"/move {direction}"]
+    return reply
+
+
+@command(
+    "play",
+    GROUP,
+    Text("speed"),
+    help="Animates learning at that many steps a second, from 1 up to max. Other commands still work.",
+    examples=("1", "10", "max"),
+)
+def play(lab: Lab, speed: str = "") -> Reply:
+    if speed:
+        try:
+            lab.speed = NAMED_SPEEDS.get(speed.lower()) or SPEEDS.read(speed, "/play")
+        except LabError as error:
+            raise LabError(f"{error} /play max is full speed.") from None
+    return _start(lab, lab.playback or Playback("step"), "Playing")
+
+
+@command(
+    "stop", GROUP, help="Stops /play or a long run, and keeps what was learned.", aliases=("pause",)
+)
+def stop(lab: Lab) -> Reply:
+    if not lab.playback and not lab.stopped:
+        return Reply("Nothing is running.")
+    lab.playback = None
+    run = lab.state.run
+    return Reply(
+        f"Stopped at step {run.steps:,}, after {counted(len(run.history), 'episode')}. {KEPT}"
+    )
+
+
+def _start(lab: Lab, playback: Playback, doing: str) -> Reply:
+    if playback is not lab.playback:
+        lab.changed()
+    lab.playback = playback
+    rate = (
+        f"{exact(lab.speed)} step{'s' * (lab.speed != 1)} a second"
+        if lab.speed != FULL_SPEED
+        else "full speed"
+    )
+    return Reply(f"{doing} at {rate}. /stop ends it.")
+
+
+def _decline(lab: Lab, name: str, reason: str) -> None:
+    if reason:
+        raise LabError(f"{name} makes no sense for {lab.state.agent}: {reason}.")
+
+
+def _explained(
+    lab: Lab, verb: str, count: int, advance: Callable[[int, Watcher | None], None], how: str
+) -> Slices:
+    """All but the last step at full speed, then the last one explained."""
+    state, pacer = lab.state, Pacer(lab.state, verb)
+    yield from train(lab, pacer, advance, lambda: pacer.taken, count - 1, "step")
+    if lab.stopping:
+        return Reply(f"Stopped early, after {counted(pacer.taken, 'step')}. {KEPT}")
+    found = explain_step(state.run, state.program, lambda watch: advance(1, watch), how)
+    pacer.count(state, 1)
+    lab.last_step = step_label(found.data["old"], found.data["new"])
+    lead = f"The last of {count:,}:\n" if count > 1 else ""
+    return Reply(lead + found.text, found.data, found.more_title, found.more)
+
+
+def _tally(run: Run, played: int) -> Reply:
+    history, goal_letters, best = run.history, run.map.goals, shortest(run.world)
+    start = history.kept - played
+    goals, late = history.count(goal_letters, start), history.count(TIME_OUT, start)
+    traps = played - goals - late
+    text = (
+        f"{counted(played, 'episode')}: {counted(goals, 'goal')}, {counted(traps, 'trap')}, "
+        f"{counted(late, 'time-out')}."
+    )
+    if recent := min(RECENT, played):
+        # A fall into a trap is short too, so only arrivals are set against the shortest route.
+        pairs = zip(history.lengths[-recent:], history.endings[-recent:], strict=True)
+        lengths = [length for length, ending in pairs if chr(ending) in goal_letters]
+        mean = f"{sum(lengths) / max(len(lengths), 1):.1f} steps on average"
+        if recent == 1:
+            text += f"\nIt took {counted(history.lengths[-1], 'step')}"
+        elif len(lengths) == recent:
+            text += f"\nThe last {recent} took {mean}"
+        elif lengths:
+            text += f"\nOf the last {recent}, the {len(lengths)} that reached the goal took {mean}"
+        else:
+            text += f"\nNone of the last {recent} reached the goal"
+        text += f"; the shortest route is {best}." if best else "; no route leads to one."
+    data = {"episodes": played, "goals": goals, "traps": traps, "timeouts": late, "shortest": best}
+    return Reply(text, data, draws=True)

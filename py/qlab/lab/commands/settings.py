@@ -1,0 +1,118 @@
+"""Commands that change settings, start again, or take a change back."""
+
+import re
+from functools import partial
+
+from qlab.errors import LabError
+from qlab.lab import snapshot
+from qlab.lab.core import Lab
+from qlab.lab.grammar import Number, Reply, Text, command
+from qlab.lab.settings import MAIN, RULES, Setting, find, resolve
+from qlab.lab.state import CURVES, DEFAULT_AGENT, DEFAULT_GRID, VIEWS
+from qlab.lab.timeline import UNDO_DEPTH
+from qlab.world.builtin import builtin_map
+
+GROUP = "Settings"
+RESTARTED = "↺ The table and the curve are blank, and the random draws restart."
+SYMBOLS = {
+    "alpha": ("α", "lr"),
+    "gamma": ("γ", "discount"),
+    "epsilon": ("ε", "ϵ", "eps"),
+    "slip": ("wind",),
+}
+
+
+def change(setting: Setting, lab: Lab, value: float | None = None) -> Reply:
+    state, name = lab.state, setting.name
+    if value is None:
+        value = state.values[name]
+        return Reply(f"{name} is {setting.show(value)}: {setting.help}.", {name: value})
+    lab.changed(f"/{'' if name in MAIN else 'set '}{name} {setting.show(value)}")
+    run = state.run
+    if name in RULES:
+        run.map = run.map.with_rule(name, value)
+        run.rebuild_world()
+    else:
+        state.own[name] = value
+        state.from_map.pop(name, None)
+    if setting.restarts:
+        state.restart()
+    else:
+        run.settings = resolve(state.program, state.own | state.from_map)
+        if name in ("alpha", "epsilon"):
+            setattr(run.agent, name, value)
+        elif name in state.program.attributes:
+            setattr(
+                run.agent, state.program.attributes[name], bool(value) if setting.switch else value
+            )
+    then = RESTARTED if setting.restarts else "It applies from the next step; the table stays."
+    return Reply(f"{name} is now {setting.show(value)}. {then}", {name: value})
+
+
+for _setting in MAIN.values():
+    command(
+        _setting.name,
+        GROUP,
+        Number(_setting.range),
+        help=f"{_setting.label}: {_setting.help}. Default {_setting.show(_setting.default)}.",
+        restarts=_setting.restarts,
+        aliases=SYMBOLS.get(_setting.name, ()),
+        in_setup=True,
+    )(partial(change, _setting))
+
+
+@command(
+    "set",
+    GROUP,
+    Text("name value"),
+    help="Changes a reward, the cap, the starting Q value, the decay of ε or α, or one of the "
+    "agent's own parameters. Alone, it lists them.",
+    examples=("step", "goal", "trap", "cliff", "cap", "q0", "epsilon_decay", "alpha_decay"),
+    in_setup=True,
+)
+def set_(lab: Lab, text: str = "") -> Reply:
+    settable, values = lab.state.settable, lab.state.values
+    if not text:
+        lines = (
+            f"{n} {s.show(values[n])}{' ↺' * s.restarts}: {s.help}" for n, s in settable.items()
+        )
+        return Reply("\n".join(lines), values)
+    match = re.fullmatch(r"(?i)([^\s=:]*(?: decay| network)?)(?: reward)?\s*[=:]?\s*(.*)", text)
+    assert match
+    setting = find(match[1], settable)
+    return change(setting, lab, setting.read(match[2]) if match[2] else None)
+
+
+@command(
+    "reset",
+    GROUP,
+    help="Goes back to the small grid, Q-learning, and the default settings and view. Code stays.",
+    restarts=True,
+    in_setup=True,
+)
+def reset(lab: Lab) -> Reply:
+    state = lab.state
+    state.agent = (
+        lab.host.default_agent if lab.host.default_agent in state.agents else DEFAULT_AGENT
+    )
+    lab.changed("/reset", *[f"/agent {state.agent}"] * (state.agent != DEFAULT_AGENT))
+    state.grid, state.own, state.from_map = DEFAULT_GRID, {}, {}
+    state.view, state.curve, state.sweeps = VIEWS[0], CURVES[0], 0
+    state.restart(builtin_map(DEFAULT_GRID))
+    lab.playback = None
+    kept = " Your edited code stays." if state.code else ""
+    return Reply(f"Back to the small grid and the default settings.{kept} {RESTARTED}")
+
+
+@command(
+    "undo",
+    GROUP,
+    help=f"Takes back the last change, up to {UNDO_DEPTH} times. Looking is no change.",
+)
+def undo(lab: Lab) -> Reply:
+    if not lab.timeline.entries:
+        raise LabError("There is nothing to undo.")
+    entry = lab.timeline.entries[-1]
+    lab.state, lab.playback = snapshot.restore(entry.before), None
+    lab.timeline.entries.pop()
+    return Reply(f"Took back {entry.label}.")

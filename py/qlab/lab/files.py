@@ -1,0 +1,113 @@
+"""The files that the lab reads and writes."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from qlab.cells import MOVES
+from qlab.errors import LabError, clipped
+from qlab.history import TIME_OUT
+from qlab.lab import snapshot
+from qlab.lab.state import CURVES, VIEWS, State
+from qlab.messages import MAX_FILE, Attachment
+from qlab.packing import decoded
+
+
+def attached(
+    file: Attachment | None, read: Callable[[str], bytes] | None, typed: str
+) -> tuple[str, str] | None:
+    """The name and text of the file that came with a request, or else of the one that it names."""
+    if file:
+        return file["name"], text_of(file["name"], decoded(file["data"]))
+    name = typed.strip("\"'")
+    return (name, text_of(name, read(name))) if read and name else None
+
+
+def text_of(name: str, data: bytes) -> str:
+    if len(data) > MAX_FILE:
+        raise LabError(f"{clipped(name)} is too large: the limit is {MAX_FILE // 10**6} MB.")
+    try:
+        text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise LabError(f"{clipped(name)} is not UTF-8 text. Save it as UTF-8 and try again.")
+    return text
+
+
+def name_from(file: str, fallback: str) -> str:
+    """`My Agent (1).py` gives `my-agent-1`."""
+    stem = re.split(r"[/\\]", file)[-1].rsplit(".", 1)[0].lower()
+    return re.sub(r"^[^a-z]+", "", re.sub(r"[^a-z0-9]+", "-", stem))[:40].strip("-") or fallback
+
+
+def lab_file(state: State) -> bytes:
+    head, _ = snapshot.head_of(state)
+    fields = head | {"history": state.run.history.blocks()}
+    lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in fields.items())
+    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+
+
+def read_lab_file(text: str) -> snapshot.Snapshot:
+    try:
+        data = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise LabError(f"The saved lab is damaged or cut off, at line {error.lineno}.") from None
+    except (ValueError, RecursionError):
+        raise LabError("The saved lab is damaged: it is not valid JSON.") from None
+    blocks = data.pop("history", None) if isinstance(data, dict) else None
+    snapshot.read_head(data)
+    if not isinstance(blocks, list) or not all(isinstance(block, str) for block in blocks):
+        raise LabError("The saved lab is damaged: it has no history.")
+    return json.dumps(data), *blocks
+
+
+def csv_file(rows: Iterable[Iterable[object]]) -> bytes:
+    """With a byte-order mark for Excel, and no text that a spreadsheet would take for a formula."""
+    out = io.StringIO()
+    csv.writer(out).writerows(
+        [
+            f"'{cell}" if isinstance(cell, str) and cell.lstrip()[:1] in {*"=+-@"} else cell
+            for cell in row
+        ]
+        for row in rows
+    )
+    return out.getvalue().encode("utf-8-sig")
+
+
+def table_rows(state: State) -> Iterator[list[object]]:
+    world, table = state.run.world, state.table()
+    yield ["cell", "state", *MOVES]
+    for s in world.states:
+        yield [world.map.name(s), s, *table[s]]
+
+
+def episode_rows(state: State) -> Iterator[tuple[object, ...]]:
+    history, goals = state.run.history, state.run.map.goals
+    outcomes = {ord(c): "goal" for c in goals} | {ord(TIME_OUT): "time-out"}
+    yield "episode", "steps", "return", "outcome", "start_value"
+    yield from zip(
+        range(history.forgotten + 1, len(history) + 1),
+        history.lengths,
+        history.returns,
+        (outcomes.get(code, "trap") for code in history.endings),
+        history.estimates,
+        strict=True,
+    )
+
+
+def npy_file(state: State) -> bytes:
+    import numpy as np
+
+    out, map = io.BytesIO(), state.run.map
+    np.save(out, np.array(state.table()).reshape(len(map.rows), map.columns, 4))
+    return out.getvalue()
+
+
+def script_file(state: State) -> bytes:
+    looks = [f"/iterate {state.sweeps}"] * bool(state.sweeps)
+    looks += [f"/view {state.view}"] * (state.view != VIEWS[0] or bool(state.sweeps))
+    looks += [f"/curve {state.curve}"] * (state.curve != CURVES[0])
+    return "\n".join(["# Replay with: qlab run < script.txt", *state.record, *looks, ""]).encode()

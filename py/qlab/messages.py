@@ -1,0 +1,278 @@
+"""Everything that passes between the page and a worker, as JSON.
+
+The page checks what it receives against these shapes, because an agent's code can forge it.
+"""
+
+import re
+from typing import Any, Literal, NotRequired, TypedDict
+
+MAX_FILE = 40_000_000  # bytes in a file that the lab will open
+MAX_COMMAND = 250_000  # characters, enough for an agent's file in quotes
+LINK_MARK = "#lab="
+HIDDEN, ZERO = 255, 127  # shades run from 0 (most negative) through ZERO to 254
+
+
+def split_command(text: str) -> tuple[str, str]:
+    """A command's name, in lower case and without its slash, and the rest of the line."""
+    text = text.strip().lstrip("\ufeff")
+    if LINK_MARK in text.split(" ", 1)[0]:
+        return "open", text
+    match = re.match(r"[/\\]?\s*([^\W\d]*)\s*[=:]?\s*", text)
+    assert match
+    return match[1].lower(), text[match.end() :]
+
+
+class Attachment(TypedDict):
+    name: str
+    data: str  # base64
+
+
+class Request(TypedDict):
+    text: str
+    file: NotRequired[Attachment]
+    gesture: NotRequired[str]  # requests of one drag or stroke share one undo entry
+
+
+class Effect(TypedDict):
+    """Something for the host to do. `name` and `data` mean what each kind needs them to."""
+
+    kind: Literal["download", "picture", "tab", "link", "pick", "opened", "applied"]
+    name: str
+    data: str
+
+
+class Answer(TypedDict):
+    ok: bool
+    text: str
+    more_title: str
+    more: str
+    effects: list[Effect]
+    line: int | None  # of the agent's file, to mark
+    fatal: bool
+
+
+class Job(TypedDict):
+    kind: Literal["trial", "check"]
+    group: int
+    seed: int
+
+
+class JobResult(TypedDict, total=False):
+    value: Any
+    error: str
+
+
+class Checkpoint(TypedDict):
+    """The lab and its undo history as pieces of text, of which only the new ones travel."""
+
+    put: dict[str, str]
+    drop: list[str]
+    current: list[str]
+    undo: list[str]
+
+
+class Special(TypedDict):
+    kind: Literal["goal", "trap", "cliff", "pay"]
+    label: str
+
+
+class Board(TypedDict):
+    title: str
+    rows: list[str]
+    look: str
+    updraft: list[int]
+    specials: dict[str, Special]
+
+
+class Picture(TypedDict):
+    view: str
+    legend: str
+    ticks: list[str]  # top to bottom
+    sign: Literal["both", "positive", "negative"]
+    shades: str  # base64: a byte a cell, or four in the q view
+    labels: list[str]  # likewise; empty on a grid too large to read them
+    arrows: str  # base64, a byte a cell: bits 0–3 are moves, bits 4–7 mark them wrong
+    path: list[int]
+    outcome: str
+    summary: str
+
+
+class Step(TypedDict):
+    s: int
+    a: int
+    moved: int
+    entered: int
+    label: str
+
+
+class Walker(TypedDict):
+    s: int
+    steps: int
+    last: Step | None
+
+
+class CellRow(TypedDict):
+    q: str
+    extra: str
+    best: bool
+
+
+class Cell(TypedDict):
+    s: int
+    name: str
+    extra_title: str
+    rows: list[CellRow]
+    note: str
+
+
+class Knob(TypedDict):
+    name: str
+    label: str
+    help: str
+    low: float
+    high: float
+    kind: Literal["number", "whole", "switch"]
+    restarts: bool
+
+
+class Controls(TypedDict):
+    grid: str
+    agent: str
+    agents: list[str]
+    edited: bool
+    values: dict[str, float]
+    now: dict[str, str]  # α and ε, once they have decayed
+    parameters: list[Knob]
+    playing: bool
+    undo: str
+
+
+class Curve(TypedDict):
+    kind: str
+    first: float  # the episode of the first point
+    width: int  # episodes a point
+    points: str  # packed, as are the next two
+    mean: str
+    missed: str
+    line: float | None
+    line_label: str
+    summary: str
+
+
+class Span(TypedDict):
+    kind: Literal["text", "code", "command", "strong", "em", "term"]
+    text: str
+    target: str
+
+
+class LessonEntry(TypedDict):
+    name: str
+    title: str
+    done: bool
+
+
+class LessonView(TypedDict):
+    name: str
+    step: int
+    steps: int
+    paragraphs: list[list[Span]]
+    commands: list[str]
+    choices: list[str]
+    asks: bool
+    pinned: bool  # it stays in view beside the Code and Compare tabs
+    forward: str  # the label of the button that moves on
+    lessons: list[LessonEntry]
+
+
+class Code(TypedDict):
+    name: str
+    source: str
+    original: str
+    aside: str  # saved code that would not start
+
+
+class Band(TypedDict):
+    mean: str  # packed, as is the next
+    half: str
+
+
+class SeriesView(TypedDict):
+    label: str
+    error: str
+    cells: list[str]
+    bands: dict[str, Band]
+    path: list[int]
+    caption: str
+    sweep: str
+    point: list[float]  # the parameter, the final figure and its half-width
+
+
+class Comparison(TypedDict):
+    title: str
+    x: str  # packed
+    columns: list[str]
+    series: list[SeriesView]
+    optimal: float | None
+    swept: str
+    metric: Literal["return", "steps"]  # the one to show first, and against the parameter
+    verdict: str
+    board: Board
+
+
+class Progress(TypedDict):
+    done: float
+    text: str
+
+
+class Frame(TypedDict, total=False):
+    """What is on show. Only the parts that changed are sent."""
+
+    board: Board
+    picture: Picture
+    walker: Walker
+    cell: Cell
+    controls: Controls
+    curve: Curve
+    lesson: LessonView
+    code: Code
+    comparison: Comparison
+
+
+class Jobs(TypedDict):
+    groups: list[str]  # JSON, passed on unread
+    jobs: list[Job]
+
+
+class FromWorker(TypedDict, total=False):
+    """Any message but `printed` is also a sign of life."""
+
+    started: bool
+    unusable: str  # why the checkpoint that it was given could not be read
+    waiting: Literal["stdlib", "numpy", ""]  # for the page to send that bundle
+    printed: str
+    frame: Frame
+    progress: Progress
+    checkpoint: Checkpoint
+    jobs: Jobs
+    result: str  # a JobResult as JSON, passed on unread
+    answer: Answer
+    notice: Answer  # /play has ended by itself
+    crashed: str
+
+
+class Start(TypedDict):
+    address: str
+    checkpoint: Checkpoint | None
+    safe: bool  # set saved code aside
+
+
+class ToWorker(TypedDict, total=False):
+    start: Start
+    request: Request
+    stop: bool
+    point: int | None
+    warm: bool  # import NumPy ahead of need
+    job: Job
+    group: str
+    results: dict[str, str]
+    finished: bool

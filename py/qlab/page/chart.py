@@ -1,0 +1,176 @@
+"""A uPlot chart of lines and bands, with marks and a target line drawn over them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from pyodide.ffi import create_proxy
+from pyscript import window
+
+from qlab.page import dom
+from qlab.page.palette import FONT, Theme
+from qlab.page.pen import Pen, Point, circle, cross, line
+
+WHOLE_STEPS = [m * 10**e for e in range(10) for m in (1, 2, 5)]
+
+
+@dataclass(frozen=True)
+class Style:
+    colour: str
+    dashes: tuple[int, ...] = ()
+    banded: bool = False
+
+
+@dataclass
+class Plot:
+    x: list[float]
+    styles: tuple[Style, ...]
+    columns: list[Sequence[float | None]]  # for each style its line, then any band's top and bottom
+    x_range: tuple[float, float]
+    y_range: tuple[float, float]
+    whole_x: bool = True
+    dots: list[Point] = field(default_factory=list)
+    crosses: list[Point] = field(default_factory=list)
+    target: float | None = None
+    target_label: str = ""
+    key: str = ""  # what a cross means
+
+
+class Chart:
+    def __init__(self, holder: Any) -> None:
+        self.holder = holder
+        self.uplot: Any = None
+        self._hook = create_proxy(self._draw_marks)
+        self._shown: tuple[Plot, Theme, float] | None = None
+        self._built_for: object = None
+
+    def show(
+        self,
+        plot: Plot,
+        theme: Theme,
+        size: tuple[int, int],
+        em: float,
+        labels: tuple[str, str] = ("", ""),
+    ) -> None:
+        self._shown = plot, theme, em
+        digits = max(len(f"{y:,.0f}") for y in plot.y_range)
+        form = (plot.styles, plot.whole_x, theme, size, em, labels, max(digits, 4))
+        if form != self._built_for:
+            self._built_for = form
+            if self.uplot:
+                self.uplot.destroy()
+            options = _options(*form) | {"hooks": {"draw": [self._hook]}}
+            self.uplot = dom.glue.uPlot.new(dom.js(options), None, self.holder)
+        self.uplot.setData(dom.js([plot.x, *map(list, plot.columns)]), False)
+        for name, (low, high) in (("x", plot.x_range), ("y", plot.y_range)):
+            self.uplot.setScale(name, dom.js({"min": low, "max": high}))
+
+    def close(self) -> None:
+        self.uplot.destroy()
+        self._hook.destroy()
+
+    def _draw_marks(self, uplot: Any, *_: object) -> None:
+        assert self._shown
+        plot, theme, em = self._shown
+        pen, area, em = Pen(uplot.ctx.canvas), uplot.bbox, em * window.devicePixelRatio
+        left, top, width, height = area.left, area.top, area.width, area.height
+        (x0, x1), (y0, y1) = plot.x_range, plot.y_range
+
+        def placed(points: list[Point]) -> list[Point]:
+            return [
+                (left + (x - x0) / (x1 - x0) * width, top + (y1 - y) / (y1 - y0) * height)
+                for x, y in points
+                if y0 <= y <= y1
+            ]
+
+        pen.context.save()
+        r = em * (0.16 if len(plot.x) < 200 else 0.11)
+        mark = circle(0, 0, r).partition("a")[2]
+        pen.fill(
+            "".join(f"M{x - r:.1f} {y:.1f}a{mark}" for x, y in placed(plot.dots)),
+            theme.accent + "66",
+        )
+        pen.stroke(
+            "".join(cross(x, y, r * 1.3) for x, y in placed(plot.crosses)), theme.bad, em * 0.09
+        )
+        if plot.crosses:
+            pen.font(0.82 * em, theme.soft, 400, "right")
+            pen.write([(plot.key, left + width, top + 0.2 * em)])
+            pen.stroke(
+                cross(left + width - pen.width_of(plot.key) - 0.6 * em, top + 0.2 * em, 0.2 * em),
+                theme.bad,
+                em * 0.09,
+            )
+        if plot.target is not None and (ends := placed([(x0, plot.target), (x1, plot.target)])):
+            pen.stroke(line(ends), theme.good, em * 0.12, (em * 0.5, em * 0.35))
+            x, y = ends[1]
+            y += 0.7 * em if y < top + height - 0.5 * em else -0.8 * em
+            pen.font(0.82 * em, theme.good, 600, "right")
+            pen.context.strokeStyle, pen.context.lineWidth, pen.context.lineJoin = (
+                theme.card,
+                0.3 * em,
+                "round",
+            )
+            pen.context.strokeText(plot.target_label, x, y)
+            pen.context.fillText(plot.target_label, x, y)
+        pen.context.restore()
+
+
+def span(values: list[float], must_show: list[float]) -> tuple[float, float]:
+    """A range for the y axis. A few wild early episodes may run off it, or all else would be flat."""
+    everything = sorted(values) + must_show or [0.0]
+    low, high = min(everything), max(everything)
+    if (cut := len(values) // 20) > 1:
+        usual = everything[cut : len(values) - cut] + must_show
+        reach = 1.5 * (max(usual) - min(usual))
+        if 0 < 4 * reach < high - low:
+            low, high = max(low, min(usual) - reach), min(high, max(usual) + reach)
+    margin = (high - low) * 0.08 or abs(high) * 0.1 or 0.5
+    return 0 if low == 0 < high else low - margin, high + margin
+
+
+def _options(
+    styles: tuple[Style, ...],
+    whole_x: bool,
+    theme: Theme,
+    size: tuple[int, int],
+    em: float,
+    labels: tuple[str, str],
+    digits: int,
+) -> dict[str, Any]:
+    series: list[dict[str, Any]] = [{}]
+    bands = []
+    for style in styles:
+        plain = {"points": {"show": False}, "spanGaps": True}
+        dashes = [d * em / 14 * window.devicePixelRatio for d in style.dashes]
+        series.append(plain | {"stroke": style.colour, "width": em / 7, "dash": dashes})
+        if style.banded:
+            bands.append({"series": [len(series), len(series) + 1], "fill": style.colour + "30"})
+            series += [plain | {"stroke": "transparent", "width": 1}] * 2
+    font = f"{round(0.82 * em)}px {FONT}"
+    axis = {
+        "stroke": theme.soft,
+        "font": font,
+        "labelFont": font,
+        "labelSize": 1.4 * em,
+        "ticks": {"show": False},
+    }
+    x_axis = axis | {"size": 1.9 * em, "space": 5 * em, "grid": {"show": False}}
+    y_axis = axis | {
+        "size": (1.1 + 0.5 * digits) * em,
+        "space": 2 * em,
+        "grid": {"stroke": theme.line, "width": 1},
+    }
+    for described, label in zip((x_axis, y_axis), labels, strict=True):
+        described |= {"label": label} if label else {}
+    return {
+        "width": size[0],
+        "height": size[1],
+        "padding": [0.7 * em, 1.4 * em, 0, 0],
+        "legend": {"show": False},
+        "cursor": {"show": False},
+        "scales": {"x": {"time": False, "auto": False}, "y": {"auto": False}},
+        "axes": [x_axis | ({"incrs": WHOLE_STEPS} if whole_x else {}), y_axis],
+        "series": series,
+        "bands": bands,
+    }

@@ -1,0 +1,216 @@
+"""The Compare tab: its form, and the charts, table and paths of a comparison."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pyscript import window
+
+from qlab.figures import short
+from qlab.messages import Comparison, Controls, Request
+from qlab.packing import unpacked
+from qlab.page import dom
+from qlab.page.chart import Chart, Plot, Style, span
+from qlab.page.engine import Engine
+from qlab.page.html import options_html
+from qlab.page.palette import DASHES, Theme, theme
+from qlab.page.pen import Pen, line
+from qlab.page.scenery import Layout
+from qlab.page.shading import GridDrawing
+
+Y_LABELS = {
+    "return": "return",
+    "steps": "steps",
+    "success": "share reaching the goal",
+    "value": "value of the start",
+}
+VARIABLE = ("alpha", "epsilon", "gamma", "slip", "q0", "epsilon_decay", "alpha_decay")
+
+
+class CompareForm:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._offered: tuple[list[str], list[str]] = ([], [])
+        dom.on("compare-form", "submit", self._submit)
+        dom.on("compare-name", "change", lambda _: self._enable_values())
+
+    def show(self, controls: Controls) -> None:
+        agents = controls["agents"] + [f"{controls['agent']}:original"] * controls["edited"]
+        names = [*VARIABLE, *(knob["name"] for knob in controls["parameters"])]
+        if (agents, names) == self._offered:
+            return
+        self._offered, ticked = (agents, names), self._ticked() or [controls["agent"], "sarsa"]
+        for label in dom.select("#compare-agents label"):
+            label.remove()
+        for name in agents:
+            label = dom.element("label", parent=dom.by_id("compare-agents"))
+            box = dom.element("input", parent=label)
+            box.type, box.value, box.checked = "checkbox", name, name in ticked
+            label.append(name)
+        dom.by_id("compare-name").innerHTML = options_html({"": "nothing"} | {n: n for n in names})
+        self._enable_values()
+
+    def _ticked(self) -> list[str]:
+        return [box.value for box in dom.select("#compare-agents :checked")]
+
+    def _enable_values(self) -> None:
+        values = dom.by_id("compare-values")
+        values.required = bool(dom.by_id("compare-name").value)
+        values.disabled = not values.required
+
+    def _submit(self, event: Any) -> None:
+        event.preventDefault()
+        name, values = dom.by_id("compare-name").value, dom.by_id("compare-values").value
+        words = self._ticked() + [
+            f"{name}={', '.join(v.strip(',;') for v in values.split())}"
+        ] * bool(name)
+        words += [f"{size}={dom.by_id(f'compare-{size}').value}" for size in ("runs", "episodes")]
+        self._engine.submit(Request(text=f"/compare {' '.join(words)}"))
+
+
+class CompareResults:
+    def __init__(self) -> None:
+        self.comparison: Comparison | None = None
+        self.metric = "return"
+        self._holder = dom.by_id("compare-chart")
+        self._chart = Chart(self._holder)
+        dom.on_click("metrics", "metric", self._choose)
+        dom.on_resize(self._holder, self.refresh)
+
+    def show(self, comparison: Comparison) -> None:
+        if not self.comparison:
+            dom.by_id("compare-empty").hidden, dom.by_id("compare-results").hidden = True, False
+        dom.by_id("compare-setup").open = False
+        if not self.comparison or comparison["metric"] != self.comparison["metric"]:
+            self.metric = comparison["metric"]
+        self.comparison = comparison
+        button = dom.by_id("metrics").lastElementChild
+        button.hidden, button.textContent = not comparison["swept"], f"By {comparison['swept']}"
+        is_gone = self.metric == "sweep" and not comparison["swept"]
+        self._choose(comparison["metric"] if is_gone else self.metric)
+
+    def refresh(self) -> None:
+        if not (comparison := self.comparison) or not self._holder.clientWidth:
+            return
+        colours, size = theme(), (self._holder.clientWidth, self._holder.clientHeight)
+        labels = axis_labels(comparison, self.metric)
+        self._chart.show(
+            plot_of(comparison, self.metric, colours), colours, size, dom.rem(), labels
+        )
+        _fill_table(comparison, colours)
+        dom.by_id("compare-verdict").textContent = comparison["verdict"]
+        _draw_paths(comparison, colours)
+
+    def _choose(self, metric: str) -> None:
+        self.metric = metric
+        dom.press("metrics", "metric", metric)
+        self.refresh()
+
+
+def axis_labels(comparison: Comparison, metric: str) -> tuple[str, str]:
+    if metric == "sweep":
+        return comparison["swept"], f"final {comparison['metric']}"
+    return "episode", Y_LABELS[metric]
+
+
+def styles_of(comparison: Comparison, metric: str, colours: Theme) -> dict[str, Style]:
+    """By label: a line for each variant or, against a parameter, for each agent."""
+    labels = [s["sweep"] if metric == "sweep" else s["label"] for s in comparison["series"]]
+    return {
+        label: Style(colours.series[i % len(colours.series)], DASHES[i % len(DASHES)], banded=True)
+        for i, label in enumerate(dict.fromkeys(filter(None, labels)))
+    }
+
+
+def plot_of(comparison: Comparison, metric: str, colours: Theme) -> Plot:
+    styles = styles_of(comparison, metric, colours)
+    # For each line, its (mean, half-width) by x.
+    lines: dict[str, dict[float, tuple[float, float]]] = {label: {} for label in styles}
+    x = unpacked(comparison["x"]).tolist()
+    for series in comparison["series"]:
+        if metric == "sweep" and series["point"]:
+            at, mean, half = series["point"]
+            lines[series["sweep"]][at] = mean, half
+        elif band := series["bands"].get(metric):
+            pairs = zip(unpacked(band["mean"]), unpacked(band["half"]), strict=True)
+            lines[series["label"]] = dict(zip(x, pairs, strict=True))
+    if metric == "sweep":
+        x = sorted({at for points in lines.values() for at in points}) or [0.0]
+    columns: list[Sequence[float | None]] = [
+        [points[at][0] + side * points[at][1] if at in points else None for at in x]
+        for points in lines.values()
+        for side in (0, 1, -1)
+    ]
+    shown = [
+        y for column in columns[:: 1 if metric == "sweep" else 3] for y in column if y is not None
+    ]
+    finals = [column[-1] for column in columns if column[-1] is not None]
+    target = comparison["optimal"] if metric == "value" else None
+    pad = (x[-1] - x[0]) * 0.03 or 0.5
+    return Plot(
+        x=x,
+        styles=tuple(styles.values()),
+        columns=columns,
+        x_range=(x[0] - pad, x[-1] + pad) if metric == "sweep" else (0, x[-1]),
+        y_range=(0, 1.03)
+        if metric == "success"
+        else span(shown, finals + ([] if target is None else [target])),
+        whole_x=metric != "sweep",
+        dots=[
+            (at, mean)
+            for points in lines.values()
+            for at, (mean, _) in points.items()
+            if metric == "sweep"
+        ],
+        target=target,
+        target_label=f"V*: {short(target or 0)}",
+    )
+
+
+def draw_swatch(pen: Pen, style: Style, x: float, y: float, length: float) -> None:
+    dashes = tuple(dash * length / 26 for dash in style.dashes)
+    pen.stroke(line([(x, y), (x + length, y)]), style.colour, length / 10, dashes)
+
+
+def _fill_table(comparison: Comparison, colours: Theme) -> None:
+    table, styles = dom.by_id("compare-table"), styles_of(comparison, "return", colours)
+    table.replaceChildren(
+        dom.element("caption", f"{comparison['title']}. Bands and ± are 95% intervals.")
+    )
+    head = dom.element("tr", parent=dom.element("thead", parent=table))
+    for name in ("Variant", *comparison["columns"]):
+        dom.element("th", name, parent=head)
+    body = dom.element("tbody", parent=table)
+    for series in comparison["series"]:
+        row = dom.element("tr", parent=body)
+        name, swatch = dom.element("th", parent=row), Pen(None, 72, 24)
+        name.scope = "row"
+        draw_swatch(swatch, styles[series["label"]], 3, 12, 66)
+        name.append(swatch.canvas, series["label"])
+        if series["error"]:
+            dom.element("td", series["error"], "failed", row).colSpan = len(comparison["columns"])
+        for text in [] if series["error"] else series["cells"]:
+            dom.element("td", text, parent=row)
+
+
+def _draw_paths(comparison: Comparison, colours: Theme) -> None:
+    holder, board = dom.by_id("compare-paths"), comparison["board"]
+    holder.replaceChildren()
+    styles, em = styles_of(comparison, "return", colours), dom.rem() * window.devicePixelRatio
+    width = round(15 * em)
+    height = round(min(9 * em, width * len(board["rows"]) / len(board["rows"][0]) + 2))
+    drawing = None
+    for series in (series for series in comparison["series"] if series["path"]):
+        drawing = drawing or GridDrawing(
+            Pen(None, width, height), Layout(board, width, height, em, bare=True), board, colours
+        )
+        drawing.draw_plain()
+        drawing.draw_path(series["path"], "", styles[series["label"]].colour)
+        figure = dom.element("figure", parent=holder)
+        Pen(dom.element("canvas", parent=figure), width, height).context.drawImage(
+            drawing.pen.canvas, 0, 0
+        )
+        dom.element(
+            "figcaption",
+            f"{series['label']}: typical greedy path, {series['caption']}",
+            parent=figure,
+        )

@@ -1,0 +1,75 @@
+"""The File menu and the dialogs."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from pyodide.ffi import JsException
+from pyscript import document, window
+
+from qlab.messages import Request
+from qlab.page import dom
+from qlab.page.autosave import Autosave
+from qlab.page.transfer import Intake
+
+
+class Dialogs:
+    def __init__(
+        self, submit: Callable[[Request], None], intake: Intake, autosave: Autosave
+    ) -> None:
+        self._autosave = autosave
+        dom.on_click(document, "action", self._act)
+        dom.on_click("earlier-list", "slot", autosave.switch_to)
+        dom.on(window, "click", _close_menu)
+        dom.on("file-menu", "keydown", _escape_menu)
+        rows, columns = dom.by_id("size-rows"), dom.by_id("size-columns")
+        _on_yes("size", lambda: submit(Request(text=f"/resize {rows.value} {columns.value}")))
+        _on_yes("paste", lambda: intake.open_text(dom.by_id("paste-text").value))
+        _on_yes("afresh", lambda: dom.start(autosave.erase()))
+
+    def _act(self, action: str) -> None:
+        if action == "pick":
+            dom.by_id("picker").click()
+            return
+        if action == "earlier":
+            dom.start(self._list_earlier())
+        elif action == "licences":
+            dom.start(_load_licences())
+        dom.by_id(f"{action}-dialog").showModal()
+
+    async def _list_earlier(self) -> None:
+        holder, own = dom.by_id("earlier-list"), self._autosave.slot
+        holder.replaceChildren()
+        listed = [(own["current"], own["drafts"])]
+        with suppress(JsException):
+            for slot in await self._autosave.slots():
+                if (content := (slot["current"], slot["drafts"])) not in listed:
+                    listed.append(content)
+                    when = window.Date.new(slot["saved"] * 1000).toLocaleString()
+                    dom.element(
+                        "button", f"{when}: {slot['label']}", parent=holder
+                    ).dataset.slot = slot["id"]
+        if len(listed) == 1:
+            dom.element("p", "There is none yet.", "hint", holder)
+
+
+async def _load_licences() -> None:
+    try:
+        dom.by_id("licences-text").textContent = await dom.glue.text("licences")
+    except JsException as error:
+        dom.by_id("licences-text").textContent = error.message
+
+
+def _on_yes(name: str, action: Callable[[], None]) -> None:
+    dom.on(f"{name}-dialog", "submit", lambda event: event.submitter.value == "yes" and action())
+
+
+def _close_menu(event: Any) -> None:
+    if not event.target.closest("#file-menu summary"):
+        dom.by_id("file-menu").open = False
+
+
+def _escape_menu(event: Any) -> None:
+    if event.key == "Escape":
+        event.currentTarget.open = False
+        event.currentTarget.firstElementChild.focus()

@@ -1,0 +1,107 @@
+"""Small conveniences over the browser."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from functools import cache
+from typing import Any
+
+from pyodide.ffi import create_proxy, to_js
+from pyscript import document, window
+
+glue = window.qlabGlue  # static/js/boot.js
+_tasks: set[Any] = set()
+
+
+@cache
+def by_id(name: str) -> Any:
+    return document.getElementById(name)
+
+
+def select(selector: str) -> list[Any]:
+    return list(document.querySelectorAll(selector))
+
+
+def element(tag: str, text: str = "", style: str = "", parent: Any = None) -> Any:
+    made = document.createElement(tag)
+    if text:
+        made.textContent = text
+    if style:
+        made.className = style
+    if parent:
+        parent.append(made)
+    return made
+
+
+def on(target: Any, event: str, handler: Callable[[Any], object]) -> None:
+    """For listeners that last as long as the page. Elements that come and go use delegation."""
+    (by_id(target) if isinstance(target, str) else target).addEventListener(
+        event, create_proxy(handler)
+    )
+
+
+def on_click(container: Any, attribute: str, handler: Callable[[str], object]) -> None:
+    """Calls the handler with the `data-` attribute of whatever was clicked inside."""
+
+    def clicked(event: Any) -> None:
+        if found := event.target.closest(f"[data-{attribute}]"):
+            handler(found.getAttribute(f"data-{attribute}"))
+
+    on(container, "click", clicked)
+
+
+def on_resize(target: Any, handler: Callable[[], object]) -> None:
+    window.ResizeObserver.new(create_proxy(lambda *_: handler())).observe(target)
+
+
+def press(container: str, attribute: str, value: str) -> None:
+    """Marks the one button of a group whose `data-` attribute has this value."""
+    for button in select(f"#{container} [aria-pressed]"):
+        is_chosen = button.getAttribute(f"data-{attribute}") == value
+        button.setAttribute("aria-pressed", str(is_chosen).lower())
+
+
+def js(value: Any) -> Any:
+    return to_js(value, dict_converter=window.Object.fromEntries)
+
+
+def start(work: Coroutine[Any, Any, object]) -> None:
+    """Runs a coroutine in the background."""
+    task = asyncio.ensure_future(work)
+    _tasks.add(task)
+    task.add_done_callback(_tasks.discard)
+
+
+def rem() -> float:
+    return float(window.getComputedStyle(document.documentElement).fontSize.removesuffix("px"))
+
+
+class Timer:
+    """A restartable delay, with one proxy for its whole life."""
+
+    def __init__(self, action: Callable[[], object]) -> None:
+        self._action = create_proxy(action)
+        self._handle = 0
+
+    def set(self, seconds: float) -> None:
+        self.cancel()
+        self._handle = window.setTimeout(self._action, seconds * 1000)
+
+    def cancel(self) -> None:
+        window.clearTimeout(self._handle)
+
+
+class NextFrame:
+    """Runs an action before the next paint, once however often it is asked for."""
+
+    def __init__(self, action: Callable[[], object]) -> None:
+        self._action, self._asked = action, False
+        self._proxy = create_proxy(self._run)
+
+    def ask(self) -> None:
+        if not self._asked:
+            self._asked = True
+            window.requestAnimationFrame(self._proxy)
+
+    def _run(self, time: float) -> None:
+        self._asked = False
+        self._action()

@@ -1,0 +1,158 @@
+"""The Code tab: drafts, marks and the files to read. CodeMirror loads when it is first opened."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from pyodide.ffi import JsException, create_proxy
+
+from qlab.bundled import bundled
+from qlab.messages import Code, Request
+from qlab.page import dom
+from qlab.page.engine import Engine
+from qlab.page.transfer import download
+
+
+class Editor:
+    def __init__(self, engine: Engine, drafts: dict[str, str], drafted: Callable[[], None]) -> None:
+        self._engine, self._drafts, self._drafted = engine, drafts, drafted
+        self._code = Code(name="", source="", original="", aside="")
+        self._view: Any = None
+        self._loading = self._comparing = self._showing = False
+        self._reading = ""  # the path of a file that is only for reading
+        self._sent = ""
+        self._mark = (0, "")
+        dom.on_click("files", "file", self._read)
+        dom.on("copy-act", "click", lambda _: self._copy_act())
+        dom.on("show-changes", "click", lambda _: self._toggle_changes())
+        dom.on("download-code", "click", lambda _: download(self.file_name, self.text.encode()))
+
+    @property
+    def file_name(self) -> str:
+        return f"{self._code['name'].replace('-', '_')}.py"
+
+    @property
+    def text(self) -> str:
+        return self._drafts.get(self._code["name"], self._code["source"])
+
+    def open(self) -> None:
+        if not self._loading:
+            self._loading = True
+            dom.start(self._load())
+
+    def show(self, code: Code) -> None:
+        if code["aside"] and code["aside"] != self._code["aside"]:
+            self._drafts.setdefault(code["name"], code["aside"])
+        self._code, self._reading, self._mark = code, "", (0, "")
+        self._refresh()
+
+    def text_to_apply(self) -> str:
+        self._sent = self.text
+        return self._sent
+
+    def applied(self, name: str, source: str) -> None:
+        """Whatever was typed while the code was on its way stays as a draft."""
+        if not (source and source == self._sent != self._drafts.get(name, source)):
+            self._drafts.pop(name, None)
+            self._drafted()
+        self._mark = (0, "")
+        self._refresh()
+
+    def mark(self, line: int, message: str, in_draft: bool) -> None:
+        """A run's error is in the applied code, whose lines may have moved in the draft."""
+        lines, applied = self.text.split("\n"), self._code["source"].split("\n")
+        if not in_draft and lines != applied:
+            wanted = applied[line - 1] if 0 < line <= len(applied) else None
+            same = [number for number, text in enumerate(lines, 1) if text == wanted]
+            line = min(same, key=lambda number: abs(number - line), default=0)
+        self._mark, self._reading = (line, message), ""
+        self._refresh()
+
+    def offer(self, text: str) -> bool:
+        """Takes a file that would not load as the draft, unless that would cover one."""
+        if self._code["name"] in self._drafts:
+            return False
+        self._keep(text)
+        return True
+
+    async def _load(self) -> None:
+        try:
+            library = await dom.glue.importAsset("editor")
+        except JsException as error:
+            self._loading = False
+            dom.by_id("code-state").textContent = f"The editor could not start. {error.message}"
+            return
+        actions = (
+            self._edited,
+            lambda: self._engine.submit(Request(text="/apply")),
+            lambda: dom.by_id("apply").focus(),
+        )
+        self._view = library.createEditor(dom.by_id("editor"), *map(create_proxy, actions))
+        self._refresh()
+
+    def _refresh(self) -> None:
+        dom.by_id("own-file").textContent = self.file_name
+        dom.press("files", "file", self._reading)
+        self._show_state()
+        if self._view:
+            self._showing = True
+            text = bundled(self._reading) if self._reading else self.text
+            self._view.show(self._reading or self._code["name"], text, bool(self._reading))
+            self._view.compareWith(
+                self._code["original"] if self._comparing and not self._reading else None
+            )
+            self._view.mark(*((0, "") if self._reading else self._mark))
+            self._showing = False
+
+    def _show_state(self) -> None:
+        state = (
+            "Original" if self._code["source"] == self._code["original"] else "Edited, and running"
+        )
+        state = "Not applied yet" if self.text != self._code["source"] else state
+        dom.by_id("code-state").textContent = "To read" if self._reading else state
+
+    def _edited(self, text: str) -> None:
+        if not self._showing and not self._reading:
+            self._mark = (0, "")
+            self._keep(text)
+            self._show_state()
+
+    def _keep(self, text: str) -> None:
+        self._drafts[self._code["name"]] = text
+        if text == self._code["source"]:
+            del self._drafts[self._code["name"]]
+        self._drafted()
+
+    def _read(self, path: str) -> None:
+        self._reading = path
+        self._refresh()
+
+    def _toggle_changes(self) -> None:
+        self._comparing, self._reading = not self._comparing, ""
+        dom.by_id("show-changes").setAttribute("aria-pressed", str(self._comparing).lower())
+        self._refresh()
+
+    def _copy_act(self) -> None:
+        self._keep(with_act(self.text))
+        self._reading, self._mark = "", (0, "")
+        self._refresh()
+        if self._view:
+            self._view.goTo(self.text[: self.text.find("def act(")].count("\n") + 1)
+            self._view.focus()
+
+
+def with_act(source: str) -> str:
+    """The source with the base agent's `act` above its `learn`, indented to match."""
+    act = re.search(r"(?ms)^    def act\(.*?\n\n", bundled("agents/base.py"))
+    assert act
+    if re.search(r"(?m)^\s+def act\(", source):
+        return source
+    learns = list(re.finditer(r"(?m)^(?:[ \t]+@.*\n)*([ \t]+)def learn\(", source))
+    if not learns:
+        return f"{source.rstrip()}\n\n{act[0].rstrip()}\n"
+    place, indent = learns[-1].start(), learns[-1][1]
+    return (
+        source[:place]
+        + re.sub(r"(?m)^(?: {4})+", lambda m: indent * (len(m[0]) // 4), act[0])
+        + source[place:]
+    )

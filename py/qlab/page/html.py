@@ -1,0 +1,55 @@
+"""The only code that writes HTML, for the build and the page alike. All text in it is escaped."""
+
+from html import escape
+
+from qlab.figures import exact
+from qlab.messages import Knob, Span
+
+
+def options_html(labels: dict[str, str]) -> str:
+    return "".join(
+        f'<option value="{escape(v)}">{escape(text)}</option>' for v, text in labels.items()
+    )
+
+
+def paragraphs_html(paragraphs: list[list[Span]]) -> str:
+    return "".join(f"<p>{''.join(map(span_html, spans))}</p>" for spans in paragraphs)
+
+
+def span_html(span: Span) -> str:
+    kind, text = span["kind"], escape(span["text"])
+    if kind == "command":
+        return button_html(span["text"], span["text"], "run")
+    if kind == "term":
+        command = escape(f"/glossary {span['target']}")
+        return f'<a class="term" href="#glossary" data-command="{command}">{text}</a>'
+    return f"<{kind}>{text}</{kind}>" if kind in ("code", "strong", "em") else text
+
+
+def button_html(label: str, command: str, style: str = "") -> str:
+    return f'<button class="{style}" data-command="{escape(command)}">{escape(label)}</button>'
+
+
+def knob_html(knob: Knob, command: str, value: float, slider: bool) -> str:
+    """A slider, a number field or a switch, which sends `command value`."""
+    name = escape(knob["name"])
+    common = f'id="set-{name}" data-setting="{name}" data-send="{escape(command)}"'
+    bounds = f'min="{exact(knob["low"])}" max="{exact(knob["high"])}" value="{exact(value)}"'
+    label = f'<label for="set-{name}">{escape(knob["label"])}{" ↺" * knob["restarts"]}</label>'
+    if knob["kind"] == "switch":
+        control, slider = f'<input type="checkbox" {common}>', False
+    elif slider:
+        step = 1 if knob["kind"] == "whole" else 0.01
+        control = (
+            f'<output id="shown-{name}" aria-hidden="true">{slider_text(value, step == 1)}</output>'
+            f'<input type="range" {common} {bounds} step="{step}">'
+        )
+    else:
+        control = f'<input type="number" {common} {bounds} step="{1 if knob["kind"] == "whole" else "any"}">'
+    return f'<div class="knob{" slider" * slider}" title="{escape(knob["help"])}">{label}{control}</div>'
+
+
+def slider_text(value: float, whole: bool) -> str:
+    return (
+        f"{value:.0f}" if whole else f"{value:.2f}" if round(value, 2) == value else f"{value:.3g}"
+    )

@@ -1,0 +1,93 @@
+"""The log of commands and replies. Everything goes in as text, never as markup."""
+
+from typing import Any
+
+from pyscript import window
+
+from qlab.errors import clipped
+from qlab.messages import Answer, Request
+from qlab.page import dom
+
+PAGE, PAGES = 50, 200  # entries are grouped, so that only the last group is ever laid out again
+MAX_TEXT, MAX_PRINTED = 200_000, 60
+
+
+class Log:
+    def __init__(self) -> None:
+        self._entries = dom.by_id("entries")
+        self._page: Any = None
+        self._entry: Any = None
+        self._count = self._printed = 0
+        self._gesture = ""
+        self._unspoken: list[str] = []
+        self._speech = dom.Timer(self._speak)
+        dom.on_click(self._entries, "copy", lambda _: self._copy())
+
+    def begin(self, request: Request) -> None:
+        """A drag or a stroke keeps to one entry."""
+        gesture = request.get("gesture", "")
+        if gesture and gesture == self._gesture:
+            self._entry.replaceChildren()
+            self._unspoken.clear()
+        else:
+            self._add_entry()
+        self._gesture = gesture
+        dom.element("div", clipped(request["text"], 120), "said", self._entry)
+        dom.by_id("log").scrollTop = 0
+
+    def printed(self, line: str) -> None:
+        if not self._entry:
+            self._add_entry()
+        self._printed += 1
+        if self._printed <= MAX_PRINTED:
+            dom.element("div", line[:1000] or " ", "printed", self._entry)
+
+    def reply(self, answer: Answer) -> None:
+        reply = dom.element(
+            "div", answer["text"][:MAX_TEXT], "reply" if answer["ok"] else "reply error"
+        )
+        if answer["more"]:
+            fold = dom.element("details", parent=reply)
+            dom.element("summary", answer["more_title"][:200], parent=fold)
+            dom.element("pre", answer["more"][:MAX_TEXT], parent=fold).tabIndex = 0
+        for effect in answer["effects"][:5]:
+            if effect["kind"] == "link":
+                reply.append("\n")
+                dom.element("div", effect["data"][:MAX_TEXT], "link", reply)
+                button = dom.element("button", parent=self._entry)
+                button.textContent, button.dataset.copy = "Copy the link", ""
+                if "leaves out" in answer["text"]:
+                    dom.element(
+                        "button", "Save a file", parent=self._entry
+                    ).dataset.command = "/save"
+        self._entry.insertBefore(reply, self._entry.querySelector("button"))
+        self.announce(answer["text"])
+
+    def notice(self, text: str, ok: bool = True) -> None:
+        self._add_entry()
+        self._gesture = ""
+        dom.element("div", text[:MAX_TEXT], "notice" if ok else "notice error", self._entry)
+        self.announce(text)
+
+    def announce(self, text: str) -> None:
+        """For screen readers. Of a quick succession, only the last few are read."""
+        self._unspoken = [*self._unspoken[-2:], text[:1000]]
+        self._speech.set(0.25)
+
+    def _speak(self) -> None:
+        dom.by_id("announcer").textContent = "\n".join(self._unspoken)
+        self._unspoken = []
+
+    def _add_entry(self) -> None:
+        if self._count % PAGE == 0:
+            self._page = dom.element("div", parent=self._entries)
+            if self._entries.childElementCount > PAGES:
+                self._entries.firstElementChild.remove()
+        self._count, self._printed = self._count + 1, 0
+        self._entry = dom.element("div", style="entry", parent=self._page)
+
+    def _copy(self) -> None:
+        """Through the selection, because a plain-HTTP address has no clipboard API."""
+        button = window.event.target
+        window.getSelection().selectAllChildren(button.parentElement.querySelector(".link"))
+        button.textContent = "Copied" if window.document.execCommand("copy") else "Now press Ctrl+C"

@@ -1,0 +1,203 @@
+"""`qlab run`: feeds commands to a lab, prints its replies and carries out their effects."""
+
+import json
+import re
+import sys
+import time
+from collections.abc import Iterable
+from contextlib import redirect_stdout
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from qlab.errors import LabError, clipped
+from qlab.lab import Host, Lab, Reply, tutor
+from qlab.lab.commands.code import checking
+from qlab.lab.drawing import grid_text
+from qlab.lab.files import name_from, text_of
+from qlab.messages import MAX_COMMAND, MAX_FILE, Attachment, Request, split_command
+from qlab.packing import decoded, encoded
+from qlab.printing import Printer
+from qlab.terminal.driver import drive
+from qlab.terminal.guard import guarded
+
+FOLDED_LINES = 12  # of a step's details
+
+
+class Session:
+    def __init__(self, as_json: bool, trusts_code: bool, workers: int) -> None:
+        self.lab = Lab(Host(read=_read, trusts_code=trusts_code))
+        self._as_json, self._workers = as_json, workers
+        self._out = sys.stdout
+        self._printer = Printer(
+            lambda line: print(_safe(line), file=sys.stderr if as_json else self._out)
+        )
+        self._unusable = ""  # why --map or --code failed
+        self._lesson: tuple[str, int] | None = None  # set once the user asks for lessons
+
+    def prepare(self, map_file: str | None, code_file: str | None) -> None:
+        """If either file fails, so does every command: its numbers would be some other lab's."""
+        try:
+            if map_file:
+                self._load(
+                    map_file,
+                    "/map " + json.dumps(text_of(map_file, _read(map_file)), ensure_ascii=False),
+                )
+            if code_file:
+                data = _read(code_file)
+                _probe(code_file, text_of(code_file, data))
+                name = f"{name_from(code_file, 'my-agent')}.py"
+                self._load(code_file, "/open", Attachment(name=name, data=encoded(data)))
+                self.lab.host.default_agent = self.lab.state.agent
+        except LabError as error:
+            self._unusable = str(error)
+            print(_safe(self._unusable), file=sys.stderr)
+        self.lab.timeline.entries.clear()
+
+    def run(self, commands: Iterable[str]) -> int:
+        failed = bool(self._unusable)
+        for text in commands:
+            reply = self._refusal(text) if self._unusable else self._perform(Request(text=text))
+            self._carry_out(reply)
+            self._print(text, reply)
+            failed |= not reply.ok
+            if self.lab.playback and self._out.isatty() and not self._as_json:
+                self._animate()
+        return int(failed)
+
+    def _load(self, file: str, text: str, attachment: Attachment | None = None) -> None:
+        reply = self._perform(
+            Request(text=text, file=attachment) if attachment else Request(text=text)
+        )
+        if not reply.ok:
+            raise LabError(f"{file}: {reply.text}")
+        if not self._as_json:
+            print(_safe(f"{file}: {reply.text}\n"))
+
+    def _refusal(self, text: str) -> Reply:
+        verdict = {"passed": False, "findings": [self._unusable]}
+        return Reply(self._unusable, verdict if split_command(text)[0] == "check" else {}, ok=False)
+
+    def _perform(self, request: Request) -> Reply:
+        printer: Any = self._printer
+        risky = bool(self.lab.state.code) or split_command(request["text"])[0] in ("apply", "open")
+        with redirect_stdout(printer), guarded(self._ask_to_stop, watchdog=risky):
+            reply = drive(self.lab, request, self._workers)
+        self._printer.finish()
+        return reply
+
+    def _ask_to_stop(self) -> None:
+        self.lab.stopping = True
+
+    def _carry_out(self, reply: Reply) -> None:
+        for effect in reply.effects:
+            if effect["kind"] == "link":
+                reply.text += f"\n{effect['data']}"
+            elif effect["kind"] == "download":
+                try:
+                    path = _write(effect["name"], decoded(effect["data"]), reply.data.pop("chosen"))
+                except (OSError, ValueError) as error:
+                    reason = getattr(error, "strerror", error)
+                    reply.ok, reply.text = (
+                        False,
+                        f"Cannot write {clipped(effect['name'], 80)}: {reason}.",
+                    )
+                else:
+                    reply.text, reply.data["file"] = (
+                        reply.text.replace(effect["name"], path, 1),
+                        path,
+                    )
+
+    def _print(self, text: str, reply: Reply) -> None:
+        whole = "\n".join(filter(None, [reply.text, reply.more]))
+        if self._as_json:
+            shown = text if len(text) <= MAX_COMMAND else clipped(text)
+            print(
+                json.dumps({"command": shown, "ok": reply.ok, "reply": whole, "data": reply.data}),
+                flush=True,
+            )
+            return
+        if "s2" in reply.data and reply.more.count("\n") > FOLDED_LINES:
+            whole = f"{reply.text}\n({reply.more_title}: --json lists them.)"
+        parts = [f"> {clipped(text, 100)}", whole if reply.ok else f"Error: {whole}"]
+        if reply.draws:
+            parts.append(grid_text(self.lab.state))
+        course = self.lab.state.course
+        if (self._lesson or "lesson" in reply.data) and self._lesson != (
+            course.lesson,
+            course.step,
+        ):
+            self._lesson = course.lesson, course.step
+            parts.append(_lesson_text(self.lab))
+        print(_safe("\n".join(parts)), end="\n\n", flush=True)
+
+    def _animate(self) -> None:
+        """Redraws in place until Ctrl+C."""
+        lab, height, drawn = self.lab, 0, 0.0
+        lab.stopping, ended = False, None
+        printer: Any = self._printer
+        with redirect_stdout(printer), guarded(self._ask_to_stop, watchdog=False):
+            while lab.playback and not lab.stopping and not (ended := lab.tick()):
+                if time.monotonic() - drawn > 0.03:
+                    text = f"{grid_text(lab.state)}\n{len(lab.state.run.history):,} episodes. Ctrl+C stops."
+                    print(
+                        f"\x1b[{height}F" * bool(height) + f"\x1b[J{text}",
+                        file=self._out,
+                        flush=True,
+                    )
+                    height, drawn = text.count("\n") + 1, time.monotonic()
+                time.sleep(lab.playback.delay(lab.speed))
+        self._print("/stop", ended or self._perform(Request(text="/stop")))
+
+
+def _lesson_text(lab: Lab) -> str:
+    view = tutor.view(lab)
+    lines = ["".join(span["text"] for span in paragraph) for paragraph in view["paragraphs"]]
+    offers = view["commands"] + [f"/answer {choice}" for choice in view["choices"]]
+    return "\n".join(
+        ["", *lines, "Try: " + "   ".join(offers or ["/answer …" if view["asks"] else "/next"])]
+    )
+
+
+def _probe(file: str, source: str) -> None:
+    """Loads the file in a process first, where a loop at import or a crash can do no harm."""
+    from qlab.terminal.pool import Pool
+
+    pool = Pool(checking(source, ""))
+    try:
+        while not pool.batch.finished:
+            pool.poll()
+    finally:
+        pool.close()
+    if error := pool.batch.results[0].get("error"):
+        raise LabError(f"{file}: {error}")
+
+
+def _read(name: str) -> bytes:
+    try:
+        with Path(name).expanduser().open("rb") as file:
+            return file.read(MAX_FILE + 1)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise LabError(
+            f"Cannot read {clipped(name, 80)}: {getattr(error, 'strerror', error)}."
+        ) from None
+
+
+def _write(name: str, data: bytes, chosen: bool) -> str:
+    """Only a name that the user typed replaces a file, and never with half of the new one."""
+    path = Path(name).expanduser()
+    if not chosen:
+        numbered = (path.with_stem(f"{path.stem}-{n}") if n > 1 else path for n in count(1))
+        path = next(candidate for candidate in numbered if not candidate.exists())
+    partial = path.with_name(f".{path.name}.part")
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+    return str(path)
+
+
+def _safe(text: str) -> str:
+    """Text from a file or a link stays text: it cannot send the terminal escape codes."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)

@@ -1,0 +1,203 @@
+"""The Python side of a worker: holds the lab, or runs jobs for another worker's lab.
+
+The glue passes each message to `receive`, then calls `work` whenever that last asked to be called.
+"""
+
+import json
+import sys
+from collections import deque
+from collections.abc import Callable, Generator
+from contextlib import redirect_stderr, redirect_stdout
+from functools import partial
+from importlib import import_module, invalidate_caches
+from time import monotonic
+from typing import Any, TypeVar
+
+from qlab.analysis.jobs import Batch, run_job
+from qlab.errors import CodeError, LabError, LibrariesNeeded
+from qlab.lab import Host, Lab, Reply
+from qlab.lab.frames import Framer
+from qlab.lab.timeline import Courier
+from qlab.messages import Answer, FromWorker, Jobs, Progress, Request, Start, ToWorker
+from qlab.printing import Printer
+from qlab.pulse import pulse
+
+T = TypeVar("T")
+Task = Generator[float | None, None, T]  # yields seconds to sleep, or None to wait for a message
+TURN = 0.01  # seconds of work before messages get a look in
+FRAME = 1 / 60
+
+
+class LateLibraries:
+    """An import hook for the modules that the page sends only when they are needed."""
+
+    def __init__(self, standard: str) -> None:
+        self.missing = dict.fromkeys(standard.split(), "stdlib")  # module → the bundle that has it
+        if standard:
+            self.missing["numpy"] = "numpy"
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name in self.missing:
+            raise LibrariesNeeded(self.missing[name])
+
+
+class Worker:
+    def __init__(self, post: Callable[[str], object], late_modules: str = "") -> None:
+        self._post = post
+        self._late = LateLibraries(late_modules)
+        sys.meta_path.append(self._late)
+        self._inbox: deque[ToWorker] = deque()
+        self._printer = Printer(lambda line: self.send(printed=line))
+        self._framer, self._courier = Framer(), Courier()
+        self._lab: Lab | None = None
+        self._batch: Batch | None = None
+        self._stop = False
+        self._next_frame = 0.0
+        self._loop = self._serve()
+        pulse.listener = self.send
+
+    def receive(self, text: str) -> None:
+        message: ToWorker = json.loads(text)
+        if "point" in message:
+            self._framer.pointed = message["point"]
+        if "stop" in message:
+            self._stop = True
+        elif "results" in message:
+            if self._batch:
+                results = {int(n): json.loads(result) for n, result in message["results"].items()}
+                self._batch.results |= results
+                self._batch.finished = message["finished"]
+        else:
+            self._stop &= "request" not in message
+            self._inbox.append(message)
+
+    def arrived(self, bundle: str) -> None:
+        self._late.missing = {k: v for k, v in self._late.missing.items() if v != bundle}
+        invalidate_caches()
+
+    def work(self) -> float | None:
+        """Works for a moment, and returns the seconds until there is more to do, if ever."""
+        printer: Any = self._printer
+        with redirect_stdout(printer), redirect_stderr(printer):
+            began = monotonic()
+            while (delay := next(self._loop)) == 0 and monotonic() - began < TURN:
+                pass
+        return delay
+
+    def send(self, **message: Any) -> None:
+        self._post(json.dumps(FromWorker(**message)))
+
+    def _serve(self) -> Task[None]:
+        while True:
+            if self._inbox:
+                yield from self._with_libraries(partial(self._handle, self._inbox.popleft()))
+            elif self._lab and self._lab.playback:
+                yield from self._with_libraries(partial(self._play, self._lab))
+            else:
+                yield None
+
+    def _with_libraries(self, task: Callable[[], Task[T]]) -> Task[T]:
+        """Work that meets a missing library has changed nothing, so it can wait and start again."""
+        while True:
+            try:
+                return (yield from task())
+            except LibrariesNeeded as needed:
+                bundle = str(needed)
+            self.send(waiting=bundle)
+            while bundle in self._late.missing.values():
+                yield None
+            if bundle == "numpy":
+                import_module(bundle)  # here, so that it is not mistaken for stuck code
+            self.send(waiting="")
+
+    def _handle(self, message: ToWorker) -> Task[None]:
+        if "start" in message:
+            yield from self._start(message["start"])
+        elif "job" in message:
+            self.send(result=json.dumps(run_job(message["job"], json.loads(message["group"]))))
+        elif "warm" in message:
+            import_module("qlab.lab.report")
+        elif self._lab and "request" in message:
+            yield from self._perform(self._lab, message["request"])
+        elif self._lab and not self._lab.playback:
+            self.send(frame=self._framer.changes(self._lab, only_cell=True))
+
+    def _start(self, start: Start) -> Task[None]:
+        host = Host(address=start["address"], draws=True)
+        try:
+            timeline = self._courier.unpack(start["checkpoint"]) if start["checkpoint"] else None
+            self._lab = Lab(host, timeline, with_code=not start["safe"])
+        except (LabError, LookupError, ValueError) as error:
+            self.send(unusable=str(error))
+        else:
+            self._printer.finish()
+            yield from self._with_libraries(partial(self._publish, self._lab, started=True))
+
+    def _perform(self, lab: Lab, request: Request) -> Task[None]:
+        slices, began = lab.perform(request), monotonic()
+        self._next_frame, self._batch = began + 0.1, None  # a short command needs only one frame
+        while True:
+            try:
+                news = next(slices)
+            except StopIteration as end:
+                reply: Reply = end.value
+                break
+            if checkpoint := self._courier.news(lab.timeline):
+                self.send(checkpoint=checkpoint)
+            if isinstance(news, Batch) and news is not self._batch:
+                self._batch = news
+                self.send(jobs=Jobs(groups=list(map(json.dumps, news.groups)), jobs=news.jobs))
+            elif not isinstance(news, Batch):
+                self._show_progress(lab, news)
+            pulse()
+            # It sleeps while jobs are out, but not past the page's patience.
+            yield 0.5 if isinstance(news, Batch) and not self._stop else 0
+            lab.stopping = self._stop
+        self._batch = None
+        self._printer.finish()
+        yield from self._with_libraries(partial(self._publish, lab, answer=_answer(reply)))
+
+    def _play(self, lab: Lab) -> Task[None]:
+        steps = lab.state.run.steps
+        if reply := lab.tick():
+            self._printer.finish()
+            yield from self._publish(lab, notice=_answer(reply))
+            return
+        if monotonic() >= self._next_frame and steps != lab.state.run.steps:
+            began = monotonic()
+            yield from self._publish(lab)
+            self._next_frame = began + max(FRAME * 0.9, 1.5 * (monotonic() - began))
+        pulse()
+        if lab.playback:
+            yield lab.playback.delay(lab.speed)
+
+    def _show_progress(self, lab: Lab, progress: Progress) -> None:
+        """A few frames a second, and never more than a tenth of the time."""
+        if (began := monotonic()) >= self._next_frame:
+            self.send(progress=progress, **self._frame(lab))
+            self._next_frame = monotonic() + max(0.1, 10 * (monotonic() - began))
+
+    def _publish(self, lab: Lab, **message: Any) -> Task[None]:
+        message |= self._frame(lab)
+        if checkpoint := self._courier.news(lab.timeline):
+            message["checkpoint"] = checkpoint
+        self.send(**message)
+        yield 0
+
+    def _frame(self, lab: Lab) -> dict[str, Any]:
+        try:
+            return {"frame": self._framer.changes(lab)}
+        except CodeError:
+            return {}  # a table that has just gone bad: the run's next checkpoint reports it
+
+
+def _answer(reply: Reply) -> Answer:
+    return Answer(
+        ok=reply.ok,
+        text=reply.text,
+        more_title=reply.more_title,
+        more=reply.more,
+        effects=reply.effects,
+        line=reply.line,
+        fatal=reply.fatal,
+    )

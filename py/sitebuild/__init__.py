@@ -1,0 +1,1 @@
+"""The steps of build.py. Not part of the product."""

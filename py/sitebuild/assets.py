@@ -1,0 +1,63 @@
+"""The gzipped files that the page loads: Python, the lab and the JavaScript libraries."""
+
+import gzip
+import json
+import shutil
+from pathlib import Path
+
+from sitebuild import notices
+from sitebuild.tools import CACHE, MODULES, ROOT, digest, numpy_wheel, once, run
+
+HERE = Path(__file__).parent
+SCRIPTS = CACHE / "scripts"
+
+
+def gather() -> dict[str, bytes]:
+    shutil.rmtree(SCRIPTS, ignore_errors=True)
+    run("node", HERE / "bundle.mjs", SCRIPTS)
+    wheel, libraries, app = numpy_wheel(), CACHE / "libraries", CACHE / "app"
+    sources = [
+        path.read_bytes() for path in sorted((ROOT / "py/qlab").rglob("*")) if _is_source(path)
+    ]
+    tools = [(HERE / name).read_bytes() for name in ("bytecode.py", "in_pyodide.mjs")]
+    runtime = digest((MODULES / "pyodide/package.json").read_bytes(), wheel.name, *tools)
+    # Which modules start-up needs depends on what the lab imports.
+    imports = sorted(
+        {line for source in sources for line in source.splitlines() if _is_import(line)}
+    )
+    once(libraries, digest(runtime, *imports), lambda: _in_pyodide("libraries", wheel, libraries))
+    once(app, digest(runtime, *sources), lambda: _in_pyodide("app", libraries / "late.txt", app))
+    files = {
+        "wasm": MODULES / "pyodide/pyodide.asm.wasm",
+        "app": app / "app.zip",
+        **{name: libraries / f"{name}.zip" for name in ("core", "stdlib", "numpy")},
+        **{name: SCRIPTS / f"{name}.js" for name in ("python", "page", "editor")},
+    }
+    packages = json.loads((SCRIPTS / "packages.json").read_text())
+    licences = notices.gather([ROOT / package for package in packages], wheel).encode()
+    contents = {name: path.read_bytes() for name, path in files.items()} | {"licences": licences}
+    return {name: _gzipped(name, data) for name, data in contents.items()}
+
+
+def _is_source(path: Path) -> bool:
+    return path.is_file() and path.suffix != ".pyc"
+
+
+def _is_import(line: bytes) -> bool:
+    return line.startswith((b"import ", b"from ")) and b"qlab" not in line
+
+
+def _in_pyodide(step: str, *paths: Path) -> None:
+    run(
+        "node",
+        HERE / "in_pyodide.mjs",
+        ROOT,
+        step,
+        *(p.relative_to(ROOT).as_posix() for p in paths),
+    )
+
+
+def _gzipped(name: str, data: bytes) -> bytes:
+    file = CACHE / "gzipped" / name / "data"
+    once(file.parent, digest(data), lambda: file.write_bytes(gzip.compress(data, mtime=0)))
+    return file.read_bytes()

@@ -1,0 +1,18 @@
+// Runs one function of bytecode.py in the Python that the page will use.
+import { loadPyodide } from "pyodide";
+
+// What PyScript's own module imports, and what the lab may import without waiting.
+const AT_START = "asyncio, base64, html, inspect, json, pyodide.ffi, difflib, qlab.worker";
+
+const [root, step, ...rest] = process.argv.slice(2);
+const python = await loadPyodide({ env: { PYTHONHASHSEED: "0", PYTHONDONTWRITEBYTECODE: "1" } });
+python.FS.mkdir("/project");
+python.mountNodeFS("/project", root);
+try {
+  python.runPython("import sys; sys.path.append('/project/py')");
+  if (step === "libraries") rest.push(python.runPython(`import ${AT_START}; " ".join(sys.modules)`));
+  python.pyimport("sitebuild.bytecode")[step](...rest);
+} catch (error) {
+  console.error(error.message);
+  process.exit(1);
+}

@@ -1,0 +1,43 @@
+"""The parts of index.html that derive from the lab, so that they are there at first paint."""
+
+import json
+from html import escape
+
+from qlab.agents.loading import AGENTS
+from qlab.course.glossary import terms
+from qlab.course.lessons import LESSONS, builtin_lesson
+from qlab.course.markup import paragraphs
+from qlab.lab.commands.course import by_group
+from qlab.lab.settings import MAIN, RULES, SETTINGS
+from qlab.page.html import knob_html, options_html, paragraphs_html
+from qlab.world.builtin import GRIDS
+
+
+def parts() -> dict[str, str]:
+    tour = builtin_lesson("tour")["step"]
+    others = [setting for name, setting in (RULES | SETTINGS).items() if name not in MAIN]
+    return {
+        "grids": options_html({name: name for name in (*GRIDS, "random")})
+        + '<option value="custom" hidden>custom</option>',
+        "agents": options_html({name: name for name in AGENTS}),
+        "sliders": "".join(
+            knob_html(s.knob(), f"/{s.name}", s.default, slider=not s.range.whole)
+            for s in MAIN.values()
+        ),
+        "fields": "".join(knob_html(s.knob(), f"/set {s.name}", s.default, False) for s in others),
+        "lessons": options_html(LESSONS),
+        "count": f"1 of {len(tour)}",
+        "lesson": paragraphs_html(paragraphs(tour[0]["text"])),
+        "glossary": "".join(
+            f'<article tabindex="-1" data-term="{escape(term["names"][0])}">'
+            f"<h2>{escape(term['title'])}</h2>{paragraphs_html(paragraphs(term['text']))}</article>"
+            for term in terms()
+        ),
+    }
+
+
+def command_list() -> str:
+    """For completion in the command box."""
+    commands = [command for _, group in by_group() for command in group]
+    listed = [{"name": c.name, "usage": c.usage, "examples": c.examples} for c in commands]
+    return json.dumps(listed, separators=(",", ":"))

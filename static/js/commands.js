@@ -1,0 +1,39 @@
+// Turns clicks, slides and typing into command text. It works from first paint, so whatever is
+// done while Python loads waits its turn.
+const early = [];
+let submit = (text, gesture) => early.push([text, gesture]);
+let drags = 0;
+
+export const commands = {
+  connect(listener) {
+    submit = listener;
+    early.splice(0).forEach(([text, gesture]) => submit(text, gesture));
+  },
+};
+
+addEventListener("click", ({ target }) => {
+  const text = target.closest?.("[data-command]")?.dataset.command;
+  if (text) submit(text, "");
+});
+
+addEventListener("input", ({ target }) => {
+  if (target.dataset?.send && target.type === "range") {
+    submit(`${target.dataset.send} ${target.value}`, `${target.dataset.send} drag ${drags}`);
+  }
+});
+
+addEventListener("change", ({ target }) => {
+  if (target.type === "range") drags += 1;
+  else if (target.dataset?.send) {
+    const value = target.type === "checkbox" ? target.checked : target.value;
+    submit(`${target.dataset.send} ${value}`, "");
+  }
+});
+
+document.getElementById("command-form").addEventListener("submit", (event) => {
+  event.preventDefault();
+  const box = document.getElementById("command");
+  const text = box.value.trim();
+  box.value = "";
+  if (text) submit(text, "typed");
+});

@@ -1,0 +1,77 @@
+// Pyodide, started from bytes in memory. The page and the workers both import this.
+import { loadPyodide, version } from "pyodide";
+import createPyodideModule from "pyodide/pyodide.asm.mjs";
+import { info } from "pyodide/pyodide-lock.json";
+
+export { version };
+const HOME = "memory://python/";
+const MAX_MEMORY = 512 * 2 ** 20;
+
+export async function loadPython([wasm, core, app], options = {}) {
+  const files = { "pyodide.asm.wasm": wasm, "python_stdlib.zip": core };
+  const realFetch = globalThis.fetch;
+  globalThis.fetch = async (url, ...rest) => {
+    if (!String(url).startsWith(HOME)) return realFetch(url, ...rest);
+    const headers = { "Content-Type": "application/wasm" };
+    return new Response(files[String(url).slice(HOME.length)], { headers });
+  };
+  try {
+    const python = await loadPyodide({
+      indexURL: HOME,
+      createPyodideModule,
+      lockFileContents: { info, packages: {} },
+      env: { PYTHONPATH: "/app.zip:/stdlib.zip", PYTHONDONTWRITEBYTECODE: "1" },
+      ...options,
+    });
+    python.FS.writeFile("/app.zip", new Uint8Array(app));
+    python.runPython("import sys; sys.path_importer_cache.pop('/app.zip', None)");
+    return python;
+  } finally {
+    globalThis.fetch = realFetch;
+  }
+}
+
+// The worker's side: hands messages to qlab.worker.Worker, and calls it when it asks to be called.
+export async function serve({ files }, port) {
+  const { grow } = WebAssembly.Memory.prototype;
+  WebAssembly.Memory.prototype.grow = function (pages) {
+    if (this.buffer.byteLength + Number(pages) * 65536 > MAX_MEMORY) throw new RangeError("memory");
+    return grow.call(this, pages);
+  };
+  const silent = () => {};
+  const python = await loadPython(files.splice(0), { stdout: silent, stderr: silent });
+  const late = python.runPython("import pkgutil; pkgutil.get_data('qlab', 'late.txt').decode()");
+  const worker = python.pyimport("qlab.worker").Worker((text) => port.postMessage(text), late);
+  const [receive, work, arrived] = ["receive", "work", "arrived"].map((name) => worker[name].copy());
+
+  // A message to itself comes back at once, where a timer of 0 ms would take 4.
+  const { port1: soon, port2: wakes } = new MessageChannel();
+  let [timer, due] = [0, false];
+  const wake = () => {
+    if (!due) soon.postMessage((due = true));
+  };
+  const guarded = (action) => (event) => {
+    try {
+      action(event.data);
+    } catch (error) {
+      port.postMessage(JSON.stringify({ crashed: String(error?.message ?? error).slice(-300) }));
+    }
+  };
+  wakes.onmessage = guarded(() => {
+    due = false;
+    clearTimeout(timer);
+    const delay = work();
+    if (delay === 0) wake();
+    else if (delay) timer = setTimeout(wake, delay * 1000);
+  });
+  port.onmessage = guarded((data) => {
+    if (typeof data === "string") receive(data);
+    else {
+      if (data.bundle === "stdlib") python.FS.writeFile("/stdlib.zip", new Uint8Array(data.zip));
+      else python.unpackArchive(data.zip, "zip", { extractDir: python._api.sitePackages });
+      arrived(data.bundle);
+    }
+    wake();
+  });
+  port.postMessage("{}");
+}

@@ -1,0 +1,81 @@
+// Starts a sandboxed worker. Made from a data: URL, it has no origin and so no storage.
+import { bytes, moduleURL } from "./assets.js";
+
+const STUB = `onmessage = ({ data, ports: [port] }) => {
+  onmessage = null;
+  import(data.code).then((module) => module.serve(data, port))
+    .catch((error) => port.postMessage(JSON.stringify({ crashed: String(error) })));
+}`;
+const MAX_A_SECOND = 500; // messages that answer none of ours
+const MAX_LENGTH = 100e6;
+let files;
+
+// The large ones are unpacked afresh once start-up is over, so that they take no memory meanwhile.
+export function pythonFiles() {
+  if (!files) {
+    files = Promise.all(["wasm", "core", "app"].map(bytes));
+    const forget = () => setTimeout(() => (files = null), 5000);
+    files.then(forget, forget);
+  }
+  return files;
+}
+
+export function spawn() {
+  const worker = new Worker(`data:text/javascript,${encodeURIComponent(STUB)}`, { type: "module" });
+  const { port1: port, port2 } = new MessageChannel();
+  const unheard = [];
+  let listener = (text) => unheard.push(text);
+  let [count, since, alive] = [0, 0, true];
+
+  function kill() {
+    alive = false;
+    worker.onmessage = worker.onerror = port.onmessage = null;
+    port.close();
+    worker.terminate();
+  }
+  function crash(reason) {
+    if (!alive) return;
+    kill();
+    listener(JSON.stringify({ crashed: reason }));
+  }
+  // Counted here, because a flood would stall the page before Python could say no.
+  function admit({ timeStamp }) {
+    if (Math.abs(timeStamp - since) > 1000) [count, since] = [0, timeStamp];
+    if (++count > MAX_A_SECOND) crash("It flooded the page with messages.");
+    return alive;
+  }
+
+  worker.onmessage = admit; // only an agent's code posts here, and nothing listens
+  worker.onerror = (event) => {
+    event.preventDefault();
+    crash(event.message || "The worker stopped.");
+  };
+  port.onmessage = (event) => {
+    const { data } = event;
+    if (admit(event) && typeof data === "string" && data.length < MAX_LENGTH) listener(data);
+  };
+  Promise.all([moduleURL("python"), pythonFiles()]).then(
+    ([code, files]) => alive && worker.postMessage({ code, files }, [port2]),
+    (error) => crash(error.message),
+  );
+
+  return {
+    kill,
+    listen(callback) {
+      listener = callback;
+      unheard.splice(0).forEach((text) => callback(text));
+    },
+    send(text) {
+      count -= 50;
+      port.postMessage(text);
+    },
+    async provide(bundle) {
+      try {
+        const zip = await bytes(bundle);
+        port.postMessage({ bundle, zip }, [zip]);
+      } catch (error) {
+        crash(error.message);
+      }
+    },
+  };
+}

@@ -1,0 +1,45 @@
+// IndexedDB for autosave. One origin can host many projects, so every name carries the path.
+import { openDB } from "idb";
+
+const NAME = `qlab:${location.pathname.replace(/index\.html$/, "")}`;
+const OPEN_SECONDS = 4; // blocked storage sometimes never answers
+const piecesOf = (id) => IDBKeyRange.bound([id], [id, []]);
+let db;
+
+const opened = new Promise((resolve, reject) => {
+  const upgrade = (created) => ["labs", "pieces"].forEach((name) => created.createObjectStore(name));
+  openDB(NAME, 1, { upgrade }).then((found) => resolve((db = found)), reject);
+  setTimeout(reject, OPEN_SECONDS * 1000, new Error("Storage did not answer."));
+});
+opened.catch(() => {});
+
+export const labs = async () => (await opened).getAll("labs");
+
+export async function pieces(id) {
+  const store = (await opened).transaction("pieces").store;
+  const [keys, texts] = await Promise.all([store.getAllKeys(piecesOf(id)), store.getAll(piecesOf(id))]);
+  return keys.map(([, key], i) => [key, texts[i]]);
+}
+
+// Everything is queued before the first await, so a save survives the tab closing just after.
+// Resolves to the number of pieces now stored.
+export async function save(id, lab, put, drop) {
+  const transaction = db.transaction(["labs", "pieces"], "readwrite");
+  const store = transaction.objectStore("pieces");
+  const requests = [
+    transaction.objectStore("labs").put(lab, id),
+    ...put.map(([key, text]) => store.put(text, [id, key])),
+    ...drop.map((key) => store.delete([id, key])),
+  ];
+  const count = store.count(piecesOf(id));
+  transaction.commit();
+  return (await Promise.all([count, transaction.done, ...requests]))[0];
+}
+
+export const remove = (id) => Promise.all([db.delete("labs", id), db.delete("pieces", piecesOf(id))]);
+
+export const clear = () => Promise.all([db.clear("labs"), db.clear("pieces")]);
+
+export const recall = () => sessionStorage.getItem(NAME) ?? "";
+
+export const remember = (text) => sessionStorage.setItem(NAME, text);
