@@ -159,7 +159,7 @@ class Scale:
         sizes = sorted(filter(math.isfinite, filter(None, map(abs, numbers))))
         self.limit = max([least, *sizes[-1:]]) or 1.0
         typical = sizes[len(sizes) // 2] / sizes[-1] if sizes else 1
-        self.power = math.log(0.3) / math.log(max(typical, 1e-300)) if typical < 0.3 else 1.0
+        self.power = math.log(0.22) / math.log(max(typical, 1e-300)) if typical < 0.22 else 1.0
 
     def shades(self, numbers: list[float], flip: bool) -> bytearray:
         limit, power, way = self.limit, self.power, -1 if flip else 1

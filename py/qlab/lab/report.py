@@ -12,7 +12,7 @@ from qlab.lab.picture import board_of
 from qlab.messages import Band, Comparison, SeriesView
 from qlab.packing import encoded
 
-MAX_POINTS = 250
+MAX_POINTS = 100
 COLUMNS = ["Final return", "Final steps", "Greedy value", "Optimal", "First optimal"]
 
 

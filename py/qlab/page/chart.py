@@ -40,7 +40,7 @@ class Chart:
     def __init__(self, holder: Any) -> None:
         self.holder = holder
         self.uplot: Any = None
-        self._hook = create_proxy(self._draw_marks)
+        self._hook, self._range = create_proxy(self._draw_marks), create_proxy(self._range_of)
         self._shown: tuple[Plot, Theme, float] | None = None
         self._built_for: object = None
 
@@ -59,15 +59,20 @@ class Chart:
             self._built_for = form
             if self.uplot:
                 self.uplot.destroy()
-            options = _options(*form) | {"hooks": {"draw": [self._hook]}}
+            scales = {name: {"time": False, "range": self._range} for name in "xy"}
+            options = _options(*form) | {"hooks": {"draw": [self._hook]}, "scales": scales}
             self.uplot = dom.glue.uPlot.new(dom.js(options), None, self.holder)
-        self.uplot.setData(dom.js([plot.x, *map(list, plot.columns)]), False)
-        for name, (low, high) in (("x", plot.x_range), ("y", plot.y_range)):
-            self.uplot.setScale(name, dom.js({"min": low, "max": high}))
+        self.uplot.setData(dom.js([plot.x, *map(list, plot.columns)]))
 
     def close(self) -> None:
         self.uplot.destroy()
         self._hook.destroy()
+        self._range.destroy()
+
+    def _range_of(self, uplot: Any, low: object, high: object, scale: str) -> Any:
+        """Left to itself uPlot would round a range, and the marks would no longer fit the axes."""
+        assert self._shown
+        return dom.js(self._shown[0].x_range if scale == "x" else self._shown[0].y_range)
 
     def _draw_marks(self, uplot: Any, *_: object) -> None:
         assert self._shown
@@ -169,7 +174,6 @@ def _options(
         "padding": [0.7 * em, 1.4 * em, 0, 0],
         "legend": {"show": False},
         "cursor": {"show": False},
-        "scales": {"x": {"time": False, "auto": False}, "y": {"auto": False}},
         "axes": [x_axis | ({"incrs": WHOLE_STEPS} if whole_x else {}), y_axis],
         "series": series,
         "bands": bands,

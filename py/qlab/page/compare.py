@@ -13,7 +13,7 @@ from qlab.page.chart import Chart, Plot, Style, span
 from qlab.page.engine import Engine
 from qlab.page.html import options_html
 from qlab.page.palette import DASHES, Theme, theme
-from qlab.page.pen import Pen, line
+from qlab.page.pen import Pen, line, typeset
 from qlab.page.scenery import Layout
 from qlab.page.shading import GridDrawing
 
@@ -109,7 +109,8 @@ class CompareResults:
 def axis_labels(comparison: Comparison, metric: str) -> tuple[str, str]:
     if metric == "sweep":
         return comparison["swept"], f"final {comparison['metric']}"
-    return "episode", Y_LABELS[metric]
+    width = 2 * unpacked(comparison["x"])[0] - 1
+    return "episode" + f" (a point is the mean of {width:g})" * (width > 1), Y_LABELS[metric]
 
 
 def styles_of(comparison: Comparison, metric: str, colours: Theme) -> dict[str, Style]:
@@ -189,7 +190,7 @@ def _fill_table(comparison: Comparison, colours: Theme) -> None:
         if series["error"]:
             dom.element("td", series["error"], "failed", row).colSpan = len(comparison["columns"])
         for text in [] if series["error"] else series["cells"]:
-            dom.element("td", text, parent=row)
+            dom.element("td", typeset(text), parent=row)
 
 
 def _draw_paths(comparison: Comparison, colours: Theme) -> None:
@@ -211,6 +212,6 @@ def _draw_paths(comparison: Comparison, colours: Theme) -> None:
         )
         dom.element(
             "figcaption",
-            f"{series['label']}: typical greedy path, {series['caption']}",
+            f"{series['label']}: {series['caption']}",
             parent=figure,
         )

@@ -9,6 +9,7 @@ from qlab.messages import Cell, Controls, Request
 from qlab.page import dom
 from qlab.page.engine import Engine
 from qlab.page.html import knob_html, options_html, slider_text
+from qlab.page.pen import typeset
 
 SPEEDS = ("1", "2", "4", "8", "15", "30", "60", "250", "1000", "max")
 
@@ -78,8 +79,8 @@ class ControlPanel:
         for (row, q, extra), shown in zip(self._rows, cell["rows"], strict=False):
             row.className, q.textContent, extra.textContent = (
                 "best" * shown["best"],
-                shown["q"],
-                shown["extra"],
+                typeset(shown["q"]),
+                typeset(shown["extra"]),
             )
 
     def _show_setting(self, name: str, controls: Controls) -> None:

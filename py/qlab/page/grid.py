@@ -78,7 +78,7 @@ class Grid:
                 self._animation.ask()
         is_explained = step and step["label"] and picture["view"] != "path"
         if step and is_explained:
-            draw_step(pen, layout, colours, step)
+            draw_step(pen, layout, colours, step, small=picture["view"] == "q")
         draw_agent(pen, *_pose(layout, picture, centre), board["look"])
         if step and is_explained:
             draw_change(pen, layout, colours, step)

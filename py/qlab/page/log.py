@@ -1,5 +1,6 @@
 """The log of commands and replies. Everything goes in as text, never as markup."""
 
+import re
 from typing import Any
 
 from pyscript import window
@@ -9,6 +10,7 @@ from qlab.messages import Answer, Request
 from qlab.page import dom
 
 PAGE, PAGES = 50, 200  # entries are grouped, so that only the last group is ever laid out again
+FORMULA = re.compile(r"(?m)^(Q ← .*(?:\n  = .*)+)")
 MAX_TEXT, MAX_PRINTED = 200_000, 60
 
 
@@ -43,9 +45,10 @@ class Log:
             dom.element("div", line[:1000] or " ", "printed", self._entry)
 
     def reply(self, answer: Answer) -> None:
-        reply = dom.element(
-            "div", answer["text"][:MAX_TEXT], "reply" if answer["ok"] else "reply error"
+        reply = dom.element("div", style="reply" if answer["ok"] else "reply error"
         )
+        for i, part in enumerate(FORMULA.split(answer["text"][:MAX_TEXT], 1)):
+            reply.append(dom.element("span", part, "formula") if i == 1 else part)
         if answer["more"]:
             fold = dom.element("details", parent=reply)
             dom.element("summary", answer["more_title"][:200], parent=fold)

@@ -38,12 +38,13 @@ def _draw_mouse(pen: Pen, x: float, y: float, r: float) -> None:
     pen.stroke("".join(whiskers), "#39404f", max(1, r * 0.05))
 
 
-def draw_step(pen: Pen, layout: Layout, theme: Theme, step: Step) -> None:
+def draw_step(pen: Pen, layout: Layout, theme: Theme, step: Step, small: bool) -> None:
     """The move meant is a blue arrow, hollow if it slipped; the move made then is orange."""
     size, start, slipped = layout.size, layout.starts[step["s"]], step["moved"] != step["a"]
     pen.stroke(layout.tile(step["s"]), theme.accent, max(1.5, size * 0.03))
+    tail, tip, head = (0.0, 0.17, 0.11) if small else (0.3, 0.66, 0.2)
     for move in dict.fromkeys((step["a"], step["moved"])):
-        shape = start + arrow(move, size * 0.3, size * 0.66, size * 0.2)
+        shape = start + arrow(move, size * tail, size * tip, size * head)
         is_hollow = slipped and move == step["a"]
         pen.stroke(shape, theme.accent if is_hollow else theme.card, max(2, size * 0.045))
         pen.fill(shape, theme.card if is_hollow else theme.slip if slipped else theme.accent)

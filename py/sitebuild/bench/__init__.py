@@ -1,0 +1,1 @@
+"""Benchmarks: `python3 build.py bench`. docs/performance.md has the method and the figures."""

@@ -1,0 +1,120 @@
+"""Commands and training, through the page and through the terminal."""
+
+import json
+from collections.abc import Callable
+from statistics import median
+
+from qlab.agents.loading import AGENTS, builtin_source
+from qlab.lab import Lab
+from qlab.messages import Request
+from qlab.terminal.driver import drive
+from sitebuild.bench.harness import Bench, in_page, in_terminal, ms, row
+
+EDITED = "/apply " + json.dumps(builtin_source("q-learning") + "# edited\n")
+COMPARE = "/compare q-learning sarsa runs=50 episodes=500"
+# Each command, and what goes before it so that no cache or earlier run flatters it.
+COMMANDS = {
+    "/step": "",
+    "/episode 200": "/seed 7",
+    "/explore 5000": "",
+    "/move up": "",
+    "/alpha 0.3": "",
+    "/seed 7": "",
+    "/cell B2 wall": "/cell B2 floor",
+    "/undo": "/step",
+    "/view arrows": "/view values",
+    "/view q": "/view values",
+    "/policy": "/view values",
+    "/status": "",
+    "/solve": "/view values;/seed 7",
+    "/iterate 10": "",
+    "/view error": "/view values",
+    "/why": "/view values",
+    "/share": "",
+    "/save": "",
+    "/export q": "",
+    "/check q-learning": "",
+    "/compare q-learning sarsa runs=5 episodes=10": "",
+    EDITED: "",
+}
+
+
+def each_command(bench: Bench) -> None:
+    def times(timed: Callable[[str], float], set_up: list[str]) -> list[float]:
+        for line in (*set_up, "/solve", "/view values"):  # NumPy's first import is timed apart
+            timed(line)
+        return [_median_of(timed, before.split(";"), text, 3) for text, before in COMMANDS.items()]
+
+    columns = {}
+    for world, set_up in bench.worlds.items():
+        with bench.page() as lab:
+            columns[world] = times(in_page(lab), set_up), times(in_terminal(Lab()), set_up)
+    row("ms: page / terminal", *columns)
+    for i, command in enumerate(COMMANDS):
+        figures = (f"{page[i] * 1e3:,.0f} / {own[i] * 1e3:,.0f}" for page, own in columns.values())
+        row("/apply" if command == EDITED else command, *figures)
+    open_map = "/map " + "/".join(["S" + "." * 49, *["." * 50] * 48, "." * 49 + "G"])
+    with bench.page() as lab:
+        row("first /step after loading", ms(in_page(lab)("/step")))
+        in_page(lab)(open_map)
+        row("first /solve, open 50×50, NumPy's import too", ms(in_page(lab)("/solve")))
+        for gamma in ("0.9", "1"):
+            again = _median_of(in_page(lab), ["/view values", f"/gamma {gamma}"], "/solve", 3)
+            row(f"/solve, open 50×50, γ {gamma}", ms(again))
+
+
+def training(bench: Bench) -> None:
+    baseline = bench.gymnasium_rate
+    row("Gymnasium's CliffWalking, native", f"{baseline:,.0f}/s")
+    row("steps a second", "page", "of Gymnasium", "terminal")
+
+    def rates(name: str, set_up: list[str], command: str, page: Callable[[str], float]) -> None:
+        own = Lab()
+        native = _median_of(in_terminal(own), set_up, command, 3)
+        rate = own.state.run.steps / _median_of(page, set_up, command, 3)
+        row(name, f"{rate:,.0f}", f"{rate / baseline:.2f}×", f"{own.state.run.steps / native:,.0f}")
+
+    with bench.page() as lab:
+        page, cliff = in_page(lab), bench.worlds["cliff"]
+        rates("/episode 50000 on the cliff", cliff, "/episode 50000", page)
+        for world, set_up in bench.worlds.items():
+            rates(f"/step 500000 on {world}", set_up, "/step 500000", page)
+        for agent in AGENTS[1:]:
+            steps = 3000 if agent in ("dqn", "dyna-q-plus") else 100_000
+            rates(f"{agent} on the cliff", [*cliff, f"/agent {agent}"], f"/step {steps}", page)
+        rates("edited q-learning on the cliff", [*cliff, EDITED], "/step 300000", page)
+
+    own = Lab()
+    native = _median_of(in_terminal(own), cliff, COMPARE, 3)
+    series = drive(own, Request(text=COMPARE)).data["series"]
+    steps = round(sum(sum(one["mean_length"]) * one["runs"] for one in series))
+    cold, warm = [], []
+    for _ in range(3):
+        with bench.page() as lab:
+            cold.append(_median_of(in_page(lab), cliff, COMPARE, 1))
+            warm.append(in_page(lab)(COMPARE))
+    row("the cliff comparison, 50 × 500", "page", "of Gymnasium", "terminal")
+    for name, seconds in (("starting workers and NumPy", median(cold)), ("with them up", median(warm))):
+        row(f"  {name}", ms(seconds), f"{steps / seconds / baseline:.2f}×", ms(native))
+
+
+def scaling(bench: Bench) -> None:
+    row("ten times the work", "small", "large", "ratio")
+    with bench.page() as lab:
+        for host, timed in (("page", in_page(lab)), ("terminal", in_terminal(Lab()))):
+            for command in ("/episode {}0000", "/compare q-learning runs={}0 episodes=2000"):
+                small, large = (_median_of(timed, ["/reset"], command.format(n), 3) for n in (1, 10))
+                row(f"{host}: {command.split()[0]}", ms(small), ms(large), f"{large / small:.1f}")
+        timed = in_page(lab)
+        timed("/episode 100000")
+        for command in ("/step", "/undo", "/curve return", "/save", "/export episodes"):
+            row(f"{command} with 100,000 episodes", ms(_median_of(timed, ["/step"], command, 3)))
+
+
+def _median_of(timed: Callable[[str], float], before: list[str], command: str, count: int) -> float:
+    def once() -> float:
+        for line in filter(None, before):
+            timed(line)
+        return timed(command)
+
+    return median(once() for _ in range(count))
