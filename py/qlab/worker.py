@@ -3,6 +3,7 @@
 The glue passes each message to `receive`, then calls `work` whenever that last asked to be called.
 """
 
+import gc
 import json
 import sys
 from collections import deque
@@ -55,6 +56,8 @@ class Worker:
         self._next_frame = 0.0
         self._loop = self._serve()
         pulse.listener = self.send
+        gc.freeze()  # all that start-up made is here to stay
+        gc.enable()
 
     def receive(self, text: str) -> None:
         message: ToWorker = json.loads(text)

@@ -20,7 +20,7 @@ def gather() -> dict[str, bytes]:
         path.read_bytes() for path in sorted((ROOT / "py/qlab").rglob("*")) if _is_source(path)
     ]
     tools = [(HERE / name).read_bytes() for name in ("bytecode.py", "in_pyodide.mjs")]
-    runtime = digest((MODULES / "pyodide/package.json").read_bytes(), wheel.name, *tools)
+    runtime = digest((ROOT / "package-lock.json").read_bytes(), wheel.name, *tools)
     # Which modules start-up needs depends on what the lab imports.
     imports = sorted(
         {line for source in sources for line in source.splitlines() if _is_import(line)}

@@ -7,24 +7,26 @@ const [outdir] = process.argv.slice(2);
 const common = { bundle: true, minify: true, target: ["chrome112", "firefox114", "safari16.4"], legalComments: "none", metafile: true, outdir };
 
 // PyScript's plug-ins (its editor, terminal and game loop) and its package cache are left out.
+// So is its Python, which it would compile on every visit: bytecode.py packs that with the lab.
 const leanPyScript = {
   name: "lean-pyscript",
   setup({ onResolve, onLoad }) {
     onResolve({ filter: /^@pyscript\/core\/src$/ }, () => ({ path: resolve("node_modules/@pyscript/core/src/core.js") }));
     onResolve({ filter: /^@webreflection\/idb-map/ }, () => ({ path: resolve("static/js/no-storage.js") }));
+    onLoad({ filter: /core.src.stdlib\.js$/ }, () => ({ contents: 'export const stdlib = "import pyscript", optional = ""' }));
     onLoad({ filter: /(src.plugins|plugins.(codemirror|donkey)|pyodide_graph|3rd-party.zip)\.js$/ }, () => ({ contents: "export default {}" }));
   },
 };
 
-const module = (name) =>
+const library = (name) =>
   build({
     ...common,
     entryPoints: [`static/js/${name}.js`],
     format: "esm",
     external: ["node:*", "ws"],
     plugins: [leanPyScript],
-    // Or every stack trace would quote the whole data: URL that this is imported from.
-    define: { "import.meta.url": '"memory://python/"' },
+    banner: { js: '"use strict";' },
+    define: { "import.meta": '{ "url": "memory://python/" }' },
     footer: { js: `//# sourceURL=${name}.js` },
   });
 const script = (name) => build({ ...common, entryPoints: [`static/js/${name}.js`], define: { "process.env.NODE_ENV": '"production"' } });
@@ -32,7 +34,7 @@ const style = (name, loader) =>
   build({ ...common, entryPoints: { [name]: "static/css/lab.css" }, loader: { ".woff2": loader }, assetNames: "assets/[name]-[hash]" });
 
 const results = await Promise.all([
-  ...["python", "page", "editor"].map(module),
+  ...["python", "page", "editor"].map(library),
   ...["boot", "service-worker"].map(script),
   style("site", "file"),
   style("one-file", "dataurl"),

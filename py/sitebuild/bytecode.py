@@ -5,6 +5,7 @@ browser undoes much faster than Python could.
 """
 
 import importlib.util
+import json
 import marshal
 import re
 import sys
@@ -27,6 +28,7 @@ def libraries(wheel: str, folder: str, at_start: str) -> None:
     before = {module.partition(".")[0] for module in at_start.split()}
     standard = _read(Path(next(path for path in sys.path if path.endswith(".zip"))))
     core = {name: data for name, data in standard.items() if _top(name) in before}
+    core["sitecustomize.py"] = b"import gc; gc.disable()  # until start-up is over"
     rest = {name: data for name, data in standard.items() if name not in core}
     numpy = {name: data for name, data in _read(PROJECT / wheel).items() if _is_used(name)}
     _write(PROJECT / folder / "core.zip", _compiled(core, optimize=2))  # without docstrings
@@ -35,10 +37,12 @@ def libraries(wheel: str, folder: str, at_start: str) -> None:
     (PROJECT / folder / "late.txt").write_text(" ".join(sorted(set(map(_top, rest)))))
 
 
-def app(late: str, folder: str) -> None:
+def app(late: str, folder: str, pyscript: str) -> None:
+    """The lab, and PyScript's own Python."""
     paths = sorted(path for path in (PROJECT / "py/qlab").rglob("*") if path.is_file())
     files = {path.relative_to(PROJECT / "py").as_posix(): path.read_bytes() for path in paths}
     files = {n: data for n, data in files.items() if _is_used(n) and not n.startswith(NOT_IN_PAGE)}
+    files |= {f"pyscript/{name}": text.encode() for name, text in json.loads(pyscript).items()}
     shown = {name: data for name, data in files.items() if name.startswith(SHOWN)}
     late_modules = {"qlab/late.txt": (PROJECT / late).read_bytes()}
     _write(PROJECT / folder / "app.zip", _compiled(files) | shown | late_modules)

@@ -1,5 +1,6 @@
 // Runs one function of bytecode.py in the Python that the page will use.
 import { loadPyodide } from "pyodide";
+import embedded from "../../node_modules/@pyscript/core/src/stdlib/pyscript.js";
 
 // What PyScript's own module imports, and what the lab may import without waiting.
 const AT_START = "asyncio, base64, html, inspect, json, pyodide.ffi, difflib, qlab.worker";
@@ -11,6 +12,7 @@ python.mountNodeFS("/project", root);
 try {
   python.runPython("import sys; sys.path.append('/project/py')");
   if (step === "libraries") rest.push(python.runPython(`import ${AT_START}; " ".join(sys.modules)`));
+  else rest.push(JSON.stringify(embedded.pyscript));
   python.pyimport("sitebuild.bytecode")[step](...rest);
 } catch (error) {
   console.error(error.message);

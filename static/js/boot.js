@@ -1,5 +1,5 @@
 // Starts two Pythons side by side: PyScript for the page, and a worker for the lab.
-import { bytes, importAsset, onProgress, prefetch, text } from "./assets.js";
+import { bytes, library, onProgress, prefetch, text } from "./assets.js";
 import { commands } from "./commands.js";
 import * as storage from "./storage.js";
 import { pythonFiles, spawn } from "./spawn.js";
@@ -20,14 +20,14 @@ async function start() {
   if (!globalThis.WebAssembly || !globalThis.DecompressionStream) {
     throw new Error("It needs WebAssembly and at least Chrome 112, Firefox 114 or Safari 16.4.");
   }
-  const glue = { commands, storage, spawn, fail, prefetch, text, bytes, importAsset };
+  const glue = { commands, storage, spawn, fail, prefetch, text, bytes, library };
   glue.started = () => clearTimeout(timer);
   glue.firstWorker = spawn();
   globalThis.qlabGlue = glue;
   onProgress((share) => (byId("loading-bar").value = 0.8 * share));
 
-  const page = importAsset("page");
-  const python = importAsset("python").then(async ({ loadPython, version }) => {
+  const page = library("page");
+  const python = library("python").then(async ({ loadPython, version }) => {
     const interpreter = await loadPython(await pythonFiles());
     byId("loading-bar").value = 0.95;
     return { interpreter, version };

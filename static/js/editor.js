@@ -13,7 +13,9 @@ const definitions = tagHighlighter([
   { tag: tags.function(tags.definition(tags.variableName)), class: "tok-function" },
 ]);
 
-export function createEditor(parent, onEdit, onApply, onLeave) {
+provided.createEditor = createEditor;
+
+function createEditor(parent, onEdit, onApply, onLeave) {
   const changes = new Compartment();
   const states = new Map(); // each file keeps its own cursor and undo history
   const view = new EditorView({ parent });

@@ -1,4 +1,4 @@
 // The libraries that the page's Python stands on.
-export { default as uPlot } from "uplot";
+import uPlot from "uplot";
 
-export const startPyScript = () => import("@pyscript/core/src");
+Object.assign(provided, { uPlot, startPyScript: () => import("@pyscript/core/src") });

@@ -1,13 +1,14 @@
-// Pyodide, started from bytes in memory. The page and the workers both import this.
+// Pyodide, started from bytes in memory. The page and the workers both run this.
 import { loadPyodide, version } from "pyodide";
 import createPyodideModule from "pyodide/pyodide.asm.mjs";
 import { info } from "pyodide/pyodide-lock.json";
 
-export { version };
+Object.assign(provided, { version, loadPython, serve });
+
 const HOME = "memory://python/";
 const MAX_MEMORY = 512 * 2 ** 20;
 
-export async function loadPython([wasm, core, app], options = {}) {
+async function loadPython([wasm, core, app], options = {}) {
   const files = { "pyodide.asm.wasm": wasm, "python_stdlib.zip": core };
   const realFetch = globalThis.fetch;
   globalThis.fetch = async (url, ...rest) => {
@@ -32,7 +33,7 @@ export async function loadPython([wasm, core, app], options = {}) {
 }
 
 // The worker's side: hands messages to qlab.worker.Worker, and calls it when it asks to be called.
-export async function serve({ files }, port) {
+async function serve({ files }, port) {
   const { grow } = WebAssembly.Memory.prototype;
   WebAssembly.Memory.prototype.grow = function (pages) {
     if (this.buffer.byteLength + Number(pages) * 65536 > MAX_MEMORY) throw new RangeError("memory");

@@ -1,10 +1,15 @@
 // Starts a sandboxed worker. Made from a data: URL, it has no origin and so no storage.
-import { bytes, moduleURL } from "./assets.js";
+import { bytes, text } from "./assets.js";
 
-const STUB = `onmessage = ({ data, ports: [port] }) => {
+const STUB = `onmessage = async ({ data, ports: [port] }) => {
   onmessage = null;
-  import(data.code).then((module) => module.serve(data, port))
-    .catch((error) => port.postMessage(JSON.stringify({ crashed: String(error) })));
+  try {
+    const provided = {};
+    new Function("provided", data.code)(provided);
+    await provided.serve(data, port);
+  } catch (error) {
+    port.postMessage(JSON.stringify({ crashed: String(error) }));
+  }
 }`;
 const MAX_A_SECOND = 500; // messages that answer none of ours
 const MAX_LENGTH = 100e6;
@@ -24,7 +29,7 @@ export function spawn() {
   const worker = new Worker(`data:text/javascript,${encodeURIComponent(STUB)}`, { type: "module" });
   const { port1: port, port2 } = new MessageChannel();
   const unheard = [];
-  let listener = (text) => unheard.push(text);
+  let listener = (message) => unheard.push(message);
   let [count, since, alive] = [0, 0, true];
 
   function kill() {
@@ -54,7 +59,7 @@ export function spawn() {
     const { data } = event;
     if (admit(event) && typeof data === "string" && data.length < MAX_LENGTH) listener(data);
   };
-  Promise.all([moduleURL("python"), pythonFiles()]).then(
+  Promise.all([text("python"), pythonFiles()]).then(
     ([code, files]) => alive && worker.postMessage({ code, files }, [port2]),
     (error) => crash(error.message),
   );
@@ -63,11 +68,11 @@ export function spawn() {
     kill,
     listen(callback) {
       listener = callback;
-      unheard.splice(0).forEach((text) => callback(text));
+      unheard.splice(0).forEach((message) => callback(message));
     },
-    send(text) {
+    send(message) {
       count -= 50;
-      port.postMessage(text);
+      port.postMessage(message);
     },
     async provide(bundle) {
       try {

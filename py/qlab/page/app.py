@@ -1,5 +1,6 @@
 """Wires the page together: the engine's news goes to the panels, and effects are carried out."""
 
+import gc
 from typing import Any
 
 from pyscript import document, window
@@ -159,10 +160,13 @@ class App:
             self.results.show(frame["comparison"])
 
     def _start(self) -> None:
+        if not self._is_up:
+            self._refresh()
         self.draw()
         if not self._is_up:
             self._is_up = dom.by_id("loading").hidden = True
-            self._refresh()
+            gc.freeze()  # all that start-up made is here to stay
+            gc.enable()
             dom.glue.started()
             dom.start(go_offline(self.status.show_offline))
 

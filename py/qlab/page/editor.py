@@ -77,7 +77,7 @@ class Editor:
 
     async def _load(self) -> None:
         try:
-            library = await dom.glue.importAsset("editor")
+            library = await dom.glue.library("editor")
         except JsException as error:
             self._loading = False
             dom.by_id("code-state").textContent = f"The editor could not start. {error.message}"

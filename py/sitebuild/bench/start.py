@@ -17,7 +17,8 @@ from pyscript import display, document
 display("Hello")
 document.documentElement.dataset.state = "ready"
 </script>"""
-WATCH = """window.started = new Promise((resolve) => new MutationObserver(() => {
+WATCH = """window.started = new Promise((resolve, reject) => new MutationObserver(() => {
+  if (document.documentElement.dataset.state === "failed") reject(new Error("It did not start."));
   if (document.documentElement.dataset.state !== "ready") return;
   resolve({
     ready: performance.now() / 1000,
