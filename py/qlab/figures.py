@@ -70,7 +70,7 @@ def brief(value: float) -> str:
     if size == 0:
         return "0"
     if not 0.000_095 <= size < 99_999:
-        return short(value, 1)
+        return short(value) if math.isinf(value) else re.sub(r"\+0?|(?<=e-)0", "", f"{value:.0e}")
     if size < 0.0095:
         return f"{value:.{3 if size >= 0.00095 else 4}f}"
     return f"{value:.{2 if size < 9.995 else 1 if size < 99.95 else 0}f}"

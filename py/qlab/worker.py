@@ -106,9 +106,11 @@ class Worker:
                 return (yield from task())
             except LibrariesNeeded as needed:
                 bundle = str(needed)
-            self.send(waiting=bundle)
-            while bundle in self._late.missing.values():
-                yield None
+            for wanted in dict.fromkeys(("stdlib", bundle)):  # NumPy stands on the library
+                if wanted in self._late.missing.values():
+                    self.send(waiting=wanted)
+                while wanted in self._late.missing.values():
+                    yield None
             if bundle == "numpy":
                 import_module(bundle)  # here, so that it is not mistaken for stuck code
             self.send(waiting="")

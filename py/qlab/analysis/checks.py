@@ -151,11 +151,19 @@ def _sarsa(program: Program) -> Iterator[str]:
                 "your code played 1."
             )
             return
+        played, best = _sarsa_step(program, case, 1, 0.0)[0], next_values.index(max(next_values))
+        if not case.done and played != best:
+            yield (
+                "The next move is chosen for the wrong state, or not ε-greedily. With ε 0 and "
+                f"Q(s′,·) = {_row(next_values)} it should be {MOVES[best]}; your code played "
+                f"{MOVES[played]}."
+            )
+            return
 
 
-def _sarsa_step(program: Program, case: Case, seed: int) -> tuple[int, Table]:
+def _sarsa_step(program: Program, case: Case, seed: int, epsilon: float = 1.0) -> tuple[int, Table]:
     """The next move that the loop would play, and the table once the update has been made."""
-    agent = _agent(program, case, 1.0, seed)
+    agent = _agent(program, case, epsilon, seed)
     agent.learn(case.s, case.a, case.r, case.s2, case.done)
     if case.done:
         agent.end_episode()
@@ -181,7 +189,7 @@ def _judge(case: Case, table: Table, next_value: float) -> tuple[str, str]:
         f"it should become {short(expected)}; your code gave {short(actual)}."
     )
     for other, move in ((i, j) for i in range(len(DECOYS)) for j in ACTIONS if (i, j) != (s, a)):
-        if table[other][move] != DECOYS[other][move]:
+        if not math.isclose(table[other][move], DECOYS[other][move], abs_tol=1e-6):
             change = f"{DECOYS[other][move]:g} to {short(table[other][move])}"
             return (
                 "The wrong entry is updated.",

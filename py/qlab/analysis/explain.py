@@ -61,7 +61,11 @@ def explain_step(
         if old != new
     ] or [f"Q({name(s)}, {MOVES[a]}): {short(before[s][a])} → {short(after[s][a])}, no change"]
     code = [f"{r.statement.line:>2}  {r.statement.text}\n    {r.worked()}" for r in recorder.lines]
-    is_stock = _is_stock_rule(program, recorder.lines)
+    is_stock = (
+        _is_stock_rule(program, recorder.lines)
+        and len(changes) == 1
+        and recorder.lines[-1].numbers[RESULT] == after[s][a]
+    )
     visible = 0 if is_stock and program.is_builtin else SHOWN_LINES
     formula = _formula(recorder.lines, landing.done) if is_stock else []
     hidden_code, hidden_changes = code[visible:], changes[SHOWN_CHANGES:]

@@ -82,6 +82,8 @@ class Lab:
             self._fall_back()
             raise
         except LabError as error:
+            if before and not isinstance(error, CodeError):
+                self.timeline.current, self.timeline.entries = before
             return self._failure(error, ran=self._undo is None)
         finally:
             self._undo = self.file = None
@@ -163,6 +165,12 @@ class Lab:
         )
 
     def _failure(self, error: LabError, ran: bool) -> Reply:
+        if ran and isinstance(error, CodeError) and not error.line:
+            try:  # the lab's own code tripped over something: most likely the table
+                with reporting_mistakes():
+                    self.state.table()
+            except CodeError as cause:
+                error = cause if cause.line else error
         self._fall_back()
         reply = Reply(str(error), ok=False)
         if isinstance(error, CodeError):

@@ -28,6 +28,8 @@ from qlab.world.routes import shortest
 if TYPE_CHECKING:
     from qlab.lab.core import Lab
 
+QUICK = ("reset", "grid", "map", "cell", "resize", "set", "agent")
+
 
 def lesson_of(course: Course, name: str = "") -> Lesson:
     name = name or course.lesson
@@ -45,13 +47,17 @@ def is_behind(course: Course) -> bool:
     return course.step < course.reached.get(course.lesson, 0)
 
 
-def check_commands(lesson: Lesson) -> None:
+def check_commands(lesson: Lesson, scratch: "Lab") -> None:
+    """Tries a lesson's commands on a spare lab, apart from those that take time."""
+
     def check(step: Step) -> None:
-        for text in (*several(step.get("command", [])), *several(step.get("done", []))):
-            parse(text)
         for text in several(step.get("setup", [])):
             if not parse(text)[0].in_setup:
                 raise LabError(f'"{clipped(text)}" cannot be part of a set-up.')
+        for key in ("setup", "command", "done"):
+            for text in several(step.get(key, [])):  # type: ignore[arg-type]
+                if parse(text)[0].name in QUICK and key != "done":
+                    scratch.run_at_once(text)
 
     lessons.for_each_step(lesson, check)
 

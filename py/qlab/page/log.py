@@ -45,8 +45,7 @@ class Log:
             dom.element("div", line[:1000] or " ", "printed", self._entry)
 
     def reply(self, answer: Answer) -> None:
-        reply = dom.element("div", style="reply" if answer["ok"] else "reply error"
-        )
+        reply = dom.element("div", style="reply" if answer["ok"] else "reply error")
         for i, part in enumerate(FORMULA.split(answer["text"][:MAX_TEXT], 1)):
             reply.append(dom.element("span", part, "formula") if i == 1 else part)
         if answer["more"]:

@@ -10,6 +10,7 @@ from qlab.errors import LabError, clipped
 
 ALPHABET = {c: c.upper() for c in ".#sgxc"} | {"f": ".", "h": "X"}
 DELIMITERS = "\t;,"
+ASSIGNS = re.compile("[:=]")
 PYTHON_LIST = re.compile(
     r"""^(?!title:)[ \t]*(?:[\w"']+[ ]*[=:][ ]*)?(\[[\s\[]{0,200}b?["'][^:]*\])[ \t,;]*$""",
     re.MULTILINE,
@@ -25,6 +26,8 @@ class Entry(NamedTuple):
     line: int
     key: str
     value: str
+    text: str
+    is_above: bool  # the rows
 
 
 def split_lines(text: str) -> tuple[list[Entry], list[str]]:
@@ -37,30 +40,35 @@ def split_lines(text: str) -> tuple[list[Entry], list[str]]:
         lines = re.split(r"(?<!\d)/|/(?!\d)", filled[0])  # one line: S..#/...G/slip: 2/3
     entries, others = [], []
     lines = [line for line in lines if not re.fullmatch(r"sep=.\s*", line)]
-    delimiter = _delimiter([line for line in lines if ":" not in line])
+    delimiter = _delimiter([line for line in lines if not ASSIGNS.search(line)])
     for number, line in enumerate(lines, 1):
-        if ":" in line:
-            key, _, value = _unwrapped(line, delimiter).partition(":")
-            entries.append(Entry(number, " ".join(key.lower().split()), value.strip()))
+        if ASSIGNS.search(line):
+            key, value = ASSIGNS.split(whole := _unwrapped(line, delimiter), 1)
+            key = " ".join(key.lower().split())
+            entries.append(Entry(number, key, value.strip(), whole, is_above=not others))
         elif line.strip(" ") and not line.startswith("```"):
             others.append(line)
     return entries, others
 
 
-def read_rows(lines: list[str], defined: set[str]) -> tuple[tuple[str, ...], str]:
+def read_rows(lines: list[str], entries: list[Entry]) -> tuple[tuple[str, ...], str]:
     """The rows in their standard letters, and any title that stood around them."""
-    alphabet = {letter: letter for letter in defined} | ALPHABET
+    alphabet = {e.key: e.key for e in entries if re.fullmatch("[a-z]", e.key)} | ALPHABET
     delimiter = _delimiter(lines)
     table = [_cells(line, delimiter) for line in lines]
     width = max((len(row) for row in table if _known(row, alphabet)), default=0)
     prose = [_is_prose(_unwrapped(line, delimiter), alphabet, width) for line in lines]
+    if all(prose):
+        prose = [" " in line for line in lines]
     if all(prose):
         raise LabError("There are no rows here. A map is rows of S G X # C and . such as S..#/...G")
     first, last = prose.index(False), len(prose) - prose[::-1].index(False)
     title = [_unwrapped(line, delimiter).lstrip("# ") for line in lines[:first] or lines[last:]]
     table = table[first:last]
     if delimiter:
-        table = _without_margins(table, title_above=first > 0)
+        above = first > 0 or any(entry.is_above for entry in entries)
+        below = last < len(lines) or any(not entry.is_above for entry in entries)
+        table = _without_margins(table, above, below)
     return _standard_rows(table, alphabet), "".join(title[:1])
 
 
@@ -114,7 +122,7 @@ def _is_prose(line: str, alphabet: dict[str, str], width: int) -> bool:
     return len(unknown) > 1 and bool(has_word) and not could_be_row
 
 
-def _without_margins(table: list[list[str]], title_above: bool) -> list[list[str]]:
+def _without_margins(table: list[list[str]], text_above: bool, text_below: bool) -> list[list[str]]:
     """An empty cell is floor, unless the sheet writes all its floor out: then it is margin."""
     rows = [row for row in table if any(row)]
     left = min(next(i for i, cell in enumerate(row) if cell) for row in rows)
@@ -122,8 +130,10 @@ def _without_margins(table: list[list[str]], title_above: bool) -> list[list[str
     cells = {cell.lower() for row in core for cell in row}
     if "" not in cells and cells & {".", "f"} and len(set(map(len, core))) == 1:
         return core
-    if title_above and not any(table[0]):
-        raise LabError("The empty row under the title could be floor. Fill it with . or delete it.")
+    if (text_above and not any(table[0])) or (text_below and not any(table[-1])):
+        raise LabError(
+            "The empty row next to the text could be floor. Fill it with . or delete it."
+        )
     return table
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from qlab.cells import MAX_SIDE
 from qlab.errors import LabError, clipped, listed, suggestion
 from qlab.figures import Range
-from qlab.world.layout import read_rows, split_lines
+from qlab.world.layout import Entry, read_rows, split_lines
 from qlab.world.map import REWARD, RULES, SETTINGS, Change, Map, Payout
 
 MAX_TEXT = 100_000
@@ -22,12 +22,15 @@ def read_map(text: str) -> Map:
     if len(text) > MAX_TEXT:
         raise LabError(f"That is too much text for a map: the limit is {MAX_SIDE}×{MAX_SIDE}.")
     entries, lines = split_lines(text)
-    defined = {entry.key for entry in entries if len(entry.key) == 1} - GREEK.keys()
-    rows, title = read_rows(lines, defined)
+    rows, title = read_rows(lines, entries)
+    if entries and _is_heading(entries[0]):
+        title = entries.pop(0).text.lstrip("# ")
     result = Map(rows, title=_title(title))
     seen: dict[str, str] = {}
     # Changes come last, because they may use a letter that is defined further down.
-    for line, typed, value in sorted(entries, key=lambda entry: entry.key.startswith("after")):
+    for line, typed, value, _, _ in sorted(
+        entries, key=lambda entry: entry.key.startswith("after")
+    ):
         key = GREEK.get(typed, typed)
         try:
             if seen.setdefault(key, value) != value and not key.startswith("after"):
@@ -36,6 +39,13 @@ def read_map(text: str) -> Map:
         except LabError as error:
             raise LabError(f"Line {line}: {error}") from None
     return result
+
+
+def _is_heading(entry: Entry) -> bool:
+    """`Week 3: mazes` is a title, but `stpe: 1` is a mistake."""
+    is_key = len(entry.key) < 2 or entry.key in GREEK or entry.key.startswith("after")
+    has_words = any(map(str.isalpha, entry.value))
+    return entry.is_above and has_words and not is_key and not suggestion(entry.key, KEYS)
 
 
 def _with_entry(map: Map, key: str, value: str) -> Map:

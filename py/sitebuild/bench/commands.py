@@ -94,7 +94,10 @@ def training(bench: Bench) -> None:
             cold.append(_median_of(in_page(lab), cliff, COMPARE, 1))
             warm.append(in_page(lab)(COMPARE))
     row("the cliff comparison, 50 × 500", "page", "of Gymnasium", "terminal")
-    for name, seconds in (("starting workers and NumPy", median(cold)), ("with them up", median(warm))):
+    for name, seconds in (
+        ("starting workers and NumPy", median(cold)),
+        ("with them up", median(warm)),
+    ):
         row(f"  {name}", ms(seconds), f"{steps / seconds / baseline:.2f}×", ms(native))
 
 
@@ -103,7 +106,9 @@ def scaling(bench: Bench) -> None:
     with bench.page() as lab:
         for host, timed in (("page", in_page(lab)), ("terminal", in_terminal(Lab()))):
             for command in ("/episode {}0000", "/compare q-learning runs={}0 episodes=2000"):
-                small, large = (_median_of(timed, ["/reset"], command.format(n), 3) for n in (1, 10))
+                small, large = (
+                    _median_of(timed, ["/reset"], command.format(n), 3) for n in (1, 10)
+                )
                 row(f"{host}: {command.split()[0]}", ms(small), ms(large), f"{large / small:.1f}")
         timed = in_page(lab)
         timed("/episode 100000")

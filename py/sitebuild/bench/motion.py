@@ -61,7 +61,16 @@ def throttled_tour(bench: Bench) -> None:
 
 
 def memory(bench: Bench) -> None:
-    cycle = ("/step", "/episode 5", "/view q", "/alpha 0.3", "/undo", "/policy", "/view values", "/help")
+    cycle = (
+        "/step",
+        "/episode 5",
+        "/view q",
+        "/alpha 0.3",
+        "/undo",
+        "/policy",
+        "/view values",
+        "/help",
+    )
     row("", "the tab", "proxies", "/step")
     with bench.page() as lab:
         for done in range(0, 5001, 1000):
@@ -107,10 +116,16 @@ def _usage(bench: Bench, lab: LabPage) -> tuple[str, str]:
     """The largest renderer's proportional set size (on Linux), and the page's live proxies."""
     debugger = lab.page.context.new_cdp_session(lab.page)
     found = debugger.send("Runtime.evaluate", {"expression": PROXY_PROTOTYPE, "awaitPromise": True})
-    objects = debugger.send("Runtime.queryObjects", {"prototypeObjectId": found["result"]["objectId"]})
+    objects = debugger.send(
+        "Runtime.queryObjects", {"prototypeObjectId": found["result"]["objectId"]}
+    )
     debugger.detach()
     processes = bench.browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")
-    files = [Path(f"/proc/{p['id']}/smaps_rollup") for p in processes["processInfo"] if p["type"] == "renderer"]
+    files = [
+        Path(f"/proc/{p['id']}/smaps_rollup")
+        for p in processes["processInfo"]
+        if p["type"] == "renderer"
+    ]
     sizes = [int(file.read_text().split("Pss:")[1].split()[0]) for file in files if file.exists()]
     count = objects["objects"]["description"].removeprefix("Array(").removesuffix(")")
     return f"{max(sizes) * 1024 / 1e6:.0f} MB" if sizes else "unknown", count

@@ -44,7 +44,9 @@ def start_up(bench: Bench) -> None:
     row("", "ready", "of stock", "first paint", "gzipped")
     for name, found in visits.items():
         ready, paint = (median(visit[i] for visit in found) for i in (0, 1))  # type: ignore[type-var]
-        served = [ROOT / url.removeprefix(bench.address) for url in found[0][2] if "http" in url[:4]]
+        served = [
+            ROOT / url.removeprefix(bench.address) for url in found[0][2] if "http" in url[:4]
+        ]
         size = sum(len(gzip.compress(path.read_bytes(), 6)) for path in set(served))
         row(name, ms(ready), f"{ready / stock:.2f}", ms(paint), f"{size / 1e6:.2f} MB" * bool(size))
     row("qlab run /step, the whole process", ms(median(_process() for _ in range(ROUNDS))))

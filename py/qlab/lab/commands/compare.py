@@ -132,7 +132,8 @@ def _variants(
 
 def _values(setting: Setting, text: str) -> list[float]:
     """Commas part the values, unless semicolons do: then a comma is a decimal one."""
-    values = [setting.read(part) for part in text.split(";" if ";" in text else ",")]
+    has_decimal_commas = ";" in text and "." not in text and not setting.range.whole
+    values = [setting.read(part) for part in re.split(";" if has_decimal_commas else "[,;]", text)]
     if len(set(values)) < len(values):
         raise LabError(
             f"{setting.name} lists {exact(max(values, key=values.count))} twice. Write decimals "

@@ -162,7 +162,7 @@ def by_group() -> list[tuple[str, list[Command]]]:
 
 
 def open_lesson(lab: Lab, file: str, text: str) -> Reply:
-    tutor.check_commands(read_lesson(text))
+    tutor.check_commands(read_lesson(text), Lab())
     name, course = name_from(file, "lesson"), lab.state.course
     name = f"own-{name}" if name in (*LESSONS, "back", "restart") else name
     if len(course.custom.keys() | {name}) > MAX_CUSTOM:

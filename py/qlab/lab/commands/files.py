@@ -76,10 +76,10 @@ def open_(lab: Lab, text: str = "") -> Reply:
     suffix = name.lower().removesuffix(".txt").rpartition(".")[2]
     if suffix == "py":
         return open_agent(lab, name, content)
-    if suffix == "toml" or "[[step]]" in content:
-        return open_lesson(lab, name, content)
     if suffix == "json" or content.lstrip().startswith("{"):
         return _open_lab(lab, files.read_lab_file(content), clipped(name, 60))
+    if suffix == "toml" or "[[step]]" in content:
+        return open_lesson(lab, name, content)
     return load_map(lab, content)
 
 
@@ -173,7 +173,8 @@ def _open_lab(lab: Lab, saved: snapshot.Snapshot, source: str) -> Reply:
     }
     state.code |= others
     state.course.custom = own.course.custom | state.course.custom
-    state.course.reached = own.course.reached | {state.course.lesson: 0} | state.course.reached
+    elsewhere = {name: n for name, n in own.course.reached.items() if name != state.course.lesson}
+    state.course.reached = elsewhere | state.course.reached
     edited = ", with edited code" * (state.agent in state.code)
     return Reply(
         f"Opened {source}: {state.agent} on {state.grid}{edited}, after "

@@ -1,0 +1,93 @@
+import pytest
+
+from qlab.agents.loading import builtin_source
+from qlab.analysis.checks import check
+from qlab.lab.state import original_source
+from support import STOCK, agent_source
+
+SARSA = builtin_source("sarsa")
+
+
+def acting(body, above=""):
+    lines = "\n".join(f"    {line}" for line in body.strip().splitlines())
+    return agent_source(
+        above=above, methods=f"def act(self, s):\n    q, rng = self.Q[s], self.rng\n{lines}"
+    )
+
+
+TIED = "rng.choice([a for a in range(4) if q[a] == max(q)])"
+RIGHT = [
+    ("epsilon-greedy", STOCK),
+    ("epsilon-greedy", acting(f"return rng.randrange(4) if rng.random() < self.epsilon else {TIED}")),
+    ("epsilon-greedy", acting(
+        "best = np.array(q) == np.max(q)\n"
+        "return np.random.choice(4, p=self.epsilon / 4 + (1 - self.epsilon) * best / best.sum())",
+        "import numpy as np")),
+    ("epsilon-greedy", acting(
+        "moves = random.sample(range(4), 4)\n"
+        "return max(moves, key=q.__getitem__) if random.random() >= self.epsilon else moves[0]",
+        "import random")),
+    ("q-learning", STOCK),
+    ("q-learning", agent_source(
+        "t = r + self.gamma * sorted(self.Q[s2])[-1] * (not done)\n"
+        "self.Q[s][a] = (1 - self.alpha) * self.Q[s][a] + self.alpha * t")),
+    ("q-learning", agent_source(
+        "self.Q[s, a] -= self.alpha * (self.Q[s, a] - r - (1 - done) * self.gamma * self.Q[s2].max())",
+        "import numpy as np", "def __init__(self):\n    self.Q = np.array(self.Q, dtype=np.float32)")),
+    ("sarsa", SARSA),
+    ("sarsa", agent_source(
+        "self.planned = None if done else super().act(s2)\n"
+        "target = r if done else r + self.gamma * self.Q[s2][self.planned]\n"
+        "self.Q[s][a] += self.alpha * (target - self.Q[s][a])",
+        methods="planned = None\ndef act(self, s):\n    return super().act(s) if self.planned is None else self.planned")),
+    ("sarsa", agent_source(
+        "if self.last:\n    self.update(*self.last, self.Q[s][a])\n"
+        "self.last = s, a, r\nif done:\n    self.update(s, a, r, 0)",
+        methods="def start_episode(self):\n    self.last = None\n"
+        "def update(self, s, a, r, q):\n    self.Q[s][a] += self.alpha * (r + self.gamma * q - self.Q[s][a])")),
+]  # fmt: skip
+WRONG = [
+    ("q-learning", STOCK.replace("gamma * future", "future"), "γ is left out"),
+    ("q-learning", STOCK.replace("alpha * (", "("), "α is left out"),
+    ("q-learning", STOCK.replace("(target - Q[s][a])", "target"), "old value is not subtracted"),
+    ("q-learning", STOCK.replace("0.0 if done else ", ""), "bootstraps past an ending"),
+    ("q-learning", STOCK.replace("max(Q[s2])", "max(Q[s])"), "max is over the wrong state"),
+    ("q-learning", STOCK.replace("Q[s][a]", "Q[s2][a]"), "wrong entry"),
+    ("q-learning", STOCK.replace("max(Q[s2])", "max(0, *Q[s2])"), "never allowed below 0"),
+    ("q-learning", STOCK.replace("gamma * future", "0.8 * future"), "wrong number"),
+    ("q-learning", SARSA, "wrong next move"),
+    ("q-learning", original_source("my-q-learning"), "does not change"),
+    ("epsilon-greedy", acting("return rng.randrange(4) if rng.random() < self.epsilon else q.index(max(q))"), "Ties always go one way"),
+    ("epsilon-greedy", acting(f"return rng.randrange(4) if rng.random() > self.epsilon else {TIED}"), "1 − ε"),
+    ("epsilon-greedy", acting(f"return {TIED}"), "never explores"),
+    ("epsilon-greedy", acting(f"b = {TIED}\nreturn (b + rng.randint(1, 3)) % 4 if rng.random() < self.epsilon else b"), "leaves out the best move"),
+    ("epsilon-greedy", acting(f"return rng.randrange(3) if rng.random() < self.epsilon else {TIED}"), "never picks one"),
+    ("epsilon-greedy", acting(f"return rng.randrange(4) if rng.random() < 0.2 else {TIED}"), "does not follow ε"),
+    ("epsilon-greedy", original_source("my-epsilon-greedy"), "not the one with this state's highest"),
+    ("sarsa", SARSA.replace("self.next_action = ", ""), "plays a different one"),
+    ("sarsa", STOCK, "as Q-learning does"),
+    ("sarsa", SARSA.replace("gamma * future", "future"), "γ is left out"),
+    ("sarsa", SARSA.replace("self.act(s2)", "self.best_move(s2)"), "never explores"),
+    ("sarsa", SARSA.replace("if done:", "if False:"), "bootstraps past an ending"),
+    ("sarsa", SARSA.replace("self.act(s2)", "self.act(s)"), "chosen for the wrong state"),
+    ("sarsa", original_source("my-sarsa"), "does not change"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("exercise", "source"), RIGHT, ids=range(len(RIGHT)))
+def test_any_correct_way_passes(exercise, source):
+    assert check(1, source, exercise) == []
+
+
+@pytest.mark.parametrize(("exercise", "source", "words"), WRONG, ids=[case[2] for case in WRONG])
+def test_a_misconception_is_named_with_a_case_and_no_code(exercise, source, words):
+    finding = check(1, source, exercise)[0]
+    assert words in finding
+    assert "should" in finding
+    assert "your code" in finding
+    assert "self." not in finding
+
+
+def test_the_case_has_the_expected_and_the_actual_number():
+    [finding] = check(1, STOCK.replace("gamma * future", "future"), "q-learning")
+    assert "it should become 0.5; your code gave 0.525" in finding

@@ -1,0 +1,57 @@
+"""Commands, good and bad, for random sequences through the lab and through the page."""
+
+import json
+
+from qlab.agents.loading import AGENTS
+from qlab.course.lessons import LESSONS
+from qlab.lab.state import CURVES, VIEWS
+from qlab.world.builtin import GRIDS
+from support import STOCK
+
+SAMPLES = [
+    *(f"/agent {name}" for name in AGENTS),
+    *(f"/grid {name}" for name in (*GRIDS, "random 7") if name not in ("dyna", "shortcut")),
+    *(f"/view {name}" for name in VIEWS),
+    *(f"/curve {name}" for name in CURVES),
+    *(
+        f"/lesson {name}"
+        for name in (*LESSONS, "back", "restart")
+        if name not in ("planning", "network")
+    ),
+    *(
+        f"/export {kind}"
+        for kind in ("q", "npy", "episodes", "map", "script", "code", "compare", "grid")
+    ),
+    *(f"/cell B2 {kind}" for kind in ("wall", "floor", "goal", "trap", "cliff", "start")),
+    *(f"/apply {json.dumps(source)}" for source in (STOCK.replace("max", "min"), "def (")),
+    *["/step", "/step 30", "/episode", "/episode 2", "/explore 20", "/move up", "/move left"] * 3,
+    *(
+        "/alpha 1",
+        "/alpha 2",
+        "/gamma 1",
+        "/gamma 0",
+        "/epsilon 0",
+        "/slip 0.3",
+        "/slip 1",
+        "/seed 7",
+    ),
+    *(
+        "/set step 0.1",
+        "/set cap 3",
+        "/set q0 5",
+        "/set epsilon_decay 0.5",
+        "/set planning 2",
+        "/set",
+    ),
+    *(
+        "/map S",
+        "/map S#G",
+        "/map Sa/m./a: end 1 sd 1/m: pay 1/after 1: B1 wall",
+        "/map ..",
+        "/map",
+    ),
+    *("/resize 6 7", "/resize 1 1", "/play 1000", "/explore 5 watch", "/stop", "/undo", "/reset"),
+    *("/policy", "/solve", "/iterate 2", "/why", "/status", "/inspect B2", "/help", "/glossary q"),
+    *("/code", "/new", "/restore", "/check q-learning", "/compare sarsa q runs=2 episodes=1"),
+    *("/save", "/open #lab=x", "/share", "/next", "/answer a", "/answer 2", "/nonsense"),
+]

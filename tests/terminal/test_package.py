@@ -1,0 +1,44 @@
+import mimetypes
+import os
+import subprocess
+import sys
+from urllib.request import urlopen
+
+from sitebuild.driver import serving
+from support import ROOT
+
+
+def test_the_wheel_works_in_a_clean_environment_outside_the_checkout(tmp_path):
+    clean = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+
+    def run(*command, cwd=tmp_path):
+        return subprocess.run(
+            command, cwd=cwd, env=clean, check=True, stdout=subprocess.PIPE, encoding="utf-8"
+        ).stdout
+
+    programs = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
+    run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=ROOT)
+    run(sys.executable, "-m", "venv", "env")
+    run(programs / "pip", "install", "-q", *tmp_path.glob("*.whl"))
+    assert "0.269616" in run(programs / "qlab", "run", "/solve")
+    assert str(tmp_path) in run(
+        programs / "python", "-c", "import qlab; print(qlab.Agent, qlab.__file__)"
+    )
+
+    command = [programs / "qlab", "serve", "--port", "0"]
+    with subprocess.Popen(
+        command, cwd=tmp_path, env=clean, stdout=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            address = server.stdout.readline().split()[4]
+            assert address.startswith("http://127.0.0.1:")
+            assert urlopen(address).read() == (ROOT / "dist/index.html").read_bytes()
+        finally:
+            server.kill()
+
+
+def test_types_do_not_depend_on_the_systems_registry(tmp_path, monkeypatch):
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
+    (tmp_path / "a.js").write_text("")
+    with serving(tmp_path) as address:
+        assert urlopen(f"{address}a.js").headers["Content-Type"] == "text/javascript"
