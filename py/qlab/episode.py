@@ -38,11 +38,11 @@ class Run:
         for taken in range(1, steps + 1):  # noqa: B007 - counted after the loop
             if length == 0:
                 agent.start_episode()
-            s, a = s2, agent.next_action
-            if a is None:
+            s = s2
+            if agent.next_action is None:
                 a = agent.act(s)
             else:
-                agent.next_action = None
+                a, agent.next_action = agent.next_action, None
             if type(a) is not int or not 0 <= a <= 3:
                 a = as_action(agent, a, s)
 

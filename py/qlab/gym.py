@@ -33,7 +33,7 @@ class GridEnv(gymnasium.Env[int, int]):
         self._s, self._length, self._episodes = self.world.start, 0, 0
 
     @property
-    def P(self) -> dict[int, dict[int, list[Transition]]]:  # noqa: N802 - Gymnasium's name
+    def P(self) -> dict[int, dict[int, list[Transition]]]:
         """The transition table, for the states that the agent can stand on."""
         world = self.world
         return {

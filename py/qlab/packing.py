@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 
-def encoded(data: bytes) -> str:
+def encoded(data: bytes | bytearray) -> str:
     return b2a_base64(data, newline=False).decode()
 
 

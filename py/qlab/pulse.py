@@ -4,7 +4,10 @@ from collections.abc import Callable
 from time import monotonic
 
 PATIENCE = 5.0  # seconds without a pulse before a host stops the code
-STUCK = f"The code finished no step for {PATIENCE:g} seconds, so it was stopped. Is there a loop that never ends?"
+STUCK = (
+    f"The code finished no step for {PATIENCE:g} seconds, so it was stopped. "
+    "Is there a loop that never ends?"
+)
 
 
 class Pulse:

@@ -19,7 +19,7 @@ from qlab.errors import CodeError, LabError, LibrariesNeeded
 from qlab.lab import Host, Lab, Reply
 from qlab.lab.frames import Framer
 from qlab.lab.timeline import Courier
-from qlab.messages import Answer, FromWorker, Jobs, Progress, Request, Start, ToWorker
+from qlab.messages import Answer, Jobs, Progress, Request, Start, ToWorker
 from qlab.printing import Printer
 from qlab.pulse import pulse
 
@@ -88,7 +88,8 @@ class Worker:
         return delay
 
     def send(self, **message: Any) -> None:
-        self._post(json.dumps(FromWorker(**message)))
+        """The keys are those of messages.FromWorker."""
+        self._post(json.dumps(message))
 
     def _serve(self) -> Task[None]:
         while True:

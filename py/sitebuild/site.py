@@ -91,8 +91,9 @@ def _page(packed: dict[str, bytes], urls: dict[str, str]) -> str:
             f'<script type="text/plain" id="asset-{name}">{b64encode(data).decode()}</script>'
             for name, data in packed.items()
         ]
+    policy = _policy(boot, served=bool(urls))
     parts = markup.parts() | {
-        "policy": f'<meta http-equiv="Content-Security-Policy" content="{_policy(boot, bool(urls))}">',
+        "policy": f'<meta http-equiv="Content-Security-Policy" content="{policy}">',
         "head": head,
         "download": f'<a href="{ONE_FILE}" download>Download the lab as one file</a>' * bool(urls),
         "scripts": "\n".join(scripts),

@@ -86,9 +86,9 @@ def browsers() -> None:
     missing = ["chromium"] * (not find_chromium())
     missing += ["firefox-esr"] * (not shutil.which("firefox-esr") and not shutil.which("firefox"))
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    if missing and is_root and Path("/etc/os-release").exists():
-        if "ID=debian" in Path("/etc/os-release").read_text().split():
-            run("apt-get", "update", "-qq")
-            run("apt-get", "install", "-y", "-qq", "--no-install-recommends", *missing)
+    release = Path("/etc/os-release")
+    if missing and is_root and release.exists() and "ID=debian" in release.read_text().split():
+        run("apt-get", "update", "-qq")
+        run("apt-get", "install", "-y", "-qq", "--no-install-recommends", *missing)
     if not find_chromium():
         run(PYTHON, "-m", "playwright", "install", "chromium")

@@ -1,6 +1,8 @@
 // The gzipped files that the lab runs on. They lie beside the page or, in the one file, inside it.
+import { inflate } from "./inflate.js";
+
 const listed = JSON.parse(document.getElementById("assets").textContent);
-const blobs = new Map();
+const downloads = new Map();
 const parsed = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 let [wanted, received, report] = [0, 0, () => {}];
 
@@ -21,39 +23,27 @@ async function download(name) {
     const why = response ? `the server answered ${response.status}` : "there is no connection";
     throw new Error(`Its file "${name}" did not load: ${why}.`);
   }
-  const chunks = [];
-  for (let reader = response.body.getReader(), part; !(part = await reader.read()).done; ) {
-    chunks.push(part.value);
-    report((received += part.value.length) / wanted);
-  }
-  return chunks;
+  const counter = new TransformStream({
+    transform(chunk, controller) {
+      report((received += chunk.length) / wanted);
+      controller.enqueue(chunk);
+    },
+  });
+  return new Response(response.body.pipeThrough(counter)).arrayBuffer();
 }
 
 // Kept for the life of the page, so that a new worker needs no server and no later release.
-function packed(name) {
-  if (!blobs.has(name)) {
-    blobs.set(name, download(name));
-    blobs.get(name).catch(() => blobs.delete(name));
+export function packed(name) {
+  if (!downloads.has(name)) {
+    downloads.set(name, download(name));
+    downloads.get(name).catch(() => downloads.delete(name));
   }
-  return blobs.get(name);
+  return downloads.get(name);
 }
 
-export async function bytes(name) {
-  const chunks = await packed(name);
-  const source = new ReadableStream({
-    start(controller) {
-      chunks.forEach((chunk) => controller.enqueue(chunk));
-      controller.close();
-    },
-  });
-  try {
-    return await new Response(source.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
-  } catch {
-    throw new Error(`Its file "${name}" is damaged.`);
-  }
-}
+export const pythonFiles = () => Promise.all(["wasm", "core", "app"].map(packed));
 
-export const text = async (name) => new TextDecoder().decode(await bytes(name));
+export const text = async (name) => new TextDecoder().decode(await inflate(await packed(name)));
 
 // Each library fills in `provided`. This works in a worker and from file:// alike, and starts a
 // tenth of a second sooner than importing the same code from a data: URL.

@@ -1,8 +1,8 @@
 // Starts two Pythons side by side: PyScript for the page, and a worker for the lab.
-import { bytes, library, onProgress, prefetch, text } from "./assets.js";
+import { library, onProgress, prefetch, pythonFiles, text } from "./assets.js";
 import { commands } from "./commands.js";
 import * as storage from "./storage.js";
-import { pythonFiles, spawn } from "./spawn.js";
+import { spawn } from "./spawn.js";
 
 const START_SECONDS = 60; // Pyodide hangs in silence when its WebAssembly cannot start
 const byId = (id) => document.getElementById(id);
@@ -20,7 +20,7 @@ async function start() {
   if (!globalThis.WebAssembly || !globalThis.DecompressionStream) {
     throw new Error("It needs WebAssembly and at least Chrome 112, Firefox 114 or Safari 16.4.");
   }
-  const glue = { commands, storage, spawn, fail, prefetch, text, bytes, library };
+  const glue = { commands, storage, spawn, fail, prefetch, text, library };
   glue.started = () => clearTimeout(timer);
   glue.firstWorker = spawn();
   globalThis.qlabGlue = glue;

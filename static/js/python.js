@@ -2,29 +2,33 @@
 import { loadPyodide, version } from "pyodide";
 import createPyodideModule from "pyodide/pyodide.asm.mjs";
 import { info } from "pyodide/pyodide-lock.json";
+import { inflate } from "./inflate.js";
 
 Object.assign(provided, { version, loadPython, serve });
 
 const HOME = "memory://python/";
+const SITE_PACKAGES = "import site; site.getsitepackages()[0]";
 const MAX_MEMORY = 512 * 2 ** 20;
 
-async function loadPython([wasm, core, app], options = {}) {
+async function loadPython(packed, options = {}) {
+  const [wasm, core, app] = packed.map(inflate);
   const files = { "pyodide.asm.wasm": wasm, "python_stdlib.zip": core };
   const realFetch = globalThis.fetch;
   globalThis.fetch = async (url, ...rest) => {
     if (!String(url).startsWith(HOME)) return realFetch(url, ...rest);
     const headers = { "Content-Type": "application/wasm" };
-    return new Response(files[String(url).slice(HOME.length)], { headers });
+    return new Response(await files[String(url).slice(HOME.length)], { headers });
   };
   try {
-    const python = await loadPyodide({
+    const starting = loadPyodide({
       indexURL: HOME,
       createPyodideModule,
       lockFileContents: { info, packages: {} },
       env: { PYTHONPATH: "/app.zip:/stdlib.zip", PYTHONDONTWRITEBYTECODE: "1" },
       ...options,
     });
-    python.FS.writeFile("/app.zip", new Uint8Array(app));
+    const [python] = await Promise.all([starting, wasm, core, app]); // it would hang on a bad file
+    python.FS.writeFile("/app.zip", new Uint8Array(await app));
     python.runPython("import sys; sys.path_importer_cache.pop('/app.zip', None)");
     return python;
   } finally {
@@ -51,9 +55,9 @@ async function serve({ files }, port) {
   const wake = () => {
     if (!due) soon.postMessage((due = true));
   };
-  const guarded = (action) => (event) => {
+  const guarded = (action) => async (event) => {
     try {
-      action(event.data);
+      await action(event.data);
     } catch (error) {
       port.postMessage(JSON.stringify({ crashed: String(error?.message ?? error).slice(-300) }));
     }
@@ -65,11 +69,12 @@ async function serve({ files }, port) {
     if (delay === 0) wake();
     else if (delay) timer = setTimeout(wake, delay * 1000);
   });
-  port.onmessage = guarded((data) => {
+  port.onmessage = guarded(async (data) => {
     if (typeof data === "string") receive(data);
     else {
-      if (data.bundle === "stdlib") python.FS.writeFile("/stdlib.zip", new Uint8Array(data.zip));
-      else python.unpackArchive(data.zip, "zip", { extractDir: python._api.sitePackages });
+      const zip = new Uint8Array(await inflate(data.zip));
+      if (data.bundle === "stdlib") python.FS.writeFile("/stdlib.zip", zip);
+      else python.unpackArchive(zip, "zip", { extractDir: python.runPython(SITE_PACKAGES) });
       arrived(data.bundle);
     }
     wake();

@@ -1,5 +1,5 @@
 // Starts a sandboxed worker. Made from a data: URL, it has no origin and so no storage.
-import { bytes, text } from "./assets.js";
+import { packed, pythonFiles, text } from "./assets.js";
 
 const STUB = `onmessage = async ({ data, ports: [port] }) => {
   onmessage = null;
@@ -13,17 +13,6 @@ const STUB = `onmessage = async ({ data, ports: [port] }) => {
 }`;
 const MAX_A_SECOND = 500; // messages that answer none of ours
 const MAX_LENGTH = 100e6;
-let files;
-
-// The large ones are unpacked afresh once start-up is over, so that they take no memory meanwhile.
-export function pythonFiles() {
-  if (!files) {
-    files = Promise.all(["wasm", "core", "app"].map(bytes));
-    const forget = () => setTimeout(() => (files = null), 5000);
-    files.then(forget, forget);
-  }
-  return files;
-}
 
 export function spawn() {
   const worker = new Worker(`data:text/javascript,${encodeURIComponent(STUB)}`, { type: "module" });
@@ -76,8 +65,7 @@ export function spawn() {
     },
     async provide(bundle) {
       try {
-        const zip = await bytes(bundle);
-        port.postMessage({ bundle, zip }, [zip]);
+        port.postMessage({ bundle, zip: await packed(bundle) });
       } catch (error) {
         crash(error.message);
       }

@@ -84,7 +84,21 @@ def test_be_the_agent():
     student = Student("be-the-agent")
     lab = student.lab
     student.do(
-        *(f"/move {move}" for move in "down down right right up right up up right right".split())
+        *(
+            f"/move {move}"
+            for move in [
+                "down",
+                "down",
+                "right",
+                "right",
+                "up",
+                "right",
+                "up",
+                "up",
+                "right",
+                "right",
+            ]
+        )
     )
     assert sum(value > 0 for value in values(lab)) == 1
     assert not lab("/answer None").data["correct"]

@@ -1,5 +1,6 @@
 import mimetypes
 import os
+import re
 import subprocess
 import sys
 from urllib.request import urlopen
@@ -32,7 +33,8 @@ def test_the_wheel_works_in_a_clean_environment_outside_the_checkout(tmp_path):
         try:
             address = server.stdout.readline().split()[4]
             assert address.startswith("http://127.0.0.1:")
-            assert urlopen(address).read() == (ROOT / "dist/index.html").read_bytes()
+            files = re.findall(r"assets/[\w.-]+", urlopen(address).read().decode())
+            assert sum(len(urlopen(address + file).read()) for file in files) > 10**7
         finally:
             server.kill()
 

@@ -1,11 +1,11 @@
 """Names what went wrong in an agent's code, and where."""
 
 import math
-import operator
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
+from numbers import Integral
 from typing import Any
 
 from qlab.agents.base import Agent
@@ -51,9 +51,8 @@ def described(error: BaseException) -> CodeError:
 
 def as_action(agent: Agent, action: Any, s: int) -> int:
     """Lets NumPy's integers through, and names anything else."""
-    if hasattr(action, "__index__") and not isinstance(action, bool):
-        if getattr(action, "ndim", 0) == 0 and 0 <= operator.index(action) <= 3:
-            return operator.index(action)
+    if isinstance(action, Integral) and not isinstance(action, bool) and 0 <= int(action) <= 3:
+        return int(action)
     raise CodeError(
         f"In {cell_name(s, agent.columns)} the agent chose the action {clipped(repr(action))}. "
         "act must return, and next_action must be, 0, 1, 2 or 3: up, right, down, left.",

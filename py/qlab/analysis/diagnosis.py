@@ -41,7 +41,8 @@ def _about_the_world(run: Run, solution: Solution) -> Iterator[Finding]:
         yield (
             "cap",
             (
-                f"The cap is too short: an episode ends after {counted(cap, 'step')} and the shortest "
+                f"The cap is too short: an episode ends after {counted(cap, 'step')} and "
+                "the shortest "
                 f"route takes {steps}. Try /set cap {min(100_000, 10 * steps)}."
             ),
         )
@@ -79,7 +80,8 @@ def _about_the_learner(run: Run, table: Table, solution: Solution) -> Iterator[F
         yield (
             "never-found",
             (
-                f"The goal was never found in {counted(history.kept, 'episode')}, so there is no reward "
+                f"The goal was never found in {counted(history.kept, 'episode')}, "
+                "so there is no reward "
                 "to spread. Try more episodes, a higher ε, or /explore 5000."
             ),
         )
@@ -107,8 +109,10 @@ def _about_the_learner(run: Run, table: Table, solution: Solution) -> Iterator[F
         yield (
             "alpha",
             (
-                f"α {short(agent.alpha)} is too high for {'the wind' if world.slip else 'noisy rewards'}"
-                f": each value is mostly its last {counted(round(2 / agent.alpha - 1), 'outcome')}, so "
+                f"α {short(agent.alpha)} is too high for "
+                f"{'the wind' if world.slip else 'noisy rewards'}"
+                ": each value is mostly its last "
+                f"{counted(round(2 / agent.alpha - 1), 'outcome')}, so "
                 "luck reorders the moves. Try /alpha 0.05, or /set alpha_decay 0.995."
             ),
         )
@@ -119,8 +123,10 @@ def _about_the_learner(run: Run, table: Table, solution: Solution) -> Iterator[F
             yield (
                 "wrong-move",
                 (
-                    f"The first wrong turn is at {name(s)}: it rates {MOVES[a]} at {short(table[s][a])} "
-                    f"(truly {short(solution.q[s][a])}) and {MOVES[b]} at {short(table[s][b])} (truly "
+                    f"The first wrong turn is at {name(s)}: "
+                    f"it rates {MOVES[a]} at {short(table[s][a])} "
+                    f"(truly {short(solution.q[s][a])}) and {MOVES[b]} at "
+                    f"{short(table[s][b])} (truly "
                     f"{short(solution.q[s][b])}, tried {counted(run.tries[s][b], 'time')})."
                 ),
             )

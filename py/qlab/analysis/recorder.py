@@ -79,7 +79,7 @@ class Recorder:
                 function.__code__ = code
 
     def note(self, statement: int, operand: int, value: Any) -> Any:
-        if isinstance(value, Real) and abs(value) < 1e308:
+        if _is_number(value):
             is_flag = isinstance(value, bool)
             self._open.setdefault(statement, {})[operand] = value if is_flag else float(value)
         return value
@@ -87,7 +87,7 @@ class Recorder:
     def finish(self, statement: int, value: Any) -> Any:
         """A line that gave no number, such as one that unpacks `self`, explains nothing."""
         numbers = self._open.pop(statement, {})
-        if isinstance(value, Real) and not isinstance(value, bool) and abs(value) < 1e308:
+        if _is_number(value) and not isinstance(value, bool):
             if len(self.lines) < MAX_LINES:
                 self.lines.append(
                     Line(self._statements[statement], numbers | {RESULT: float(value)})
@@ -195,6 +195,10 @@ class _Substitute(ast.NodeTransformer):
         if isinstance(node, ast.IfExp) and (test := self.numbers.get(id(node.test))) is not None:
             return self.visit(node.body if test else node.orelse)
         return self.generic_visit(node)
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and bool(-1e308 < value < 1e308)  # type: ignore[operator]
 
 
 def _is_plain(target: ast.expr) -> bool:

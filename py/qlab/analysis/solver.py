@@ -47,10 +47,11 @@ class Model:
 
     def headings(self, choices: Floats) -> Floats:
         """The chance of each direction in each state, picking evenly among the moves marked."""
-        return self.odds.T @ (choices / np.maximum(choices.sum(axis=0), 1))
+        chances: Floats = self.odds.T @ (choices / np.maximum(choices.sum(axis=0), 1))
+        return chances
 
     def evaluate(self, choices: Floats, gamma: float, states: list[int]) -> Floats:
-        """A policy's exact value on a closed set of states. Loops that pay or cost are ±∞ at γ 1."""
+        """A policy's exact value on a closed set of states. At γ 1, loops can make it ±∞."""
         if gamma < 1:
             return self._discounted(choices, gamma, states)
         # A finite value hardly feels the discount, and extrapolation removes what it does feel.
@@ -164,7 +165,7 @@ def _moves(choices: Floats) -> list[list[int]]:
 
 @lru_cache(maxsize=2)
 def sweeps(world: World, gamma: float, count: int) -> tuple[list[list[float]], float]:
-    """Q after that many sweeps of value iteration from zero, and the last sweep's largest change."""
+    """Q after that many sweeps of value iteration, and the last sweep's largest change."""
     model = model_of(world)
     v = before = np.zeros(world.size)
     q = np.zeros((4, world.size))

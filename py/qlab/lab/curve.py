@@ -1,11 +1,12 @@
 """The episode curve, reduced to a few hundred points however long the history."""
 
 import math
+from collections.abc import Sequence
 from itertools import accumulate
 
 from qlab.figures import counted, short
 from qlab.history import History
-from qlab.lab.state import State
+from qlab.lab.state import CURVES, State
 from qlab.messages import Curve
 from qlab.packing import packed
 from qlab.world.routes import shortest
@@ -24,9 +25,8 @@ class Reducer:
 
     def curve(self, state: State) -> Curve:
         history, goals = state.run.history, state.run.map.goals
-        column = {"steps": history.lengths, "return": history.returns, "value": history.estimates}[
-            state.curve
-        ]
+        columns: tuple[Sequence[float], ...] = history.lengths, history.returns, history.estimates
+        column = columns[CURVES.index(state.curve)]
         width = 2 ** max(0, math.ceil(math.log2(max(history.kept, 1) / MAX_POINTS)))
         if self._of != (history, state.curve, width) or len(self._points) > 2 * MAX_POINTS:
             self._of, self._points = (history, state.curve, width), {}
@@ -79,7 +79,9 @@ def _summary(state: State) -> str:
     recent = min(RECENT, history.kept)
     figures = {
         "steps": f"last {recent}: {sum(history.lengths[-recent:]) / recent:.1f} steps on average",
-        "return": f"last {recent}: return {short(sum(history.returns[-recent:]) / recent, 3)} on average",
+        "return": (
+            f"last {recent}: return {short(sum(history.returns[-recent:]) / recent, 3)} on average"
+        ),
         "value": f"the start is valued {short(history.estimates[-1])}",
     }
     return f"{counted(len(history), 'episode')} · {figures[state.curve]}"

@@ -1,5 +1,7 @@
 """The grid as text, for the terminal and for screen readers."""
 
+from itertools import pairwise
+
 from qlab.cells import ARROWS, OFFSETS, column_name
 from qlab.lab.picture import picture_of
 from qlab.lab.state import State
@@ -49,7 +51,7 @@ def grid_text(state: State) -> str:
 def _trail(picture: Picture, columns: int) -> dict[int, str]:
     path = picture["path"]
     trail = dict.fromkeys(path[-1:], "?")
-    for s, s2 in zip(path, path[1:], strict=False):
+    for s, s2 in pairwise(path):
         offset = (s2 // columns - s // columns, s2 % columns - s % columns)
         trail[s] = ARROWS[OFFSETS.index(offset)] if offset in OFFSETS else "*"
     return trail

@@ -153,7 +153,7 @@ def _summary(state: State, table: Table) -> str:
 
 
 class Scale:
-    """Linear while the values are of one size; bent when most are tiny, so that those still show."""
+    """Linear while the values are of one size; bent when most are tiny, so that those show."""
 
     def __init__(self, numbers: list[float], least: float) -> None:
         sizes = sorted(filter(math.isfinite, filter(None, map(abs, numbers))))

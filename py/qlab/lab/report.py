@@ -75,7 +75,10 @@ def _sentence(series: Series) -> str:
         return "no run finished."
     final, steps, greedy, optimal, first = cells(series)
     when = "most never get there" if first == "never" else f"typically first at {first}"
-    return f"final return {final} in {steps} steps; median greedy value {greedy}; optimal in {optimal}, {when}."
+    return (
+        f"final return {final} in {steps} steps; median greedy value {greedy}; "
+        f"optimal in {optimal}, {when}."
+    )
 
 
 def data(experiment: Experiment) -> dict[str, Any]:

@@ -167,7 +167,8 @@ def _restore_run(state: State, saved: SavedRun, blocks: Snapshot) -> None:
     run.history = History(saved["forgotten"], blocks)
     if run.map.changes:
         run.rebuild_world()
-    run.steps, run.s, run.length, run.total = (saved[k] for k in ("steps", "s", "length", "total"))
+    run.steps, run.s = saved["steps"], saved["s"]
+    run.length, run.total = saved["length"], saved["total"]
     _require(
         run.s in run.world.states and min(run.steps, run.length, saved["forgotten"]) >= 0, "episode"
     )

@@ -1,5 +1,6 @@
 """Leads a student through a lesson: what is on show, and when a step is complete."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -151,7 +152,7 @@ def facts_of(lab: "Lab") -> Facts:
         optimum = solve(world, run.settings["gamma"]).optimum
         return "yes" if optimum.is_met(world, run.agent.values) else "no"
 
-    worked_out = {
+    worked_out: dict[str, Callable[[], float | str]] = {
         "episodes": lambda: len(history),
         "steps": lambda: run.steps,
         "goals": lambda: history.count(run.map.goals),

@@ -3,6 +3,7 @@
 import gc
 from typing import Any
 
+from pyodide.ffi import create_proxy
 from pyscript import document, window
 
 from qlab.messages import (
@@ -67,7 +68,7 @@ class App:
         dom.on(document.fonts, "loadingdone", self._refresh)
         dom.on("command", "input", self._anticipate)
         intake.open_link()
-        dom.glue.commands.connect(dom.create_proxy(self._submit))
+        dom.glue.commands.connect(create_proxy(self._submit))
 
     # What the engine tells its listener.
 

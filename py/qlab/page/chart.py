@@ -109,7 +109,7 @@ class Chart:
         if plot.target is not None and (ends := placed([(x0, plot.target), (x1, plot.target)])):
             pen.stroke(line(ends), theme.good, em * 0.12, (em * 0.5, em * 0.35))
             x, y = ends[1]
-            y += 0.7 * em if y < top + height - 0.5 * em else -0.8 * em
+            y += 0.7 * em if y < top + height - 0.95 * em else -0.8 * em
             pen.font(0.82 * em, theme.good, 600, "right")
             pen.context.strokeStyle, pen.context.lineWidth, pen.context.lineJoin = (
                 theme.card,
@@ -122,7 +122,7 @@ class Chart:
 
 
 def span(values: list[float], must_show: list[float]) -> tuple[float, float]:
-    """A range for the y axis. A few wild early episodes may run off it, or all else would be flat."""
+    """A range for the y axis. Wild early episodes may run off it, or the rest would be flat."""
     everything = sorted(values) + must_show or [0.0]
     low, high = min(everything), max(everything)
     if (cut := len(values) // 20) > 1:

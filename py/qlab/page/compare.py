@@ -197,8 +197,9 @@ def _draw_paths(comparison: Comparison, colours: Theme) -> None:
     holder, board = dom.by_id("compare-paths"), comparison["board"]
     holder.replaceChildren()
     styles, em = styles_of(comparison, "return", colours), dom.rem() * window.devicePixelRatio
-    width = round(15 * em)
-    height = round(min(9 * em, width * len(board["rows"]) / len(board["rows"][0]) + 2))
+    rows, columns = len(board["rows"]), len(board["rows"][0])
+    cell = max(2, int(min(13 * em / columns, 4.6 * em / rows)))
+    width, height = cell * columns, cell * rows
     drawing = None
     for series in (series for series in comparison["series"] if series["path"]):
         drawing = drawing or GridDrawing(
@@ -207,9 +208,9 @@ def _draw_paths(comparison: Comparison, colours: Theme) -> None:
         drawing.draw_plain()
         drawing.draw_path(series["path"], "", styles[series["label"]].colour)
         figure = dom.element("figure", parent=holder)
-        Pen(dom.element("canvas", parent=figure), width, height).context.drawImage(
-            drawing.pen.canvas, 0, 0
-        )
+        canvas = dom.element("canvas", parent=figure)
+        canvas.style.width = f"{width / window.devicePixelRatio}px"
+        Pen(canvas, width, height).context.drawImage(drawing.pen.canvas, 0, 0)
         dom.element(
             "figcaption",
             f"{series['label']}: {series['caption']}",

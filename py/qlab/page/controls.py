@@ -51,7 +51,7 @@ class ControlPanel:
         for name in self._inputs:
             if not before or any(
                 controls[part].get(name) != before[part].get(name) for part in ("values", "now")
-            ):  # type: ignore[literal-required]
+            ):
                 self._show_setting(name, controls)
         dom.by_id("grids").value, dom.by_id("agents").value = controls["grid"], controls["agent"]
 

@@ -21,6 +21,7 @@ class Dialogs:
         dom.on_click(document, "action", self._act)
         dom.on_click("earlier-list", "slot", autosave.switch_to)
         dom.on(window, "click", _close_menu)
+        dom.on("main", "focusin", _close_menu)
         dom.on("file-menu", "keydown", _escape_menu)
         rows, columns = dom.by_id("size-rows"), dom.by_id("size-columns")
         _on_yes("size", lambda: submit(Request(text=f"/resize {rows.value} {columns.value}")))
@@ -60,7 +61,7 @@ async def _load_licences() -> None:
         dom.by_id("licences-text").textContent = error.message
 
 
-def _on_yes(name: str, action: Callable[[], None]) -> None:
+def _on_yes(name: str, action: Callable[[], object]) -> None:
     dom.on(f"{name}-dialog", "submit", lambda event: event.submitter.value == "yes" and action())
 
 

@@ -99,7 +99,7 @@ class Engine:
             self._listener.checkpointed(self._checkpoint)
         if "started" in message:
             self.is_started, self._attempt = True, 0
-        if any(message[key]["fatal"] for key in ("answer", "notice") if key in message):  # type: ignore[literal-required]
+        if (outcome := message.get("answer") or message.get("notice")) and outcome["fatal"]:
             self._restart()
         if message.keys() & {"answer", "notice", "started"}:
             self._advance()
@@ -116,7 +116,7 @@ class Engine:
     def _finish(self, answer: Answer) -> None:
         request, self._active = self._active, None
         if request:
-            # A playing worker may be stuck with /stop unread, so only /stop's own answer counts then.
+            # A playing worker may yet get stuck before it reads /stop.
             if _is_stop(request) or not self.is_playing:
                 self._unheeded.cancel()
             self.pool.cancel()

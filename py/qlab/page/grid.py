@@ -119,4 +119,6 @@ def _pose(layout: Layout, picture: Picture, centre: Point) -> tuple[Point, float
         return centre, size * 0.09
     if picture["arrows"]:
         return (x - size * 0.27, y - size * 0.27), size * 0.16
-    return ((x, y - size * 0.11), size * 0.245) if picture["labels"] else (centre, size * 0.27)
+    if picture["labels"] and layout.is_roomy:
+        return (x, y - size * 0.125), size * 0.235
+    return centre, size * (0.27 if layout.is_roomy else 0.33)

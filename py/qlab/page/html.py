@@ -45,8 +45,10 @@ def knob_html(knob: Knob, command: str, value: float, slider: bool) -> str:
             f'<input type="range" {common} {bounds} step="{step}">'
         )
     else:
-        control = f'<input type="number" {common} {bounds} step="{1 if knob["kind"] == "whole" else "any"}">'
-    return f'<div class="knob{" slider" * slider}" title="{escape(knob["help"])}">{label}{control}</div>'
+        steps = "1" if knob["kind"] == "whole" else "any"
+        control = f'<input type="number" {common} {bounds} step="{steps}">'
+    style = "knob slider" if slider else "knob"
+    return f'<div class="{style}" title="{escape(knob["help"])}">{label}{control}</div>'
 
 
 def slider_text(value: float, whole: bool) -> str:

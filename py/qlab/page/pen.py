@@ -1,6 +1,7 @@
 """Drawing on a canvas. Each call from Python costs, so shapes go as SVG paths, many at a time."""
 
 import math
+from itertools import pairwise
 from typing import Any
 
 from pyscript import document, window
@@ -99,7 +100,7 @@ def turned(points: list[Point], move: int) -> str:
     corners = [
         (ahead * right - aside * down, ahead * down + aside * right) for ahead, aside in points
     ]
-    (x0, y0), steps = corners[0], zip(corners, corners[1:], strict=False)
+    (x0, y0), steps = corners[0], pairwise(corners)
     sides = "".join(f"l{x2 - x1:.1f} {y2 - y1:.1f}" for (x1, y1), (x2, y2) in steps)
     return f"m{x0:.1f} {y0:.1f}{sides}zm{-x0:.1f} {-y0:.1f}"
 

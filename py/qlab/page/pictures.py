@@ -17,7 +17,10 @@ CHART_SIZE, CHART_EM = (1600, 760), 28
 async def png(kind: str, frame: Frame, grid: Grid, metric: str) -> bytes:
     controls = frame["controls"]
     values = controls["values"]
-    settings = f"α {values['alpha']:g}, γ {values['gamma']:g}, ε {values['epsilon']:g}, wind {values['slip']:.3g}"
+    settings = (
+        f"α {values['alpha']:g}, γ {values['gamma']:g}, ε {values['epsilon']:g}, "
+        f"wind {values['slip']:.3g}"
+    )
     title = f"{controls['agent']}{' (edited)' * controls['edited']} on {controls['grid']}"
     caption = f"{settings}, seed {values['seed']:g} · {frame['curve']['summary']}"
     if kind == "grid":

@@ -32,7 +32,7 @@ class Layout:
         self.x = int(left + (width - left - beside - self.across) / 2)
         self.y = int(top + (height - top - bottom - below - self.down) / 2)
         self.bottom = self.y + self.down + bottom
-        self.gap = 0 if self.size < 0.45 * em else max(1, round(self.size * 0.05))
+        self.gap = 0 if self.size < 0.7 * em else max(1, round(self.size * 0.05))
         half = (self.size - self.gap) / 2
         self.centres: list[Point] = [
             (self.x + column * self.size + half, self.y + row * self.size + half)
@@ -40,7 +40,8 @@ class Layout:
             for column in range(self.columns)
         ]
         self.starts = [f"M{x:g} {y:g}" for x, y in self.centres]
-        self.has_text = not bare and self.size >= 1.75 * em
+        self.has_text = not bare and self.size >= 1.65 * em
+        self.is_roomy = self.size >= 3.4 * em  # for the agent and a number in one cell
         self.text_size = min(max(self.size * 0.215, 0.7 * em), 1.5 * em)
 
     def tile(self, s: int) -> str:
@@ -65,10 +66,10 @@ def draw_scenery(pen: Pen, layout: Layout, board: Board, theme: Theme) -> None:
     pen.clear()
     pen.fill(_grout(layout), theme.card, "evenodd")
     pen.fill("".join(map(layout.tile, places.get("#", []))), theme.wall)
-    for letter, special in board["specials"].items():
+    for letter in board["specials"]:
         if letter in places:
             _draw_special(pen, layout, board, theme, letter, places[letter])
-    ring = circle(*layout.centres[layout.cells.index("S")], layout.size * 0.39)
+    ring = circle(*layout.centres[layout.cells.index("S")], layout.size * 0.435)
     pen.stroke(ring, "#78819a", max(1, layout.size * 0.036))
     if not layout.bare:
         _draw_axes(pen, layout, board, theme)
@@ -92,7 +93,7 @@ def _draw_special(
     size, centres = layout.size, [layout.centres[s] for s in states]
     if kind == "pay":  # the agent can stand here, so its shade and value still show
         pen.stroke(
-            "".join(circle(x, y, size * 0.42) for x, y in centres),
+            "".join(circle(x, y, size * 0.41) for x, y in centres),
             theme.slip,
             max(1, size * 0.03),
             (4, 4),

@@ -137,49 +137,36 @@ class GridDrawing:
         layout, labels = self.layout, picture["labels"]
         crowded = bool(picture["arrows"])
         self.pen.font(layout.text_size * (0.9 if crowded else 1), self.theme.ink, 600)
-        self.pen.write(
-            [
-                (
-                    labels[s],
-                    layout.centres[s][0],
-                    layout.centres[s][1]
-                    + layout.size * (0.29 if s == agent and not crowded else 0.01),
-                )
-                for s in self._floor
-                if shades[s] != HIDDEN
-            ],
-            layout.size * (0.56 if crowded else 0.86),
-        )
+        texts = []
+        for s in self._floor:
+            (x, y), is_under_agent = layout.centres[s], s == agent and not crowded
+            if shades[s] != HIDDEN and (layout.is_roomy or not is_under_agent):
+                texts.append((labels[s], x, y + layout.size * (0.25 if is_under_agent else 0.01)))
+        self.pen.write(texts, layout.size * (0.56 if crowded else 0.86))
 
     def _draw_arrows(self, arrows: bytes, beside_labels: bool) -> None:
         if not arrows:
             return
         layout, theme = self.layout, self.theme
         shapes = _arrow_shapes(layout.size, beside_labels, layout.has_text)
-        sure, blank, wrong = [], [], []
+        sure, blank, wrong, crosses = [], [], [], []
+        r = layout.size * 0.075
         for s in self._floor:
-            moves, marked = arrows[s] & 15, arrows[s] >> 4
-            if moves == 15:
-                blank.append(layout.starts[s] + shapes[15])
-            else:
-                sure.append(layout.starts[s] + shapes[moves])
-                if marked:
-                    wrong.append((s, marked))
+            start, moves, marked = layout.starts[s], arrows[s] & 15, arrows[s] >> 4
+            if moves == 15:  # nothing learned here yet, so nothing to call wrong
+                blank.append(start + shapes[15])
+                continue
+            sure.append(start + shapes[moves & ~marked])
+            if marked:
+                (x, y), corner = layout.centres[s], layout.size * 0.31
+                wrong.append(start + shapes[marked])
+                crosses.append(cross(x + corner, y + corner, r))
         self.pen.fill("".join(blank), theme.soft + "88")
         self.pen.fill("".join(sure), theme.ink)
-        reach, r = (
-            layout.size * (0.36 if beside_labels else 0.2),
-            layout.size * (0.085 if beside_labels else 0.16),
-        )
-        crosses = "".join(
-            cross(layout.centres[s][0] + right * reach, layout.centres[s][1] + down * reach, r)
-            for s, marked in wrong
-            for a, (down, right) in enumerate(OFFSETS)
-            if marked >> a & 1
-        )
         if layout.has_text:
-            self.pen.stroke(crosses, theme.card, r * 0.95)
-        self.pen.stroke(crosses, theme.bad, max(1, r * 0.48))
+            self.pen.stroke("".join(wrong + crosses), theme.card, r * 0.9)
+            self.pen.stroke("".join(crosses), theme.bad, r * 0.5)
+        self.pen.fill("".join(wrong), theme.bad)
 
     def _draw_legend(self, picture: Picture) -> None:
         pen, layout, theme, em = self.pen, self.layout, self.theme, self.layout.em

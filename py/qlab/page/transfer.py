@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from pyodide.ffi import JsException
+from pyodide.ffi import JsException, create_proxy
 from pyscript import window
 
 from qlab.errors import clipped
@@ -21,9 +21,7 @@ class Intake:
         self._submit, self._complain = submit, complain
         dom.on("picker", "change", self._picked)
         dom.on(window, "dragover", self._dragged)
-        window.addEventListener(
-            "drop", dom.create_proxy(self._dropped), True
-        )  # ahead of the editor
+        window.addEventListener("drop", create_proxy(self._dropped), True)  # ahead of the editor
         dom.on(window, "paste", self._pasted)
         dom.on(window, "hashchange", lambda _: self.open_link())
 

@@ -7,6 +7,7 @@ import sys
 from collections import deque
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
+from pathlib import Path
 from time import monotonic
 from typing import Any
 
@@ -95,7 +96,7 @@ class Pool:
 
 def _work(pipe: "Connection[Any, Any]") -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent to act on
-    with open(os.devnull, "w", encoding="utf-8") as nowhere, suppress(EOFError, OSError):
+    with Path(os.devnull).open("w", encoding="utf-8") as nowhere, suppress(EOFError, OSError):
         sys.stdout = sys.stderr = nowhere
         os.dup2(nowhere.fileno(), 1)
         pulse.listener = lambda: pipe.send(None)

@@ -139,7 +139,10 @@ class Session:
         with redirect_stdout(printer), guarded(self._ask_to_stop, watchdog=False):
             while lab.playback and not lab.stopping and not (ended := lab.tick()):
                 if time.monotonic() - drawn > 0.03:
-                    text = f"{grid_text(lab.state)}\n{len(lab.state.run.history):,} episodes. Ctrl+C stops."
+                    text = (
+                        f"{grid_text(lab.state)}\n{len(lab.state.run.history):,} episodes. "
+                        "Ctrl+C stops."
+                    )
                     print(
                         f"\x1b[{height}F" * bool(height) + f"\x1b[J{text}",
                         file=self._out,

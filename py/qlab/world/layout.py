@@ -38,7 +38,8 @@ def split_lines(text: str) -> tuple[list[Entry], list[str]]:
     lines = text.split("\n")
     if len(filled := [line for line in lines if line.strip()]) == 1:
         lines = re.split(r"(?<!\d)/|/(?!\d)", filled[0])  # one line: S..#/...G/slip: 2/3
-    entries, others = [], []
+    entries: list[Entry] = []
+    others: list[str] = []
     lines = [line for line in lines if not re.fullmatch(r"sep=.\s*", line)]
     delimiter = _delimiter([line for line in lines if not ASSIGNS.search(line)])
     for number, line in enumerate(lines, 1):

@@ -18,7 +18,7 @@ def route(
             if arrives(landing):
                 found = [landing]
                 while before := came_by[s]:
-                    s, landing = before  # noqa: PLW2901
+                    s, landing = before
                     found.append(landing)
                 return found[::-1]
             if not landing.done and landing.s2 not in came_by:

@@ -26,8 +26,12 @@ END = """() => {
   const seconds = (performance.now() - began) / 1000;
   return [frames / seconds, draws / seconds, longest];
 }"""
-# Pyodide's proxies all share one prototype chain, which the debugger can search the heap for.
-PROXY_PROTOTYPE = "qlabGlue.loadPyodide().then((python) => python.ffi.PyProxy.prototype)"
+# The proxies that the page's Python has made, and not destroyed, since this first ran.
+LIVE_PROXIES = """async () => {
+  const { _module } = await qlabGlue.loadPyodide();
+  _module.enable_pyproxy_allocation_tracing();
+  return _module.pyproxy_alloc_map.size;
+}"""
 
 
 def frames(bench: Bench) -> None:
@@ -77,7 +81,8 @@ def memory(bench: Bench) -> None:
             row(f"after {done:,} commands", *_usage(bench, lab), ms(in_page(lab)("/step")))
             for _ in range(5 if done < 5000 else 0):
                 lab.page.evaluate(
-                    "(all) => all.forEach((text) => { command.value = text; command.form.requestSubmit() })",
+                    "(all) => all.forEach((text) => "
+                    "{ command.value = text; command.form.requestSubmit() })",
                     cycle * 25,
                 )
                 lab.ready()
@@ -113,13 +118,7 @@ def _paint(lab: LabPage) -> None:
 
 
 def _usage(bench: Bench, lab: LabPage) -> tuple[str, str]:
-    """The largest renderer's proportional set size (on Linux), and the page's live proxies."""
-    debugger = lab.page.context.new_cdp_session(lab.page)
-    found = debugger.send("Runtime.evaluate", {"expression": PROXY_PROTOTYPE, "awaitPromise": True})
-    objects = debugger.send(
-        "Runtime.queryObjects", {"prototypeObjectId": found["result"]["objectId"]}
-    )
-    debugger.detach()
+    """The largest renderer's proportional set size (on Linux), and any leaked proxies."""
     processes = bench.browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")
     files = [
         Path(f"/proc/{p['id']}/smaps_rollup")
@@ -127,5 +126,5 @@ def _usage(bench: Bench, lab: LabPage) -> tuple[str, str]:
         if p["type"] == "renderer"
     ]
     sizes = [int(file.read_text().split("Pss:")[1].split()[0]) for file in files if file.exists()]
-    count = objects["objects"]["description"].removeprefix("Array(").removesuffix(")")
+    count = str(lab.page.evaluate(LIVE_PROXIES))
     return f"{max(sizes) * 1024 / 1e6:.0f} MB" if sizes else "unknown", count

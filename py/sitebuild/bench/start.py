@@ -43,12 +43,18 @@ def start_up(bench: Bench) -> None:
     stock = median(ready for ready, _, _ in visits["stock PyScript hello page"])
     row("", "ready", "of stock", "first paint", "gzipped")
     for name, found in visits.items():
-        ready, paint = (median(visit[i] for visit in found) for i in (0, 1))  # type: ignore[type-var]
+        ready, paint = median(visit[0] for visit in found), median(visit[1] for visit in found)
         served = [
             ROOT / url.removeprefix(bench.address) for url in found[0][2] if "http" in url[:4]
         ]
         size = sum(len(gzip.compress(path.read_bytes(), 6)) for path in set(served))
-        row(name, ms(ready), f"{ready / stock:.2f}", ms(paint), f"{size / 1e6:.2f} MB" * bool(size))
+        row(
+            name,
+            ms(ready),
+            f"{ready / stock:.2f}",
+            ms(paint) * (paint > 0),
+            f"{size / 1e6:.2f} MB" * bool(size),
+        )
     row("qlab run /step, the whole process", ms(median(_process() for _ in range(ROUNDS))))
 
 

@@ -196,8 +196,9 @@ def _put_to_work(lab: Lab, name: str, source: str) -> Reply:
         message = f"{error}\nNothing was applied: the previous {previous} is still running."
         raise CodeError(message, error.line, fatal=error.fatal) from None
     lab.changed(f"/apply {json.dumps(source)}")
+    whose = "your" if name in lab.state.code else "its original"
     return Reply(
-        f"Applied: {name} now runs {'your' if name in lab.state.code else 'its original'} code. {RESTARTED}",
+        f"Applied: {name} now runs {whose} code. {RESTARTED}",
         {"agent": name},
         effects=[Effect(kind="applied", name=name, data=source)],
     )

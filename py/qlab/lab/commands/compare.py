@@ -110,7 +110,7 @@ def _variants(
         raise LabError(f"Write {min(misspelt)}=n.")
     swept = [name for name, values in typed.items() if len(_values(known[name], values)) > 1]
     axis = swept[0] if len(swept) == 1 and not known[swept[0]].switch else ""
-    variants = []
+    variants: list[Variant] = []
     for label, program in programs.items():
         choices = {
             name: _values(own[label][name], typed[name]) for name in typed if name in own[label]

@@ -179,7 +179,10 @@ def _open(lab: Lab, name: str, step: int) -> Reply:
     if len(state.record) > record:
         reply.text += " The lab is set up for it; /undo returns to your own work."
     if "q-learning" in state.code:
-        reply.text += "\nYour edited q-learning may not behave as the lesson says; /restore puts the original back."
+        reply.text += (
+            "\nYour edited q-learning may not behave as the lesson says; "
+            "/restore puts the original back."
+        )
     return reply
 
 

@@ -47,7 +47,8 @@ def solve(lab: Lab) -> Reply:
         lines.append("The optimal policy never finishes: it loops.")
     else:
         lines.append(
-            f"The optimal policy reaches the {path.outcome} in {counted(len(path.landings), 'step')}."
+            f"The optimal policy reaches the {path.outcome} in "
+            f"{counted(len(path.landings), 'step')}."
         )
     lab.state.view = "optimal"
     data = {
@@ -83,8 +84,9 @@ def iterate(lab: Lab, count: int = 1) -> Reply:
     news = (
         f"The largest change was {short(change, 3)}." if change else "Nothing changed: this is V*."
     )
+    headline = f"Sweep {total:,}: V(start) is {short(max(q[world.start]))}."
     return Reply(
-        f"Sweep {total:,}: V(start) is {short(max(q[world.start]))}. {news if total else ''}".strip(),
+        f"{headline} {news}" if total else headline,
         {"sweep": total, "change": change, "values": as_grid(world, lambda s: max(q[s]))},
         draws=True,
     )

@@ -128,11 +128,13 @@ def share(lab: Lab) -> Reply:
     lines = [f"Here is the link, {len(link):,} characters long."]
     if dropped:
         lines.append(
-            f"To stay within {MAX_LINK:,}, it leaves out {dropped}. /save writes a file with everything."
+            f"To stay within {MAX_LINK:,}, it leaves out {dropped}. "
+            "/save writes a file with everything."
         )
     if not public:
         lines.append(
-            "Others cannot reach this copy of the lab, but they can paste the link into the command box of any copy."
+            "Others cannot reach this copy of the lab, "
+            "but they can paste the link into the command box of any copy."
         )
     if lab.unsaved:
         lines.append(lab.unsaved_note())

@@ -86,7 +86,7 @@ def explore(lab: Lab, text: str = "1") -> Slices:
             f"{counted(run.steps - steps, 'drop')}: {tried:,} of the {4 * len(run.world.states):,} "
             f"moves have now been tried. /policy walks the route.\n{reply.text}"
         )
-        reply.draws = True
+        reply.draws, lab.last_step = True, ""
     return reply
 
 
@@ -120,7 +120,10 @@ def move(lab: Lab, direction: str) -> Slices:
     "play",
     GROUP,
     Text("speed"),
-    help="Animates learning at that many steps a second, from 1 up to max. Other commands still work.",
+    help=(
+        "Animates learning at that many steps a second, from 1 up to max. "
+        "Other commands still work."
+    ),
     examples=("1", "10", "max"),
 )
 def play(lab: Lab, speed: str = "") -> Reply:
@@ -167,7 +170,7 @@ def _explained(
 ) -> Slices:
     """All but the last step at full speed, then the last one explained."""
     state, pacer = lab.state, Pacer(lab.state, verb)
-    yield from train(lab, pacer, advance, lambda: pacer.taken, count - 1, "step")
+    yield from train(lab, pacer, advance, lambda: pacer.taken + 1, count, "step")
     if lab.stopping:
         return Reply(f"Stopped early, after {counted(pacer.taken, 'step')}. {KEPT}")
     found = explain_step(state.run, state.program, lambda watch: advance(1, watch), how)

@@ -25,7 +25,7 @@ DESCRIPTIONS = {
     "path": "the greedy path from the start",
     "q": "all four Q values of each cell",
     "optimal": "the exact answer, V*(s) and its moves",
-    "error": "each cell's largest distance from Q*; a crossed arrow is a wrong move",
+    "error": "each cell's largest distance from Q*; a cross and a red arrow mark a wrong move",
     "visits": "how often the agent has moved from each cell",
     "hidden": "only the cells visited so far",
     "sweeps": "value iteration, which /iterate advances",
@@ -108,7 +108,8 @@ def inspect(lab: Lab, name: str = "") -> Reply:
     state = lab.state
     cell = cell_of(state, state.table(), state.run.map.state(name) if name else state.run.s)
     lines = [
-        f"{arrow} {move:<5} Q {row['q']}, {cell['extra_title']} {row['extra']}{' (best)' * row['best']}"
+        f"{arrow} {move:<5} Q {row['q']}, "
+        f"{cell['extra_title']} {row['extra']}{' (best)' * row['best']}"
         for arrow, move, row in zip(ARROWS, MOVES, cell["rows"], strict=False)
     ]
     return Reply("\n".join([f"Cell {cell['name']}", *lines, cell["note"]]).strip())
@@ -127,7 +128,8 @@ def status(lab: Lab) -> Reply:
     text = (
         f"{state.agent}{edited} on {state.grid}, {state.view} view.\n"
         f"{', '.join(f'{name} {state.settable[name].show(values[name])}' for name in shown)}.\n"
-        f"{counted(len(run.history), 'episode')} and {counted(run.steps, 'step')} so far. The agent is "
+        f"{counted(len(run.history), 'episode')} and {counted(run.steps, 'step')} so "
+        "far. The agent is "
         f"on {world.map.name(run.s)} and values the start at {short(max(table[world.start]))}."
     )
     data = {

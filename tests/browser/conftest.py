@@ -1,0 +1,50 @@
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from browser.visitor import Visitor
+from sitebuild.driver import serving
+from sitebuild.tools import DIST, find_chromium
+
+
+@pytest.fixture(scope="session")
+def playwright():
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def browser(playwright):
+    return playwright.chromium.launch(executable_path=find_chromium())
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """The built site under a sub-path, as GitHub Pages serves it."""
+    folder = tmp_path_factory.mktemp("pages")
+    shutil.copytree(DIST, folder / "course/lab")
+    with serving(folder) as address:
+        yield f"{address}course/lab/"
+
+
+@pytest.fixture
+def profile(browser):
+    """Makes fresh browser profiles."""
+    made = []
+
+    def new(**options):
+        made.append(browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options))
+        return made[-1]
+
+    yield new
+    for context in made:
+        context.close()
+
+
+@pytest.fixture
+def lab(profile, site):
+    """A first visit, which must end with no error in the console."""
+    visitor = Visitor(profile().new_page()).open(site)
+    yield visitor
+    assert visitor.errors == []

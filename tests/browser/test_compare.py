@@ -1,0 +1,53 @@
+import io
+
+from PIL import Image
+from playwright.sync_api import expect
+
+from browser.visitor import colours_of, count, is_blue
+from support import STOCK, Session, agent_source
+
+CLIFF = "/compare q-learning sarsa runs=50 episodes=500"
+
+
+def is_orange(r, g, b):
+    return r > g + 90 and g > b + 60
+
+
+def test_the_cliff_comparison_from_the_form(lab):
+    page = lab.page
+    lab.run("/grid cliff")
+    page.click("#tab-compare")
+    page.fill("#compare-runs", "50")
+    page.fill("#compare-episodes", "500")
+    lab.click("#compare-form .primary")
+    assert lab.reply == Session()("/grid cliff", CLIFF).text
+    expect(page.locator("#compare-verdict")).to_contain_text("sarsa wins")
+    expect(page.locator("#compare-paths figcaption")).to_have_text(
+        ["q-learning: 13 steps to the goal", "sarsa: 17 steps to the goal"]
+    )
+    exported = Image.open(io.BytesIO(lab.download("text=PNG")))
+    for colours in (lab.colours("#compare-chart canvas"), colours_of(exported)):
+        assert min(count(colours, is_blue), count(colours, is_orange)) > 300
+    assert len(lab.download("#compare >> text=CSV").splitlines()) == 1001
+
+
+def test_a_sweep_has_its_plot_and_stop_keeps_the_finished_runs(lab):
+    lab.type("/compare alpha=0.1,0.5,0.9 runs=300 episodes=1000")
+    expect(lab.page.locator("#compare-table tbody tr").last).to_contain_text("±", timeout=30_000)
+    lab.click("#running button")
+    expect(lab.page.locator(".reply").first).to_contain_text("of 300 runs")
+    pictures = set()
+    for button in lab.page.locator("#metrics button").all():
+        button.click()
+        pictures.add(lab.picture("#compare-chart canvas").tobytes())
+    assert len(pictures) == 5
+
+
+def test_a_runaway_agent_fails_its_own_series_and_its_check(lab):
+    lab.apply(agent_source("while True: pass"))
+    reply = lab.run("/compare original dqn runs=4 episodes=3")
+    assert "(edited): failed. With seed 1: The code finished no step" in reply
+    assert reply.count("final return") == 2
+    assert "finished no step" in lab.run("/check q-learning")
+    lab.apply(STOCK.replace("gamma * ", ""))
+    assert "γ is left out" in lab.run("/check q-learning")

@@ -1,0 +1,116 @@
+import shutil
+
+from playwright.sync_api import expect
+
+from browser.visitor import Visitor
+from sitebuild.driver import serving
+from sitebuild.site import ONE_FILE, service_worker
+from sitebuild.tools import DIST, find_chromium
+from support import STOCK, Session, agent_source
+
+WITH_NUMPY = agent_source("print(np.arange(4).sum())", "import numpy as np")
+
+
+def wait_until_offline(lab):
+    expect(lab.page.locator("#status")).to_contain_text("works offline", timeout=30_000)
+
+
+def test_the_one_file_does_everything_with_no_network(profile, tmp_path):
+    copy = shutil.copy(DIST / ONE_FILE, tmp_path / "from a stick.html")
+    assert copy.stat().st_size <= 16_000_000
+    lab = Visitor(profile(offline=True).new_page()).open(copy.as_uri())
+    for _ in range(8):
+        lab.click("#lesson-actions button")
+    assert "in 8 steps" in lab.reply
+    lab.apply(WITH_NUMPY)
+    lab.run("/step")
+    expect(lab.page.locator(".printed")).to_have_text("6")
+    compare = ("/restore", "/grid cliff", "/compare q-learning sarsa runs=50 episodes=500")
+    assert lab.run(*compare) == Session()(*compare).text
+    assert str(tmp_path) not in lab.run("/share")
+
+    lab.page.reload()
+    assert lab.ready().status["settings"]["grid"] == "cliff"
+    lab.page.click("#file-menu summary")
+    lab.page.click("button:text('Licences')")
+    for name in (
+        "@pyscript/core",
+        "Mozilla Public License",
+        "numpy",
+        "@codemirror/view",
+        "uplot",
+        "workbox",
+        "inter",
+    ):
+        expect(lab.page.locator("#licences-text")).to_contain_text(name)
+    assert lab.errors == []
+
+
+def test_the_site_works_with_its_server_stopped(profile):
+    with serving(DIST) as address:
+        lab = Visitor(profile().new_page()).open(address)
+        wait_until_offline(lab)
+        assert (
+            lab.page.context.new_cdp_session(lab.page).send("Page.getAppManifest")["errors"] == []
+        )
+    lab.open(f"{address}?from=course")
+    assert "Applied" in lab.apply(WITH_NUMPY)
+    assert "0.269616" in lab.run("/solve")
+
+
+def test_a_new_release_is_offered_and_never_mixed_with_the_old(profile, tmp_path):
+    folder = shutil.copytree(DIST, tmp_path / "lab")
+    with serving(tmp_path) as address:
+        lab = Visitor(profile().new_page()).open(f"{address}lab/")
+        page = lab.page
+        page.evaluate("caches.open('another-project-precache-v2')")
+        wait_until_offline(lab)
+        lab.run("/episode 7")
+
+        [editor] = folder.glob("assets/editor-*")
+        editor.rename(editor.with_name("editor-second.bin"))
+        html = (
+            (folder / "index.html").read_bytes().replace(editor.name.encode(), b"editor-second.bin")
+        )
+        (folder / "index.html").write_bytes(html.replace(b"<title>", b"<title>Second "))
+        paths = [folder / "index.html", *folder.glob("assets/*")]
+        files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+        (folder / "service-worker.js").write_bytes(service_worker(files))
+
+        page.reload()
+        expect(page.locator("#update")).to_be_visible(timeout=30_000)
+        assert (page.title(), lab.ready().code) == ("Q-Learning Lab", STOCK)
+        with page.expect_navigation():
+            page.click("#update")
+        assert (page.title(), lab.ready().code) == ("Second Q-Learning Lab", STOCK)
+        assert lab.status["episodes"] == 7
+        assert sorted(page.evaluate("caches.keys()")) == [
+            "another-project-precache-v2",
+            f"qlab-precache-v2-{address}lab/",
+        ]
+        assert [db["name"] for db in page.evaluate("indexedDB.databases()")] == ["qlab:/lab/"]
+        assert lab.errors == []
+
+
+def test_a_plain_http_classroom_address(browser, site):
+    rule = "--host-resolver-rules=MAP classroom.test 127.0.0.1"
+    with browser.browser_type.launch(executable_path=find_chromium(), args=[rule]) as other:
+        lab = Visitor(other.new_page()).open(site.replace("127.0.0.1", "classroom.test"))
+        assert lab.page.evaluate("isSecureContext") is False
+        lab.run("/episode 5", "/solve", "/share")
+        lab.page.click("text=Copy the link")
+        expect(lab.page.locator("[data-copy]")).to_have_text("Copied")
+        expect(lab.page.locator("#status")).to_have_text("✓ Saved")
+        assert lab.errors == []
+
+
+def test_inside_another_sites_iframe(profile, site, tmp_path):
+    (tmp_path / "index.html").write_text(
+        f'<iframe src="{site}" width="1100" height="700"></iframe>'
+    )
+    with serving(tmp_path) as address:
+        page = profile().new_page()
+        page.goto(address.replace("127.0.0.1", "localhost"))
+        frame = page.frame_locator("iframe")
+        frame.get_by_role("button", name="+20 episodes").click()
+        expect(frame.locator(".reply")).to_contain_text("20 episodes", timeout=30_000)

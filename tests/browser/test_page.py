@@ -1,0 +1,200 @@
+from random import Random
+
+import pytest
+from playwright.sync_api import expect
+
+from browser.visitor import GOLD, GREY, RED, Visitor, count, is_blue, is_green
+from qlab.agents.loading import AGENTS
+from sequences import SAMPLES
+from support import Session, replies
+
+
+def test_the_whole_tour_under_a_sub_path_with_no_other_host(profile, site):
+    context, asked = profile(), []
+    context.on("request", lambda request: asked.append(request.url))
+    lab = Visitor(context.new_page()).open(site)
+    grid, curve = lab.colours("#grid"), lab.colours("#curve canvas")
+    assert min(grid[GOLD], grid[RED], grid[GREY] / 15, 4 * count(grid, is_blue)) > 2500
+    assert (count(curve, is_green) > 500, count(curve, is_blue)) == (True, 0)
+
+    greens = [count(grid, is_green)]
+    for step in range(1, 9):
+        expect(lab.page.locator("#lesson-count")).to_have_text(f"{step} of 9")
+        lab.click("#lesson-actions button")
+        greens.append(count(lab.colours("#grid"), is_green))
+        if step == 4:
+            curve = lab.colours("#curve canvas")
+            assert count(curve, is_blue) > 700
+            assert count(curve, lambda r, g, b: r > g + 100) > 20
+    assert greens[0] + 10_000 < greens[3] < greens[4]
+    assert greens[6] == greens[0] < greens[7] < greens[4]
+    assert "reaches the goal in 8 steps" in lab.reply
+    assert count(lab.colours("#grid"), is_blue) > 3500
+
+    for button in lab.page.locator("#lesson-text .run").all():
+        button.click()
+    lab.click("#lesson-text .term >> nth=0")
+    assert "P(s′|s,a)" in lab.reply
+    assert lab.page.locator(".reply").count() == 19
+    assert lab.page.locator(".reply.error").count() == 0
+    assert lab.errors == []
+    assert all(url.startswith((site, "data:")) for url in asked)
+
+
+def test_the_dashed_line_sits_at_the_shortest_route(lab):
+    lab.run("/map S.......G", "/epsilon 0", "/episode 200")
+    picture = lab.picture("#curve canvas")
+    strip = picture.crop((picture.width // 2, 0, picture.width * 3 // 4, picture.height))
+
+    def height(test):
+        rows = [
+            i // strip.width for i, colour in enumerate(strip.get_flattened_data()) if test(*colour)
+        ]
+        return sum(rows) / len(rows)
+
+    assert height(is_green) == pytest.approx(height(is_blue), abs=1.5)
+
+
+def test_the_page_and_the_terminal_give_the_same_numbers(lab):
+    for agent in AGENTS[:-1]:
+        script = [
+            f"/agent {agent}",
+            "/grid medium",
+            "/slip 0.2",
+            "/seed 77",
+            "/episode 30",
+            "/step 7",
+        ]
+        lab.run(*script)
+        assert lab.status == replies(*script, "/status")[-1]["data"]
+
+
+def test_every_control_sends_its_command(lab):
+    page = lab.page
+    page.select_option("#grids", "maze")
+    page.select_option("#agents", "dyna-q")
+    page.fill("#set-planning", "12")
+    for name, value in (
+        ("alpha", "0.3"),
+        ("gamma", "0.8"),
+        ("epsilon", "0.2"),
+        ("slip", "0.1"),
+        ("seed", "9"),
+    ):
+        page.fill(f"#set-{name}", value)
+    page.press("#set-seed", "Enter")
+    for name in (
+        "Step",
+        "+1 episode",
+        "+20 episodes",
+        "Move up",
+        "+100 episodes",
+        "Undo",
+        "Arrows",
+    ):
+        page.get_by_role("button", name=name, exact=True).click()
+    script = ["/grid maze", "/agent dyna-q", "/set planning 12", "/alpha .3", "/gamma .8", "/epsilon .2",
+              "/slip .1", "/seed 9", "/episode 21", "/move up", "/view arrows", "/status"]  # fmt: skip
+    assert lab.ready().status == Session()(*script).data
+
+    page.fill("#set-seed", "0")
+    page.press("#set-seed", "Enter")
+    assert "from 1 to 9,999" in lab.ready().reply
+    expect(page.locator("#set-seed")).to_have_value("9")
+
+
+def test_a_slider_drag_is_one_undo(lab):
+    box = lab.page.locator("#set-gamma").bounding_box()
+    lab.run("/episode 9")
+    lab.page.mouse.move(box["x"] + box["width"] * 0.88, box["y"] + 12)
+    lab.page.mouse.down()
+    lab.page.mouse.move(box["x"] + box["width"] * 0.3, box["y"] + 12, steps=12)
+    lab.page.mouse.up()
+    assert lab.ready().status["settings"]["gamma"] < 0.4
+    lab.run("/undo")
+    assert lab.status == Session()("/episode 9", "/status").data
+    expect(lab.page.locator("#set-gamma")).to_have_value("0.9")
+
+
+def test_the_command_box_has_history_and_completion(lab):
+    box = lab.page.locator("#command")
+    lab.run("/step", "/alpha 0,3")
+    for key, value in (
+        ("ArrowUp", "/alpha 0,3"),
+        ("ArrowUp", "/step"),
+        ("ArrowDown", "/alpha 0,3"),
+        ("Escape", ""),
+    ):
+        box.press(key)
+        expect(box).to_have_value(value)
+    box.press_sequentially("/vi")
+    box.press("Tab")
+    box.press_sequentially(" ar")
+    box.press("Tab")
+    expect(box).to_have_value("/view arrows")
+    assert "too long" in lab.run("/step " + "9" * 10**6)
+
+
+def test_play_animates_while_other_commands_run(lab):
+    lab.click("#play")
+    first = lab.picture("#grid")
+    assert "alpha is now" in lab.run("/alpha 0.2")
+    lab.run("/play max")
+    expect(lab.page.locator("#curve-summary")).to_contain_text(",")
+    assert lab.picture("#grid") != first
+    lab.click("#play")
+    assert "Stopped" in lab.reply
+    script = lab.download("/export script").decode().splitlines()[1:]
+    assert Session()(*script, "/status").data == lab.status
+
+
+def test_a_long_run_shows_progress_and_stop_keeps_it(lab):
+    lab.type("/step 10000000")
+    lab.type("/gamma")
+    expect(lab.page.locator("#running-text")).to_contain_text("of 10,000,000 steps")
+    expect(lab.page.locator("html")).to_have_attribute("data-state", "busy")
+    lab.click("#running button")
+    texts = lab.page.locator(".reply").all_text_contents()
+    assert [text.split()[:2] for text in texts] == [
+        ["Stopped", "early,"],
+        ["Stopped", "at"],
+        ["gamma", "is"],
+    ]
+    assert 0 < lab.status["steps"] < 10_000_000
+
+
+def test_the_layout_is_there_while_python_loads_and_typing_waits(profile, site):
+    page, held = profile().new_page(), []
+    page.route("**/wasm-*", lambda route: held.append(route))
+    page.goto(site)
+    lab = Visitor(page)
+    expect(page.locator("#lesson-text")).to_contain_text("nobody gives it the map")
+    expect(page.locator("#loading-bar")).to_be_visible()
+    lab.type("/episode 3")
+    assert page.get_attribute("html", "data-state") == "loading"
+    held[0].continue_()
+    assert lab.ready().reply.startswith("3 episodes")
+
+
+def test_a_failed_load_says_why_and_offers_a_retry(profile, site):
+    page = profile().new_page()
+    page.route("**/core-*", lambda route: route.fulfill(status=503), times=1)
+    with pytest.raises(RuntimeError, match="the server answered 503"):
+        Visitor(page).open(site)
+    with page.expect_navigation():
+        page.click("#retry")
+    assert "reward" in Visitor(page).ready().run("/step")
+
+
+def test_random_sequences_give_the_labs_own_replies(lab):
+    rng, twin = Random(1), Session(draws=True)
+    usable = [
+        text
+        for text in SAMPLES
+        if not any(word in text for word in ("play", "watch", "dqn", "share"))
+    ]
+    for text in rng.choices(usable, k=200):
+        expected = twin.attempt(text)
+        assert lab.run(text).startswith(expected.text), text
+    assert lab.page.locator(".reply").count() == 200
+    assert lab.status == twin.status

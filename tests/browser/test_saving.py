@@ -1,0 +1,144 @@
+import io
+
+from PIL import Image
+from playwright.sync_api import expect
+
+from browser.visitor import GOLD, Visitor, colours_of, count, is_blue
+from support import FIXTURES, STOCK, Session, agent_source
+
+EDITED = STOCK.replace("r + gamma", "2 * r + gamma")
+
+
+def reload(lab):
+    lab.page.reload()
+    return lab.ready()
+
+
+def another_tab(lab, url):
+    return Visitor(lab.page.context.new_page()).open(url)
+
+
+def test_everything_comes_back_after_a_reload_and_on_the_next_visit(lab, site):
+    lab.apply(EDITED)
+    lab.run(
+        "/lesson rewards",
+        "/answer a",
+        "/cell B2 wall",
+        "/alpha 0.3",
+        "/episode 2500",
+        "/step",
+        "/view q",
+    )
+    before = lab.status
+    lab.write(EDITED + "# not applied")
+    reload(lab)
+    later = another_tab(lab, site)
+    for tab in (lab, later):
+        assert (tab.status, tab.code) == (before, EDITED + "# not applied")
+        expect(tab.page.locator("#lesson-count")).to_have_text("2 of 7")
+
+
+def test_a_reload_in_mid_run_comes_back_at_a_checkpoint(lab):
+    lab.type("/step 10000000")
+    lab.page.wait_for_timeout(2500)
+    status = reload(lab).status
+    assert status["steps"] > 0
+    assert status == Session()(f"/step {status['steps']}", "/status").data
+
+
+def test_two_tabs_keep_their_own_work(lab, site):
+    lab.run("/episode 3")
+    other = another_tab(lab, site)
+    other.run("/grid maze", "/episode 7")
+    assert reload(lab).status["episodes"] == 3
+    lab.run("/episode 2")
+    assert (reload(other).status["episodes"], reload(lab).status["episodes"]) == (7, 5)
+
+
+def test_saved_code_that_hangs_locks_nobody_out(lab):
+    source = agent_source(
+        methods="def __init__(self):\n    while time.time() > DEADLINE: pass", above="import time"
+    )
+    deadline = lab.page.evaluate("Date.now() / 1000") + 4
+    source = source.replace("DEADLINE", str(deadline))
+    lab.run("/grid maze")
+    assert "Applied" in lab.apply(source)
+    lab.page.wait_for_function(f"Date.now() / 1000 > {deadline}")
+    expect(reload(lab).page.locator(".notice")).to_contain_text("set aside")
+    assert "Q ← Q" in lab.run("/step")
+    assert (lab.code, lab.status["settings"]["grid"]) == (source, "maze")
+
+
+def test_with_storage_blocked_the_lab_runs_and_says_that_it_is_not_saving(profile, site):
+    page = profile().new_page()
+    page.add_init_script("""for (const name of ["indexedDB", "sessionStorage"]) {
+      Object.defineProperty(window, name, { get() { throw new DOMException("", "SecurityError") } });
+    }""")
+    assert "goals" in Visitor(page).open(site).run("/episode 20")
+    expect(page.locator("#status")).to_contain_text("Not saving")
+
+
+def test_a_save_that_the_browser_aborts_is_said_and_made_good_later(lab):
+    """That is what a browser does when its storage is full."""
+    lab.page.evaluate("""() => {
+      window.realCommit = IDBTransaction.prototype.commit;
+      IDBTransaction.prototype.commit = IDBTransaction.prototype.abort;
+    }""")
+    lab.run("/episode 3000")
+    expect(lab.page.locator("#status")).to_contain_text("Not saving")
+    lab.page.evaluate("() => { IDBTransaction.prototype.commit = realCommit }")
+    lab.run("/episode 1")
+    expect(lab.page.locator("#status")).to_contain_text("Saved")
+    assert reload(lab).status["episodes"] == 3001
+
+
+def test_starting_afresh_erases_everything(lab, site):
+    lab.apply(EDITED)
+    lab.run("/episode 5")
+    lab.page.click("#file-menu summary")
+    lab.page.click("text=Start afresh…")
+    with lab.page.expect_navigation():
+        lab.page.click("text=Erase everything")
+    assert lab.ready().status == another_tab(lab, site).status == Session().status
+
+
+def test_a_link_opens_in_a_fresh_profile_and_spares_the_visitors_work(lab, profile, site):
+    lab.apply(EDITED)
+    lab.run("/grid medium", "/episode 40", "/view arrows", "/share")
+    link = lab.page.text_content(".link")
+    visitor = Visitor(profile().new_page()).open(site)
+    visitor.run("/episode 6")
+    opened = another_tab(visitor, link)
+    assert (opened.status, opened.code) == (lab.status, EDITED)
+    assert another_tab(visitor, site).status["episodes"] == 6
+
+    opened.run("/episode 1")
+    assert reload(opened).status["episodes"] == 41
+    opened.page.click("#file-menu summary")
+    opened.page.click("text=Earlier work…")
+    with opened.page.expect_navigation():
+        opened.page.click("text=q-learning on small, 6 episodes")
+    assert opened.ready().status["episodes"] == 6
+    assert "cut off" in visitor.run(link[:-30])
+    visitor.run(link, "/undo")
+    assert visitor.status["episodes"] == 6
+
+
+def test_markup_in_a_title_a_lesson_or_a_link_stays_text(lab, profile):
+    lab.choose_file("week-1.toml", (FIXTURES / "week-1.toml").read_bytes())
+    assert "<img src=x>" in lab.choose_file("<i>.txt", b"title: <img src=x>\nS.G")
+    lab.run("/share")
+    visitor = Visitor(profile().new_page()).open(lab.page.text_content(".link"))
+    for tab in (lab, visitor):
+        expect(tab.page.locator("#lesson-text")).to_contain_text("<script>alert(1)</script>")
+        assert tab.page.locator("img, i, main script").count() == 0
+
+
+def test_pictures_for_a_report(lab):
+    lab.run("/episode 100")
+    grid, curve = (
+        Image.open(io.BytesIO(lab.download(f"/export {kind}"))) for kind in ("grid", "curve")
+    )
+    assert min(grid.width, curve.width) > 1000
+    assert colours_of(grid)[GOLD] > 20_000
+    assert count(colours_of(curve), is_blue) > 3000

@@ -1,0 +1,96 @@
+"""What the browser tests do to the page, and read from it."""
+
+import io
+from collections import Counter
+from contextlib import contextmanager
+
+from PIL import Image
+
+from sitebuild.driver import LabPage
+from support import Session
+
+GOLD, RED, GREY, WALL = (245, 184, 35), (207, 50, 50), (228, 229, 233), (69, 76, 94)
+
+
+class Visitor(LabPage):
+    def download(self, action):
+        """The bytes that a command, or a click on a selector, downloads."""
+        with self.page.expect_download() as arriving:
+            self.run(action) if action.startswith("/") else self.page.click(action)
+        return arriving.value.path().read_bytes()
+
+    @property
+    def status(self):
+        """The page's numbers, by way of a saved file."""
+        reader = Session()
+        assert reader.open("lab.json", self.download("/save")).ok
+        return reader.status
+
+    def write(self, source):
+        """Replaces the editor's text, as a paste does."""
+        self.page.click("#tab-code")
+        self.page.click(".cm-content")
+        self.page.keyboard.press("ControlOrMeta+a")
+        self.page.keyboard.insert_text(source)
+
+    def apply(self, source):
+        self.write(source)
+        self.page.keyboard.press("ControlOrMeta+Enter")
+        return self.ready().reply
+
+    @property
+    def code(self):
+        self.page.click("#tab-code")
+        self.page.wait_for_selector(".cm-line")
+        return "\n".join(self.page.locator(".cm-line").all_text_contents())
+
+    def choose_file(self, name, data):
+        with self.replying():
+            self.page.set_input_files(
+                "#picker", {"name": name, "mimeType": "text/plain", "buffer": data}
+            )
+        return self.reply
+
+    @contextmanager
+    def replying(self):
+        """Waits, on leaving, for one more reply than there was on entering."""
+        replies = self.page.locator("#log .reply")
+        before = replies.count()
+        yield
+        replies.nth(before).wait_for(state="attached")
+        self.ready()
+
+    def picture(self, selector):
+        return Image.open(io.BytesIO(self.page.locator(selector).screenshot())).convert("RGB")
+
+    def colours(self, selector):
+        return colours_of(self.picture(selector))
+
+    def cell_centre(self, row, column, goal):
+        """Finds a cell on the screen from where the golden goal, at (row, column) `goal`, is."""
+        picture, box = self.picture("#grid"), self.page.locator("#grid").bounding_box()
+        gold = [
+            divmod(i, picture.width)
+            for i, c in enumerate(picture.get_flattened_data())
+            if c == GOLD
+        ]
+        ys, xs = zip(*gold, strict=True)
+        size = (max(xs) - min(xs) + 1) / 0.95
+        x, y = (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
+        return box["x"] + x + (column - goal[1]) * size, box["y"] + y + (row - goal[0]) * size
+
+
+def colours_of(picture):
+    return Counter(picture.convert("RGB").get_flattened_data())
+
+
+def count(colours, test):
+    return sum(n for colour, n in colours.items() if test(*colour))
+
+
+def is_green(r, g, b):
+    return g > r + 25 and g > b + 15
+
+
+def is_blue(r, g, b):
+    return b > r + 90 and b > g + 60
