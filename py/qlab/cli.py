@@ -36,7 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         (sys.stderr, "utf-8"),
     ):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=encoding, errors="replace")
+            stream.reconfigure(encoding=encoding, errors="replace", newline=None)
     if options.action == "serve":
         from qlab.terminal.server import serve_forever
 

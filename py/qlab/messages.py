@@ -36,7 +36,7 @@ class Request(TypedDict):
 class Effect(TypedDict):
     """Something for the host to do. `name` and `data` mean what each kind needs them to."""
 
-    kind: Literal["download", "picture", "tab", "link", "pick", "opened", "applied"]
+    kind: Literal["download", "picture", "tab", "link", "pick", "applied"]
     name: str
     data: str
 
@@ -249,6 +249,7 @@ class FromWorker(TypedDict, total=False):
     started: bool
     unusable: str  # why the checkpoint that it was given could not be read
     waiting: Literal["stdlib", "numpy", ""]  # for the page to send that bundle
+    stopping: bool  # it has heard /stop, and will run no more of the agent's steps
     printed: str
     frame: Frame
     progress: Progress

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 from qlab.analysis.jobs import Batch, run_job
 from qlab.errors import CodeError, LabError, LibrariesNeeded
-from qlab.lab import Host, Lab, Reply
+from qlab.lab import Host, Lab, Reply, tutor
 from qlab.lab.frames import Framer
 from qlab.lab.timeline import Courier
 from qlab.messages import Answer, Jobs, Progress, Request, Start, ToWorker
@@ -43,7 +43,7 @@ class LateLibraries:
 
 
 class Worker:
-    def __init__(self, post: Callable[[str], object], late_modules: str = "") -> None:
+    def __init__(self, post: Callable[[bytes], object], late_modules: str = "") -> None:
         self._post = post
         self._late = LateLibraries(late_modules)
         sys.meta_path.append(self._late)
@@ -65,6 +65,7 @@ class Worker:
             self._framer.pointed = message["point"]
         if "stop" in message:
             self._stop = True
+            self.send(stopping=True)
         elif "results" in message:
             if self._batch:
                 results = {int(n): json.loads(result) for n, result in message["results"].items()}
@@ -89,7 +90,7 @@ class Worker:
 
     def send(self, **message: Any) -> None:
         """The keys are those of messages.FromWorker."""
-        self._post(json.dumps(message))
+        self._post(json.dumps(message).encode())
 
     def _serve(self) -> Task[None]:
         while True:
@@ -138,6 +139,9 @@ class Worker:
         else:
             self._printer.finish()
             yield from self._with_libraries(partial(self._publish, self._lab, started=True))
+            yield 0.05
+            if not self._inbox and self._lab.state.program.is_builtin:
+                tutor.facts_of(self._lab)("next_new")  # a dry run, or the first /step would lag
 
     def _perform(self, lab: Lab, request: Request) -> Task[None]:
         slices, began = lab.perform(request), monotonic()

@@ -1,12 +1,18 @@
 // Turns clicks, slides and typing into command text. It works from first paint, so whatever is
 // done while Python loads waits its turn.
+const box = document.getElementById("command");
+const { placeholder } = box;
 const early = [];
-let submit = (text, gesture) => early.push([text, gesture]);
+let submit = (text, gesture) => {
+  early.push([text, gesture]);
+  box.placeholder = `${text.slice(0, 20)} will run in a moment`;
+};
 let drags = 0;
 
 export const commands = {
   connect(listener) {
     submit = listener;
+    box.placeholder = placeholder;
     early.splice(0).forEach(([text, gesture]) => submit(text, gesture));
   },
 };
@@ -32,7 +38,6 @@ addEventListener("change", ({ target }) => {
 
 document.getElementById("command-form").addEventListener("submit", (event) => {
   event.preventDefault();
-  const box = document.getElementById("command");
   const text = box.value.trim();
   box.value = "";
   if (text) submit(text, "typed");

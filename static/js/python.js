@@ -46,7 +46,9 @@ async function serve({ files }, port) {
   const silent = () => {};
   const python = await loadPython(files.splice(0), { stdout: silent, stderr: silent });
   const late = python.runPython("import pkgutil; pkgutil.get_data('qlab', 'late.txt').decode()");
-  const worker = python.pyimport("qlab.worker").Worker((text) => port.postMessage(text), late);
+  // As bytes, because Pyodide builds a string one character at a time.
+  const post = (bytes) => port.postMessage(new TextDecoder().decode(bytes.toJs()));
+  const worker = python.pyimport("qlab.worker").Worker(post, late);
   const [receive, work, arrived] = ["receive", "work", "arrived"].map((name) => worker[name].copy());
 
   // A message to itself comes back at once, where a timer of 0 ms would take 4.

@@ -28,7 +28,7 @@ export async function save(id, lab, put, drop) {
   const store = transaction.objectStore("pieces");
   const requests = [
     transaction.objectStore("labs").put(lab, id),
-    ...put.map(([key, text]) => store.put(text, [id, key])),
+    ...put.map(([key, bytes]) => store.put(new TextDecoder().decode(bytes), [id, key])),
     ...drop.map((key) => store.delete([id, key])),
   ];
   const count = store.count(piecesOf(id));

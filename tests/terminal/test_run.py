@@ -20,7 +20,7 @@ def test_json_has_a_line_for_each_command_and_a_failure_exits_1():
 
 def test_a_script_on_standard_input_and_the_grid_as_text():
     done = qlab(
-        "run", stdin="\ufeff# a comment\r\n/map S.#/..G\r\n\r\n/episode 50\r\n/γ\r\n/policy\r\n"
+        "run", stdin="\ufeff# a comment\r\n/map S.#/..G\r\n\r\n/episode 50\r/γ\r\n/policy\r\n"
     )
     assert done.returncode == 0
     assert done.stdout.rstrip().splitlines()[-1].split()[-2:] == ["→", "G"]

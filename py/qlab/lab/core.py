@@ -191,7 +191,12 @@ class Lab:
                     return
         except (LabError, AttributeError):
             pass  # too broken even to compare
-        self.state = snapshot.restore(self.timeline.current)
+        try:
+            with reporting_mistakes():
+                self.state = snapshot.restore(self.timeline.current)
+        except CodeError:  # it loaded once, and now it does not
+            self.state = snapshot.restore(self.timeline.current, with_code=False)
+            self.commit()
 
 
 def _label(request: Request) -> str:

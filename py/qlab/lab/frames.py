@@ -68,14 +68,18 @@ def _walker(lab: Lab) -> Walker:
 
 def _controls(lab: Lab) -> Controls:
     state, values = lab.state, lab.state.values
-    live = {name: getattr(state.run.agent, name) for name in ("alpha", "epsilon")}
+    live = {name: getattr(state.run.agent, name, None) for name in ("alpha", "epsilon")}
     return Controls(
         grid=state.grid,
         agent=state.agent,
         agents=state.agents,
         edited=state.agent in state.code,
         values=values,
-        now={name: short(value, 2) for name, value in live.items() if value != values[name]},
+        now={
+            name: short(value, 2)
+            for name, value in live.items()
+            if isinstance(value, int | float) and value != values[name]
+        },
         parameters=[setting.knob() for setting in parameters_of(state.program).values()],
         playing=lab.playback is not None,
         undo=lab.timeline.entries[-1].label if lab.timeline.entries else "",

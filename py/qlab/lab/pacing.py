@@ -1,6 +1,7 @@
 """Cuts training into slices: as large as will keep a host responsive, or paced for watching."""
 
 import math
+import re
 from collections.abc import Callable, Generator
 from time import monotonic
 from typing import TYPE_CHECKING
@@ -25,10 +26,13 @@ Advance = Callable[[int, Watcher | None], None]
 class Pacer:
     """Plays slices, and keeps the lab's script true to the steps played so far."""
 
-    def __init__(self, state: State, verb: str) -> None:
+    def __init__(self, state: State, verb: str, joins: bool = True) -> None:
         self.verb = verb
         self.taken = 0
-        self._first_line = len(state.record)
+        self._first_line, self._earlier = len(state.record), 0
+        # Steps that follow steps add to the same line, so that the script stays short.
+        if joins and (last := re.fullmatch(rf"/{verb} (\d{{1,8}})", "".join(state.record[-1:]))):
+            self._first_line, self._earlier = self._first_line - 1, int(last[1])
         self._size = 16
 
     def slice(self, state: State, advance: Advance, limit: float) -> None:
@@ -54,7 +58,7 @@ class Pacer:
 
     def count(self, state: State, steps: int) -> None:
         self.taken += steps
-        whole, rest = divmod(self.taken, MAX_STEPS)
+        whole, rest = divmod(self._earlier + self.taken, MAX_STEPS)
         self.record(state, *(f"/{self.verb} {n}" for n in [MAX_STEPS] * whole + [rest] if n))
 
     def record(self, state: State, *lines: str) -> None:

@@ -77,6 +77,8 @@ class App:
         if name == "apply" and not rest:
             source = self.editor.text_to_apply().encode(errors="replace")
             request["file"] = attachment(self.editor.file_name, source)
+        elif name == "open" and rest:  # before anything that it holds can run
+            self.autosave.set_aside(for_link="file" not in request)
         elif name == "compare" and rest:
             self.engine.pool.warm()
         self.log.begin(request)
@@ -107,6 +109,7 @@ class App:
             self._carry_out(effect, asked=name in ("save", "export"))
         if not answer["ok"]:
             self.controls.revert()
+            self.autosave.opening_link = False
             file = request.get("file")
             if not file or name == "apply":
                 self._mark(answer, in_draft=bool(file))
@@ -190,8 +193,6 @@ class App:
                 self.side.open(effect["name"])
             case "pick":
                 dom.by_id("picker").click()
-            case "opened":
-                self.autosave.set_aside(for_link=effect["name"] == "link")
             case "applied":
                 self.editor.applied(effect["name"], effect["data"])
 

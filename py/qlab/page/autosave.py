@@ -39,7 +39,7 @@ class Autosave:
         self._pieces: dict[str, str] = {}
         self._stored: set[str] = set()
         self._erased = False
-        self._opening_link = False
+        self.opening_link = False
 
     async def load(self) -> Checkpoint | None:
         remembered = ""
@@ -79,7 +79,7 @@ class Autosave:
     def save(self, checkpoint: Checkpoint, label: str) -> None:
         current = checkpoint["current"]
         if current != self.slot["current"]:
-            self.slot["visiting"], self._opening_link = self._opening_link, False
+            self.slot["visiting"], self.opening_link = self.opening_link, False
         elif self._stored == set(current):
             self._report(True)
             return
@@ -91,7 +91,9 @@ class Autosave:
         if self._erased or not self._pieces:
             return
         self.slot["saved"] = time.time()
-        put = [[key, text] for key, text in self._pieces.items() if key not in self._stored]
+        put = [
+            [key, text.encode()] for key, text in self._pieces.items() if key not in self._stored
+        ]
         drop = list(self._stored - self._pieces.keys())
         self._stored = set(self._pieces)
         with suppress(JsException):
@@ -101,8 +103,8 @@ class Autosave:
 
     def set_aside(self, for_link: bool = False) -> None:
         """Leaves the work so far in its slot for good, and carries on in a new one."""
-        self.slot = _new_slot() | {"drafts": self.slot["drafts"]}
-        self._stored, self._opening_link = set(), for_link
+        self.slot = self.slot | {"id": _new_slot()["id"], "parent": ""}
+        self._stored, self.opening_link = set(), for_link
 
     def switch_to(self, slot: str) -> None:
         glue.storage.remember(COPY + slot)

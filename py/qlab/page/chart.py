@@ -54,7 +54,7 @@ class Chart:
     ) -> None:
         self._shown = plot, theme, em
         digits = max(len(f"{y:,.0f}") for y in plot.y_range)
-        form = (plot.styles, plot.whole_x, theme, size, em, labels, max(digits, 4))
+        form = (plot.styles, plot.whole_x, theme, size, em, labels, min(max(digits, 4), 12))
         if form != self._built_for:
             self._built_for = form
             if self.uplot:
@@ -130,7 +130,7 @@ def span(values: list[float], must_show: list[float]) -> tuple[float, float]:
         reach = 1.5 * (max(usual) - min(usual))
         if 0 < 4 * reach < high - low:
             low, high = max(low, min(usual) - reach), min(high, max(usual) + reach)
-    margin = (high - low) * 0.08 or abs(high) * 0.1 or 0.5
+    margin = (high - low) * 0.08 if high - low > 1e-9 * abs(high) else abs(high) * 0.1 or 0.5
     return 0 if low == 0 < high else low - margin, high + margin
 
 

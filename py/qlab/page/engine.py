@@ -10,7 +10,7 @@ from qlab.page.connection import Connection
 from qlab.page.dom import Timer, glue
 from qlab.page.pool import Pool
 
-STOP_SECONDS = 0.35  # a worker that has not stopped by then is killed
+STOP_SECONDS = 0.4  # a worker that has not heard /stop by then is killed
 RECOVERED = "The lab is back at its last checkpoint, and the editor's text is as you left it."
 
 
@@ -52,6 +52,7 @@ class Engine:
             if not (self._active and _is_stop(self._active)):
                 self.send(ToWorker(stop=True))
                 self._unheeded.set(STOP_SECONDS)
+                self.pool.cancel()
         elif self.is_queued(request.get("gesture")):
             self._queue[-1] = request
         else:
@@ -89,6 +90,8 @@ class Engine:
         if controls := message.get("frame", {}).get("controls"):
             self.is_playing = controls["playing"]
         self._listener.heard(message)
+        if "stopping" in message and self._connection and not self._connection.is_waiting:
+            self._unheeded.cancel()
         if "jobs" in message and self._active:
             self.pool.run(message["jobs"])
         if "checkpoint" in message:
@@ -116,9 +119,6 @@ class Engine:
     def _finish(self, answer: Answer) -> None:
         request, self._active = self._active, None
         if request:
-            # A playing worker may yet get stuck before it reads /stop.
-            if _is_stop(request) or not self.is_playing:
-                self._unheeded.cancel()
             self.pool.cancel()
             self._listener.answered(request, answer)
 
@@ -137,7 +137,6 @@ class Engine:
         if not self.is_started:
             self._replace(reason)
             return
-        self._unheeded.cancel()
         if self._active:
             self._finish(_failure(f"{reason}\n{RECOVERED}"))
         else:
@@ -167,6 +166,7 @@ class Engine:
     def _restart(self) -> None:
         assert self._connection
         self._connection.kill()
+        self._unheeded.cancel()
         self.pool.cancel()
         self._connect()
 

@@ -9,7 +9,8 @@ from qlab.errors import clipped
 from qlab.messages import Answer, Request
 from qlab.page import dom
 
-PAGE, PAGES = 50, 200  # entries are grouped, so that only the last group is ever laid out again
+# Entries are grouped in pages, so that only the last is ever laid out again.
+PAGE, PAGES, SHOWN_PAGES = 50, 200, 4
 FORMULA = re.compile(r"(?m)^(Q ← .*(?:\n  = .*)+)")
 MAX_TEXT, MAX_PRINTED = 200_000, 60
 
@@ -23,6 +24,7 @@ class Log:
         self._gesture = ""
         self._unspoken: list[str] = []
         self._speech = dom.Timer(self._speak)
+        dom.on("older", "click", lambda _: self._show_older(True))
         dom.on_click(self._entries, "copy", lambda _: self._copy())
 
     def begin(self, request: Request) -> None:
@@ -83,10 +85,16 @@ class Log:
     def _add_entry(self) -> None:
         if self._count % PAGE == 0:
             self._page = dom.element("div", parent=self._entries)
+            if self._count >= PAGE * SHOWN_PAGES:
+                self._show_older(False)
             if self._entries.childElementCount > PAGES:
                 self._entries.firstElementChild.remove()
         self._count, self._printed = self._count + 1, 0
         self._entry = dom.element("div", style="entry", parent=self._page)
+
+    def _show_older(self, shown: bool) -> None:
+        dom.by_id("log").classList.toggle("whole", shown)
+        dom.by_id("older").hidden = shown
 
     def _copy(self) -> None:
         """Through the selection, because a plain-HTTP address has no clipboard API."""

@@ -88,7 +88,8 @@ def _delimiter(lines: list[str]) -> str:
     for delimiter in DELIMITERS:
         for line in lines:
             cells = _cells(line, delimiter)
-            if len(cells) > 1 and all(len(cell) < 2 for cell in cells) and {"S", "s"} & {*cells}:
+            is_row = len(cells) > 2 or (len(cells) == 2 and max(map(len, cells)) < 2)
+            if is_row and {"S", "s"} & {*cells}:
                 return delimiter
     return ""
 

@@ -25,6 +25,7 @@ def read_map(text: str) -> Map:
     rows, title = read_rows(lines, entries)
     if entries and _is_heading(entries[0]):
         title = entries.pop(0).text.lstrip("# ")
+    entries = [entry for entry in entries if not entry.key.startswith("#")]  # comments
     result = Map(rows, title=_title(title))
     seen: dict[str, str] = {}
     # Changes come last, because they may use a letter that is defined further down.

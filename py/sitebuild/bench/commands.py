@@ -9,6 +9,7 @@ from qlab.lab import Lab
 from qlab.messages import Request
 from qlab.terminal.driver import drive
 from sitebuild.bench.harness import Bench, in_page, in_terminal, ms, row
+from sitebuild.driver import LabPage
 
 EDITED = "/apply " + json.dumps(builtin_source("q-learning") + "# edited\n")
 COMPARE = "/compare q-learning sarsa runs=50 episodes=500"
@@ -61,6 +62,15 @@ def each_command(bench: Bench) -> None:
         for gamma in ("0.9", "1"):
             again = _median_of(in_page(lab), ["/view values", f"/gamma {gamma}"], "/solve", 3)
             row(f"/solve, open 50×50, γ {gamma}", ms(again))
+        in_page(lab)("/reset")
+        in_page(lab)("/apply " + json.dumps(builtin_source("q-learning") + "        while 1: pass"))
+        row("Stop on an endless loop, until ready", ms(median(_stop(lab) for _ in range(3))))
+
+
+def _stop(lab: LabPage) -> float:
+    lab.page.wait_for_timeout(2500)  # a killed worker spins for two seconds more
+    lab.type("/step")
+    return in_page(lab)("/stop")
 
 
 def training(bench: Bench) -> None:

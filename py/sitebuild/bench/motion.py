@@ -86,6 +86,8 @@ def memory(bench: Bench) -> None:
                     cycle * 25,
                 )
                 lab.ready()
+        lab.page.wait_for_timeout(30_000)
+        row("after half a minute's rest", *_usage(bench, lab))
 
 
 def soak(bench: Bench) -> None:

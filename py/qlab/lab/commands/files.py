@@ -56,13 +56,12 @@ def save(lab: Lab, name: str = "") -> Reply:
     Text("file or link", long=True),
     help="Opens a saved lab (.json), an agent (.py), a lesson (.toml), a map or a link. "
     "/undo takes it back.",
-    aliases=("load",),
 )
 def open_(lab: Lab, text: str = "") -> Reply:
     if LINK_MARK in text and not lab.file:
         saved, link = read_link(text)
         reply = _open_lab(lab, saved, "the link")
-        lab.state.record, reply.effects[0]["name"] = [f"/open {link}"], "link"
+        lab.state.record = [f"/open {link}"]
         return reply
     found = files.attached(lab.file, lab.host.read, text)
     if not found:
@@ -181,7 +180,6 @@ def _open_lab(lab: Lab, saved: snapshot.Snapshot, source: str) -> Reply:
     return Reply(
         f"Opened {source}: {state.agent} on {state.grid}{edited}, after "
         f"{counted(len(state.run.history), 'episode')}. /undo returns to your own work.",
-        effects=[Effect(kind="opened", name="", data="")],
         draws=True,
     )
 

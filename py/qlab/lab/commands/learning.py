@@ -1,7 +1,5 @@
 """Commands that make the agent move and learn."""
 
-from collections.abc import Callable
-
 from qlab.analysis.explain import explain_step
 from qlab.cells import ARROWS, MOVES
 from qlab.episode import Run, Watcher
@@ -11,7 +9,7 @@ from qlab.history import TIME_OUT
 from qlab.lab.core import Lab
 from qlab.lab.curve import RECENT
 from qlab.lab.grammar import Choice, Number, Reply, Slices, Text, command
-from qlab.lab.pacing import FULL_SPEED, MAX_STEPS, Pacer, Playback, step_label, train
+from qlab.lab.pacing import FULL_SPEED, MAX_STEPS, Advance, Pacer, Playback, step_label, train
 from qlab.world.routes import shortest
 
 GROUP = "Learn"
@@ -31,7 +29,9 @@ KEPT = "What was learned is kept."
 )
 def step(lab: Lab, count: int = 1) -> Slices:
     run = lab.state.run
-    return _explained(lab, "step", count, lambda n, watch: run.play(n, watch=watch), "")
+    return _explained(
+        lab, Pacer(lab.state, "step"), count, lambda n, watch: run.play(n, watch=watch), ""
+    )
 
 
 @command(
@@ -45,7 +45,7 @@ def step(lab: Lab, count: int = 1) -> Slices:
 )
 def episode(lab: Lab, count: int = 1) -> Slices:
     run = lab.state.run
-    first, pacer = len(run.history), Pacer(lab.state, "step")
+    first, pacer = len(run.history), Pacer(lab.state, "step", joins=False)
 
     def played() -> int:
         return len(run.history) - first
@@ -79,7 +79,9 @@ def explore(lab: Lab, text: str = "1") -> Slices:
     if text.lower().endswith("watch"):
         return _start(lab, Playback("explore", count), f"Making {counted(count, 'drop')}")
     steps = run.steps
-    reply = yield from _explained(lab, "explore", count, run.drop, "a random drop")
+    reply = yield from _explained(
+        lab, Pacer(lab.state, "explore"), count, run.drop, "a random drop"
+    )
     if count > 1:
         tried = sum(bool(n) for s in run.world.states for n in run.tries[s])
         reply.text = (
@@ -103,16 +105,16 @@ def explore(lab: Lab, text: str = "1") -> Slices:
     in_setup=True,
 )
 def move(lab: Lab, direction: str) -> Slices:
-    run, line = lab.state.run, len(lab.state.record)
+    run, pacer = lab.state.run, Pacer(lab.state, "step", joins=False)
     _decline(lab, "/move", run.agent.cannot_move)
 
     def play(count: int, watch: Watcher | None) -> None:
         run.agent.next_action = MOVES.index(direction)
         run.play(count, watch=watch)
 
-    reply = yield from _explained(lab, "step", 1, play, "your choice")
+    reply = yield from _explained(lab, pacer, 1, play, "your choice")
     if reply.data:
-        lab.state.record[line:] = [f"/move {direction}"]
+        pacer.record(lab.state, f"/move {direction}")
     return reply
 
 
@@ -165,11 +167,9 @@ def _decline(lab: Lab, name: str, reason: str) -> None:
         raise LabError(f"{name} makes no sense for {lab.state.agent}: {reason}.")
 
 
-def _explained(
-    lab: Lab, verb: str, count: int, advance: Callable[[int, Watcher | None], None], how: str
-) -> Slices:
+def _explained(lab: Lab, pacer: Pacer, count: int, advance: Advance, how: str) -> Slices:
     """All but the last step at full speed, then the last one explained."""
-    state, pacer = lab.state, Pacer(lab.state, verb)
+    state = lab.state
     yield from train(lab, pacer, advance, lambda: pacer.taken + 1, count, "step")
     if lab.stopping:
         return Reply(f"Stopped early, after {counted(pacer.taken, 'step')}. {KEPT}")

@@ -62,7 +62,8 @@ def grid(lab: Lab, text: str = "") -> Reply:
 def map_(lab: Lab, text: str = "") -> Reply:
     if not text:
         return Reply(lab.state.run.map.text.strip(), {"map": list(lab.state.run.map.rows)})
-    return load_map(lab, unquoted(text) or text)
+    quoted = unquoted(text)
+    return load_map(lab, text if quoted is None else quoted)
 
 
 @command(
