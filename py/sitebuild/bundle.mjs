@@ -1,5 +1,5 @@
 // Bundles static/ and the JavaScript libraries into the folder named on the command line.
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { build } from "esbuild";
 
@@ -18,13 +18,23 @@ const leanPyScript = {
   },
 };
 
+// uPlot throws as it loads if the browser's language is not a valid tag, as under the C locale.
+const englishUPlot = {
+  name: "english-uplot",
+  setup({ onLoad }) {
+    onLoad({ filter: /uPlot\.esm\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace("nav.language", '"en"'),
+    }));
+  },
+};
+
 const library = (name) =>
   build({
     ...common,
     entryPoints: [`static/js/${name}.js`],
     format: "esm",
     external: ["node:*", "ws"],
-    plugins: [leanPyScript],
+    plugins: [leanPyScript, englishUPlot],
     banner: { js: '"use strict";' },
     define: { "import.meta": '{ "url": "memory://python/" }' },
     footer: { js: `//# sourceURL=${name}.js` },

@@ -7,11 +7,18 @@ from typing import Any
 from pyodide.ffi import create_proxy
 from pyscript import window
 
+from qlab.figures import short
 from qlab.page import dom
 from qlab.page.palette import FONT, Theme
-from qlab.page.pen import Pen, Point, circle, cross, line
+from qlab.page.pen import Pen, Point, circle, cross, line, typeset
 
 WHOLE_STEPS = [m * 10**e for e in range(10) for m in (1, 2, 5)]
+
+
+@create_proxy  # type: ignore[untyped-decorator]
+def _tick_labels(uplot: Any, ticks: Any, *_: object) -> Any:
+    """uPlot's own would round 0.0001 to 0."""
+    return dom.js([typeset(f"{t:,.0f}" if 1000 <= abs(t) < 1e10 else short(t, 6)) for t in ticks])
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,7 @@ class Chart:
     ) -> None:
         self._shown = plot, theme, em
         digits = max(len(f"{y:,.0f}") for y in plot.y_range)
+        digits = max(digits, 7) if plot.y_range[1] - plot.y_range[0] < 0.05 else digits
         form = (plot.styles, plot.whole_x, theme, size, em, labels, min(max(digits, 4), 12))
         if form != self._built_for:
             self._built_for = form
@@ -156,6 +164,7 @@ def _options(
     axis = {
         "stroke": theme.soft,
         "font": font,
+        "values": _tick_labels,
         "labelFont": font,
         "labelSize": 1.4 * em,
         "ticks": {"show": False},

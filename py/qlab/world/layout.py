@@ -59,6 +59,11 @@ def read_rows(lines: list[str], entries: list[Entry]) -> tuple[tuple[str, ...], 
     table = [_cells(line, delimiter) for line in lines]
     width = max((len(row) for row in table if _known(row, alphabet)), default=0)
     prose = [_is_prose(_unwrapped(line, delimiter), alphabet, width) for line in lines]
+    if delimiter:  # a row with a note in one of its cells is still a row
+        prose = [
+            p and not any(c.lower() in alphabet for c in row)
+            for p, row in zip(prose, table, strict=True)
+        ]
     if all(prose):
         prose = [" " in line for line in lines]
     if all(prose):
