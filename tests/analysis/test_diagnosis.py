@@ -20,6 +20,11 @@ def test_why(lab, commands, reason):
     assert reason in lab(*commands, "/why").data["reasons"]
 
 
+def test_alpha_is_not_blamed_for_an_agent_that_has_none(lab):
+    assert "does not use α" in lab("/agent dqn", "/slip 0.3", "/alpha 0.9").text
+    assert "alpha" not in lab("/episode 2", "/why").data["reasons"]
+
+
 def test_it_blames_nothing_without_evidence(lab):
     assert lab("/episode 200", "/why").data["reasons"] == ["optimal"]
     reasons = lab("/grid lake", "/alpha 0.1", "/episode 300", "/why").data["reasons"]

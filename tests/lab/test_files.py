@@ -120,6 +120,19 @@ def test_exports_hold_the_labs_numbers(lab):
     assert lab.download("/export map") == b"S.#\n..G\n"
 
 
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ("q csv", "q-table.csv"),
+        ("q npy", "q-table.npy"),
+        ("q a.npy", "a.npy"),
+        ("map a.py", "a.py.txt"),
+    ],
+)
+def test_an_exports_name_fits_its_kind(lab, typed, name):
+    assert lab(f"/export {typed}").effects[0]["name"] == name
+
+
 def test_text_stays_text_in_a_spreadsheet():
     assert table_in(csv_file([["=1+1", "@x", "-y", -1.5, "a,b"]])) == [
         ["'=1+1", "'@x", "'-y", "-1.5", "a,b"]

@@ -31,6 +31,7 @@ class Program:
     def __init__(self, source: str, seed: int = 1) -> None:
         self.source = source
         self.is_builtin = any(source == builtin_source(name) for name in AGENTS)
+        self.uses_alpha = "alpha" in source or "qlab.agents" in source  # itself, or by inheriting
         # Students reach for the shared generators. Seeding those keeps their runs repeatable.
         self.generators = [] if self.is_builtin else _shared_generators(source)
         for generator in self.generators:

@@ -16,7 +16,7 @@ from qlab.world.routes import shortest
 Finding = tuple[str, str]  # a name for scripts, and the sentence
 
 
-def diagnose(run: Run, table: Table) -> tuple[bool, list[Finding]]:
+def diagnose(run: Run, table: Table, uses_alpha: bool) -> tuple[bool, list[Finding]]:
     """Whether the greedy policy is optimal, and what stands in the way or is worth knowing."""
     world, gamma = run.world, run.settings["gamma"]
     solution = solve(world, gamma)
@@ -27,7 +27,10 @@ def diagnose(run: Run, table: Table) -> tuple[bool, list[Finding]]:
         return True, [("optimal", verdict), *findings]
     value = short(policy_value(world, gamma, lambda s: best_moves(table[s])))
     verdict = f"Not optimal yet: from the start the greedy policy is worth {value}; V* is {best}."
-    return False, [("gap", verdict), *findings, *_about_the_learner(run, table, solution)]
+    findings += [
+        f for f in _about_the_learner(run, table, solution) if uses_alpha or f[0] != "alpha"
+    ]
+    return False, [("gap", verdict), *findings]
 
 
 def _about_the_world(run: Run, solution: Solution) -> Iterator[Finding]:

@@ -96,7 +96,8 @@ def iterate(lab: Lab, count: int = 1) -> Reply:
 def why(lab: Lab) -> Reply:
     from qlab.analysis.diagnosis import diagnose
 
-    optimal, findings = diagnose(lab.state.run, lab.state.table())
+    state = lab.state
+    optimal, findings = diagnose(state.run, state.table(), state.program.uses_alpha)
     data = {"optimal": optimal, "reasons": [name for name, _ in findings]}
     return Reply("\n".join(text for _, text in findings), data)
 

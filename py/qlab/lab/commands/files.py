@@ -101,7 +101,9 @@ def export(lab: Lab, text: str) -> Reply:
         "png": "grid",
     }
     kind = Choice(tuple(EXPORTS), synonyms).read(word, "/export")
+    kind = "npy" if kind == "q" and name.lower().rpartition(".")[2] == "npy" else kind
     usual, make = EXPORTS[kind]
+    name = "" if usual.endswith(f".{name.lower().lstrip('.')}") else name  # as in /export q csv
     if kind in ("compare", "chart") and not lab.experiment:
         raise LabError("There is no comparison to export yet. Try /compare q-learning sarsa.")
     if kind == "code":

@@ -46,6 +46,8 @@ def change(setting: Setting, lab: Lab, value: float | None = None) -> Reply:
                 run.agent, state.program.attributes[name], bool(value) if setting.switch else value
             )
     then = RESTARTED if setting.restarts else "It applies from the next step; the table stays."
+    if name in ("alpha", "alpha_decay") and not state.program.uses_alpha:
+        then = f"But {state.agent} does not use α."
     return Reply(f"{name} is now {setting.show(value)}. {then}", {name: value})
 
 
