@@ -35,6 +35,7 @@ class Run:
         agent, world, rng, cap = self.agent, self.world, self.rng, self.map.cap
         tries, seen = self.tries, self.seen
         s2, length, total = self.s, self.length, self.total
+        enough = False
         for taken in range(1, steps + 1):  # noqa: B007 - counted after the loop
             if length == 0:
                 agent.start_episode()
@@ -55,16 +56,11 @@ class Run:
             length += 1
             total += r
             if done or length >= cap:
-                episodes = self.end_episode(
-                    length, total, world.map.cells[s2] if done else TIME_OUT
-                )
-                world = self.world
+                ending = world.map.cells[s2] if done else TIME_OUT
+                enough = self.end_episode(length, total, ending) >= until
+                world = self.world  # the map may have changed
                 s2, length, total = world.start, 0, 0.0
-                if episodes >= until:
-                    if watch:
-                        watch(s, a, landing)
-                    break
-            if watch and watch(s, a, landing):
+            if (watch and watch(s, a, landing)) or enough:
                 break
         self.s, self.length, self.total = s2, length, total
         self.steps += taken

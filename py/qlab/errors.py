@@ -36,6 +36,11 @@ def listed(words: Iterable[str], last: str = "or") -> str:
     return f"{', '.join(most)} {last} {final}" if most else final
 
 
+def some_of(names: list[str]) -> str:
+    """`A1, B1, C1, D1, E1 and 7 more`."""
+    return listed(names[:5] + [f"{len(names) - 5} more"] * (len(names) > 5), "and")
+
+
 def suggestion(word: str, options: Iterable[str], prefix: str = "") -> str:
     """A sentence that offers the nearest option, or nothing if none is near."""
     from difflib import get_close_matches

@@ -64,6 +64,12 @@ def short(value: float, digits: int = 4) -> str:
     return re.sub(r"e([+-])0", r"e\1", f"{value + 0.0:.{digits}g}")
 
 
+def apart(a: float, b: float) -> tuple[str, str]:
+    """Two numbers, with as many digits as it takes to tell them apart."""
+    digits = next((n for n in (4, 6, 9, 12) if a == b or short(a, n) != short(b, n)), 17)
+    return short(a, digits), short(b, digits)
+
+
 def brief(value: float) -> str:
     """At most about six characters, for a cell of the grid."""
     size = abs(value)

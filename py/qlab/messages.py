@@ -143,6 +143,7 @@ class Controls(TypedDict):
     values: dict[str, float]
     now: dict[str, str]  # α and ε, once they have decayed
     parameters: list[Knob]
+    variables: list[str]  # what a comparison can vary, for any agent
     playing: bool
     undo: str
 

@@ -1,6 +1,8 @@
 """The licence notices of everything that the site bundles, read from the packages themselves."""
 
 import json
+import sys
+import sysconfig
 import zipfile
 from pathlib import Path
 
@@ -19,6 +21,9 @@ to bytecode and otherwise unchanged, and Emscripten's runtime, under the MIT lic
 
 def gather(packages: list[Path], numpy_wheel: Path) -> str:
     sections = [INTRODUCTION]
+    homes = (Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix))
+    python = [path for home in homes for path in home.glob("LICENSE.txt")][:1]
+    sections.append(_section("Python", [path.read_text(encoding="utf-8") for path in python]))
     for folder in packages:
         about = json.loads((folder / "package.json").read_text(encoding="utf-8"))
         files = sorted(path for path in folder.iterdir() if path.name.lower().startswith("licen"))

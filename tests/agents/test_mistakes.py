@@ -130,3 +130,10 @@ def test_a_parameter_that_init_reads_restarts_the_agent(lab):
     lab.apply(agent_source(methods=methods))
     assert "↺" in lab("/set size 5").text
     assert lab.state.run.agent.memory == [0] * 5
+
+
+def test_a_setting_that_the_code_overrides_is_reported_as_it_is_used(lab):
+    reply = lab.apply(agent_source(UPDATE, methods="def __init__(self):\n    self.gamma = 0.5"))
+    for text in (reply.text, lab("/gamma 0.99").text, lab("/gamma").text, lab("/status").text):
+        assert "now using gamma 0.5" in text
+    assert "cannot be varied" in lab.refusal("/compare gamma=0.1,0.9")

@@ -34,6 +34,11 @@ RIGHT = [
     ("q-learning", agent_source(
         "self.Q[s, a] -= self.alpha * (self.Q[s, a] - r - (1 - done) * self.gamma * self.Q[s2].max())",
         "import numpy as np", "def __init__(self):\n    self.Q = np.array(self.Q, dtype=np.float32)")),
+    ("q-learning", agent_source(
+        "self.Q[s, a] += self.alpha * (r + self.gamma * max(self.values(s2)) * (not done) - self.Q[s, a])",
+        "from collections import defaultdict",
+        "def __init__(self):\n    self.Q = defaultdict(float)\n"
+        "def values(self, s):\n    return [self.Q[s, a] for a in range(4)]")),
     ("sarsa", SARSA),
     ("sarsa", agent_source(
         "self.planned = None if done else super().act(s2)\n"
@@ -55,6 +60,9 @@ WRONG = [
     ("q-learning", STOCK.replace("Q[s][a]", "Q[s2][a]"), "wrong entry"),
     ("q-learning", STOCK.replace("max(Q[s2])", "max(0, *Q[s2])"), "never allowed below 0"),
     ("q-learning", STOCK.replace("gamma * future", "0.8 * future"), "wrong number"),
+    ("q-learning", STOCK.replace("max(Q[s2])", "max(Q[s2][:3])"), "leaves out one of the four"),
+    ("q-learning", STOCK.replace("max(Q[s2])", "max(map(max, Q))"), "wrong number"),
+    ("sarsa", SARSA.replace("Q[s2][a2]", "Q[s][a2]"), "read from the wrong state"),
     ("q-learning", SARSA, "wrong next move"),
     ("q-learning", original_source("my-q-learning"), "does not change"),
     ("epsilon-greedy", acting("return rng.randrange(4) if rng.random() < self.epsilon else q.index(max(q))"), "Ties always go one way"),
@@ -91,3 +99,12 @@ def test_a_misconception_is_named_with_a_case_and_no_code(exercise, source, word
 def test_the_case_has_the_expected_and_the_actual_number():
     [finding] = check(1, STOCK.replace("gamma * future", "future"), "q-learning")
     assert "it should become 0.5; your code gave 0.525" in finding
+
+
+def test_a_table_of_whole_numbers_is_named_as_the_cause(lab):
+    lab.apply(
+        "import numpy as np\n"
+        + STOCK
+        + "    def __init__(self):\n        self.Q = np.array(self.Q, int)\n"
+    )
+    assert "row of floats" in lab("/check q-learning").data["findings"][0]

@@ -29,3 +29,13 @@ def test_it_blames_nothing_without_evidence(lab):
     assert lab("/episode 200", "/why").data["reasons"] == ["optimal"]
     reasons = lab("/grid lake", "/alpha 0.1", "/episode 300", "/why").data["reasons"]
     assert not {"trap", "loop", "alpha", "cap", "unreachable"} & set(reasons)
+
+
+def test_its_figures_show_the_gap_and_its_advice_helps(lab):
+    verdict = lab("/grid maze", "/gamma 0.3", "/episode 3", "/why").text.splitlines()[0]
+    worth, best = verdict.split("worth ")[1].removesuffix(".").split("; V* is ")
+    assert float(worth) < float(best)
+    assert (
+        "Lower what the loop pays, or raise the goal's"
+        in lab("/reset", "/set step 0.2", "/why").text
+    )

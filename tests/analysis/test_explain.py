@@ -87,3 +87,7 @@ def test_a_call_with_an_effect_is_made_once(lab):
     lab(*["/step"] * 40), other("/step 40")
     assert lab.state.table() == other.state.table()
     assert lab.state.run.agent.trail == other.state.run.agent.trail
+
+
+def test_a_networks_step_shows_its_batch_of_targets(lab):
+    assert "target: 32 values, with mean" in lab("/agent dqn", "/step").text

@@ -17,6 +17,7 @@ def test_the_cliff_comparison_from_the_form(lab):
     page = lab.page
     lab.run("/grid cliff")
     page.click("#tab-compare")
+    expect(page.locator("#compare-name")).to_contain_text("planning")
     page.fill("#compare-runs", "50")
     page.fill("#compare-episodes", "500")
     lab.click("#compare-form .primary")

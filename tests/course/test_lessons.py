@@ -230,6 +230,7 @@ def test_from_table_to_network():
     pairs = zip(sum(before, []), sum(student.lab.state.table(), []), strict=True)  # noqa: RUF017
     assert sum(old != new for old, new in pairs) >= 80
     assert student.do().data["steps"] == 8
+    student.do()
     (frozen, chasing), _ = student.series()
     assert frozen["optimal_share"] > 0.5 > chasing["optimal_share"]
     assert max(frozen["mean_value"][-30:]) < 1 < max(chasing["mean_value"])
@@ -254,6 +255,7 @@ def test_write_it_yourself():
         assert student.do(f"/check {exercise}").data["passed"]
         if exercise == "q-learning":
             assert student.do().data["steps"] == 8
+            student.do()
     student.finish()
     assert set(student.lab.state.code) == {"my-epsilon-greedy", "my-q-learning", "my-sarsa"}
 
@@ -268,3 +270,15 @@ def test_progress_is_kept_and_the_lab_is_set_up_again(lab):
 def test_the_terminal_shows_a_lesson_once_asked():
     assert "golden goal" not in qlab("run", "/step").stdout
     assert "Try: /step" in qlab("run", "/lesson tour", "/next").stdout
+
+
+def test_skipping_shows_what_the_step_would_have(lab):
+    assert "13 steps" in lab("/lesson cliff", "/next").text
+    assert "sarsa wins" in lab("/next", "/next").text
+    assert lab("/lesson rewards", "/answer a", "/lesson cliff").data["step"] == 3
+    assert lab.state.course.prediction == ""
+
+
+def test_a_step_is_not_completed_in_another_set_up(lab):
+    lab("/lesson cliff", "/grid small", "/episode 500", "/policy")
+    assert lab.state.course.step == 0

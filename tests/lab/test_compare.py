@@ -59,6 +59,7 @@ def test_variants(lab, text, expected):
         ("alpha=0,5", "from 0.01 to 1"),
         ("epsilon=0,1,0,1", "Write decimals with a point"),
         ("sarsa planning=5", 'no setting "planning"'),
+        ("dyna-q planning=1,000", "without one"),
         ("sarza", "Did you mean /compare sarsa?"),
     ],
 )

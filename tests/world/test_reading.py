@@ -53,6 +53,9 @@ def test_an_empty_spreadsheet_row_is_floor():
         "S\t\tG\nstep:\t-0,5\t",
         "S.G / step: -1/2",
         "S.G\nstep = -0.5",
+        "S.G\nstep -0.5",
+        "S,,G\nstep,-0.5,",
+        "Step;-0,5;\nS;;G",
     ],
 )
 def test_numbers_as_people_have_them(text):
@@ -84,6 +87,10 @@ def test_every_kind_of_line():
         ("qzw/S.G", r'"q" at row 1, column 1'),
         ("SQZG", r'"Q" at row 1, column 2'),
         ("S,,note\n,G,", '"note" at row 1, column 3'),
+        ("S....\n....G\noooo", '"o" at row 3, column 1'),
+        ("OOWO\nS....\n....G", '"O" at row 1, column 1'),
+        ("S...\n...G\nTT#", '"T" at row 3, column 1'),
+        ("S   G\n#   #", "row 1, column 2"),
         ("..G", "no start"),
         ("S../..S", r"row 1, column 1 \(A1\) and another at row 2, column 3 \(C2\)"),
         ("#S  G#", "row 1, column 3"),

@@ -11,7 +11,7 @@ from qlab.agents.mistakes import checked_row, line_of, table_of
 from qlab.analysis.recorder import OLD, RESULT, Line, Recorder
 from qlab.cells import MOVES
 from qlab.episode import Run, Watcher
-from qlab.figures import counted, short, signed
+from qlab.figures import apart, counted, short, signed
 from qlab.world.rules import Landing, World
 
 SHOWN_LINES, SHOWN_CHANGES, LISTED_CHANGES = 6, 4, 200
@@ -54,7 +54,7 @@ def explain_step(
         )
 
     changes = [
-        f"Q({name(state)}, {MOVES[move]}): {_change(old, new)}"
+        f"Q({name(state)}, {MOVES[move]}): {' → '.join(apart(old, new))}"
         for state in (s, *range(s), *range(s + 1, world.size))
         if before[state] != after[state]
         for move, (old, new) in enumerate(zip(before[state], after[state], strict=True))
@@ -119,11 +119,6 @@ def _events(world: World, s: int, a: int, landing: Landing) -> list[str]:
     elif landing.done:
         events.append("It reached a goal." if world.is_goal(landing.s2) else "It fell into a trap.")
     return events
-
-
-def _change(old: float, new: float) -> str:
-    digits = next(n for n in (4, 6, 9, 12, 17) if n == 17 or short(old, n) != short(new, n))
-    return f"{short(old, digits)} → {short(new, digits)}"
 
 
 def _formula(lines: list[Line], done: bool) -> list[str]:

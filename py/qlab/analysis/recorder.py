@@ -38,6 +38,7 @@ class Line:
 
     statement: Statement
     numbers: dict[int, float]
+    batch: int = 0  # if the result is an array: its length. RESULT is then its mean
 
     def operand(self, text: str) -> float:
         names = [ast.unparse(node) for node in operands(self.statement.expression)]
@@ -45,6 +46,9 @@ class Line:
 
     def worked(self) -> str:
         """`target = -0.04 + 0.9 * 0.5 = 0.41`."""
+        if self.batch:
+            mean = short(self.numbers[RESULT])
+            return f"{self.statement.target or 'result'}: {self.batch:,} values, with mean {mean}"
         statement, expression = self.statement, copy.deepcopy(self.statement.expression)
         shown = {id(node): self.numbers.get(i) for i, node in enumerate(operands(expression))}
         expression = _Substitute(shown).visit(expression)
@@ -87,14 +91,17 @@ class Recorder:
     def finish(self, statement: int, value: Any) -> Any:
         """A line that gave no number, such as one that unpacks `self`, explains nothing."""
         numbers = self._open.pop(statement, {})
-        if _is_number(value) and not isinstance(value, bool):
-            if len(self.lines) < MAX_LINES:
-                self.lines.append(
-                    Line(self._statements[statement], numbers | {RESULT: float(value)})
-                )
-            else:
-                self.unrecorded += 1
+        if _is_batch(value) and isinstance(self._statements[statement].expression, ast.BinOp):
+            self._add(Line(self._statements[statement], {RESULT: float(value.mean())}, len(value)))
+        elif _is_number(value) and not isinstance(value, bool):
+            self._add(Line(self._statements[statement], numbers | {RESULT: float(value)}))
         return value
+
+    def _add(self, line: Line) -> None:
+        if len(self.lines) < MAX_LINES:
+            self.lines.append(line)
+        else:
+            self.unrecorded += 1
 
 
 def operands(node: ast.expr) -> Iterator[ast.expr]:
@@ -199,6 +206,11 @@ class _Substitute(ast.NodeTransformer):
 
 def _is_number(value: Any) -> bool:
     return isinstance(value, Real) and bool(-1e308 < value < 1e308)  # type: ignore[operator]
+
+
+def _is_batch(value: Any) -> bool:
+    is_array = type(value).__name__ == "ndarray"
+    return is_array and value.ndim == 1 and value.size > 0 and value.dtype.kind == "f"
 
 
 def _is_plain(target: ast.expr) -> bool:

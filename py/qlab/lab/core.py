@@ -109,15 +109,16 @@ class Lab:
 
     def tick(self) -> Reply | None:
         """Advances /play. There is a reply only when that ends by itself."""
-        assert self.playback
+        playback = self.playback
+        assert playback
         try:
             with reporting_mistakes():
-                if ended := self.playback.advance(self):
+                if ended := playback.advance(self):
                     self.playback = None
                 if ended or monotonic() - self._committed > CHECKPOINT_SECONDS:
-                    tutor.after_play(self)
-                    self.commit()
+                    self._commit_play(playback)
         except LibrariesNeeded:
+            playback.interrupt()
             self._fall_back()
             raise
         except LabError as error:
@@ -163,6 +164,16 @@ class Lab:
             f"{names} cannot be saved, so undo and saving will start that afresh. Numbers, text, "
             "lists, tuples, dicts, sets, deques and arrays can be."
         )
+
+    def _commit_play(self, playback: Playback) -> None:
+        playback.interrupt()
+        self.commit()
+        step = self.state.course.step
+        self._undo, self._changed = ("the lesson's set-up", ""), False
+        tutor.after_play(self)
+        if self.state.course.step != step:
+            self.commit()
+        self._undo = None
 
     def _failure(self, error: LabError, ran: bool) -> Reply:
         if ran and isinstance(error, CodeError) and not error.line:

@@ -1,5 +1,7 @@
 """What the page draws, as parts that are sent only when they change."""
 
+import re
+from functools import lru_cache
 from typing import Any, cast
 
 from qlab.agents.mistakes import reporting_mistakes
@@ -9,9 +11,11 @@ from qlab.lab.core import Lab
 from qlab.lab.curve import Reducer
 from qlab.lab.inspector import cell_of
 from qlab.lab.picture import board_of, picture_of
-from qlab.lab.settings import parameters_of
+from qlab.lab.settings import SETTINGS, parameters_of
 from qlab.lab.state import original_source
 from qlab.messages import Code, Controls, Frame, Step, Walker
+
+VARIABLE = [name for name in SETTINGS if name != "seed"]
 
 
 class Framer:
@@ -68,19 +72,22 @@ def _walker(lab: Lab) -> Walker:
 
 def _controls(lab: Lab) -> Controls:
     state, values = lab.state, lab.state.values
-    live = {name: getattr(state.run.agent, name, None) for name in ("alpha", "epsilon")}
+    declared = [n for agent in state.agents for n in _declared_in(state.source(agent))]
     return Controls(
         grid=state.grid,
         agent=state.agent,
         agents=state.agents,
         edited=state.agent in state.code,
         values=values,
-        now={
-            name: short(value, 2)
-            for name, value in live.items()
-            if isinstance(value, int | float) and value != values[name]
-        },
+        now={name: short(value, 2) for name, value in state.in_use.items()},
         parameters=[setting.knob() for setting in parameters_of(state.program).values()],
+        variables=list(dict.fromkeys([*VARIABLE, *declared])),
         playing=lab.playback is not None,
         undo=lab.timeline.entries[-1].label if lab.timeline.entries else "",
     )
+
+
+@lru_cache(maxsize=64)
+def _declared_in(source: str) -> list[str]:
+    """Read from the text, since running every agent's file would import NumPy."""
+    return re.findall(r"(?m)^[ \t]+(\w+?)_? *= *Parameter\(", source)

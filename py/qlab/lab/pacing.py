@@ -90,7 +90,7 @@ class Playback:
         self._clock = monotonic()
 
     def interrupt(self) -> None:
-        """Another command is about to run, so later steps start a new line of the script."""
+        """Something else may now write to the script, so later steps must find their line anew."""
         self._pacer = None
 
     def delay(self, speed: float) -> float:

@@ -7,6 +7,8 @@ from qlab.agents.mistakes import Table, table_of
 from qlab.analysis.checks import EXERCISES
 from qlab.bundled import bundled
 from qlab.episode import Run
+from qlab.errors import listed
+from qlab.figures import short
 from qlab.lab.settings import RULES, SETTINGS, Setting, parameters_of, resolve
 from qlab.world.map import Map
 
@@ -75,6 +77,18 @@ class State:
     @property
     def settable(self) -> dict[str, Setting]:
         return SETTINGS | RULES | parameters_of(self.program)
+
+    @property
+    def in_use(self) -> dict[str, float]:
+        """α, γ or ε where decay, or the agent's own code, has moved it off its setting."""
+        live = {name: getattr(self.run.agent, name, None) for name in ("alpha", "gamma", "epsilon")}
+        numbers = {name: value for name, value in live.items() if isinstance(value, int | float)}
+        return {name: value for name, value in numbers.items() if value != self.run.settings[name]}
+
+    @property
+    def in_use_note(self) -> str:
+        using = [f"{name} {short(value)}" for name, value in self.in_use.items()]
+        return f" The agent is now using {listed(using, 'and')}." if using else ""
 
     @property
     def values(self) -> dict[str, float]:

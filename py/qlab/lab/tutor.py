@@ -29,6 +29,7 @@ from qlab.world.routes import shortest
 if TYPE_CHECKING:
     from qlab.lab.core import Lab
 
+LOOKS = ("compare", "why")
 QUICK = ("reset", "grid", "map", "cell", "resize", "set", "agent")
 
 
@@ -69,16 +70,29 @@ def open_at(lab: "Lab", name: str, number: int) -> None:
     first = max((i for i, step in enumerate(steps) if "/reset" in step.get("setup", [])), default=0)
     for step in steps[first:]:
         _set_up(lab, step)
-        if step is not steps[-1]:
-            do_for_student(lab, step)
+        for text in commands_to_skip(step) if step is not steps[-1] else []:
+            if parse(text)[0].in_setup:
+                lab.run_at_once(text)
     course = lab.state.course
     course.lesson, course.step, course.reached[name] = name, number, number
+    course.prediction = ""
 
 
-def do_for_student(lab: "Lab", step: Step) -> None:
-    for text in [] if is_reading(step) else several(step.get("command", [])):
-        if parse(text)[0].in_setup:
-            lab.run_at_once(text)
+def resume_at(course: Course, name: str) -> int:
+    """Where the student left off, or the comparison that that step discusses."""
+    steps = lesson_of(course, name)["step"]
+    number = course.reached.get(name, 0) % len(steps)
+    return (
+        number - 1
+        if number and steps[number - 1].get("done", "").startswith("/compare")
+        else number
+    )
+
+
+def commands_to_skip(step: Step) -> list[str]:
+    """What the lab may do in the student's place."""
+    suggested = [] if is_reading(step) else several(step.get("command", []))
+    return [text for text in suggested if parse(text)[0].in_setup or parse(text)[0].name in LOOKS]
 
 
 def advance(lab: "Lab") -> None:
@@ -94,7 +108,10 @@ def advance(lab: "Lab") -> None:
 
 def after_command(lab: "Lab", text: str, reply: Reply) -> None:
     if parse(text)[0].name not in ("lesson", "next", "answer", "open", "undo", "help", "glossary"):
+        run = lab.state.run
         _follow(lab, text, reply.data)
+        if lab.state.run is not run:
+            reply.text += "\nThe lesson's next step has set the lab up afresh."
 
 
 def after_play(lab: "Lab") -> None:

@@ -23,7 +23,6 @@ Y_LABELS = {
     "success": "share reaching the goal",
     "value": "value of the start",
 }
-VARIABLE = ("alpha", "epsilon", "gamma", "slip", "q0", "epsilon_decay", "alpha_decay")
 
 
 class CompareForm:
@@ -35,7 +34,7 @@ class CompareForm:
 
     def show(self, controls: Controls) -> None:
         agents = controls["agents"] + [f"{controls['agent']}:original"] * controls["edited"]
-        names = [*VARIABLE, *(knob["name"] for knob in controls["parameters"])]
+        names = controls["variables"]
         if (agents, names) == self._offered:
             return
         self._offered, ticked = (agents, names), self._ticked() or [controls["agent"], "sarsa"]

@@ -21,7 +21,9 @@ def drive(lab: Lab, request: Request, workers: int = 0) -> Reply:
             if isinstance(news, Batch):
                 from qlab.terminal.pool import Pool
 
-                pool = pool or Pool(news, workers)
+                if pool and pool.batch is not news:
+                    pool.close()
+                pool = pool if pool and pool.batch is news else Pool(news, workers)
                 pool.poll()
             elif monotonic() - shown > 0.1:
                 shown = monotonic()

@@ -33,7 +33,7 @@ class Session:
             lambda line: print(_safe(line), file=sys.stderr if as_json else self._out)
         )
         self._unusable = ""  # why --map or --code failed
-        self._lesson: tuple[str, int] | None = None  # set once the user asks for lessons
+        self._lesson = ""  # the step last printed, once the user has asked for lessons
 
     def prepare(self, map_file: str | None, code_file: str | None) -> None:
         """If either file fails, so does every command: its numbers would be some other lab's."""
@@ -122,13 +122,9 @@ class Session:
         parts = [f"> {clipped(text, 100)}", whole if reply.ok else f"Error: {whole}"]
         if reply.draws:
             parts.append(grid_text(self.lab.state))
-        course = self.lab.state.course
-        if (self._lesson or "lesson" in reply.data) and self._lesson != (
-            course.lesson,
-            course.step,
-        ):
-            self._lesson = course.lesson, course.step
-            parts.append(_lesson_text(self.lab))
+        if (self._lesson or "lesson" in reply.data) and self._lesson != _lesson_text(self.lab):
+            self._lesson = _lesson_text(self.lab)
+            parts.append(self._lesson)
         print(_safe("\n".join(parts)), end="\n\n", flush=True)
 
     def _animate(self) -> None:

@@ -3,6 +3,7 @@
 import ast
 import csv
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 from qlab.cells import MAX_SIDE, cell_name
@@ -11,6 +12,8 @@ from qlab.errors import LabError, clipped
 ALPHABET = {c: c.upper() for c in ".#sgxc"} | {"f": ".", "h": "X"}
 DELIMITERS = "\t;,"
 ASSIGNS = re.compile("[:=]")
+# A number after a key, with the colon forgotten or the two in neighbouring cells.
+NO_COLON = re.compile(r"^[\t,;]*(\w+)[ \t,;]+(?=\"?[-−+.]?\d)")
 PYTHON_LIST = re.compile(
     r"""^(?!title:)[ \t]*(?:[\w"']+[ ]*[=:][ ]*)?(\[[\s\[]{0,200}b?["'][^:]*\])[ \t,;]*$""",
     re.MULTILINE,
@@ -30,7 +33,7 @@ class Entry(NamedTuple):
     is_above: bool  # the rows
 
 
-def split_lines(text: str) -> tuple[list[Entry], list[str]]:
+def split_lines(text: str, keys: Collection[str]) -> tuple[list[Entry], list[str]]:
     """The `key: value` lines, and the other lines that are not blank."""
     text = "\n".join(text.translate(PLAIN).splitlines())
     if match := PYTHON_LIST.search(text.translate(STRAIGHT_QUOTES)):
@@ -41,6 +44,10 @@ def split_lines(text: str) -> tuple[list[Entry], list[str]]:
     entries: list[Entry] = []
     others: list[str] = []
     lines = [line for line in lines if not re.fullmatch(r"sep=.\s*", line)]
+    lines = [
+        NO_COLON.sub(lambda m: f"{m[1]}: " if m[1].lower() in keys else m[0], line)
+        for line in lines
+    ]
     delimiter = _delimiter([line for line in lines if not ASSIGNS.search(line)])
     for number, line in enumerate(lines, 1):
         if ASSIGNS.search(line):
@@ -75,6 +82,8 @@ def read_rows(lines: list[str], entries: list[Entry]) -> tuple[tuple[str, ...], 
         above = first > 0 or any(entry.is_above for entry in entries)
         below = last < len(lines) or any(not entry.is_above for entry in entries)
         table = _without_margins(table, above, below)
+    elif any("  " in line.strip() for line in lines[first:last]) and not _writes_floor(table):
+        table = [list(line.rstrip()) for line in lines[first:last]]  # so that a gap is reported
     return _standard_rows(table, alphabet), "".join(title[:1])
 
 
@@ -125,8 +134,13 @@ def _is_prose(line: str, alphabet: dict[str, str], width: int) -> bool:
     """Words, as opposed to a row with a mistake in it."""
     unknown = [c for c in line if c.isalnum() and c.lower() not in alphabet]
     has_word = re.search(r"[^\W\d]{2}", line) and not re.search(r"\.\.|\w[.#]\w|[.#]\w+[.#]", line)
-    could_be_row = len(line) == width and " " not in line and not line.istitle()
-    return len(unknown) > 1 and bool(has_word) and not could_be_row
+    # One word in a single case is more likely a row, unless it is rich in other letters.
+    is_word = line.istitle() or (len(set(unknown)) > 2 and len(line) != width)
+    return len(unknown) > 1 and bool(has_word) and (" " in line or is_word)
+
+
+def _writes_floor(table: list[list[str]]) -> bool:
+    return any(cell in (".", "f", "F") for row in table for cell in row)
 
 
 def _without_margins(table: list[list[str]], text_above: bool, text_below: bool) -> list[list[str]]:
@@ -134,8 +148,7 @@ def _without_margins(table: list[list[str]], text_above: bool, text_below: bool)
     rows = [row for row in table if any(row)]
     left = min(next(i for i, cell in enumerate(row) if cell) for row in rows)
     core = [row[left : max(i for i, cell in enumerate(row) if cell) + 1] for row in rows]
-    cells = {cell.lower() for row in core for cell in row}
-    if "" not in cells and cells & {".", "f"} and len(set(map(len, core))) == 1:
+    if all(map(all, core)) and _writes_floor(core) and len(set(map(len, core))) == 1:
         return core
     if (text_above and not any(table[0])) or (text_below and not any(table[-1])):
         raise LabError(

@@ -21,7 +21,7 @@ AFTER = Range(1, 1_000_000, whole=True)
 def read_map(text: str) -> Map:
     if len(text) > MAX_TEXT:
         raise LabError(f"That is too much text for a map: the limit is {MAX_SIDE}×{MAX_SIDE}.")
-    entries, lines = split_lines(text)
+    entries, lines = split_lines(text, [*RULES, *SETTINGS, "updraft"])
     rows, title = read_rows(lines, entries)
     if entries and _is_heading(entries[0]):
         title = entries.pop(0).text.lstrip("# ")

@@ -198,7 +198,7 @@ def _put_to_work(lab: Lab, name: str, source: str) -> Reply:
     lab.changed(f"/apply {json.dumps(source)}")
     whose = "your" if name in lab.state.code else "its original"
     return Reply(
-        f"Applied: {name} now runs {whose} code. {RESTARTED}",
+        f"Applied: {name} now runs {whose} code. {RESTARTED}{lab.state.in_use_note}",
         {"agent": name},
         effects=[Effect(kind="applied", name=name, data=source)],
     )

@@ -112,6 +112,9 @@ def _variants(
     axis = swept[0] if len(swept) == 1 and not known[swept[0]].switch else ""
     variants: list[Variant] = []
     for label, program in programs.items():
+        for name in typed.keys() & {"alpha", "gamma", "epsilon"}:
+            if _sets_in_init(program, name):
+                raise LabError(f"{label} sets {name} in its __init__, so it cannot be varied.")
         choices = {
             name: _values(own[label][name], typed[name]) for name in typed if name in own[label]
         }
@@ -130,8 +133,16 @@ def _variants(
     return variants, axis
 
 
+def _sets_in_init(program: Program, name: str) -> bool:
+    """Judged from the text: running an __init__ here could hang the whole comparison."""
+    inits = re.findall(r"(?ms)^([ \t]+)def __init__(.*?)(?=^\1\S|^\S|\Z)", program.source)
+    return any(re.search(rf"(?m)^\s*self\.{name} *= *[\d.]+\s*(#|$)", body) for _, body in inits)
+
+
 def _values(setting: Setting, text: str) -> list[float]:
     """Commas part the values, unless semicolons do: then a comma is a decimal one."""
+    if re.search(r",0\d", text) and setting.range.whole:
+        raise LabError(f"Commas part the values of {setting.name}, so write 1000 without one.")
     has_decimal_commas = ";" in text and "." not in text and not setting.range.whole
     values = [setting.read(part) for part in re.split(";" if has_decimal_commas else "[,;]", text)]
     if len(set(values)) < len(values):

@@ -20,7 +20,7 @@ from qlab.figures import Range
 from qlab.lab import tutor
 from qlab.lab.core import Lab
 from qlab.lab.files import name_from
-from qlab.lab.grammar import COMMANDS, Choice, Command, Reply, Text, command, find_command
+from qlab.lab.grammar import COMMANDS, Choice, Command, Reply, Slices, Text, command, find_command
 from qlab.messages import Effect, split_command
 
 GROUP = "Lessons and help"
@@ -71,10 +71,9 @@ def lesson(lab: Lab, text: str = "") -> Reply:
     if name == course.lesson and not number and 0 < reached < count:
         course.step = reached
         return _where(lab)
-    step = (
-        int(Range(1, count, whole=True).read(number, "The step")) - 1 if number else reached % count
-    )
-    return _open(lab, name, step)
+    if number:
+        return _open(lab, name, int(Range(1, count, whole=True).read(number, "The step")) - 1)
+    return _open(lab, name, tutor.resume_at(course, name))
 
 
 @command(
@@ -83,18 +82,21 @@ def lesson(lab: Lab, text: str = "") -> Reply:
     help="Moves on in the lesson, doing the current step for you if need be.",
     aliases=("skip",),
 )
-def next_(lab: Lab) -> Reply:
+def next_(lab: Lab) -> Slices:
     course = lab.state.course
-    step, count = tutor.current_step(course), len(tutor.lesson_of(course)["step"])
-    is_last = course.step + 1 == count
-    if not tutor.is_behind(course):
-        tutor.do_for_student(lab, step)
+    step, is_open, skipped = tutor.current_step(course), not tutor.is_behind(course), []
+    is_last = course.step + 1 == len(tutor.lesson_of(course)["step"])
+    for text in tutor.commands_to_skip(step) if is_open else []:
+        done = yield from lab.execute(text)
+        skipped.append(f"{text}\n{done.text}")
+    if lab.stopping:
+        return Reply("\n".join(skipped))
+    if is_open and is_question(step):
+        course.prediction = ""
     tutor.advance(lab)
-    if not is_last:
-        return _where(lab)
-    left = [entry for entry in tutor.menu(course) if not entry["done"]]
-    then = f"Next: /lesson {left[0]['name']}" if left else "That was the whole course."
-    return Reply(f"✓ You have finished {clipped(tutor.lesson_of(course)['title'], 60)}. {then}")
+    reply = _finished(lab) if is_last else _where(lab)
+    reply.text = "\n".join([*skipped, reply.text])
+    return reply
 
 
 @command(
@@ -203,6 +205,13 @@ def _where(lab: Lab) -> Reply:
         data,
         effects=[tab],
     )
+
+
+def _finished(lab: Lab) -> Reply:
+    course = lab.state.course
+    left = [entry for entry in tutor.menu(course) if not entry["done"]]
+    then = f"Next: /lesson {left[0]['name']}" if left else "That was the whole course."
+    return Reply(f"✓ You have finished {clipped(tutor.lesson_of(course)['title'], 60)}. {then}")
 
 
 def _chosen(text: str, choices: list[str]) -> str:

@@ -97,9 +97,8 @@ def why(lab: Lab) -> Reply:
     from qlab.analysis.diagnosis import diagnose
 
     state = lab.state
-    optimal, findings = diagnose(state.run, state.table(), state.program.uses_alpha)
-    data = {"optimal": optimal, "reasons": [name for name, _ in findings]}
-    return Reply("\n".join(text for _, text in findings), data)
+    found = diagnose(state.run, state.table(), state.program.uses_alpha)
+    return Reply("\n".join(found.values()), {"optimal": "optimal" in found, "reasons": list(found)})
 
 
 def _finite(value: float) -> float | None:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from qlab.analysis.policy import Path, best_moves, greedy_path
 from qlab.cells import ARROWS, MOVES
-from qlab.errors import listed
+from qlab.errors import some_of
 from qlab.figures import counted, short
 from qlab.lab.core import Lab
 from qlab.lab.drawing import grid_text
@@ -88,11 +88,12 @@ def policy(lab: Lab) -> Reply:
             lines = [odds, "It counts on slips to carry it on, so its slip-free path is a loop."]
         else:
             lines.append(odds)
+    tied = [s for s in dict.fromkeys(path.states[:-1]) if len(best_moves(table[s])) > 1]
     if blank:
-        shown = blank[:6] + [f"{len(blank) - 6} more"] * (len(blank) > 6)
-        lines.append(
-            f"The agent has learned nothing yet at {listed(shown, 'and')}: all moves tie there."
-        )
+        lines.append(f"The agent has learned nothing yet at {some_of(blank)}: all moves tie there.")
+    elif tied:
+        where = some_of([world.map.name(s) for s in tied])
+        lines.append(f"Other moves tie for best at {where}, and the agent may pick those instead.")
     state.view = "path"
     return Reply("\n".join(lines), data, "The path, cell by cell", " → ".join(names), draws=True)
 
@@ -127,7 +128,8 @@ def status(lab: Lab) -> Reply:
     edited = " (edited)" * (state.agent in state.code)
     text = (
         f"{state.agent}{edited} on {state.grid}, {state.view} view.\n"
-        f"{', '.join(f'{name} {state.settable[name].show(values[name])}' for name in shown)}.\n"
+        f"{', '.join(f'{name} {state.settable[name].show(values[name])}' for name in shown)}."
+        f"{state.in_use_note}\n"
         f"{counted(len(run.history), 'episode')} and {counted(run.steps, 'step')} so "
         "far. The agent is "
         f"on {world.map.name(run.s)} and values the start at {short(max(table[world.start]))}."

@@ -26,7 +26,9 @@ def change(setting: Setting, lab: Lab, value: float | None = None) -> Reply:
     state, name = lab.state, setting.name
     if value is None:
         value = state.values[name]
-        return Reply(f"{name} is {setting.show(value)}: {setting.help}.", {name: value})
+        return Reply(
+            f"{name} is {setting.show(value)}: {setting.help}.{state.in_use_note}", {name: value}
+        )
     lab.changed(f"/{'' if name in MAIN else 'set '}{name} {setting.show(value)}")
     run = state.run
     if name in RULES:
@@ -48,7 +50,7 @@ def change(setting: Setting, lab: Lab, value: float | None = None) -> Reply:
     then = RESTARTED if setting.restarts else "It applies from the next step; the table stays."
     if name in ("alpha", "alpha_decay") and not state.program.uses_alpha:
         then = f"But {state.agent} does not use α."
-    return Reply(f"{name} is now {setting.show(value)}. {then}", {name: value})
+    return Reply(f"{name} is now {setting.show(value)}. {then}{state.in_use_note}", {name: value})
 
 
 for _setting in MAIN.values():
