@@ -7,7 +7,7 @@ from typing import Any
 from qlab.packing import packed, unpacked
 
 BLOCK = 2000  # episodes packed together; a full block never changes, so snapshots share it
-KEPT = 1_000_000  # older episodes are forgotten, so that memory levels off
+KEPT = 500_000  # older episodes are forgotten, so that memory levels off
 TIME_OUT = "-"
 
 

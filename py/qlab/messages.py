@@ -145,6 +145,7 @@ class Controls(TypedDict):
     parameters: list[Knob]
     variables: list[str]  # what a comparison can vary, for any agent
     playing: bool
+    speed: float | None  # steps a second; None is full speed
     undo: str
 
 
@@ -189,7 +190,7 @@ class Code(TypedDict):
     name: str
     source: str
     original: str
-    aside: str  # saved code that would not start
+    aside: str  # a file's draft, or saved code that would not start
 
 
 class Band(TypedDict):

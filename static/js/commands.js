@@ -28,9 +28,11 @@ addEventListener("input", ({ target }) => {
   }
 });
 
+// A drag, or a run of key presses on one slider, is one change.
+for (const type of ["pointerdown", "focusout"]) addEventListener(type, () => (drags += 1));
+
 addEventListener("change", ({ target }) => {
-  if (target.type === "range") drags += 1;
-  else if (target.dataset?.send) {
+  if (target.dataset?.send && target.type !== "range") {
     const value = target.type === "checkbox" ? target.checked : target.value;
     submit(`${target.dataset.send} ${value}`, "");
   }

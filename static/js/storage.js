@@ -38,7 +38,17 @@ export async function save(id, lab, put, drop) {
 
 export const remove = (id) => Promise.all([db.delete("labs", id), db.delete("pieces", piecesOf(id))]);
 
-export const clear = () => Promise.all([db.clear("labs"), db.clear("pieces")]);
+// Starting afresh is for a shared computer, so the lab's other tabs start afresh too.
+const tabs = new BroadcastChannel(NAME);
+tabs.onmessage = () => {
+  db?.close();
+  location.reload();
+};
+
+export async function clear() {
+  await Promise.all([db.clear("labs"), db.clear("pieces")]);
+  tabs.postMessage("erased");
+}
 
 export const recall = () => sessionStorage.getItem(NAME) ?? "";
 

@@ -114,6 +114,10 @@ def test_a_slider_drag_is_one_undo(lab):
     lab.run("/undo")
     assert lab.status == Session()("/episode 9", "/status").data
     expect(lab.page.locator("#set-gamma")).to_have_value("0.9")
+    for _ in range(5):
+        lab.page.press("#set-gamma", "ArrowLeft")
+    assert lab.ready().run("/undo") == "Took back /gamma 0.85."
+    assert lab.status["episodes"] == 9
 
 
 def test_the_command_box_has_history_and_completion(lab):
@@ -140,6 +144,7 @@ def test_play_animates_while_other_commands_run(lab):
     first = lab.picture("#grid")
     assert "alpha is now" in lab.run("/alpha 0.2")
     lab.run("/play max")
+    expect(lab.page.locator("#speed-text")).to_have_text("max")
     expect(lab.page.locator("#curve-summary")).to_contain_text(",")
     assert lab.picture("#grid") != first
     lab.click("#play")
@@ -151,15 +156,12 @@ def test_play_animates_while_other_commands_run(lab):
 def test_a_long_run_shows_progress_and_stop_keeps_it(lab):
     lab.type("/step 10000000")
     lab.type("/gamma")
+    lab.type("/episode 100000")
     expect(lab.page.locator("#running-text")).to_contain_text("of 10,000,000 steps")
     expect(lab.page.locator("html")).to_have_attribute("data-state", "busy")
     lab.click("#running button")
     texts = lab.page.locator(".reply").all_text_contents()
-    assert [text.split()[:2] for text in texts] == [
-        ["Stopped", "early,"],
-        ["Stopped", "at"],
-        ["gamma", "is"],
-    ]
+    assert [text[:8] for text in texts] == ["Stopped ", "Stopped.", "gamma is", "Not run,"]
     assert 0 < lab.status["steps"] < 10_000_000
 
 

@@ -38,6 +38,25 @@ def test_everything_comes_back_after_a_reload_and_on_the_next_visit(lab, site):
         expect(tab.page.locator("#lesson-count")).to_have_text("2 of 7")
 
 
+def test_a_draft_is_never_lost_and_never_hides_opened_code(lab, profile, site):
+    lab.apply(EDITED)
+    theirs = lab.download("/save")
+    lab.run("/restore")
+    lab.write(STOCK + "# mine")
+    assert "not applied yet" in lab.run("/check q-learning")
+    for replace, shown in (
+        (lambda: lab.choose_file("a.json", theirs), EDITED),
+        (lambda: lab.run("/restore"), STOCK),
+    ):
+        replace()
+        assert lab.code == shown
+        lab.run("/undo")
+        assert lab.code == STOCK + "# mine"
+    at_home = Visitor(profile().new_page()).open(site)
+    at_home.choose_file("a.json", lab.download("/save"))
+    assert (at_home.code, at_home.status["edited"]) == (STOCK + "# mine", False)
+
+
 def test_a_reload_in_mid_run_comes_back_at_a_checkpoint(lab):
     lab.type("/step 10000000")
     lab.page.wait_for_timeout(2500)
@@ -95,11 +114,12 @@ def test_a_save_that_the_browser_aborts_is_said_and_made_good_later(lab):
 def test_starting_afresh_erases_everything(lab, site):
     lab.apply(EDITED)
     lab.run("/episode 5")
+    other = another_tab(lab, site)
     lab.page.click("#file-menu summary")
     lab.page.click("text=Start afresh…")
-    with lab.page.expect_navigation():
+    with lab.page.expect_navigation(), other.page.expect_navigation():
         lab.page.click("text=Erase everything")
-    assert lab.ready().status == another_tab(lab, site).status == Session().status
+    assert lab.ready().status == other.ready().status == Session().status
 
 
 def test_a_link_opens_in_a_fresh_profile_and_spares_the_visitors_work(lab, profile, site):

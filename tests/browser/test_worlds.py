@@ -53,6 +53,8 @@ def test_painting_by_touch(profile, site):
     lab.page.tap("#edit-map")
     lab.page.touchscreen.tap(*lab.cell_centre(1, 3, goal=(0, 4)))
     assert lab.ready().status["map"][1] == "...#."
+    lab.page.get_by_role("button", name="Why?").tap()
+    expect(lab.ready().page.locator(".reply").last).to_be_in_viewport()
 
 
 def test_arrow_keys_move_and_pointing_inspects(lab):

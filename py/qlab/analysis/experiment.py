@@ -97,6 +97,7 @@ class Experiment:
         self.batch = Batch(groups, jobs)
         self.folded = 0
         self.over = False
+        self.place = "this map"  # as the report should name it
         self._failed: dict[int, int] = {}
 
     @property

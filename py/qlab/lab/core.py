@@ -13,7 +13,7 @@ from qlab.lab.grammar import Reply, Slices, parse
 from qlab.lab.pacing import Playback
 from qlab.lab.state import DEFAULT_AGENT, DEFAULT_GRID, State
 from qlab.lab.timeline import Timeline
-from qlab.messages import Attachment, Request
+from qlab.messages import Attachment, Request, split_command
 from qlab.pulse import pulse
 from qlab.world.builtin import builtin_map
 
@@ -211,4 +211,5 @@ class Lab:
 
 
 def _label(request: Request) -> str:
-    return clipped(" ".join(request["text"][:100].split()))
+    name, rest = split_command(request["text"][:200])
+    return clipped(" ".join([f"/{name}", *rest.split()]))

@@ -51,7 +51,7 @@ class Reducer:
             missed=packed(self._points[start][1] for start in starts),
             line=line,
             line_label=label,
-            summary=_summary(state),
+            summary=_summary(state) + f" · {width:,} a point" * (width > 1),
         )
 
 

@@ -43,9 +43,9 @@ def name_from(file: str, fallback: str) -> str:
     return re.sub(r"^[^a-z]+", "", re.sub(r"[^a-z0-9]+", "-", stem))[:40].strip("-") or fallback
 
 
-def lab_file(state: State) -> bytes:
+def lab_file(state: State, drafts: dict[str, str]) -> bytes:
     head, _ = snapshot.head_of(state)
-    fields = head | {"history": state.run.history.blocks()}
+    fields = head | {"aside": state.aside | drafts, "history": state.run.history.blocks()}
     lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in fields.items())
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
 

@@ -10,6 +10,7 @@ from qlab.lab import tutor
 from qlab.lab.core import Lab
 from qlab.lab.curve import Reducer
 from qlab.lab.inspector import cell_of
+from qlab.lab.pacing import FULL_SPEED
 from qlab.lab.picture import board_of, picture_of
 from qlab.lab.settings import SETTINGS, parameters_of
 from qlab.lab.state import original_source
@@ -82,6 +83,7 @@ def _controls(lab: Lab) -> Controls:
         now={name: short(value, 2) for name, value in state.in_use.items()},
         parameters=[setting.knob() for setting in parameters_of(state.program).values()],
         variables=list(dict.fromkeys([*VARIABLE, *declared])),
+        speed=None if lab.speed == FULL_SPEED else lab.speed,
         playing=lab.playback is not None,
         undo=lab.timeline.entries[-1].label if lab.timeline.entries else "",
     )

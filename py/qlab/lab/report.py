@@ -21,7 +21,9 @@ def title(experiment: Experiment) -> str:
     runs, planned = min(finished), len(experiment.seeds)
     count = counted(runs, "run") if runs == planned else f"{runs} of {counted(planned, 'run')}"
     seeds = f"seeds from {experiment.seeds[0]}"
-    return f"{count} of {counted(experiment.episodes, 'episode')} each, {seeds}"
+    return (
+        f"{count} of {counted(experiment.episodes, 'episode')} each on {experiment.place}, {seeds}"
+    )
 
 
 def cells(series: Series) -> list[str]:

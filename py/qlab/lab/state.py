@@ -42,7 +42,9 @@ class State:
     own: dict[str, float] = field(default_factory=dict)  # settings that the user chose
     from_map: dict[str, float] = field(default_factory=dict)  # these last as long as the map
     code: dict[str, str] = field(default_factory=dict)  # edited and new agents
-    aside: dict[str, str] = field(default_factory=dict)  # saved code that would not start
+    aside: dict[str, str] = field(
+        default_factory=dict
+    )  # code for the editor alone: it is never run
     view: str = VIEWS[0]
     curve: str = CURVES[0]
     sweeps: int = 0

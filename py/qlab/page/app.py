@@ -25,6 +25,7 @@ from qlab.page.compare import CompareForm, CompareResults
 from qlab.page.controls import ControlPanel
 from qlab.page.curve import CurvePanel
 from qlab.page.dialogs import Dialogs
+from qlab.page.drafts import Drafts
 from qlab.page.editor import Editor
 from qlab.page.engine import Engine
 from qlab.page.grid import Grid
@@ -34,7 +35,7 @@ from qlab.page.palette import prefers_dark
 from qlab.page.pointer import Pointer
 from qlab.page.side import Side
 from qlab.page.status import Status
-from qlab.page.transfer import Intake, attachment, download
+from qlab.page.transfer import Intake, download
 
 
 async def main() -> None:
@@ -58,7 +59,8 @@ class App:
         self.grid, self.curve, self.results = Grid(), CurvePanel(), CompareResults()
         self.pointer, self.controls = Pointer(self.grid, engine), ControlPanel(engine)
         self.form, self.box = CompareForm(engine), CommandBox()
-        self.editor = Editor(engine, autosave.slot["drafts"], autosave.write)
+        self.editor = Editor(engine, autosave.slot["drafts"], autosave.drafted)
+        self.drafts = Drafts(self.editor, autosave)
         self.side = Side(engine, self._tab_opened, self.log.announce)
         intake = Intake(engine.submit, lambda text: self.noticed(text, ok=False))
         Dialogs(engine.submit, intake, autosave)
@@ -73,13 +75,9 @@ class App:
     # What the engine tells its listener.
 
     def began(self, request: Request) -> None:
+        self.drafts.before(request, self.frame["controls"]["undo"])
         name, rest = split_command(request["text"][:100])
-        if name == "apply" and not rest:
-            source = self.editor.text_to_apply().encode(errors="replace")
-            request["file"] = attachment(self.editor.file_name, source)
-        elif name == "open" and rest:  # before anything that it holds can run
-            self.autosave.set_aside(for_link="file" not in request)
-        elif name == "compare" and rest:
+        if name == "compare" and rest:
             self.engine.pool.warm()
         self.log.begin(request)
 
@@ -90,6 +88,7 @@ class App:
             self._next_frame.ask()
         if "jobs" in message and len(message["jobs"]["jobs"]) > 1:
             self.side.open("compare")
+            dom.by_id("compare-setup").open = False
         if "printed" in message:
             self.log.printed(message["printed"])
         if "progress" in message:
@@ -98,7 +97,7 @@ class App:
             self.status.show_progress({"done": 0, "text": "Loading a library"})
         if "notice" in message:
             self.noticed(message["notice"]["text"], message["notice"]["ok"])
-            self._mark(message["notice"], in_draft=False)
+            self.editor.mark(message["notice"], in_draft=False)
         if "started" in message:
             self._start()
 
@@ -107,18 +106,11 @@ class App:
         name = split_command(request["text"][:100])[0]
         for effect in answer["effects"][:5]:
             self._carry_out(effect, asked=name in ("save", "export"))
-        if not answer["ok"]:
+        if self.drafts.after(request, answer):
+            self.side.open("code")
+        if not answer["ok"] or request["text"].endswith(" "):  # a refusal, or an emptied field
             self.controls.revert()
-            self.autosave.opening_link = False
-            file = request.get("file")
-            if not file or name == "apply":
-                self._mark(answer, in_draft=bool(file))
-            elif answer["line"] and self.editor.offer(
-                decoded(file["data"]).decode("utf-8-sig", "replace")
-            ):
-                self.side.open("code")
-                self._mark(answer, in_draft=True)
-        self.log.reply(answer)
+        self.log.reply(answer, seek=not answer["ok"] or name in ("share", "why", "glossary"))
 
     def checkpointed(self, checkpoint: Checkpoint) -> None:
         controls, summary = (
@@ -193,15 +185,9 @@ class App:
                 self.side.open(effect["name"])
             case "pick":
                 dom.by_id("picker").click()
-            case "applied":
-                self.editor.applied(effect["name"], effect["data"])
 
     async def _export(self, name: str, kind: str) -> None:
         download(name, await pictures.png(kind, self.frame, self.grid, self.results.metric))
-
-    def _mark(self, answer: Answer, in_draft: bool) -> None:
-        if answer["line"]:
-            self.editor.mark(answer["line"], answer["text"].partition("\n")[0], in_draft)
 
     def _tab_opened(self, tab: str) -> None:
         if tab == "code":

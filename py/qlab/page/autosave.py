@@ -87,6 +87,10 @@ class Autosave:
         self.slot["current"], self.slot["label"] = current, label
         self.write()
 
+    def drafted(self) -> None:
+        self.slot["visiting"] = False
+        self.write()
+
     def write(self) -> None:
         if self._erased or not self._pieces:
             return

@@ -106,26 +106,20 @@ class Chart:
         pen.stroke(
             "".join(cross(x, y, r * 1.3) for x, y in placed(plot.crosses)), theme.bad, em * 0.09
         )
+        # The key runs from right to left above the plot, where no data can cross it.
+        x, y = left + width, top - 0.75 * em
+        if plot.target is not None and (ends := placed([(x0, plot.target), (x1, plot.target)])):
+            pen.font(0.82 * em, theme.good, 600, "right")
+            pen.write([(plot.target_label, x, y)])
+            x -= pen.width_of(plot.target_label) + 0.4 * em
+            dashed = line(ends) + line([(x - 1.35 * em, y), (x, y)])
+            pen.stroke(dashed, theme.good, em * 0.12, (em * 0.5, em * 0.35))
+            x -= 2.6 * em
         if plot.crosses:
             pen.font(0.82 * em, theme.soft, 400, "right")
-            pen.write([(plot.key, left + width, top + 0.2 * em)])
-            pen.stroke(
-                cross(left + width - pen.width_of(plot.key) - 0.6 * em, top + 0.2 * em, 0.2 * em),
-                theme.bad,
-                em * 0.09,
-            )
-        if plot.target is not None and (ends := placed([(x0, plot.target), (x1, plot.target)])):
-            pen.stroke(line(ends), theme.good, em * 0.12, (em * 0.5, em * 0.35))
-            x, y = ends[1]
-            y += 0.7 * em if y < top + height - 0.95 * em else -0.8 * em
-            pen.font(0.82 * em, theme.good, 600, "right")
-            pen.context.strokeStyle, pen.context.lineWidth, pen.context.lineJoin = (
-                theme.card,
-                0.3 * em,
-                "round",
-            )
-            pen.context.strokeText(plot.target_label, x, y)
-            pen.context.fillText(plot.target_label, x, y)
+            pen.write([(plot.key, x, y)])
+            x -= pen.width_of(plot.key) + 0.6 * em
+            pen.stroke(cross(x, y, 0.2 * em), theme.bad, em * 0.09)
         pen.context.restore()
 
 
@@ -180,7 +174,7 @@ def _options(
     return {
         "width": size[0],
         "height": size[1],
-        "padding": [0.7 * em, 1.4 * em, 0, 0],
+        "padding": [1.3 * em, 1.4 * em, 0, 0],
         "legend": {"show": False},
         "cursor": {"show": False},
         "axes": [x_axis | ({"incrs": WHOLE_STEPS} if whole_x else {}), y_axis],

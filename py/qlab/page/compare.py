@@ -28,16 +28,22 @@ Y_LABELS = {
 class CompareForm:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._offered: tuple[list[str], list[str]] = ([], [])
+        self._offered: tuple[list[str], list[str], str] = [], [], ""
         dom.on("compare-form", "submit", self._submit)
         dom.on("compare-name", "change", lambda _: self._enable_values())
 
     def show(self, controls: Controls) -> None:
         agents = controls["agents"] + [f"{controls['agent']}:original"] * controls["edited"]
         names = controls["variables"]
-        if (agents, names) == self._offered:
+        if (agents, names, controls["agent"]) == self._offered:
             return
-        self._offered, ticked = (agents, names), self._ticked() or [controls["agent"], "sarsa"]
+        ticked, varied = self._ticked(), dom.by_id("compare-name").value
+        if controls["agent"] != self._offered[2]:
+            ticked = [
+                controls["agent"],
+                "sarsa" if controls["agent"] == "q-learning" else "q-learning",
+            ]
+        self._offered = agents, names, controls["agent"]
         for label in dom.select("#compare-agents label"):
             label.remove()
         for name in agents:
@@ -46,6 +52,7 @@ class CompareForm:
             box.type, box.value, box.checked = "checkbox", name, name in ticked
             label.append(name)
         dom.by_id("compare-name").innerHTML = options_html({"": "nothing"} | {n: n for n in names})
+        dom.by_id("compare-name").value = varied if varied in names else ""
         self._enable_values()
 
     def _ticked(self) -> list[str]:
@@ -78,7 +85,6 @@ class CompareResults:
     def show(self, comparison: Comparison) -> None:
         if not self.comparison:
             dom.by_id("compare-empty").hidden, dom.by_id("compare-results").hidden = True, False
-        dom.by_id("compare-setup").open = False
         if not self.comparison or comparison["metric"] != self.comparison["metric"]:
             self.metric = comparison["metric"]
         self.comparison = comparison
@@ -150,7 +156,7 @@ def plot_of(comparison: Comparison, metric: str, colours: Theme) -> Plot:
         x=x,
         styles=tuple(styles.values()),
         columns=columns,
-        x_range=(x[0] - pad, x[-1] + pad) if metric == "sweep" else (0, x[-1]),
+        x_range=(x[0] - pad, x[-1] + pad) if metric == "sweep" else (0, max(x[-1], 2)),
         y_range=(0, 1.03)
         if metric == "success"
         else span(shown, finals + ([] if target is None else [target])),
@@ -159,7 +165,7 @@ def plot_of(comparison: Comparison, metric: str, colours: Theme) -> Plot:
             (at, mean)
             for points in lines.values()
             for at, (mean, _) in points.items()
-            if metric == "sweep"
+            if metric == "sweep" or len(x) == 1
         ],
         target=target,
         target_label=f"V*: {short(target or 0)}",

@@ -19,7 +19,7 @@ class ControlPanel:
         self._engine = engine
         self._shown: Controls | None = None
         self._inputs: dict[str, Any] = {}
-        self._view = "values"
+        self._view, self._speed = "values", SPEEDS[int(dom.by_id("speed").value)]
         self._rows = [
             (row, row.children[1], row.children[2]) for row in dom.select("#cell-table tbody tr")
         ]
@@ -47,6 +47,8 @@ class ControlPanel:
         dom.by_id("undo").title = (
             f"Take back {controls['undo']}" if controls["undo"] else "Nothing to undo"
         )
+        if controls["playing"] and not dom.by_id("speed").matches(":active"):
+            self._show_speed("max" if controls["speed"] is None else exact(controls["speed"]))
         self._show_play()
         for name in self._inputs:
             if not before or any(
@@ -96,15 +98,16 @@ class ControlPanel:
     def _show_play(self) -> None:
         button, playing = dom.by_id("play"), self._engine.is_playing
         button.textContent = "Stop" if playing else "Play"
-        button.dataset.command = "/stop" if playing else f"/play {self._speed()}"
+        button.dataset.command = "/stop" if playing else f"/play {self._speed}"
 
     def _change_speed(self, event: Any) -> None:
-        speed = self._speed()
-        dom.by_id("speed-text").textContent = speed if speed == "max" else f"{speed}/s"
-        event.target.ariaValueText = f"{speed} steps a second"
+        self._show_speed(SPEEDS[int(event.target.value)])
         self._show_play()
         if self._engine.is_playing:
-            self._engine.submit(Request(text=f"/play {speed}", gesture="speed"))
+            self._engine.submit(Request(text=f"/play {self._speed}", gesture="speed"))
 
-    def _speed(self) -> str:
-        return SPEEDS[int(dom.by_id("speed").value)]
+    def _show_speed(self, speed: str) -> None:
+        slider, self._speed = dom.by_id("speed"), speed
+        slider.value = sum(speed == "max" or float(step) < float(speed) for step in SPEEDS[:-1])
+        slider.ariaValueText = f"{speed} steps a second"
+        dom.by_id("speed-text").textContent = speed if speed == "max" else f"{speed}/s"

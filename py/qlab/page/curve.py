@@ -54,7 +54,5 @@ def plot_of(curve: Curve, colours: Theme) -> Plot:
         crosses=[(episode, y) for episode, y, share in marked if share >= 0.5],
         target=curve["line"],
         target_label=curve["line_label"],
-        key="missed the goal"
-        if curve["width"] == 1
-        else f"half or more of a point's {curve['width']:,} episodes missed the goal",
+        key="missed the goal" if curve["width"] == 1 else "mostly missed",
     )

@@ -36,6 +36,8 @@ class Dialogs:
             dom.start(self._list_earlier())
         elif action == "licences":
             dom.start(_load_licences())
+        elif action == "size":
+            dom.by_id("size-rows").form.reset()
         dom.by_id(f"{action}-dialog").showModal()
 
     async def _list_earlier(self) -> None:
@@ -46,9 +48,10 @@ class Dialogs:
             for slot in await self._autosave.slots():
                 if (content := (slot["current"], slot["drafts"])) not in listed:
                     listed.append(content)
+                    draft = ", with unapplied code" * bool(slot["drafts"])
                     when = window.Date.new(slot["saved"] * 1000).toLocaleString()
                     dom.element(
-                        "button", f"{when}: {slot['label']}", parent=holder
+                        "button", f"{when}: {slot['label']}{draft}", parent=holder
                     ).dataset.slot = slot["id"]
         if len(listed) == 1:
             dom.element("p", "There is none yet.", "hint", holder)

@@ -7,7 +7,7 @@ from typing import Any
 from pyodide.ffi import JsException, create_proxy
 
 from qlab.bundled import bundled
-from qlab.messages import Code, Request
+from qlab.messages import Answer, Code, Request
 from qlab.page import dom
 from qlab.page.engine import Engine
 from qlab.page.transfer import download
@@ -20,12 +20,12 @@ class Editor:
         self._view: Any = None
         self._loading = self._comparing = self._showing = False
         self._reading = ""  # the path of a file that is only for reading
-        self._sent = ""
+        self._covers: list[tuple[str, str | None]] = []
         self._mark = (0, "")
         dom.on_click("files", "file", self._read)
         dom.on("copy-act", "click", lambda _: self._copy_act())
         dom.on("show-changes", "click", lambda _: self._toggle_changes())
-        dom.on("download-code", "click", lambda _: download(self.file_name, self.text.encode()))
+        dom.on("download-code", "click", lambda _: self._download())
 
     @property
     def file_name(self) -> str:
@@ -34,6 +34,10 @@ class Editor:
     @property
     def text(self) -> str:
         return self._drafts.get(self._code["name"], self._code["source"])
+
+    @property
+    def has_draft(self) -> bool:
+        return self.text != self._code["source"]
 
     def open(self) -> None:
         if not self._loading:
@@ -46,26 +50,42 @@ class Editor:
         self._code, self._reading, self._mark = code, "", (0, "")
         self._refresh()
 
-    def text_to_apply(self) -> str:
-        self._sent = self.text
-        return self._sent
-
-    def applied(self, name: str, source: str) -> None:
+    def applied(self, source: str) -> None:
         """Whatever was typed while the code was on its way stays as a draft."""
-        if not (source and source == self._sent != self._drafts.get(name, source)):
-            self._drafts.pop(name, None)
+        if self._drafts.get(self._code["name"]) == source:
+            self._keep(source)
+        self._mark = (0, "")
+        self._refresh()
+
+    def uncover(self, is_new_code: bool) -> None:
+        """Shows the code that was opened or restored. /undo brings back any draft that hid it."""
+        name = self._code["name"]
+        self._covers.append((name, self._drafts.pop(name, None) if is_new_code else None))
+        if is_new_code and self._code["aside"]:
+            self._drafts[name] = self._code["aside"]
+        if self._covers[-1][1] is not None:
             self._drafted()
         self._mark = (0, "")
         self._refresh()
 
-    def mark(self, line: int, message: str, in_draft: bool) -> None:
+    def cover_again(self) -> None:
+        name, draft = self._covers.pop() if self._covers else ("", None)
+        if draft is not None:
+            self._drafts[name] = draft
+            self._drafted()
+            self._refresh()
+
+    def mark(self, answer: Answer, in_draft: bool) -> None:
         """A run's error is in the applied code, whose lines may have moved in the draft."""
+        line: int = answer["line"] or 0
+        if not line:
+            return
         lines, applied = self.text.split("\n"), self._code["source"].split("\n")
         if not in_draft and lines != applied:
             wanted = applied[line - 1] if 0 < line <= len(applied) else None
             same = [number for number, text in enumerate(lines, 1) if text == wanted]
             line = min(same, key=lambda number: abs(number - line), default=0)
-        self._mark, self._reading = (line, message), ""
+        self._mark, self._reading = (line, answer["text"].partition("\n")[0]), ""
         self._refresh()
 
     def offer(self, text: str) -> bool:
@@ -108,7 +128,7 @@ class Editor:
         state = (
             "Original" if self._code["source"] == self._code["original"] else "Edited, and running"
         )
-        state = "Not applied yet" if self.text != self._code["source"] else state
+        state = "Not applied yet" if self.has_draft else state
         dom.by_id("code-state").textContent = "To read" if self._reading else state
 
     def _edited(self, text: str) -> None:
@@ -122,6 +142,10 @@ class Editor:
         if text == self._code["source"]:
             del self._drafts[self._code["name"]]
         self._drafted()
+
+    def _download(self) -> None:
+        text = bundled(self._reading) if self._reading else self.text
+        download(self._reading.rpartition("/")[2] or self.file_name, text.encode(errors="replace"))
 
     def _read(self, path: str) -> None:
         self._reading = path

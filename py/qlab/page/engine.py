@@ -11,6 +11,7 @@ from qlab.page.dom import Timer, glue
 from qlab.page.pool import Pool
 
 STOP_SECONDS = 0.4  # a worker that has not heard /stop by then is killed
+RUNS = ("step", "episode", "explore", "compare", "play")
 RECOVERED = "The lab is back at its last checkpoint, and the editor's text is as you left it."
 
 
@@ -34,6 +35,7 @@ class Engine:
         self._checkpoint: Checkpoint | None = None  # whole: `put` holds every piece
         self._queue: deque[Request] = deque()
         self._active: Request | None = None
+        self._cancelled: list[Request] = []  # runs that were waiting when /stop came
         self._attempt = 0  # 0: as saved; 1: with its code set aside; 2: a blank lab
         self._unheeded = Timer(self._force_stop)
 
@@ -48,6 +50,7 @@ class Engine:
     def submit(self, request: Request) -> None:
         """Commands queue behind a run, except /stop. Of a drag's, only the latest waits."""
         if _is_stop(request) and self.is_started and (self._active or self.is_playing):
+            self._cancelled = [waiting for waiting in self._queue if _name(waiting) in RUNS]
             self._queue.appendleft(request)
             if not (self._active and _is_stop(self._active)):
                 self.send(ToWorker(stop=True))
@@ -75,10 +78,13 @@ class Engine:
         connection.expect(True)
 
     def _advance(self) -> None:
-        if self.is_started and not self._active and self._queue:
-            self._active = self._queue.popleft()
-            self._listener.began(self._active)
-            self.send(ToWorker(request=self._active))
+        while self.is_started and not self._active and self._queue:
+            request = self._active = self._queue.popleft()
+            self._listener.began(request)
+            if any(request is cancelled for cancelled in self._cancelled):
+                self._finish(_failure("Not run, because of /stop.") | {"ok": True})
+            else:
+                self.send(ToWorker(request=request))
         if self._connection:
             self._connection.expect(self.is_busy or self.is_playing)
         self._listener.settled()
@@ -174,6 +180,10 @@ class Engine:
 def _is_stop(request: Request) -> bool:
     name, rest = split_command(request["text"][:100])
     return name in ("stop", "pause") and not rest
+
+
+def _name(request: Request) -> str:
+    return split_command(request["text"][:100])[0].removesuffix("s")
 
 
 def _failure(text: str) -> Answer:

@@ -46,7 +46,8 @@ class Log:
         if self._printed <= MAX_PRINTED:
             dom.element("div", line[:1000] or " ", "printed", self._entry)
 
-    def reply(self, answer: Answer) -> None:
+    def reply(self, answer: Answer, seek: bool) -> None:
+        """`seek` scrolls a small screen to a reply that would otherwise go unseen."""
         reply = dom.element("div", style="reply" if answer["ok"] else "reply error")
         for i, part in enumerate(FORMULA.split(answer["text"][:MAX_TEXT], 1)):
             reply.append(dom.element("span", part, "formula") if i == 1 else part)
@@ -65,6 +66,8 @@ class Log:
                         "button", "Save a file", parent=self._entry
                     ).dataset.command = "/save"
         self._entry.insertBefore(reply, self._entry.querySelector("button"))
+        if seek:
+            dom.by_id("log").scrollIntoView(dom.js({"block": "nearest"}))
         self.announce(answer["text"])
 
     def notice(self, text: str, ok: bool = True) -> None:

@@ -1,6 +1,7 @@
 """Drawing on a canvas. Each call from Python costs, so shapes go as SVG paths, many at a time."""
 
 import math
+import re
 from itertools import pairwise
 from typing import Any
 
@@ -64,7 +65,7 @@ class Pen:
 
 def typeset(text: str) -> str:
     """A true minus sign, but a hyphen within a name."""
-    return text if text[:2].isalpha() or text[:2] == "q-" else text.replace("-", "−")
+    return re.sub(r"(?<![a-df-zA-Z])-(?=[\d∞])", "−", text) if "-" in text else text
 
 
 def box(x: float, y: float, width: float, height: float, radius: float = 0) -> str:

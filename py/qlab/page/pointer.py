@@ -36,8 +36,8 @@ class Pointer:
         if board["look"] != self._look:  # the mouse's board is there to be drawn on
             self._look = board["look"]
             self._edit(self._look == "mouse")
-        dom.by_id("size-rows").value = len(board["rows"])
-        dom.by_id("size-columns").value = self._columns
+        dom.by_id("size-rows").defaultValue = len(board["rows"])
+        dom.by_id("size-columns").defaultValue = self._columns
 
     def _edit(self, editing: bool) -> None:
         self._editing = editing

@@ -70,7 +70,7 @@ def draw_scenery(pen: Pen, layout: Layout, board: Board, theme: Theme) -> None:
         if letter in places:
             _draw_special(pen, layout, board, theme, letter, places[letter])
     ring = circle(*layout.centres[layout.cells.index("S")], layout.size * 0.435)
-    pen.stroke(ring, "#78819a", max(1, layout.size * 0.036))
+    pen.stroke(ring, "#78819ab0", max(1, layout.size * 0.036))
     if not layout.bare:
         _draw_axes(pen, layout, board, theme)
 
@@ -92,15 +92,10 @@ def _draw_special(
     kind, label = board["specials"][letter]["kind"], board["specials"][letter]["label"]
     size, centres = layout.size, [layout.centres[s] for s in states]
     if kind == "pay":  # the agent can stand here, so its shade and value still show
-        pen.stroke(
-            "".join(circle(x, y, size * 0.41) for x, y in centres),
-            theme.slip,
-            max(1, size * 0.03),
-            (4, 4),
-        )
+        pen.stroke("".join(map(layout.tile, states)), theme.slip, max(1.5, size * 0.035), (5, 4))
         if layout.has_text:
-            pen.font(layout.text_size * 0.8, theme.ink, 500)
-            pen.write([(label, x, y - size * 0.25) for x, y in centres], size * 0.6)
+            pen.font(layout.text_size * 0.7, theme.ink, 700)
+            pen.write([(label, x - size * 0.29, y - size * 0.38) for x, y in centres], size * 0.33)
         return
     ink = "#3d2a00" if kind == "goal" else "#ffffff"
     pen.fill("".join(map(layout.tile, states)), getattr(theme, kind))

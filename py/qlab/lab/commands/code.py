@@ -24,6 +24,7 @@ GROUP = "Agents and code"
 MAX_AGENTS = 30
 ORIGINAL = "original"  # /compare's word for an edited agent's first form
 CODE_TAB = Effect(kind="tab", name="code", data="")
+NEW_CODE = Effect(kind="applied", name="", data="")
 UNTRUSTED = (
     "That holds Python code, and the terminal has no sandbox. If you trust it, run again with "
     "--trust-code."
@@ -135,7 +136,7 @@ def restore(lab: Lab) -> Reply:
     name = lab.state.agent
     _switch(lab, name, original_source(name))
     lab.changed("/restore")
-    effects = [Effect(kind="applied", name=name, data="")]
+    effects = [NEW_CODE]
     return Reply(
         f"{name} has its original code again; /undo brings yours back. {RESTARTED}", effects=effects
     )
@@ -200,7 +201,7 @@ def _put_to_work(lab: Lab, name: str, source: str) -> Reply:
     return Reply(
         f"Applied: {name} now runs {whose} code. {RESTARTED}{lab.state.in_use_note}",
         {"agent": name},
-        effects=[Effect(kind="applied", name=name, data=source)],
+        effects=[NEW_CODE],
     )
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from qlab.agents.loading import AGENTS, Program
 from qlab.errors import LabError, clipped
-from qlab.figures import Range, counted, exact
+from qlab.figures import Range, counted, exact, short
 from qlab.lab.commands.code import GROUP, ORIGINAL, agent_names
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Reply, Slices, Text, command
@@ -49,6 +49,12 @@ def compare(lab: Lab, text: str = "") -> Slices:
     _refuse_if_too_large(state, variants, runs, episodes)
     seed = int(state.run.settings["seed"])
     experiment = Experiment(variants, state.run.map, range(seed, seed + runs), episodes, swept)
+    shared = [
+        f"{name} {short(variants[0].settings[name])}"
+        for name in ("alpha", "gamma", "epsilon", "slip")
+        if name not in lists and len({v.settings[name] for v in variants}) == 1
+    ]
+    experiment.place = state.grid + f" ({', '.join(shared)})" * bool(shared)
     lab.experiment, batch = experiment, experiment.batch
     while batch.results or not (batch.finished or lab.stopping):
         if experiment.fold_one():

@@ -1,5 +1,6 @@
 """Commands that save, open, export and share."""
 
+import json
 import re
 from collections.abc import Callable
 
@@ -7,14 +8,14 @@ from qlab.agents.mistakes import reporting_mistakes
 from qlab.errors import CodeError, LabError, clipped
 from qlab.figures import counted
 from qlab.lab import files, snapshot
-from qlab.lab.commands.code import UNTRUSTED, open_agent
+from qlab.lab.commands.code import NEW_CODE, UNTRUSTED, open_agent
 from qlab.lab.commands.course import open_lesson
 from qlab.lab.commands.maps import load_map
 from qlab.lab.core import Lab
 from qlab.lab.grammar import COMMANDS, Choice, Reply, Text, command
 from qlab.lab.links import MAX_LINK, make_link, read_link
 from qlab.messages import LINK_MARK, Effect, split_command
-from qlab.packing import encoded
+from qlab.packing import decoded, encoded
 
 GROUP = "Files"
 ONE_FILE = "q-learning-lab.html"
@@ -44,7 +45,10 @@ EXPORTS: dict[str, tuple[str, Callable[[Lab], bytes] | None]] = {
 
 @command("save", GROUP, Text("file"), help="Writes the whole lab to one JSON file.")
 def save(lab: Lab, name: str = "") -> Reply:
-    reply = _download(_named(name, "lab.json"), files.lab_file(lab.state), chosen=bool(name))
+    drafts = json.loads(decoded(lab.file["data"])) if lab.file else {}  # from the page's editor
+    reply = _download(
+        _named(name, "lab.json"), files.lab_file(lab.state, drafts), chosen=bool(name)
+    )
     if lab.unsaved:
         reply.text += f"\n{lab.unsaved_note()}"
     return reply
@@ -182,6 +186,7 @@ def _open_lab(lab: Lab, saved: snapshot.Snapshot, source: str) -> Reply:
     return Reply(
         f"Opened {source}: {state.agent} on {state.grid}{edited}, after "
         f"{counted(len(state.run.history), 'episode')}. /undo returns to your own work.",
+        effects=[NEW_CODE] * (bool(edited) or bool(state.aside)),
         draws=True,
     )
 

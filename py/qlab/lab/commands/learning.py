@@ -141,8 +141,8 @@ def play(lab: Lab, speed: str = "") -> Reply:
     "stop", GROUP, help="Stops /play or a long run, and keeps what was learned.", aliases=("pause",)
 )
 def stop(lab: Lab) -> Reply:
-    if not lab.playback and not lab.stopped:
-        return Reply("Nothing is running.")
+    if not lab.playback:
+        return Reply("Stopped." if lab.stopped else "Nothing is running.")
     lab.playback = None
     run = lab.state.run
     return Reply(
