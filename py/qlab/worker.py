@@ -8,7 +8,7 @@ import json
 import sys
 from collections import deque
 from collections.abc import Callable, Generator
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from functools import partial
 from importlib import import_module, invalidate_caches
 from time import monotonic
@@ -141,7 +141,8 @@ class Worker:
             yield from self._with_libraries(partial(self._publish, self._lab, started=True))
             yield 0.05
             if not self._inbox and self._lab.state.program.is_builtin:
-                tutor.facts_of(self._lab)("next_new")  # a dry run, or the first /step would lag
+                with suppress(LibrariesNeeded):  # a dry run, or the first /step would lag
+                    tutor.facts_of(self._lab)("next_new")
 
     def _perform(self, lab: Lab, request: Request) -> Task[None]:
         slices, began = lab.perform(request), monotonic()

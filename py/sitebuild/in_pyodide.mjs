@@ -2,8 +2,14 @@
 import { loadPyodide } from "pyodide";
 import embedded from "../../node_modules/@pyscript/core/src/stdlib/pyscript.js";
 
-// What PyScript's own module imports, and what the lab may import without waiting.
-const AT_START = "asyncio, base64, html, inspect, json, pyodide.ffi, difflib, qlab.worker";
+// What PyScript's own module imports, and whatever the lab's everyday commands turn out to.
+const AT_START = `
+import asyncio, base64, html, inspect, json, pyodide.ffi, qlab.worker
+from qlab.lab import Lab
+lab, wrong = Lab(), json.dumps("import qlab; qlab.oops")
+for text in ("/step", "/episode", "/policy", "/oops", "/save", "/share", "/export q", f"/apply {wrong}"):
+    list(lab.perform({"text": text}))
+" ".join(sys.modules)`;
 
 const [root, step, ...rest] = process.argv.slice(2);
 const python = await loadPyodide({ env: { PYTHONHASHSEED: "0", PYTHONDONTWRITEBYTECODE: "1" } });
@@ -11,7 +17,7 @@ python.FS.mkdir("/project");
 python.mountNodeFS("/project", root);
 try {
   python.runPython("import sys; sys.path.append('/project/py')");
-  if (step === "libraries") rest.push(python.runPython(`import ${AT_START}; " ".join(sys.modules)`));
+  if (step === "libraries") rest.push(python.runPython(AT_START));
   else rest.push(JSON.stringify(embedded.pyscript));
   python.pyimport("sitebuild.bytecode")[step](...rest);
 } catch (error) {

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from browser.visitor import GOLD, GREY, RED, Visitor, count, is_blue, is_green
 from qlab.agents.loading import AGENTS
 from sequences import SAMPLES
-from support import Session, replies
+from support import STOCK, Session, replies
 
 
 def test_the_whole_tour_under_a_sub_path_with_no_other_host(profile, site):
@@ -176,6 +176,20 @@ def test_the_layout_is_there_while_python_loads_and_typing_waits(profile, site):
     assert page.get_attribute("html", "data-state") == "loading"
     held[0].continue_()
     assert lab.ready().reply.startswith("3 episodes")
+
+
+def test_everyday_commands_wait_for_no_library_and_a_missing_one_is_named(profile, site):
+    page = profile(service_workers="block").new_page()
+    for name in ("stdlib", "numpy"):
+        page.route(f"**/{name}-*", lambda route: route.abort())
+    lab = Visitor(page).open(site)
+    assert "no connection" not in lab.apply(lab.code + "oops(")
+    lab.apply(STOCK + "# mine")
+    lab.run("/step", "/episode 9", "/policy", "/undo", "/share", "/export q", "/lesson on-paper 2")
+    lab.choose_file("map.csv", b"S,,G")
+    assert page.locator(".reply.error").count() == 1
+    assert '"stdlib" did not load' in lab.run("/solve")
+    assert lab.status["map"] == ["S.G"]
 
 
 def test_a_failed_load_says_why_and_offers_a_retry(profile, site):
