@@ -179,9 +179,7 @@ def draw_swatch(pen: Pen, style: Style, x: float, y: float, length: float) -> No
 
 def _fill_table(comparison: Comparison, colours: Theme) -> None:
     table, styles = dom.by_id("compare-table"), styles_of(comparison, "return", colours)
-    table.replaceChildren(
-        dom.element("caption", f"{comparison['title']}. Bands and ± are 95% intervals.")
-    )
+    table.replaceChildren(dom.element("caption", f"{comparison['title']}; 95% intervals"))
     head = dom.element("tr", parent=dom.element("thead", parent=table))
     for name in ("Variant", *comparison["columns"]):
         dom.element("th", name, parent=head)

@@ -76,7 +76,9 @@ class Grid:
             if share < (1 if step["entered"] == walker["s"] else REST):
                 centre = glide(layout, step, min(share, 1))
                 self._animation.ask()
-        is_explained = step and step["label"] and picture["view"] != "path"
+        is_explained = (
+            step and step["label"] and picture["view"] not in ("path", "optimal", "sweeps")
+        )
         if step and is_explained:
             draw_step(pen, layout, colours, step, small=picture["view"] == "q")
         draw_agent(pen, *_pose(layout, picture, centre), board["look"])

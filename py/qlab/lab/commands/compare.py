@@ -49,12 +49,7 @@ def compare(lab: Lab, text: str = "") -> Slices:
     _refuse_if_too_large(state, variants, runs, episodes)
     seed = int(state.run.settings["seed"])
     experiment = Experiment(variants, state.run.map, range(seed, seed + runs), episodes, swept)
-    shared = [
-        f"{name} {short(variants[0].settings[name])}"
-        for name in ("alpha", "gamma", "epsilon", "slip")
-        if name not in lists and len({v.settings[name] for v in variants}) == 1
-    ]
-    experiment.place = state.grid + f" ({', '.join(shared)})" * bool(shared)
+    experiment.place = _place(state, variants)
     lab.experiment, batch = experiment, experiment.batch
     while batch.results or not (batch.finished or lab.stopping):
         if experiment.fold_one():
@@ -97,6 +92,14 @@ def _read(state: State, text: str) -> tuple[dict[str, str], dict[str, str]]:
 
 def _label(state: State, name: str) -> str:
     return f"{name} (edited)" if name in state.code and name in AGENTS else name
+
+
+def _place(state: State, variants: list["Variant"]) -> str:
+    """The grid, and the main settings that all the variants share."""
+    symbols = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "slip": "wind"}
+    values = {symbol: {v.settings[name] for v in variants} for name, symbol in symbols.items()}
+    shared = [f"{symbol} {short(min(seen))}" for symbol, seen in values.items() if len(seen) == 1]
+    return state.grid + f" ({', '.join(shared)})" * bool(shared)
 
 
 def _size(lists: dict[str, str], setting: Setting) -> int:
