@@ -10,7 +10,7 @@ from pyscript import window
 from qlab.figures import short
 from qlab.page import dom
 from qlab.page.palette import FONT, Theme
-from qlab.page.pen import Pen, Point, circle, cross, line, typeset
+from qlab.page.pen import Pen, Point, cross, line, typeset
 
 WHOLE_STEPS = [m * 10**e for e in range(10) for m in (1, 2, 5)]
 
@@ -98,11 +98,8 @@ class Chart:
 
         pen.context.save()
         r = em * (0.16 if len(plot.x) < 200 else 0.11)
-        mark = circle(0, 0, r).partition("a")[2]
-        pen.fill(
-            "".join(f"M{x - r:.1f} {y:.1f}a{mark}" for x, y in placed(plot.dots)),
-            theme.accent + "66",
-        )
+        dots = "".join(f"M{x:.1f} {y:.1f}h.1" for x, y in placed(plot.dots))  # lighter than circles
+        pen.stroke(dots, theme.accent + "66", 2 * r)
         pen.stroke(
             "".join(cross(x, y, r * 1.3) for x, y in placed(plot.crosses)), theme.bad, em * 0.09
         )
