@@ -75,14 +75,15 @@ def test_two_tabs_keep_their_own_work(lab, site):
 
 
 def test_saved_code_that_hangs_locks_nobody_out(lab):
-    source = agent_source(
-        methods="def __init__(self):\n    while time.time() > DEADLINE: pass", above="import time"
+    hangs_when_restored = (
+        "def __setattr__(self, name, value):\n"
+        "    while name == 'saved': pass\n"
+        "    vars(self)[name] = value"
     )
-    deadline = lab.page.evaluate("Date.now() / 1000") + 4
-    source = source.replace("DEADLINE", str(deadline))
+    source = agent_source("vars(self)['saved'] = 1", methods=hangs_when_restored)
     lab.run("/grid maze")
     assert "Applied" in lab.apply(source)
-    lab.page.wait_for_function(f"Date.now() / 1000 > {deadline}")
+    lab.run("/step")
     expect(reload(lab).page.locator(".notice")).to_contain_text("set aside")
     assert "Q ← Q" in lab.run("/step")
     assert (lab.code, lab.status["settings"]["grid"]) == (source, "maze")

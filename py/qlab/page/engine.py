@@ -54,7 +54,9 @@ class Engine:
             self._queue.appendleft(request)
             if not (self._active and _is_stop(self._active)):
                 self.send(ToWorker(stop=True))
-                self._unheeded.set(STOP_SECONDS)
+                # A comparison's agents run in the pool, and killing the lab would lose its runs.
+                if not (self._active and _name(self._active) == "compare"):
+                    self._unheeded.set(STOP_SECONDS)
                 self.pool.cancel()
         elif self.is_queued(request.get("gesture")):
             self._queue[-1] = request
