@@ -17,6 +17,7 @@ AGENTS = (
     *("q-learning", "sarsa", "expected-sarsa", "double-q", "q-lambda"),
     *("monte-carlo", "dyna-q", "dyna-q-plus", "dqn"),
 )
+ON_THE_AGENT = ("alpha", "gamma", "epsilon")  # the settings that every agent holds as attributes
 FILENAME = "<your agent>"
 MAX_SOURCE = 100_000
 
@@ -51,7 +52,7 @@ class Program:
                     self.attributes[name], self.parameters[name] = attribute, value
 
     def create(self, rows: int, columns: int, settings: Mapping[str, float]) -> Agent:
-        given: dict[str, Any] = {name: settings[name] for name in ("alpha", "gamma", "epsilon")}
+        given: dict[str, Any] = {name: settings[name] for name in ON_THE_AGENT}
         for name, parameter in self.parameters.items():
             given[self.attributes[name]] = type(parameter.default)(
                 settings.get(name, parameter.default)

@@ -80,9 +80,10 @@ class Series:
 
 class Experiment:
     def __init__(
-        self, variants: list[Variant], map: Map, seeds: range, episodes: int, swept: str
+        self, variants: list[Variant], map: Map, seeds: range, episodes: int, swept: str, place: str
     ) -> None:
         self.map, self.seeds, self.episodes, self.swept = map, seeds, episodes, swept
+        self.place = place  # the grid and the shared settings, as the report names them
         final = map.after(episodes)
         worlds = {slip: World(final, slip) for slip in {v.settings["slip"] for v in variants}}
         self.series = [Series(v, worlds[v.settings["slip"]]) for v in variants]
@@ -97,7 +98,6 @@ class Experiment:
         self.batch = Batch(groups, jobs)
         self.folded = 0
         self.over = False
-        self.place = "this map"  # as the report should name it
         self._failed: dict[int, int] = {}
 
     @property

@@ -59,9 +59,9 @@ def _path(world: World, landings: list[Landing]) -> Path:
     return Path(outcome, landings, [world.start, *(landing.s2 for landing in landings)])
 
 
-def reachable(world: World, moves: Moves, starts: Iterable[int] = ()) -> list[int]:
+def reachable(world: World, moves: Moves) -> list[int]:
     """The states that a policy can come to stand on, slips included, nearest first."""
-    found = list(starts) or [world.start]
+    found = [world.start]
     seen = set(found)
     for s in found:
         for a in moves(s):

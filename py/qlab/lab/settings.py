@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from qlab.agents.loading import Program
+from qlab.agents.loading import ON_THE_AGENT, Program
 from qlab.errors import CodeError, LabError, clipped, listed, suggestion
 from qlab.figures import Range, exact
 from qlab.messages import Knob
@@ -116,7 +116,7 @@ def resolve(program: Program, chosen: dict[str, float]) -> dict[str, float]:
     values = {}
     for name, setting in (SETTINGS | parameters_of(program)).items():
         default = setting.default
-        if name in ("alpha", "gamma", "epsilon"):
+        if name in ON_THE_AGENT:
             default = setting.range.check(getattr(program.agent_class, name, default), name)
         value = chosen.get(name, default)
         fits = setting.range.low <= value <= setting.range.high

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from qlab.agents.loading import AGENTS, Program, builtin_source
+from qlab.agents.loading import AGENTS, ON_THE_AGENT, Program, builtin_source
 from qlab.agents.mistakes import Table, table_of
 from qlab.analysis.checks import EXERCISES
 from qlab.bundled import bundled
@@ -42,9 +42,7 @@ class State:
     own: dict[str, float] = field(default_factory=dict)  # settings that the user chose
     from_map: dict[str, float] = field(default_factory=dict)  # these last as long as the map
     code: dict[str, str] = field(default_factory=dict)  # edited and new agents
-    aside: dict[str, str] = field(
-        default_factory=dict
-    )  # code for the editor alone: it is never run
+    aside: dict[str, str] = field(default_factory=dict)  # for the editor alone; never run
     view: str = VIEWS[0]
     curve: str = CURVES[0]
     sweeps: int = 0
@@ -83,7 +81,7 @@ class State:
     @property
     def in_use(self) -> dict[str, float]:
         """α, γ or ε where decay, or the agent's own code, has moved it off its setting."""
-        live = {name: getattr(self.run.agent, name, None) for name in ("alpha", "gamma", "epsilon")}
+        live = {name: getattr(self.run.agent, name, None) for name in ON_THE_AGENT}
         numbers = {name: value for name, value in live.items() if isinstance(value, int | float)}
         return {name: value for name, value in numbers.items() if value != self.run.settings[name]}
 

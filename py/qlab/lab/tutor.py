@@ -53,13 +53,11 @@ def check_commands(lesson: Lesson, scratch: "Lab") -> None:
     """Tries a lesson's commands on a spare lab, apart from those that take time."""
 
     def check(step: Step) -> None:
-        for text in several(step.get("setup", [])):
-            if not parse(text)[0].in_setup:
-                raise LabError(f'"{clipped(text)}" cannot be part of a set-up.')
-        for key in ("setup", "command", "done"):
-            for text in several(step.get(key, [])):  # type: ignore[arg-type]
-                if parse(text)[0].name in QUICK and key != "done":
-                    scratch.run_at_once(text)
+        for text in _set_up_of(step) + several(step.get("command", [])):
+            if parse(text)[0].name in QUICK:
+                scratch.run_at_once(text)
+        if "done" in step:
+            parse(step["done"])
 
     lessons.for_each_step(lesson, check)
 
@@ -145,10 +143,17 @@ def _completes(lab: "Lab", step: Step, text: str, data: dict[str, Any]) -> bool:
 
 
 def _set_up(lab: "Lab", step: Step) -> None:
-    for text in several(step.get("setup", [])):
-        if not parse(text)[0].in_setup:
-            raise LabError(f'The lesson\'s set-up cannot run "{clipped(text)}".')
+    for text in _set_up_of(step):
         lab.run_at_once(text)
+
+
+def _set_up_of(step: Step) -> list[str]:
+    """Checked on every use, because a lesson can also arrive inside a link or a saved lab."""
+    commands = several(step.get("setup", []))
+    for text in commands:
+        if not parse(text)[0].in_setup:
+            raise LabError(f'"{clipped(text)}" cannot be part of a set-up.')
+    return commands
 
 
 def facts_of(lab: "Lab") -> Facts:

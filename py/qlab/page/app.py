@@ -76,7 +76,7 @@ class App:
 
     def began(self, request: Request) -> None:
         self.drafts.before(request, self.frame["controls"]["undo"])
-        name, rest = split_command(request["text"][:100])
+        name, rest = split_command(request["text"])
         if name == "compare" and rest:
             self.engine.pool.warm()
         self.log.begin(request)
@@ -103,7 +103,7 @@ class App:
 
     def answered(self, request: Request, answer: Answer) -> None:
         self.draw()
-        name = split_command(request["text"][:100])[0]
+        name = split_command(request["text"])[0]
         for effect in answer["effects"][:5]:
             self._carry_out(effect, asked=name in ("save", "export"))
         if self.drafts.after(request, answer):

@@ -2,7 +2,7 @@
 
 import json
 
-from qlab.messages import Answer, Request, split_command
+from qlab.messages import Answer, Attachment, Request, split_command
 from qlab.packing import decoded
 from qlab.page.autosave import Autosave
 from qlab.page.editor import Editor
@@ -18,7 +18,7 @@ class Drafts:
 
     def before(self, request: Request, undoable: str) -> None:
         """`undoable` is the command that /undo would take back."""
-        name, rest = split_command(request["text"][:100])
+        name, rest = split_command(request["text"])
         editor, self._undoing = self._editor, split_command(undoable)[0]
         if name == "apply" and not rest:
             request["file"] = attachment(editor.file_name, editor.text.encode(errors="replace"))
@@ -32,19 +32,18 @@ class Drafts:
 
     def after(self, request: Request, answer: Answer) -> bool:
         """Returns whether there is a mistake to see in the editor."""
-        name, rest = split_command(request["text"][:100])
+        name, rest = split_command(request["text"])
         editor, file = self._editor, request.get("file")
-        text = (
-            decoded(file["data"]).decode("utf-8-sig", "replace") if file and name != "save" else ""
-        )
         if not answer["ok"]:
             self._autosave.opening_link = False
-            is_offered = bool(name == "open" and answer["line"] and file and editor.offer(text))
+            is_offered = bool(
+                name == "open" and answer["line"] and file and editor.offer(_text(file))
+            )
             if name != "open" or is_offered:
-                editor.mark(answer, in_draft=bool(text))
+                editor.mark(answer, in_draft=bool(file) and name != "save")
             return is_offered
         if name == "apply":
-            editor.applied(text)
+            editor.applied(_text(file) if file else "")
         elif name == "restore" or (name == "open" and rest):
             editor.uncover(is_new_code=any(e["kind"] == "applied" for e in answer["effects"]))
         elif name == "undo" and self._undoing in ("restore", "open"):
@@ -54,3 +53,7 @@ class Drafts:
         ):
             answer["text"] += f"\n{NOT_APPLIED}"
         return False
+
+
+def _text(file: Attachment) -> str:
+    return decoded(file["data"]).decode("utf-8-sig", "replace")

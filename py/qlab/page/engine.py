@@ -180,12 +180,12 @@ class Engine:
 
 
 def _is_stop(request: Request) -> bool:
-    name, rest = split_command(request["text"][:100])
+    name, rest = split_command(request["text"])
     return name in ("stop", "pause") and not rest
 
 
 def _name(request: Request) -> str:
-    return split_command(request["text"][:100])[0].removesuffix("s")
+    return split_command(request["text"])[0].removesuffix("s")
 
 
 def _failure(text: str) -> Answer:

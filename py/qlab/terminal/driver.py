@@ -23,7 +23,8 @@ def drive(lab: Lab, request: Request, workers: int = 0) -> Reply:
 
                 if pool and pool.batch is not news:
                     pool.close()
-                pool = pool if pool and pool.batch is news else Pool(news, workers)
+                    pool = None
+                pool = pool or Pool(news, workers)
                 pool.poll()
             elif monotonic() - shown > 0.1:
                 shown = monotonic()

@@ -122,9 +122,10 @@ class Session:
         parts = [f"> {clipped(text, 100)}", whole if reply.ok else f"Error: {whole}"]
         if reply.draws:
             parts.append(grid_text(self.lab.state))
-        if (self._lesson or "lesson" in reply.data) and self._lesson != _lesson_text(self.lab):
-            self._lesson = _lesson_text(self.lab)
-            parts.append(self._lesson)
+        if self._lesson or "lesson" in reply.data:
+            printed, self._lesson = self._lesson, _lesson_text(self.lab)
+            if self._lesson != printed:
+                parts.append(self._lesson)
         print(_safe("\n".join(parts)), end="\n\n", flush=True)
 
     def _animate(self) -> None:

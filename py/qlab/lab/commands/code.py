@@ -3,7 +3,7 @@
 import json
 import re
 
-from qlab.agents.loading import AGENTS
+from qlab.agents.loading import AGENTS, ON_THE_AGENT
 from qlab.agents.mistakes import reporting_mistakes
 from qlab.analysis.checks import EXERCISES
 from qlab.analysis.jobs import Batch
@@ -61,11 +61,7 @@ def agent(lab: Lab, text: str = "") -> Reply:
     state.restart()
     _stop_dropping(lab)
     after = state.run.settings
-    notes = [
-        f"{name} {exact(after[name])}"
-        for name in ("alpha", "gamma", "epsilon")
-        if before[name] != after[name]
-    ]
+    notes = [f"{name} {exact(after[name])}" for name in ON_THE_AGENT if before[name] != after[name]]
     notes += [f"{name} {s.show(after[name])}" for name, s in parameters_of(state.program).items()]
     with_notes = f", with {listed(notes, 'and')}" if notes else ""
     edited = " (edited)" * (state.agent in state.code)

@@ -5,7 +5,7 @@ import re
 from itertools import product
 from typing import TYPE_CHECKING
 
-from qlab.agents.loading import AGENTS, Program
+from qlab.agents.loading import AGENTS, ON_THE_AGENT, Program
 from qlab.errors import LabError, clipped
 from qlab.figures import Range, counted, exact, short
 from qlab.lab.commands.code import GROUP, ORIGINAL, agent_names
@@ -48,8 +48,8 @@ def compare(lab: Lab, text: str = "") -> Slices:
         variants, swept = _variants(state, sources, lists)
     _refuse_if_too_large(state, variants, runs, episodes)
     seed = int(state.run.settings["seed"])
-    experiment = Experiment(variants, state.run.map, range(seed, seed + runs), episodes, swept)
-    experiment.place = _place(state, variants)
+    seeds, place = range(seed, seed + runs), _place(state, variants)
+    experiment = Experiment(variants, state.run.map, seeds, episodes, swept, place)
     lab.experiment, batch = experiment, experiment.batch
     while batch.results or not (batch.finished or lab.stopping):
         if experiment.fold_one():
@@ -121,7 +121,7 @@ def _variants(
     axis = swept[0] if len(swept) == 1 and not known[swept[0]].switch else ""
     variants: list[Variant] = []
     for label, program in programs.items():
-        for name in typed.keys() & {"alpha", "gamma", "epsilon"}:
+        for name in typed.keys() & ON_THE_AGENT:
             if _sets_in_init(program, name):
                 raise LabError(f"{label} sets {name} in its __init__, so it cannot be varied.")
         choices = {

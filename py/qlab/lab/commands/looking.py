@@ -130,9 +130,9 @@ def status(lab: Lab) -> Reply:
         f"{state.agent}{edited} on {state.grid}, {state.view} view.\n"
         f"{', '.join(f'{name} {state.settable[name].show(values[name])}' for name in shown)}."
         f"{state.in_use_note}\n"
-        f"{counted(len(run.history), 'episode')} and {counted(run.steps, 'step')} so "
-        "far. The agent is "
-        f"on {world.map.name(run.s)} and values the start at {short(max(table[world.start]))}."
+        f"{counted(len(run.history), 'episode')} and {counted(run.steps, 'step')} so far. "
+        f"The agent is on {world.map.name(run.s)} "
+        f"and values the start at {short(max(table[world.start]))}."
     )
     data = {
         "map": list(world.map.rows),
