@@ -12,8 +12,8 @@ from qlab.agents.loading import Program, builtin_source
 from qlab.analysis.jobs import Batch, run_job
 from qlab.episode import Run
 from qlab.lab import Host, Lab
+from qlab.lab.saving.snapshot import take
 from qlab.lab.settings import resolve
-from qlab.lab.snapshot import take
 from qlab.messages import Attachment, Request
 from qlab.packing import decoded, encoded
 from qlab.world.builtin import GRIDS, builtin_map

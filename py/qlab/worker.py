@@ -18,7 +18,7 @@ from qlab.analysis.jobs import Batch, run_job
 from qlab.errors import CodeError, LabError, LibrariesNeeded
 from qlab.lab import Host, Lab, Reply, tutor
 from qlab.lab.frames import Framer
-from qlab.lab.timeline import Courier
+from qlab.lab.saving.timeline import Courier
 from qlab.messages import Answer, Jobs, Progress, Request, Start, ToWorker
 from qlab.printing import Printer
 from qlab.pulse import pulse

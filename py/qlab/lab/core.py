@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 
 from qlab.agents.mistakes import reporting_mistakes
 from qlab.errors import CodeError, LabError, LibrariesNeeded, clipped, listed
-from qlab.lab import snapshot, tutor
+from qlab.lab import tutor
 from qlab.lab.grammar import Reply, Slices, parse
 from qlab.lab.pacing import Playback
+from qlab.lab.saving import snapshot
+from qlab.lab.saving.timeline import Timeline
 from qlab.lab.state import DEFAULT_AGENT, DEFAULT_GRID, State
-from qlab.lab.timeline import Timeline
 from qlab.messages import Attachment, Request, split_command
 from qlab.pulse import pulse
 from qlab.world.builtin import builtin_map

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from qlab.cells import MOVES
 from qlab.errors import LabError, clipped
 from qlab.history import TIME_OUT
-from qlab.lab import snapshot
+from qlab.lab.saving import snapshot
 from qlab.lab.state import CURVES, VIEWS, State
 from qlab.messages import MAX_FILE, Attachment
 from qlab.packing import decoded

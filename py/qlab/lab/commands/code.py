@@ -14,8 +14,8 @@ from qlab.lab.commands.settings import RESTARTED
 from qlab.lab.core import Lab
 from qlab.lab.files import attached, name_from
 from qlab.lab.grammar import Choice, Reply, Slices, Text, command
+from qlab.lab.saving.snapshot import NAME
 from qlab.lab.settings import parameters_of
-from qlab.lab.snapshot import NAME
 from qlab.lab.state import STUBS, State, original_source
 from qlab.messages import Effect, Job, JobResult
 from qlab.shapes import checked

@@ -7,13 +7,14 @@ from collections.abc import Callable
 from qlab.agents.mistakes import reporting_mistakes
 from qlab.errors import CodeError, LabError, clipped
 from qlab.figures import counted
-from qlab.lab import files, snapshot
+from qlab.lab import files
 from qlab.lab.commands.code import NEW_CODE, UNTRUSTED, open_agent
 from qlab.lab.commands.course import open_lesson
 from qlab.lab.commands.maps import load_map
 from qlab.lab.core import Lab
 from qlab.lab.grammar import COMMANDS, Choice, Reply, Text, command
-from qlab.lab.links import MAX_LINK, make_link, read_link
+from qlab.lab.saving import snapshot
+from qlab.lab.saving.links import MAX_LINK, make_link, read_link
 from qlab.messages import LINK_MARK, Effect, split_command
 from qlab.packing import decoded, encoded
 

@@ -4,12 +4,12 @@ import re
 from functools import partial
 
 from qlab.errors import LabError
-from qlab.lab import snapshot
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Number, Reply, Text, command
+from qlab.lab.saving import snapshot
+from qlab.lab.saving.timeline import UNDO_DEPTH
 from qlab.lab.settings import MAIN, RULES, Setting, find, resolve
 from qlab.lab.state import CURVES, DEFAULT_AGENT, DEFAULT_GRID, VIEWS
-from qlab.lab.timeline import UNDO_DEPTH
 from qlab.world.builtin import builtin_map
 
 GROUP = "Settings"

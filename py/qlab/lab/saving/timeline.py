@@ -5,7 +5,7 @@ from collections import deque
 from hashlib import sha1
 from typing import NamedTuple
 
-from qlab.lab.snapshot import Snapshot
+from qlab.lab.saving.snapshot import Snapshot
 from qlab.messages import Checkpoint
 
 UNDO_DEPTH = 50

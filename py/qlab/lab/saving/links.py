@@ -7,7 +7,7 @@ from base64 import urlsafe_b64decode, urlsafe_b64encode
 from typing import Any
 
 from qlab.errors import LabError
-from qlab.lab import snapshot
+from qlab.lab.saving import snapshot
 from qlab.lab.state import State
 from qlab.messages import LINK_MARK
 

@@ -1,0 +1,1 @@
+"""Everything that keeps a lab: snapshots, undo, saved files and links."""
