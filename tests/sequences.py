@@ -4,6 +4,7 @@ import json
 
 from qlab.agents.loading import AGENTS
 from qlab.course.lessons import LESSONS
+from qlab.lab.shelf import LESSON_VERBS
 from qlab.lab.state import CURVES, VIEWS
 from qlab.world.builtin import GRIDS
 from support import STOCK
@@ -15,7 +16,7 @@ SAMPLES = [
     *(f"/curve {name}" for name in CURVES),
     *(
         f"/lesson {name}"
-        for name in (*LESSONS, "back", "restart")
+        for name in (*LESSONS, *LESSON_VERBS)
         if name not in ("planning", "network")
     ),
     *(
@@ -50,8 +51,24 @@ SAMPLES = [
         "/map ..",
         "/map",
     ),
-    *("/resize 6 7", "/resize 1 1", "/play 1000", "/explore 5 watch", "/stop", "/undo", "/reset"),
+    *(
+        "/resize 6 7",
+        "/resize 1 1",
+        "/play 1000",
+        "/explore 5 watch",
+        "/stop",
+        "/undo",
+        "/redo",
+        "/reset",
+    ),
     *("/policy", "/solve", "/iterate 2", "/why", "/status", "/inspect B2", "/help", "/glossary q"),
     *("/code", "/new", "/restore", "/check q-learning", "/compare sarsa q runs=2 episodes=1"),
     *("/save", "/open #lab=x", "/share", "/next", "/answer a", "/answer 2", "/nonsense"),
+    *("/work", "/work open my-agent", "/work open q-learning 1", "/work open my-small 1"),
+    *(
+        "/work rename my-agent mine",
+        "/work delete my-map",
+        "/work delete q-learning",
+        "/share here",
+    ),
 ]

@@ -1,18 +1,22 @@
 """Ways to drive the lab and its parts from tests."""
 
+import base64
 import json
 import os
 import subprocess
 import sys
 import textwrap
+import zlib
 from itertools import count
 from pathlib import Path
 
 from qlab.agents.loading import Program, builtin_source
 from qlab.analysis.jobs import Batch, run_job
 from qlab.episode import Run
-from qlab.lab import Host, Lab
+from qlab.lab import Host, Lab, card
+from qlab.lab.saving import shelving
 from qlab.lab.saving.snapshot import take
+from qlab.lab.saving.timeline import Mirror
 from qlab.lab.settings import resolve
 from qlab.messages import Attachment, Request
 from qlab.packing import decoded, encoded
@@ -57,11 +61,21 @@ class Session:
 
     def refusal(self, text, **request):
         """The error's text, having checked that the command changed nothing."""
-        before = self.snapshot, list(self.lab.timeline.entries)
+        before = self.everything
         reply = self.attempt(text, **request)
         assert not reply.ok, reply.text
-        assert (self.snapshot, list(self.lab.timeline.entries)) == before
+        assert self.everything == before
         return reply.text
+
+    def type(self, text):
+        """Writes in the editor, without applying it."""
+        return self.attempt("/status", drafts={self.state.agent: text})
+
+    def reload(self):
+        """As the page does: a new lab from the stored pieces alone."""
+        stored = json.loads(json.dumps(Mirror().news(self.lab.timeline)))
+        self.lab = Lab(self.lab.host, Mirror().read(stored))
+        return self
 
     def apply(self, source):
         return self(f"/apply {json.dumps(source)}")
@@ -77,6 +91,37 @@ class Session:
         return self.lab.state
 
     @property
+    def shelf(self):
+        return self.lab.shelf
+
+    @property
+    def editor(self):
+        return self.shelf.agent(self.state.agent).shown
+
+    @property
+    def card(self):
+        return card.view(self.lab)
+
+    @property
+    def card_text(self):
+        parts = ("".join(span["text"] for span in part) for part in self.card["paragraphs"])
+        return " ".join(parts)
+
+    @property
+    def experiment(self):
+        """The status of the bench alone."""
+        return of_the_bench(self.status)
+
+    @property
+    def everything(self):
+        return (
+            self.snapshot,
+            shelving.take(self.shelf),
+            self.lab.timeline.undo,
+            self.lab.timeline.redo,
+        )
+
+    @property
     def status(self):
         return self("/status").data
 
@@ -85,8 +130,31 @@ class Session:
         return take(self.state)[0]
 
 
+def of_the_bench(status):
+    return {key: value for key, value in status.items() if key not in ("lesson", "agents")}
+
+
+def replayed(script):
+    """The experiment that a script leads to. It cannot know which grid a drawn map began as."""
+    found = Session()(*script.decode().splitlines()[1:], "/status").data
+    return nameless(of_the_bench(found))
+
+
+def nameless(status):
+    return status | {"settings": status["settings"] | {"grid": None, "agent": None}}
+
+
 def file(name, data):
     return Attachment(name=name, data=encoded(data.encode() if isinstance(data, str) else data))
+
+
+def edit(remark):
+    """Q-learning with a comment, which makes it the user's own text."""
+    return f"{STOCK}# {remark}\n"
+
+
+def unpacked_link(link):
+    return zlib.decompress(base64.urlsafe_b64decode(link.partition("#lab=")[2] + "==")).decode()
 
 
 def agent_source(learn="pass", above="", methods=""):

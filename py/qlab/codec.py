@@ -24,17 +24,31 @@ class UnsupportedError(Exception):
     """A value that the codec cannot hold."""
 
 
-def encode(attributes: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    """The attributes that can be held, and the names of those that cannot."""
-    encoder, held, left_out = Encoder(), {}, []
+class TooLargeError(Exception):
+    """The attributes are past the limit. Its argument is the name of the largest."""
+
+
+def encode(attributes: dict[str, Any], limit: float = math.inf) -> tuple[dict[str, Any], list[str]]:
+    """The attributes that can be held, and the names of those that cannot.
+
+    `limit` is in bytes: an array's own, one for a character, and eight for any other item.
+    """
+    encoder, held, left_out, sizes = Encoder(limit), {}, [], Counter[str]()
     for name, value in attributes.items():
-        numbered = len(encoder.numbers)
+        numbered, size = len(encoder.numbers), encoder.size
         try:
             held[name] = encoder.value(value, top=True)
         except (UnsupportedError, RecursionError):
             left_out.append(name)
+            encoder.size = size
             while len(encoder.numbers) > numbered:
                 encoder.numbers.popitem()
+        except TooLargeError:
+            break
+        finally:
+            sizes[name] = encoder.size - size
+    if encoder.size > limit:
+        raise TooLargeError(sizes.most_common(1)[0][0])
     return held, left_out
 
 
@@ -49,7 +63,8 @@ def decode(held: dict[str, Any], fresh: dict[str, Any]) -> dict[str, Any]:
 
 
 class Encoder:
-    def __init__(self) -> None:
+    def __init__(self, limit: float) -> None:
+        self.size, self._limit = 0, limit
         self.numbers: dict[int, int] = {}
         self._alive: list[object] = []  # an id must not be reused while it is numbered
 
@@ -57,6 +72,8 @@ class Encoder:
         kind = type(value)
         if kind is float:
             return value if math.isfinite(value) else ["float", repr(value)]
+        if kind is str:
+            self._count(len(value))
         if kind in PLAIN:
             return value
         if kind in SEQUENCES.values():
@@ -81,6 +98,7 @@ class Encoder:
             _, words, spare = value.getstate()
             return ["random", packed(words, "I"), spare]
         if numpy and kind is numpy.ndarray and value.dtype.kind in "biuf":
+            self._count(value.nbytes)
             return ["array", value.dtype.str, encoded(value.tobytes()), list(value.shape)]
         if numpy and kind.__name__ == "Generator" and type(value.bit_generator).__name__ == "PCG64":
             return ["generator", value.bit_generator.state]
@@ -88,6 +106,7 @@ class Encoder:
 
     def _items(self, container: Any) -> Any:
         """Many numbers of one type, or many tuples of one length, are packed by column."""
+        self._count(8 * len(container))
         items = list(container)
         kinds = set(map(type, items))
         if len(items) > 8 and len(kinds) == 1:
@@ -105,8 +124,14 @@ class Encoder:
         numbers, ids = [*chain.from_iterable(rows)], set(map(id, rows))
         if set(map(type, numbers)) != {float} or len(ids - self.numbers.keys()) < len(rows):
             return None
+        self._count(8 * len(numbers))
         self._number(rows)
         return ["table", packed(numbers), len(rows[0])]
+
+    def _count(self, size: int) -> None:
+        self.size += size
+        if self.size > self._limit:
+            raise TooLargeError
 
     def _number(self, containers: list[Any]) -> None:
         self._alive += containers

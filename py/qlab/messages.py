@@ -6,8 +6,9 @@ The page checks what it receives against these shapes, because an agent's code c
 import re
 from typing import Any, Literal, NotRequired, TypedDict
 
-MAX_FILE = 40_000_000  # bytes in a file that the lab will open
+MAX_FILE = 60_000_000  # bytes in a file that the lab will open
 MAX_COMMAND = 250_000  # characters, enough for an agent's file in quotes
+METRICS = ("return", "steps", "success", "value")  # of a comparison
 LINK_MARK = "#lab="
 HIDDEN, ZERO = 255, 127  # shades run from 0 (most negative) through ZERO to 254
 
@@ -31,12 +32,14 @@ class Request(TypedDict):
     text: str
     file: NotRequired[Attachment]
     gesture: NotRequired[str]  # requests of one drag or stroke share one undo entry
+    drafts: NotRequired[dict[str, str]]  # what was typed in the editor and is not on the shelf yet
+    card: NotRequired[str]  # the `place` of the lesson's card on which it was pressed
 
 
 class Effect(TypedDict):
     """Something for the host to do. `name` and `data` mean what each kind needs them to."""
 
-    kind: Literal["download", "picture", "tab", "link", "pick", "applied"]
+    kind: Literal["download", "picture", "tab", "link", "offer", "pick", "work", "focus"]
     name: str
     data: str
 
@@ -62,13 +65,20 @@ class JobResult(TypedDict, total=False):
     error: str
 
 
-class Checkpoint(TypedDict):
-    """The lab and its undo history as pieces of text, of which only the new ones travel."""
+class Keys(TypedDict):
+    """Which pieces of text make up the bench, the shelf, and each step of undo and redo."""
+
+    current: list[str]
+    shelf: list[str]
+    undo: list[str]
+    redo: list[str]
+
+
+class Checkpoint(Keys):
+    """The whole lab as pieces of text, by key. Only the new pieces travel."""
 
     put: dict[str, str]
     drop: list[str]
-    current: list[str]
-    undo: list[str]
 
 
 class Special(TypedDict):
@@ -137,6 +147,7 @@ class Knob(TypedDict):
 
 class Controls(TypedDict):
     grid: str
+    maps: list[str]  # the user's own
     agent: str
     agents: list[str]
     edited: bool
@@ -147,6 +158,7 @@ class Controls(TypedDict):
     playing: bool
     speed: float | None  # steps a second; None is full speed
     undo: str
+    redo: str
 
 
 class Curve(TypedDict):
@@ -173,16 +185,25 @@ class LessonEntry(TypedDict):
     done: bool
 
 
+class Button(TypedDict):
+    label: str
+    command: str
+
+
 class LessonView(TypedDict):
-    name: str
-    step: int
-    steps: int
+    """The lesson's card."""
+
+    name: str  # empty when no lesson is open
+    count: str  # as in "2 of 7"
+    place: str  # differs whenever the card's buttons do
+    matches: bool  # the lab is as the step needs it; if not, the paragraphs say how it differs
     paragraphs: list[list[Span]]
-    commands: list[str]
-    choices: list[str]
-    asks: bool
+    actions: list[Button]
+    asks: bool  # for a typed answer
+    moves: bool  # the student plays this step with the arrow keys
     pinned: bool  # it stays in view beside the Code and Compare tabs
-    forward: str  # the label of the button that moves on
+    back: bool
+    forward: str  # the label of the button that moves on, if there is one
     lessons: list[LessonEntry]
 
 
@@ -190,7 +211,19 @@ class Code(TypedDict):
     name: str
     source: str
     original: str
-    aside: str  # a file's draft, or saved code that would not start
+    text: str  # what the editor shows: a draft, where it differs from `source`
+
+
+class WorkVersion(TypedDict):
+    name: str  # as /work takes it: `draft`, or a number
+    summary: str
+
+
+class WorkFile(TypedDict):
+    file: str
+    summary: str
+    in_use: bool
+    versions: list[WorkVersion]
 
 
 class Band(TypedDict):
@@ -237,7 +270,8 @@ class Frame(TypedDict, total=False):
     curve: Curve
     lesson: LessonView
     code: Code
-    comparison: Comparison
+    comparison: Comparison | None
+    work: list[WorkFile]
 
 
 class Jobs(TypedDict):
@@ -266,7 +300,7 @@ class FromWorker(TypedDict, total=False):
 class Start(TypedDict):
     address: str
     checkpoint: Checkpoint | None
-    safe: bool  # set saved code aside
+    without: Literal["", "code", "bench"]  # what to leave out, because it would not start
 
 
 class ToWorker(TypedDict, total=False):

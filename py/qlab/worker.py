@@ -16,9 +16,10 @@ from typing import Any, TypeVar
 
 from qlab.analysis.jobs import Batch, run_job
 from qlab.errors import CodeError, LabError, LibrariesNeeded
-from qlab.lab import Host, Lab, Reply, tutor
+from qlab.lab import Host, Lab, Reply
+from qlab.lab.facts import facts_of
 from qlab.lab.frames import Framer
-from qlab.lab.saving.timeline import Courier
+from qlab.lab.saving.timeline import Mirror, Timeline
 from qlab.messages import Answer, Jobs, Progress, Request, Start, ToWorker
 from qlab.printing import Printer
 from qlab.pulse import pulse
@@ -49,7 +50,7 @@ class Worker:
         sys.meta_path.append(self._late)
         self._inbox: deque[ToWorker] = deque()
         self._printer = Printer(lambda line: self.send(printed=line))
-        self._framer, self._courier = Framer(), Courier()
+        self._framer, self._mirror = Framer(), Mirror()
         self._lab: Lab | None = None
         self._batch: Batch | None = None
         self._stop = False
@@ -132,8 +133,10 @@ class Worker:
     def _start(self, start: Start) -> Task[None]:
         host = Host(address=start["address"], draws=True)
         try:
-            timeline = self._courier.unpack(start["checkpoint"]) if start["checkpoint"] else None
-            self._lab = Lab(host, timeline, with_code=not start["safe"])
+            timeline = self._mirror.read(start["checkpoint"]) if start["checkpoint"] else None
+            if timeline and start["without"] == "bench":
+                timeline = Timeline((), timeline.shelf)
+            self._lab = Lab(host, timeline, with_code=not start["without"])
         except (LabError, LookupError, ValueError) as error:
             self.send(unusable=str(error))
         else:
@@ -142,7 +145,7 @@ class Worker:
             yield 0.05
             if not self._inbox and self._lab.state.program.is_builtin:
                 with suppress(LibrariesNeeded):  # a dry run, or the first /step would lag
-                    tutor.facts_of(self._lab)("next_new")
+                    facts_of(self._lab)("next_new")
 
     def _perform(self, lab: Lab, request: Request) -> Task[None]:
         slices, began = lab.perform(request), monotonic()
@@ -153,7 +156,7 @@ class Worker:
             except StopIteration as end:
                 reply: Reply = end.value
                 break
-            if checkpoint := self._courier.news(lab.timeline):
+            if checkpoint := self._mirror.news(lab.timeline):
                 self.send(checkpoint=checkpoint)
             if isinstance(news, Batch) and news is not self._batch:
                 self._batch = news
@@ -190,7 +193,7 @@ class Worker:
 
     def _publish(self, lab: Lab, **message: Any) -> Task[None]:
         message |= self._frame(lab)
-        if checkpoint := self._courier.news(lab.timeline):
+        if checkpoint := self._mirror.news(lab.timeline):
             message["checkpoint"] = checkpoint
         self.send(**message)
         yield 0

@@ -5,16 +5,17 @@ from html import escape
 
 from qlab.agents.loading import AGENTS
 from qlab.course.glossary import terms
-from qlab.course.lessons import LESSONS, builtin_lesson
+from qlab.course.lessons import LESSONS, builtin_text, read_lesson
 from qlab.course.markup import paragraphs
-from qlab.lab.commands.course import by_group
+from qlab.lab.card import place
+from qlab.lab.commands.help import by_group
 from qlab.lab.settings import MAIN, RULES, SETTINGS
 from qlab.page.html import knob_html, options_html, paragraphs_html
 from qlab.world.builtin import GRIDS
 
 
 def parts() -> dict[str, str]:
-    tour = builtin_lesson("tour")["step"]
+    tour = read_lesson(builtin_text("tour"))["step"]
     others = [setting for name, setting in (RULES | SETTINGS).items() if name not in MAIN]
     return {
         "grids": options_html({name: name for name in (*GRIDS, "random")})
@@ -26,7 +27,8 @@ def parts() -> dict[str, str]:
         ),
         "fields": "".join(knob_html(s.knob(), f"/set {s.name}", s.default, False) for s in others),
         "lessons": options_html(LESSONS),
-        "count": f"1 of {len(tour)}",
+        "count": f'<span id="lesson-count" class="hint" data-place="{place("tour", 0, True)}">'
+        f"1 of {len(tour)}</span>",
         "lesson": paragraphs_html(paragraphs(tour[0]["text"])),
         "glossary": "".join(
             f'<article tabindex="-1" data-term="{escape(term["names"][0])}">'

@@ -3,23 +3,26 @@
 const box = document.getElementById("command");
 const { placeholder } = box;
 const early = [];
-let submit = (text, gesture) => {
-  early.push([text, gesture]);
+let submit = (text, gesture, card = "") => {
+  early.push([text, gesture, card]);
   box.placeholder = `${text.slice(0, 20)} will run in a moment`;
 };
 let drags = 0;
+let firstClickedOn = "";
 
 export const commands = {
   connect(listener) {
-    submit = listener;
+    submit = (text, gesture, card = "") => listener(text, gesture, card);
     box.placeholder = placeholder;
-    early.splice(0).forEach(([text, gesture]) => submit(text, gesture));
+    early.splice(0).forEach((request) => submit(...request));
   },
 };
 
-addEventListener("click", ({ target }) => {
+// Both clicks of a double click are on the step that the first was on, even if the card has changed.
+addEventListener("click", ({ target, detail }) => {
+  if (detail < 2) firstClickedOn = document.getElementById("lesson-count").dataset.place;
   const text = target.closest?.("[data-command]")?.dataset.command;
-  if (text) submit(text, "");
+  if (text) submit(text, "", target.closest("#lesson") ? firstClickedOn : "");
 });
 
 addEventListener("input", ({ target }) => {

@@ -36,14 +36,35 @@ export async function save(id, lab, put, drop) {
   return (await Promise.all([count, transaction.done, ...requests]))[0];
 }
 
-export const remove = (id) => Promise.all([db.delete("labs", id), db.delete("pieces", piecesOf(id))]);
-
 // Starting afresh is for a shared computer, so the lab's other tabs start afresh too.
 const tabs = new BroadcastChannel(NAME);
 tabs.onmessage = () => {
   db?.close();
   location.reload();
 };
+
+// A tab whose slot has been deleted must hear of it, or it would go on saying "Saved".
+const removals = new BroadcastChannel(`${NAME} removals`);
+export const onRemoved = (listener) => (removals.onmessage = ({ data }) => listener(String(data)));
+
+export async function remove(id) {
+  const transaction = db.transaction(["labs", "pieces"], "readwrite");
+  transaction.objectStore("labs").delete(id);
+  transaction.objectStore("pieces").delete(piecesOf(id));
+  await transaction.done;
+  removals.postMessage(id);
+}
+
+// A plain-HTTP address has no navigator.storage.
+export const persist = () => void navigator.storage?.persist?.().catch(() => {});
+
+export function isInAnotherSite() {
+  try {
+    return top.location.origin !== location.origin;
+  } catch {
+    return true;
+  }
+}
 
 export async function clear() {
   await Promise.all([db.clear("labs"), db.clear("pieces")]);

@@ -7,8 +7,9 @@ import pytest
 from qlab.agents.loading import builtin_source
 from qlab.analysis.policy import policy_path
 from qlab.analysis.solver import solve
-from qlab.course.lessons import LESSONS, builtin_lesson, is_reading
+from qlab.course.lessons import LESSONS, builtin_text, is_reading, read_lesson
 from qlab.lab import tutor
+from qlab.lab.proofreading import proofread
 from support import STOCK, Session, qlab
 
 
@@ -19,18 +20,19 @@ class Student:
 
     @property
     def view(self):
-        return tutor.view(self.lab.lab)
+        return self.lab.card
 
     @property
     def text(self):
-        return " ".join(span["text"] for part in self.view["paragraphs"] for span in part)
+        return self.lab.card_text
 
     def do(self, *commands):
         """Completes one step, by default with the commands that it suggests."""
-        view = self.view
-        reading = is_reading(tutor.current_step(self.lab.state.course))
-        reply = self.lab(*(commands or (["/next"] if reading else view["commands"])))
-        assert self.lab.state.course.reached[view["name"]] == view["step"]
+        step, reading = self.lab.shelf.course.step, is_reading(tutor.current_step(self.lab.lab))
+        buttons = ["/next"] if reading else [button["command"] for button in self.view["actions"]]
+        reply = self.lab(*(commands or buttons))
+        here = self.lab.shelf.course.here
+        assert (here["reached"], here["waived"], self.view["matches"]) == (step + 1, [], True)
         return reply
 
     def series(self):
@@ -51,8 +53,8 @@ def values(lab):
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_its_title_and_commands_are_sound(name):
-    tutor.check_commands(builtin_lesson(name), Session().lab)
-    assert builtin_lesson(name)["title"] == LESSONS[name]
+    proofread(builtin_text(name), [])
+    assert read_lesson(builtin_text(name))["title"] == LESSONS[name]
 
 
 @pytest.mark.parametrize("seed", range(1, 41))
@@ -73,11 +75,24 @@ def test_the_tour(seed):
     student.finish()
 
 
+@pytest.mark.parametrize("gamma", [0.4, 0.47, 0.6])
+@pytest.mark.parametrize("seed", range(1, 11))
+def test_the_tour_is_true_of_any_gamma_that_it_accepts(gamma, seed):
+    student = Student("tour")
+    student.lab(f"/seed {seed}", *["/next"] * 5)
+    for value in (0.8, 0.5, gamma):
+        student.lab.attempt(f"/gamma {value}", gesture="drag")
+    assert f"multiplies a reward by {gamma}," in student.text
+    student.do()
+    assert values(student.lab)[20] < 0 < values(student.lab)[3]
+    assert student.do().data["steps"] == 8
+
+
 def test_the_tour_moves_on_by_any_means(lab):
     lab("/move up")
-    assert lab.state.course.step == 2
+    assert lab.shelf.course.step == 2
     lab(*["episodes 5"] * 4, "/step 2000", "/help", "/VIEW arrows", "/set gamma 50%")
-    assert lab.state.course.step == 6
+    assert lab.shelf.course.step == 6
 
 
 def test_be_the_agent():
@@ -104,7 +119,7 @@ def test_be_the_agent():
     assert not lab("/answer None").data["correct"]
     student.do("/answer b"), student.do(), student.do(), student.do()
     assert student.do().data["outcome"] == "goal"
-    assert "the shortest is 14" in student.text
+    assert "The shortest route takes 14 steps" in student.text
     assert [v for v in sorted(set(values(lab))) if v][-3:] == [0.25, 0.5, 1]
     student.finish()
 
@@ -132,12 +147,12 @@ def test_on_paper_the_numbers_shown_give_the_right_answer(seed):
     student.finish()
 
 
-@pytest.mark.parametrize("seed", [1, 500, 7000])
-def test_explore_or_exploit(seed):
+def test_explore_or_exploit():
     student = Student("explore")
-    student.lab(f"/seed {seed}")
     student.do("/answer a"), student.do()
-    assert sorted(student.lab.status["tries"][1][1]) == [0, 0, 0, 100]
+    status = student.lab.status
+    assert sorted(status["tries"][1][1]) == [0, 0, 0, 100]
+    assert mean(status["returns"]) == pytest.approx(3, abs=0.3)
     (_, some, much), data = student.series()
     assert (final(some), final(much)) == pytest.approx((5.8, 5.2), abs=0.12)
     assert (data["winner_training"], much["optimal_share"] > 0.7) == (some["label"], True)
@@ -168,6 +183,8 @@ def test_wind(seed):
     assert max(fixed["greedy_value"], 0.122) < shrinking["greedy_value"]
     assert shrinking["optimal_share"] <= 0.1
     student.finish()
+    table = lab("/epsilon 0.3", "/set alpha_decay 0.998", "/episode 10000") and values(lab)
+    assert values(lab("/episode 10000") and lab) == pytest.approx(table, abs=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(1, 21))
@@ -181,8 +198,8 @@ def test_rewards_gone_wrong(seed):
     assert (why.data["reasons"], "-3.439" in why.text) == (["optimal", "trap"], True)
     student.do("/answer 2")
     assert student.do().data["outcome"] == "loop"
-    assert "loops" in student.lab("/set step 0.11", "/solve").text
-    assert "reaches the goal" in student.lab("/set step 0.09", "/solve").text
+    assert "loops" in Session()("/set step 0.11", "/solve").text
+    assert "reaches the goal" in Session()("/set step 0.09", "/solve").text
     student.do("/answer 0.1")
     student.finish()
 
@@ -213,11 +230,13 @@ def test_planning():
     assert sum(value > 0 for value in values(student.lab)) <= 2
     student.do()
     assert sum(value > 0 for value in values(student.lab)) > 20
-    series, _ = student.series()
+    series, data = student.series()
+    assert data["winner_training"] is None
     near_best = [next(i for i, n in enumerate(s["mean_length"], 1) if n < 25) for s in series]
     assert near_best == pytest.approx([25, 5, 3], rel=0.35)
     student.do(), student.do("/answer usually")
-    series, _ = student.series()
+    series, data = student.series()
+    assert data["winner_training"] == data["winner_greedy"] == "dyna-q-plus"
     assert [final(s, "mean_length") for s in series] == pytest.approx([18, 12], abs=1.2)
     student.finish()
 
@@ -248,16 +267,20 @@ def test_write_it_yourself():
         ("q-learning", STOCK),
         ("sarsa", builtin_source("sarsa")),
     ):
-        step = student.view["step"]
+        step = student.view["count"]
         assert not student.lab("/check").data["passed"]
         student.lab.apply(source)
-        assert student.view["step"] == step
+        assert student.view["count"] == step
         assert student.do(f"/check {exercise}").data["passed"]
         if exercise == "q-learning":
             assert student.do().data["steps"] == 8
             student.do()
     student.finish()
-    assert set(student.lab.state.code) == {"my-epsilon-greedy", "my-q-learning", "my-sarsa"}
+    assert set(student.lab.shelf.names("agent")) == {
+        "my-epsilon-greedy",
+        "my-q-learning",
+        "my-sarsa",
+    }
 
 
 def test_progress_is_kept_and_the_lab_is_set_up_again(lab):
@@ -275,10 +298,10 @@ def test_the_terminal_shows_a_lesson_once_asked():
 def test_skipping_shows_what_the_step_would_have(lab):
     assert "13 steps" in lab("/lesson cliff", "/next").text
     assert "sarsa wins" in lab("/next", "/next").text
-    assert lab("/lesson rewards", "/answer a", "/lesson cliff").data["step"] == 3
-    assert lab.state.course.prediction == ""
+    assert lab("/lesson rewards", "/answer a", "/lesson cliff").data["step"] == 4
+    assert lab.shelf.course.here["prediction"] == ""
 
 
 def test_a_step_is_not_completed_in_another_set_up(lab):
     lab("/lesson cliff", "/grid small", "/episode 500", "/policy")
-    assert lab.state.course.step == 0
+    assert lab.shelf.course.step == 0

@@ -2,6 +2,8 @@ from statistics import mean
 
 import pytest
 
+from qlab.lab.frames import Framer
+from qlab.lab.saving.snapshot import without_comparison
 from support import STOCK, Session, agent_source
 
 
@@ -31,7 +33,7 @@ def test_runs_are_the_labs_own_numbers_and_leave_it_alone(lab):
         for n in (5, 6)
     ]
     assert series["mean_length"] == [mean(pair) for pair in zip(*runs, strict=True)]
-    assert lab.snapshot == before
+    assert without_comparison(lab.snapshot) == before
 
 
 @pytest.mark.parametrize(
@@ -91,6 +93,35 @@ def test_stop_keeps_the_finished_runs(lab):
     stopped = lab.attempt("/compare q-learning sarsa runs=50 episodes=20", stop_after=6)
     assert "3 of 50 runs" in stopped.text
     assert stopped.data == lab("/compare q-learning sarsa runs=3 episodes=20").data
+
+
+def shown(lab):
+    return Framer().changes(lab.lab)["comparison"], lab.download("/export compare")
+
+
+def test_a_comparison_lasts_through_a_reload_a_saved_file_and_undo(lab):
+    first = shown(lab("/compare alpha=0.1,0.5 runs=3 episodes=9") and lab)
+    other = Session()
+    other.open("lab.json", lab.download("/save"))
+    assert shown(lab.reload()) == shown(other) == first
+    assert shown(lab("/compare sarsa runs=2 episodes=2") and lab) != first
+    assert "another comparison" in lab("/undo").text
+    assert shown(lab) == first
+    lab("/undo")
+    assert Framer().changes(lab.lab)["comparison"] is None
+
+
+def test_a_comparison_with_no_finished_run_leaves_the_last_one(lab):
+    first = shown(lab("/compare sarsa runs=2 episodes=2") and lab)
+    assert "as it was" in lab.attempt("/compare q-learning runs=9", stop_after=0).text
+    lab.apply(agent_source("1 / 0"))
+    assert not lab.attempt("/compare q-learning runs=2").ok
+    assert shown(lab) == first
+
+
+def test_where_every_return_is_the_same_the_quicker_variant_wins(lab):
+    reply = lab("/grid dyna", "/compare dyna-q planning=0,20 runs=10 episodes=5")
+    assert "Fewest steps while training (episodes 5–5): dyna-q planning=20 wins" in reply.text
 
 
 def test_the_csv_has_each_episodes_mean_and_interval(lab):

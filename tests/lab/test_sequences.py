@@ -1,5 +1,6 @@
 """Seeded random sequences of all the commands."""
 
+import json
 import re
 
 from hypothesis import settings
@@ -8,10 +9,11 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from qlab.lab.frames import Framer
 from qlab.lab.grammar import COMMANDS
+from qlab.lab.saving.snapshot import with_head
 from qlab.messages import Frame
 from qlab.shapes import checked
 from sequences import SAMPLES
-from support import Session
+from support import Session, nameless, replayed
 
 
 def test_the_samples_cover_every_command():
@@ -26,13 +28,13 @@ class Sequences(RuleBasedStateMachine):
     @rule(texts=st.lists(st.sampled_from(SAMPLES), min_size=1, max_size=4))
     def commands(self, texts):
         for text in texts:
-            before, depth = self.lab.snapshot, len(self.lab.lab.timeline.entries)
+            before, entries = self.lab.snapshot, self.lab.lab.timeline.undo
             reply = self.lab.attempt(text)
             assert not re.search(r"[A-Z]\w+Error\b(?<!SyntaxError)", reply.text), reply.text
             if not reply.ok:
                 assert self.lab.snapshot == before
-            elif len(self.lab.lab.timeline.entries) > depth and text != "/undo":
-                assert self.lab.lab.timeline.entries[-1].before == before
+            elif added := self.lab.lab.timeline.undo[len(entries) :]:
+                assert added[0].bench == before
 
     @precondition(lambda self: self.lab.lab.playback)
     @rule()
@@ -40,27 +42,39 @@ class Sequences(RuleBasedStateMachine):
         ended = self.lab.lab.tick()
         assert ended is None or ended.ok
 
-    @precondition(lambda self: self.lab.lab.timeline.entries)
+    @precondition(lambda self: self.lab.lab.timeline.undo)
     @rule()
-    def undo_restores_exactly(self):
-        expected = self.lab.lab.timeline.entries[-1].before
-        self.lab("/undo")
-        assert self.lab.snapshot == expected
+    def undo_and_redo_restore_exactly(self):
+        """Only a file's name may differ, if it was renamed since."""
+        expected, before = self.lab.lab.timeline.undo[-1].bench, self.lab.snapshot
+        progress = json.dumps(vars(self.lab.shelf.course))
+        for command, bench in (("/undo", expected), ("/redo", before), ("/undo", expected)):
+            self.lab(command)
+            unnamed = (with_head(b, agent="", map_name="") for b in (self.lab.snapshot, bench))
+            assert len(set(unnamed)) == 1
+        assert json.dumps(vars(self.lab.shelf.course)) == progress
 
     @rule()
     def saving_then_opening_changes_nothing(self):
         data = self.lab.download("/save")
-        before = self.lab.snapshot
+        before = self.lab.everything[:2]
         assert self.lab.open("lab.json", data).ok
-        assert self.lab.snapshot == before
+        assert self.lab.everything[:2] == before
+
+    @rule()
+    def reloading_changes_nothing(self):
+        self.lab("/stop")
+        before = self.lab.everything
+        assert self.lab.reload().everything == before
 
     @invariant()
     def the_page_can_draw_it(self):
         assert isinstance(checked(self.framer.changes(self.lab.lab), Frame, "The frame"), dict)
 
     def teardown(self):
-        script = self.lab.download("/export script").decode().splitlines()[1:]
-        assert Session()(*script, "/status").data == self.lab("/stop", "/status").data
+        self.lab("/stop")
+        self.lab.attempt("/lesson close")
+        assert replayed(self.lab.download("/export script")) == nameless(self.lab.experiment)
 
 
 TestSequences = Sequences.TestCase

@@ -18,7 +18,7 @@ AGENTS = (
     *("monte-carlo", "dyna-q", "dyna-q-plus", "dqn"),
 )
 ON_THE_AGENT = ("alpha", "gamma", "epsilon")  # the settings that every agent holds as attributes
-FILENAME = "<your agent>"
+FILENAME, MODULE = "<your agent>", "your_agent"
 MAX_SOURCE = 100_000
 
 
@@ -37,10 +37,10 @@ class Program:
         self.generators = [] if self.is_builtin else _shared_generators(source)
         for generator in self.generators:
             generator.seed(seed)
-        module = sys.modules["your_agent"] = ModuleType("your_agent")  # dataclasses look it up
-        self.namespace = vars(module)
+        self.module = ModuleType(MODULE)
+        self.namespace = vars(self.module)
         self.namespace["input"] = _no_input
-        linecache.cache[FILENAME] = len(source), None, source.splitlines(True), FILENAME
+        self.register()
         exec(_compiled(source), self.namespace)
         self.agent_class = self._agent_class()
         self.attributes: dict[str, str] = {}  # a parameter's name → its attribute
@@ -50,6 +50,11 @@ class Program:
                 if isinstance(value, Parameter):
                     name = attribute.rstrip("_").lower()
                     self.attributes[name], self.parameters[name] = attribute, value
+
+    def register(self) -> None:
+        """Makes this the file that tracebacks quote, and that dataclasses look up."""
+        sys.modules[MODULE] = self.module
+        linecache.cache[FILENAME] = len(self.source), None, self.source.splitlines(True), FILENAME
 
     def create(self, rows: int, columns: int, settings: Mapping[str, float]) -> Agent:
         given: dict[str, Any] = {name: settings[name] for name in ON_THE_AGENT}
@@ -66,7 +71,7 @@ class Program:
             value
             for value in self.namespace.values()
             if isinstance(value, type) and issubclass(value, Agent)
-            if value.__module__ == "your_agent"
+            if value.__module__ == MODULE
         ]
         if not found:
             raise CodeError('There is no agent class in this file. Add "class MyAgent(Agent):".')

@@ -14,12 +14,10 @@ from qlab.analysis.solver import policy_value, solve
 from qlab.analysis.statistics import LEVEL, MIN_RUNS, higher_more_often, higher_on_average, interval
 from qlab.analysis.trial import Trial
 from qlab.history import History
-from qlab.messages import Job
+from qlab.messages import METRICS, Job
 from qlab.shapes import checked
 from qlab.world.map import Map
 from qlab.world.rules import World
-
-METRICS = ("return", "steps", "success", "value")
 
 
 @dataclass
@@ -105,6 +103,10 @@ class Experiment:
         """Changes whenever there is something new to show."""
         return self.folded, self.over
 
+    @property
+    def has_runs(self) -> bool:
+        return any(series.outcomes and not series.error for series in self.series)
+
     def fold_one(self) -> bool:
         """Takes in a result that has arrived, if there is one."""
         if not self.batch.results:
@@ -141,11 +143,18 @@ class Experiment:
         endings = {pay for c, pay in self.map.payouts.items() if pay.ends and c in self.map.cells}
         return "steps" if self.map.step == 0 and len(endings) == 1 else "return"
 
+    @property
+    def contest(self) -> Literal["return", "steps"]:
+        """When every run earns the same for reaching the goal, the quicker one is the better."""
+        returns = {run.final("return") for series in self.series for run in series.runs}
+        return self.telling_metric if len(returns) == 1 and min(returns) > 0 else "return"
+
     def winners(self) -> tuple[str | None, str | None]:
-        """By the return while training, and by the greedy policy's exact value."""
+        """By the contest while training, and by the greedy policy's exact value."""
+        metric, sign = self.contest, -1 if self.contest == "steps" else 1
         same_gamma = len({series.variant.settings["gamma"] for series in self.series}) == 1
         return (
-            self._winner(lambda run: run.final("return"), higher_on_average),
+            self._winner(lambda run: sign * run.final(metric), higher_on_average),
             self._winner(lambda run: run.greedy_value, higher_more_often) if same_gamma else None,
         )
 

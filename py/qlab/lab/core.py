@@ -2,18 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import monotonic
 from typing import TYPE_CHECKING
 
 from qlab.agents.mistakes import reporting_mistakes
 from qlab.errors import CodeError, LabError, LibrariesNeeded, clipped, listed
-from qlab.lab import tutor
+from qlab.lab import script, tutor
 from qlab.lab.grammar import Reply, Slices, parse
 from qlab.lab.pacing import Playback
-from qlab.lab.saving import snapshot
-from qlab.lab.saving.timeline import Timeline
-from qlab.lab.state import DEFAULT_AGENT, DEFAULT_GRID, State
+from qlab.lab.saving import shelving, snapshot
+from qlab.lab.saving.timeline import Entry, Timeline
+from qlab.lab.shelf import File, Shelf
+from qlab.lab.state import DEFAULT_GRID, State
 from qlab.messages import Attachment, Request, split_command
 from qlab.pulse import pulse
 from qlab.world.builtin import builtin_map
@@ -32,62 +33,87 @@ class Host:
     read: Callable[[str], bytes] | None = None  # files by name, where there is a file system
     trusts_code: bool = True  # to run what arrives in a saved lab, a link or a script
     draws: bool = False  # PNG pictures
-    default_agent: str = DEFAULT_AGENT
+    own_agent: str = ""  # one that the user named on starting, which /reset and lessons keep
 
 
 class Lab:
+    """A bench, which is `state`, and a shelf."""
+
     def __init__(
         self, host: Host | None = None, timeline: Timeline | None = None, with_code: bool = True
     ) -> None:
         self.host = host or Host()
-        if timeline:
+        self.shelf = shelving.restore(timeline.shelf) if timeline else Shelf()
+        if timeline and timeline.current:
             with reporting_mistakes():
-                self.state = snapshot.restore(timeline.current, with_code=with_code)
+                bench = timeline.current
+                self.state = snapshot.restore(bench if with_code else self._without_code(bench))
                 self.state.table()
         else:
             self.state = State()
             self.state.restart(builtin_map(DEFAULT_GRID))
-        current, self.unsaved = snapshot.take(self.state)
-        self.timeline = timeline or Timeline(current)
-        self.timeline.current = current
+        self.timeline = timeline or Timeline((), ())
         self.playback: Playback | None = None
         self.speed = 8.0
-        self.experiment: Experiment | None = None
+        self.experiment: Experiment | None = None  # while it runs
         self.stopping = False  # set by the host, between slices
         self.stopped = False  # the last command was cut short
+        self.for_lesson = False  # a lesson is running the commands, so no map is the user's work
         self.file: Attachment | None = None
         self.last_step = ""  # what the latest step did to its entry, for the grid
-        self._undo: tuple[str, str] | None = None  # the entry that a change would make
+        self._entry: Entry | None = None  # the one that a change would give /undo
         self._changed = False
-        self._committed = monotonic()
+        self.commit()
+
+    @staticmethod
+    def new() -> "Lab":
+        """For the modules that this one imports, when they need a spare lab."""
+        return Lab()
+
+    @property
+    def agents(self) -> list[str]:
+        return list(dict.fromkeys([*self.shelf.agents, self.state.agent]))
+
+    @property
+    def has_draft(self) -> bool:
+        """The editor shows other code than the bench runs."""
+        return self.shelf.agent(self.state.agent).shown != self.state.source
+
+    def source_of(self, agent: str) -> str:
+        return self.state.source if agent == self.state.agent else self.shelf.agent(agent).text
 
     def perform(self, request: Request) -> Slices:
         """Never raises for a user's mistake: the reply says what it was."""
         before, unsaved = None, self.unsaved
         self.stopping, self.file = False, request.get("file")
+        if "drafts" in request:  # they are kept even if the command fails
+            self.shelf.keep_typing(request["drafts"])
+            self.timeline = self.timeline._replace(shelf=shelving.take(self.shelf))
         try:
             with reporting_mistakes():
                 if self.playback:
                     self.commit()
                     self.playback.interrupt()
-                before = self.timeline.current, self.timeline.entries.copy()
-                self._undo, self._changed = (_label(request), request.get("gesture", "")), False
+                before = self.timeline
+                self._entry = Entry(
+                    _label(request), before.current, None, request.get("gesture", "")
+                )
+                self._changed = False
                 reply = yield from self.execute(request["text"])
                 self.stopped = self.stopping
                 if not self.stopping:
                     tutor.after_command(self, request["text"], reply)
                 self.commit()
         except LibrariesNeeded:
-            if before:
-                self.timeline.current, self.timeline.entries = before
+            self.timeline = before or self.timeline
             self._fall_back()
             raise
         except LabError as error:
             if before and not isinstance(error, CodeError):
-                self.timeline.current, self.timeline.entries = before
-            return self._failure(error, ran=self._undo is None)
+                self.timeline = before
+            return self._failure(error, ran=self._entry is None)
         finally:
-            self._undo = self.file = None
+            self._entry = self.file = self.experiment = None
         if self.unsaved and self.unsaved != unsaved:
             reply.text += f"\n{self.unsaved_note()}"
         return reply
@@ -126,24 +152,46 @@ class Lab:
             return self._failure(error, ran=True)
         return Reply(ended) if ended else None
 
-    def changed(self, *script: str) -> None:
-        """A command calls this to be undoable, with the lines that would repeat it."""
+    def changed(self, *lines: str) -> None:
+        """A command calls this to be undoable. Unless it restarts, it gives its script's lines."""
         self._changed = True
-        self.state.record += script
+        self.state.record += lines
+
+    def change_draft(self, draft: str | None) -> None:
+        """Replaces the editor's text so that /undo brings it back."""
+        file = self.shelf.agent(self.state.agent)
+        if self._entry and self.state.agent == snapshot.head_in(self._entry.bench)["agent"]:
+            self._entry = self._entry._replace(editor=file.shown)
+        self.shelf.put(file.with_draft(draft))
+        self.changed()
+
+    def drew_map(self) -> None:
+        """The map on the bench is now the user's own, and the shelf follows it."""
+        state = self.state
+        if self.for_lesson:
+            state.map_name = ""
+        elif not state.map_name:
+            state.map_name = self.shelf.unused_name("map", script.drawn_name(state.grid))
+
+    def separate(self, label: str) -> None:
+        """What follows is a change of its own, for /undo."""
+        self.commit()
+        self._entry, self._changed = Entry(label, self.timeline.current), False
 
     def secure(self) -> None:
         """Makes the undo entry now, before any code runs that might never return."""
-        if self._undo:
-            self.timeline.remember(*self._undo)
-            self._undo = None
+        if self._entry:
+            self.timeline, self._entry = self.timeline.remembering(self._entry), None
 
     def commit(self) -> None:
         """Takes a checkpoint, but never of a table that has gone bad."""
         self.state.table()
         current, self.unsaved = snapshot.take(self.state)
+        self._shelve_map()
         if self._changed:
             self.secure()
-        self.timeline.current, self._committed = current, monotonic()
+        self.timeline = self.timeline._replace(current=current, shelf=shelving.take(self.shelf))
+        self._committed = monotonic()
 
     def commit_if_due(self) -> None:
         if monotonic() - self._committed > CHECKPOINT_SECONDS:
@@ -158,23 +206,45 @@ class Lab:
         finally:
             if self.state.program.generators:  # the copy shared them: wind them back
                 snapshot.restore(own)
+            self.state.program.register()
 
     def unsaved_note(self) -> str:
-        names = listed([f"self.{name}" for name in self.unsaved], "and")
         return (
-            f"{names} cannot be saved, so undo and saving will start that afresh. Numbers, text, "
-            "lists, tuples, dicts, sets, deques and arrays can be."
+            f"{listed(self.unsaved, 'and')} cannot be saved, so undo and saving will start that "
+            "afresh. Numbers, text, lists, tuples, dicts, sets, deques and arrays can be."
         )
+
+    def _shelve_map(self) -> None:
+        state, text = self.state, self.state.run.map.text
+        if state.map_name:
+            file = self.shelf.files.get(("map", state.map_name))
+            if not file:
+                self.shelf.put(File("map", state.map_name, text, state.grid))
+            elif file.text != text:
+                is_passing = self._is_mid_stroke(file.text)
+                self.shelf.put(replace(file, text=text) if is_passing else file.with_text(text))
+
+    def _is_mid_stroke(self, map: str) -> bool:
+        """The stroke under way drew that map. A stroke leaves one version, not one a cell."""
+        if not (self._entry and self.timeline.continues(self._entry.gesture)):
+            return False
+        return map != snapshot.head_in(self.timeline.undo[-1].bench)["map"]
+
+    def _without_code(self, bench: snapshot.Snapshot) -> snapshot.Snapshot:
+        """With the agent's original code. The edited code stays in the editor, unapplied."""
+        head = snapshot.head_in(bench)
+        file = self.shelf.agent(head["agent"])
+        if head["source"] == file.original:
+            return bench
+        self.shelf.put(file.unapplied(file.original))
+        return snapshot.with_head(snapshot.untrained(bench), source=file.original)
 
     def _commit_play(self, playback: Playback) -> None:
         playback.interrupt()
         self.commit()
-        step = self.state.course.step
-        self._undo, self._changed = ("the lesson's set-up", ""), False
-        tutor.after_play(self)
-        if self.state.course.step != step:
+        if tutor.after_play(self):
             self.commit()
-        self._undo = None
+        self._entry = None
 
     def _failure(self, error: LabError, ran: bool) -> Reply:
         if ran and isinstance(error, CodeError) and not error.line:
@@ -196,7 +266,9 @@ class Lab:
         return reply
 
     def _fall_back(self) -> None:
-        self._changed = False
+        self._changed, self._entry = False, None
+        self.shelf = shelving.restore(self.timeline.shelf)
+        self.state.program.register()
         try:
             with reporting_mistakes():
                 if snapshot.take(self.state)[0] == self.timeline.current:
@@ -207,7 +279,7 @@ class Lab:
             with reporting_mistakes():
                 self.state = snapshot.restore(self.timeline.current)
         except CodeError:  # it loaded once, and now it does not
-            self.state = snapshot.restore(self.timeline.current, with_code=False)
+            self.state = snapshot.restore(self._without_code(self.timeline.current))
             self.commit()
 
 

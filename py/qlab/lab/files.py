@@ -2,14 +2,13 @@
 
 import csv
 import io
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 
 from qlab.cells import MOVES
 from qlab.errors import LabError, clipped
 from qlab.history import TIME_OUT
-from qlab.lab.saving import snapshot
+from qlab.lab.shelf import name_from
 from qlab.lab.state import CURVES, VIEWS, State
 from qlab.messages import MAX_FILE, Attachment
 from qlab.packing import decoded
@@ -37,31 +36,9 @@ def text_of(name: str, data: bytes) -> str:
     return text
 
 
-def name_from(file: str, fallback: str) -> str:
-    """`My Agent (1).py` gives `my-agent-1`."""
-    stem = re.split(r"[/\\]", file)[-1].rsplit(".", 1)[0].lower()
-    return re.sub(r"^[^a-z]+", "", re.sub(r"[^a-z0-9]+", "-", stem))[:40].strip("-") or fallback
-
-
-def lab_file(state: State, drafts: dict[str, str]) -> bytes:
-    head, _ = snapshot.head_of(state)
-    fields = head | {"aside": state.aside | drafts, "history": state.run.history.blocks()}
-    lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in fields.items())
-    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
-
-
-def read_lab_file(text: str) -> snapshot.Snapshot:
-    try:
-        data = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise LabError(f"The saved lab is damaged or cut off, at line {error.lineno}.") from None
-    except (ValueError, RecursionError):
-        raise LabError("The saved lab is damaged: it is not valid JSON.") from None
-    blocks = data.pop("history", None) if isinstance(data, dict) else None
-    snapshot.read_head(data)
-    if not isinstance(blocks, list) or not all(isinstance(block, str) for block in blocks):
-        raise LabError("The saved lab is damaged: it has no history.")
-    return json.dumps(data), *blocks
+def name_of(path: str, fallback: str) -> str:
+    """The name on the shelf for a file: `work/My Agent (1).py` gives `my-agent-1`."""
+    return name_from(re.split(r"[/\\]", path)[-1].rsplit(".", 1)[0]) or fallback
 
 
 def csv_file(rows: Iterable[Iterable[object]]) -> bytes:

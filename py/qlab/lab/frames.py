@@ -2,19 +2,23 @@
 
 import re
 from functools import lru_cache
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from qlab.agents.mistakes import reporting_mistakes
 from qlab.figures import short
-from qlab.lab import tutor
+from qlab.lab import card, comparisons
+from qlab.lab.catalogue import catalogue
 from qlab.lab.core import Lab
 from qlab.lab.curve import Reducer
 from qlab.lab.inspector import cell_of
 from qlab.lab.pacing import FULL_SPEED
 from qlab.lab.picture import board_of, picture_of
 from qlab.lab.settings import SETTINGS, parameters_of
-from qlab.lab.state import original_source
-from qlab.messages import Code, Controls, Frame, Step, Walker
+from qlab.lab.state import State
+from qlab.messages import Code, Comparison, Controls, Frame, Step, Walker
+
+if TYPE_CHECKING:
+    from qlab.analysis.experiment import Experiment
 
 VARIABLE = [name for name in SETTINGS if name != "seed"]
 
@@ -24,12 +28,12 @@ class Framer:
         self.pointed: int | None = None  # the cell under the pointer
         self._reducer = Reducer()
         self._sent: dict[str, Any] = {}
-        self._compared: object = None
+        self._compared: object = None  # so that a new worker clears a chart that it does not have
 
     def changes(self, lab: Lab, only_cell: bool = False) -> Frame:
         with reporting_mistakes():
             frame = self._frame(lab, only_cell)
-        changed = {name: part for name, part in frame.items() if self._sent.get(name) != part}
+        changed = {name: part for name, part in frame.items() if self._sent.get(name, ...) != part}
         self._sent |= changed
         return cast(Frame, changed)
 
@@ -46,20 +50,25 @@ class Framer:
         frame["walker"] = _walker(lab)
         frame["controls"] = _controls(lab)
         frame["curve"] = self._reducer.curve(state)
-        frame["lesson"] = tutor.view(lab)
+        frame["lesson"] = card.view(lab)
+        file = lab.shelf.agent(state.agent)
         frame["code"] = Code(
-            name=state.agent,
-            source=state.source(state.agent),
-            original=original_source(state.agent),
-            aside=state.aside.get(state.agent, ""),
+            name=file.name, source=state.source, original=file.original, text=file.shown
         )
-        if (experiment := lab.experiment) and (
-            stage := (experiment, experiment.stage)
-        ) != self._compared:
-            from qlab.lab.report import comparison_of
-
-            frame["comparison"], self._compared = comparison_of(experiment), stage
+        frame["work"] = catalogue(lab)
+        experiment = lab.experiment if lab.experiment and lab.experiment.has_runs else None
+        stage = (experiment, experiment.stage) if experiment else state.comparison
+        if stage != self._compared:
+            frame["comparison"], self._compared = _comparison(state, experiment), stage
         return frame
+
+
+def _comparison(state: State, running: "Experiment | None") -> Comparison | None:
+    if running:
+        from qlab.lab.report import comparison_of
+
+        return comparison_of(running)
+    return comparisons.read(state.comparison)["view"] if state.comparison else None
 
 
 def _walker(lab: Lab) -> Walker:
@@ -72,24 +81,26 @@ def _walker(lab: Lab) -> Walker:
 
 
 def _controls(lab: Lab) -> Controls:
-    state, values = lab.state, lab.state.values
-    declared = [n for agent in state.agents for n in _declared_in(state.source(agent))]
+    state, values, agents, timeline = lab.state, lab.state.values, lab.agents, lab.timeline
+    declared = [n for agent in agents for n in _declared_in(lab.source_of(agent))]
     return Controls(
-        grid=state.grid,
+        grid=state.place,
+        maps=lab.shelf.names("map"),
         agent=state.agent,
-        agents=state.agents,
-        edited=state.agent in state.code,
+        agents=agents,
+        edited=state.is_edited,
         values=values,
         now={name: short(value, 2) for name, value in state.in_use.items()},
         parameters=[setting.knob() for setting in parameters_of(state.program).values()],
         variables=list(dict.fromkeys([*VARIABLE, *declared])),
         speed=None if lab.speed == FULL_SPEED else lab.speed,
         playing=lab.playback is not None,
-        undo=lab.timeline.entries[-1].label if lab.timeline.entries else "",
+        undo=timeline.undo[-1].label if timeline.undo else "",
+        redo=timeline.redo[-1].label if timeline.redo else "",
     )
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=1024)
 def _declared_in(source: str) -> list[str]:
     """Read from the text, since running every agent's file would import NumPy."""
     return re.findall(r"(?m)^[ \t]+(\w+?)_? *= *Parameter\(", source)

@@ -1,15 +1,18 @@
 """A comparison's results as words, as data and as the Compare tab's charts."""
 
+import json
 import math
 from typing import Any
 
 import numpy as np
 
-from qlab.analysis.experiment import METRICS, Experiment, Series, last_fifth
+from qlab.analysis.experiment import Experiment, Series, last_fifth
 from qlab.analysis.statistics import MIN_RUNS, interval
 from qlab.figures import counted, short
+from qlab.lab.comparisons import Figures, Stored, compressed
+from qlab.lab.facts import Configuration
 from qlab.lab.picture import board_of
-from qlab.messages import Band, Comparison, SeriesView
+from qlab.messages import METRICS, Band, Comparison, SeriesView
 from qlab.packing import encoded
 
 MAX_POINTS = 100
@@ -56,8 +59,9 @@ def verdict(experiment: Experiment) -> str:
     if len({series.variant.settings["gamma"] for series in rivals}) > 1:
         greedy = "not comparable, as γ differs"
     first = experiment.episodes - last_fifth(experiment.episodes) + 1
+    contest = "Fewest steps" if experiment.contest == "steps" else "Return"
     return (
-        f"Return while training (episodes {first:,}–{experiment.episodes:,}): {training}.\n"
+        f"{contest} while training (episodes {first:,}–{experiment.episodes:,}): {training}.\n"
         f"Exact value of the greedy policy: {greedy}."
     )
 
@@ -112,21 +116,18 @@ def _series_data(experiment: Experiment, series: Series) -> dict[str, Any]:
     )
 
 
-def rows(experiment: Experiment) -> list[list[object]]:
-    """For a spreadsheet: each variant's mean and 95% half-width, episode by episode."""
-    table: list[list[object]] = [
-        [
-            "variant",
-            "runs",
-            "episode",
-            *(f"{m}_{part}" for m in METRICS for part in ("mean", "ci95")),
-        ]
+def stored(experiment: Experiment, asked: str, lab: Configuration) -> str:
+    figures = [
+        Figures(
+            label=series.variant.label,
+            runs=len(series.runs),
+            numbers=compressed(np.stack(interval(series.curves()), axis=1).tobytes()),
+        )
+        for series in experiment.series
+        if series.runs
     ]
-    for series in (series for series in experiment.series if series.runs):
-        figures = np.stack(interval(series.curves()), axis=1).reshape(2 * len(METRICS), -1).T
-        label, runs = series.variant.label, len(series.runs)
-        table += [[label, runs, episode, *row] for episode, row in enumerate(figures.tolist(), 1)]
-    return table
+    map, view = experiment.series[0].world.map.text, comparison_of(experiment)
+    return json.dumps(Stored(asked=asked, lab=lab, map=map, view=view, figures=figures))
 
 
 def comparison_of(experiment: Experiment) -> Comparison:

@@ -1,78 +1,66 @@
-"""All that a lab is at one moment. A snapshot holds exactly this."""
+"""The bench: the experiment on show. Undo and redo step through its snapshots."""
 
 from dataclasses import dataclass, field
 
-from qlab.agents.loading import AGENTS, ON_THE_AGENT, Program, builtin_source
+from qlab.agents.loading import ON_THE_AGENT, Program
 from qlab.agents.mistakes import Table, table_of
-from qlab.analysis.checks import EXERCISES
-from qlab.bundled import bundled
 from qlab.episode import Run
 from qlab.errors import listed
 from qlab.figures import short
+from qlab.lab import script
 from qlab.lab.settings import RULES, SETTINGS, Setting, parameters_of, resolve
+from qlab.lab.shelf import GIVEN, original_source
 from qlab.world.map import Map
 
 DEFAULT_GRID, DEFAULT_AGENT = "small", "q-learning"
 VIEWS = ("values", "arrows", "path", "q", "optimal", "error", "visits", "hidden", "sweeps")
 CURVES = ("steps", "return", "value")
-STUBS = tuple(f"my-{exercise}" for exercise in EXERCISES)
 MAX_SWEEPS = 10_000
-
-
-def original_source(name: str) -> str:
-    """An agent's file before any edit. A new agent starts from the template."""
-    if name in STUBS:
-        return bundled(f"course/exercises/{name.removeprefix('my-').replace('-', '_')}.txt")
-    return builtin_source(name if name in AGENTS else "template")
-
-
-@dataclass
-class Course:
-    lesson: str = "tour"
-    step: int = 0  # on show; the student may look back from the furthest one reached
-    reached: dict[str, int] = field(default_factory=dict)
-    prediction: str = ""
-    custom: dict[str, str] = field(default_factory=dict)  # teachers' lessons, as TOML
 
 
 @dataclass
 class State:
-    grid: str = DEFAULT_GRID
+    grid: str = DEFAULT_GRID  # the one that the map began as
+    map_name: str = ""  # the map's name on the shelf, once the user has drawn or loaded it
     agent: str = DEFAULT_AGENT
+    source: str = original_source(DEFAULT_AGENT)  # the code that the agent runs
     own: dict[str, float] = field(default_factory=dict)  # settings that the user chose
     from_map: dict[str, float] = field(default_factory=dict)  # these last as long as the map
-    code: dict[str, str] = field(default_factory=dict)  # edited and new agents
-    aside: dict[str, str] = field(default_factory=dict)  # for the editor alone; never run
     view: str = VIEWS[0]
     curve: str = CURVES[0]
     sweeps: int = 0
-    course: Course = field(default_factory=Course)
     record: list[str] = field(default_factory=list)  # a script that leads here
+    comparison: str = ""  # the latest, a `comparisons.Stored` as JSON
     program: Program = field(init=False)
     run: Run = field(init=False)
+    opened_at: int | None = field(init=False)  # the run's steps, if it came from a snapshot
 
     def restart(self, map: Map | None = None) -> None:
         """A fresh agent, a blank table and curve, and the random draws from their beginning."""
         map = map or self.run.map
         chosen = self.own | self.from_map
-        self.program = Program(self.source(self.agent), int(chosen.get("seed", 1)))
+        self.program = Program(self.source, int(chosen.get("seed", 1)))
         settings = resolve(self.program, chosen)
         self.run = Run(self.program.create(len(map.rows), map.columns, settings), map, settings)
-
-    def source(self, name: str) -> str:
-        return self.code.get(name, original_source(name))
-
-    def set_source(self, name: str, source: str) -> None:
-        self.code[name] = source
-        if name in (*AGENTS, *STUBS) and source == original_source(name):
-            del self.code[name]
+        self.opened_at = None
+        # Nothing that came before matters now, so the script begins again and forgets old code.
+        own = {name: value for name, value in self.own.items() if settings.get(name) == value}
+        self.record = script.opening(self.agent, self.source, self.grid, map, own)
 
     def table(self) -> Table:
         return table_of(self.run.agent, self.run.world.size)
 
     @property
-    def agents(self) -> list[str]:
-        return list(dict.fromkeys([*AGENTS, *self.code, self.agent]))
+    def place(self) -> str:
+        return self.map_name or self.grid
+
+    @property
+    def is_edited(self) -> bool:
+        return self.agent not in GIVEN or self.source != original_source(self.agent)
+
+    @property
+    def label(self) -> str:
+        return f"{self.agent} (edited)" if self.is_edited else self.agent
 
     @property
     def settable(self) -> dict[str, Setting]:

@@ -1,153 +1,137 @@
-"""Leads a student through a lesson: what is on show, and when a step is complete."""
+"""Leads a student through a lesson: sets a step up, and decides when it is complete."""
 
-from collections.abc import Callable
-from functools import cache
+import math
+from collections.abc import Generator, Iterator, Set
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from qlab.analysis.explain import explain_step
-from qlab.analysis.policy import greedy_path
-from qlab.course import lessons
-from qlab.course.lessons import (
-    LESSONS,
-    PLACEHOLDER,
-    Facts,
-    Lesson,
-    Step,
-    is_question,
-    is_reading,
-    several,
-)
-from qlab.course.markup import paragraphs
-from qlab.errors import LabError, clipped
-from qlab.figures import short
-from qlab.history import TIME_OUT
+from qlab.analysis.jobs import Batch
+from qlab.course.goals import Condition
+from qlab.course.lessons import Step, goal_of, is_question, is_reading, several
+from qlab.errors import LabError, clipped, listed
+from qlab.figures import exact
+from qlab.lab.differences import Difference, differences, has_comparison
+from qlab.lab.facts import facts_of
 from qlab.lab.grammar import Reply, parse
-from qlab.lab.state import Course
-from qlab.messages import LessonEntry, LessonView
-from qlab.world.routes import shortest
+from qlab.lab.plans import COUNTS, RESULTS, Plan, name_of, plan_of
+from qlab.messages import Progress
 
 if TYPE_CHECKING:
     from qlab.lab.core import Lab
 
-LOOKS = ("compare", "why")
-QUICK = ("reset", "grid", "map", "cell", "resize", "set", "agent")
+Work = Generator[Progress | Batch, None, list[str]]  # it returns lines for the reply
+LOOKS = ("compare", "why")  # Skip runs these too
+UNFOLLOWED = ("lesson", "next", "answer", "open", "undo", "redo", "help", "glossary", "work")
+ROUNDS = 10  # of training, to reach a goal in the student's place
+STILL_HIDDEN = "The map stays hidden until you finish this step. /next skips the step."
 
 
-def lesson_of(course: Course, name: str = "") -> Lesson:
-    name = name or course.lesson
-    if name in course.custom:
-        return lessons.read_lesson(course.custom[name])
-    return lessons.builtin_lesson(name)
+def steps_of(lab: "Lab") -> list[Step]:
+    course = lab.shelf.course
+    return lab.shelf.lesson(course.lesson)["step"] if course.lesson else []
 
 
-def current_step(course: Course) -> Step:
-    return lesson_of(course)["step"][course.step]
+def current_step(lab: "Lab") -> Step | None:
+    """There is none when no lesson is open, or when the open one has just been finished."""
+    steps, number = steps_of(lab), lab.shelf.course.step
+    return steps[number] if number < len(steps) else None
 
 
-def is_behind(course: Course) -> bool:
+def is_behind(lab: "Lab") -> bool:
     """The student is looking back at a step that is already complete."""
-    return course.step < course.reached.get(course.lesson, 0)
+    course = lab.shelf.course
+    return course.step < course.here["reached"]
 
 
-def check_commands(lesson: Lesson, scratch: "Lab") -> None:
-    """Tries a lesson's commands on a spare lab, apart from those that take time."""
-
-    def check(step: Step) -> None:
-        for text in _set_up_of(step) + several(step.get("command", [])):
-            if parse(text)[0].name in QUICK:
-                scratch.run_at_once(text)
-        if "done" in step:
-            parse(step["done"])
-
-    lessons.for_each_step(lesson, check)
+def mismatch(lab: "Lab") -> list[Difference]:
+    """Empty when the lab is as the step on show needs it."""
+    if not current_step(lab):
+        return []
+    course = lab.shelf.course
+    found = differences(lab, plan_of(lab, course.step).needs)
+    waived = course.here["waived"]
+    return [d for d in found if f"{course.step} {d.key}" not in waived]
 
 
-def open_at(lab: "Lab", name: str, number: int) -> None:
-    """Puts the lab where a student would have it on reaching that step."""
-    steps = lesson_of(lab.state.course, name)["step"][: number + 1]
-    first = max((i for i, step in enumerate(steps) if "/reset" in step.get("setup", [])), default=0)
-    for step in steps[first:]:
-        _set_up(lab, step)
-        for text in commands_to_skip(step) if step is not steps[-1] else []:
-            if parse(text)[0].in_setup:
-                lab.run_at_once(text)
-    course = lab.state.course
-    course.lesson, course.step, course.reached[name] = name, number, number
-    course.prediction = ""
+def refuse_to_reveal(lab: "Lab") -> None:
+    """For a command that would show the map."""
+    if not current_step(lab) or is_behind(lab):
+        return
+    hides = plan_of(lab, lab.shelf.course.step).needs.hidden
+    if hides and {difference.fact for difference in mismatch(lab)} <= {"view"}:
+        raise LabError(STILL_HIDDEN)
 
 
-def resume_at(course: Course, name: str) -> int:
-    """Where the student left off, or the comparison that that step discusses."""
-    steps = lesson_of(course, name)["step"]
-    number = course.reached.get(name, 0) % len(steps)
-    return (
-        number - 1
-        if number and steps[number - 1].get("done", "").startswith("/compare")
-        else number
-    )
+def set_up(lab: "Lab") -> Work:
+    """Puts the lab where the student would have it on reaching the step on show."""
+    steps, number = steps_of(lab), lab.shelf.course.step
+    plans = [plan_of(lab, n) for n in range(number + 1)]
+    first = max((n for n, plan in enumerate(plans) if plan.resets), default=0)
+    lab.changed()
+    notes = _unapply_edits(lab, {name for plan in plans[first:] for name in plan.needs.originals})
+    with _for_lesson(lab):
+        for n in range(first, number + 1):
+            yield from _run_all(lab, set_up_of(steps[n]))
+            if n < number:
+                yield from _run_all(lab, _as_the_student_did(lab, plans[n]))
+                yield from _reach_goal(lab, steps[n], plans[n])
+        if (needs := plans[number].needs).comparison and not has_comparison(lab, needs):
+            notes += yield from _run_all(lab, [f"/compare {needs.comparison}"])
+    if not lab.stopping:
+        _waive_the_rest(lab)
+    return notes
 
 
-def commands_to_skip(step: Step) -> list[str]:
-    """What the lab may do in the student's place."""
-    suggested = [] if is_reading(step) else several(step.get("command", []))
-    return [text for text in suggested if parse(text)[0].in_setup or parse(text)[0].name in LOOKS]
+def skip(lab: "Lab", step: Step) -> Work:
+    """Does the step in the student's place, as far as the lab can."""
+    plan, facts = plan_of(lab, lab.shelf.course.step), facts_of(lab)
+    if "done" not in step and (goal := goal_of(step)) and all(c.holds(facts) for c in goal):
+        return []
+    texts = [text for text, _ in plan.solution if parse(text)[0].in_setup or name_of(text) in LOOKS]
+    with _for_lesson(lab, not lab.state.map_name):  # it may paint on the student's own map
+        return (yield from _run_all(lab, texts)) + (yield from _reach_goal(lab, step, plan))
 
 
-def advance(lab: "Lab") -> None:
-    course = lab.state.course
-    steps, is_new = lesson_of(course)["step"], not is_behind(course)
+def advance(lab: "Lab") -> list[str]:
+    """Moves on by one step. Returns what the student should know of the next one's set-up."""
+    course, is_new = lab.shelf.course, not is_behind(lab)
     if is_new:
-        course.reached[course.lesson] = course.step + 1
-    if course.step + 1 < len(steps):
-        course.step += 1
-        if is_new:
-            _set_up(lab, steps[course.step])
+        _note_choices(lab)
+        course.note(reached=course.step + 1)
+    course.step += 1
+    if not (step := current_step(lab)):
+        course.note(finished=True)
+    if not step or not is_new:
+        return []
+    notes, run = [], lab.state.run
+    if texts := set_up_of(step):
+        lab.separate("the lesson's set-up")
+    needed = plan_of(lab, course.step).needs.originals
+    notes += _unapply_edits(lab, needed if texts else needed - {lab.state.agent})
+    with _for_lesson(lab):
+        for text in texts:
+            lab.run_at_once(text)
+    _waive_the_rest(lab)
+    if lab.state.run is not run:
+        notes.insert(0, "The lesson's next step has set the lab up afresh.")
+    return notes
 
 
 def after_command(lab: "Lab", text: str, reply: Reply) -> None:
-    if parse(text)[0].name not in ("lesson", "next", "answer", "open", "undo", "help", "glossary"):
-        run = lab.state.run
-        _follow(lab, text, reply.data)
-        if lab.state.run is not run:
-            reply.text += "\nThe lesson's next step has set the lab up afresh."
+    if name_of(text) not in UNFOLLOWED:
+        if lab.state.view != "hidden" and name_of(text) in ("view", "solve", "iterate", "policy"):
+            refuse_to_reveal(lab)
+        reply.text = "\n".join([reply.text, *_follow(lab, text, reply.data)])
 
 
-def after_play(lab: "Lab") -> None:
+def after_play(lab: "Lab") -> bool:
+    """Returns whether the lesson has moved on."""
+    step = lab.shelf.course.step
     _follow(lab, "/play", {})
+    return lab.shelf.course.step != step
 
 
-def _follow(lab: "Lab", text: str, data: dict[str, Any]) -> None:
-    """Moves on by one step at most, so that no text goes by unread."""
-    course = lab.state.course
-    steps, step = lesson_of(course)["step"], current_step(course)
-    if is_behind(course):
-        return
-    if course.step == 0 and is_reading(step) and len(steps) > 1 and "setup" not in steps[1]:
-        if _completes(lab, steps[1], text, data):  # the student dived straight in
-            advance(lab)
-            advance(lab)
-    elif _completes(lab, step, text, data):
-        advance(lab)
-
-
-def _completes(lab: "Lab", step: Step, text: str, data: dict[str, Any]) -> bool:
-    if is_reading(step) or is_question(step):
-        return False
-    if "check" in step and (data.get("exercise"), data.get("passed")) != (step["check"], True):
-        return False
-    if "done" in step:
-        (wanted, argument), (typed, given) = parse(step["done"]), parse(text)
-        if typed is not wanted or (argument and argument != given):
-            return False
-    return lessons.goal_is_met(step, facts_of(lab))
-
-
-def _set_up(lab: "Lab", step: Step) -> None:
-    for text in _set_up_of(step):
-        lab.run_at_once(text)
-
-
-def _set_up_of(step: Step) -> list[str]:
+def set_up_of(step: Step) -> list[str]:
     """Checked on every use, because a lesson can also arrive inside a link or a saved lab."""
     commands = several(step.get("setup", []))
     for text in commands:
@@ -156,87 +140,122 @@ def _set_up_of(step: Step) -> list[str]:
     return commands
 
 
-def facts_of(lab: "Lab") -> Facts:
-    """The lab's state under the names that lessons use. Each is worked out only if asked for."""
-    state, run = lab.state, lab.state.run
-    world, history = run.world, run.history
+def _follow(lab: "Lab", text: str, data: dict[str, Any]) -> list[str]:
+    """Moves on by one step at most, so that no text goes by unread."""
+    step, steps = current_step(lab), steps_of(lab)
+    if not step or is_behind(lab) or mismatch(lab):
+        return []
+    _note_choices(lab)
+    if lab.shelf.course.step == 0 and is_reading(step) and steps[1:] and "setup" not in steps[1]:
+        if _completes(lab, steps[1], text, data):  # the student began without pressing Next
+            return advance(lab) + advance(lab)
+    elif _completes(lab, step, text, data):
+        return advance(lab)
+    return []
 
-    @cache
-    def next_step() -> dict[str, Any]:
-        with lab.rehearsal() as copy:
-            return explain_step(
-                copy.run, copy.program, lambda w: copy.run.play(1, watch=w), ""
-            ).data
 
-    def optimal() -> str:
-        from qlab.analysis.solver import solve
+def _completes(lab: "Lab", step: Step, text: str, data: dict[str, Any]) -> bool:
+    if is_reading(step) or is_question(step):
+        return False
+    if "check" in step:
+        passed = (data.get("exercise"), data.get("passed")) == (step["check"], True)
+        if not (passed and lab.state.is_edited):
+            return False
+    if "done" in step:
+        (wanted, argument), (typed, given) = parse(step["done"]), parse(text)
+        if typed is not wanted or (argument and argument != given):
+            return False
+    facts = facts_of(lab)
+    return all(condition.holds(facts) for condition in goal_of(step))
 
-        optimum = solve(world, run.settings["gamma"]).optimum
-        return "yes" if optimum.is_met(world, run.agent.values) else "no"
 
-    worked_out: dict[str, Callable[[], float | str]] = {
-        "episodes": lambda: len(history),
-        "steps": lambda: run.steps,
-        "goals": lambda: history.count(run.map.goals),
-        "traps": lambda: history.kept - history.count(run.map.goals + TIME_OUT),
-        "walls": lambda: world.map.cells.count("#"),
-        "shortest": lambda: shortest(world) or 0,
-        "outcome": lambda: greedy_path(world, run.agent.values, run.tries).outcome,
-        "path_steps": lambda: len(greedy_path(world, run.agent.values, run.tries).landings),
-        "start_value": lambda: max(run.agent.values(world.start)),
-        "optimal": optimal,
-        "prediction": lambda: state.course.prediction or "nothing",
+@contextmanager
+def _for_lesson(lab: "Lab", is_so: bool = True) -> Iterator[None]:
+    lab.for_lesson = is_so
+    try:
+        yield
+    finally:
+        lab.for_lesson = False
+
+
+def _run_all(lab: "Lab", texts: list[str]) -> Work:
+    lines = []
+    for text in texts:
+        if not lab.stopping:
+            lines.append(f"{text}\n{(yield from lab.execute(text)).text}")
+    return lines
+
+
+def _reach_goal(lab: "Lab", step: Step, plan: Plan) -> Work:
+    """Trains on, where the step's own commands have not been enough."""
+    own = [text for text, _ in plan.solution if name_of(text) in ("episode", "explore", "step")]
+    lines: list[str] = []
+    for _ in range(ROUNDS):
+        facts = facts_of(lab)
+        unmet = [
+            c
+            for c in goal_of(step)
+            if c.name in (*COUNTS, *RESULTS, "sweeps") and not c.holds(facts)
+        ]
+        texts = _training_for(unmet[0], facts(unmet[0].name), own) if unmet else []
+        if not texts or lab.stopping:
+            break
+        lines = yield from _run_all(lab, texts)
+    return lines
+
+
+def _training_for(goal: Condition, now: float | str, own: list[str]) -> list[str]:
+    command = {"episodes": "/episode", "steps": "/step", "sweeps": "/iterate"}.get(goal.name)
+    if not command or isinstance(now, str) or isinstance(goal.value, str):
+        return own or ["/episode 10"]
+    missing = math.ceil(goal.value - now) + (goal.sign == ">")
+    return [f"{command} {min(missing, 10_000)}"] if missing > 0 else []
+
+
+def _as_the_student_did(lab: "Lab", plan: Plan) -> list[str]:
+    """A step's commands, with the student's own values where it let them choose."""
+    here = lab.shelf.course.here
+    own = {
+        name: f"/set {name} {exact(x)}"
+        for name, x in here["chosen"].items()
+        if name in lab.state.settable
     }
-
-    def fact(name: str) -> Any:
-        if name in worked_out:
-            return worked_out[name]()
-        if name.startswith("next_"):
-            return next_step()[name.removeprefix("next_")]
-        return state.values[name] if name in state.values else getattr(state, name)
-
-    return fact
+    if here["map"] in lab.shelf.names("map"):
+        own = {"map": f"/grid {here['map']}"} | own
+    own = {name: text for name, text in own.items() if name in plan.choices}
+    rest = [
+        text for text, sets in plan.solution if parse(text)[0].in_setup and not sets & own.keys()
+    ]
+    return [*own.values(), *rest]
 
 
-def filled(text: str, facts: Facts) -> str:
-    """Puts the student's own numbers into a lesson's text."""
+def _note_choices(lab: "Lab") -> None:
+    course, state = lab.shelf.course, lab.state
+    if chosen := plan_of(lab, course.step).chosen:
+        values = {name: value for name, value in state.values.items() if name in chosen}
+        course.note(chosen=course.here["chosen"] | values)
+        if "map" in chosen:
+            course.note(map=state.map_name)
 
-    def shown(name: str) -> str:
-        value = facts(name)
-        return value if isinstance(value, str) else short(value)
 
-    return PLACEHOLDER.sub(lambda match: shown(match[1]), text)
-
-
-def menu(course: Course) -> list[LessonEntry]:
-    titles = LESSONS | {
-        name: clipped(lesson_of(course, name)["title"], 60) for name in course.custom
-    }
+def _unapply_edits(lab: "Lab", agents: Set[str]) -> list[str]:
+    """What a lesson says of a built-in agent is true only of its original code."""
+    names = sorted(agents - {lab.host.own_agent})
+    edited = [file for file in map(lab.shelf.agent, names) if file.text != file.original]
+    for file in edited:
+        lab.shelf.put(file.unapplied(file.original))
+    if not edited:
+        return []
     return [
-        LessonEntry(
-            name=name,
-            title=title,
-            done=name in course.reached
-            and course.reached[name] >= len(lesson_of(course, name)["step"]),
-        )
-        for name, title in titles.items()
+        f"The lesson uses the original code of {listed((file.name for file in edited), 'and')}. "
+        "Your edit is kept in My work, and is not applied."
     ]
 
 
-def view(lab: "Lab") -> LessonView:
-    course = lab.state.course
-    step, count = current_step(course), len(lesson_of(course)["step"])
-    is_open = not is_behind(course)
-    forward = "Skip" if is_open and not is_reading(step) else "Next"
-    return LessonView(
-        name=course.lesson,
-        step=course.step + 1,
-        steps=count,
-        paragraphs=paragraphs(filled(step["text"], facts_of(lab))),
-        commands=several(step.get("command", [])),
-        choices=step.get("choices", []) if is_open else [],
-        asks=is_open and is_question(step) and "choices" not in step,
-        pinned=course.lesson != "tour" and course.reached.get(course.lesson, 0) < count,
-        forward="Finish" if forward == "Next" and course.step + 1 == count else forward,
-        lessons=menu(course),
-    )
+def _waive_the_rest(lab: "Lab") -> None:
+    """A need that the lab itself cannot meet must not hold the student up."""
+    course = lab.shelf.course
+    unmet = [f"{course.step} {d.key}" for d in differences(lab, plan_of(lab, course.step).needs)]
+    others = [key for key in course.here["waived"] if not key.startswith(f"{course.step} ")]
+    if others + unmet != course.here["waived"]:
+        course.note(waived=others + unmet)

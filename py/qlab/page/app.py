@@ -6,6 +6,7 @@ from typing import Any
 from pyodide.ffi import create_proxy
 from pyscript import document, window
 
+from qlab.errors import some_of
 from qlab.messages import (
     MAX_COMMAND,
     Answer,
@@ -18,35 +19,43 @@ from qlab.messages import (
     split_command,
 )
 from qlab.packing import decoded
-from qlab.page import dom, pictures
+from qlab.page import dom, keys, pictures
 from qlab.page.autosave import Autosave
+from qlab.page.card import Card
 from qlab.page.command_box import CommandBox
 from qlab.page.compare import CompareForm, CompareResults
 from qlab.page.controls import ControlPanel
 from qlab.page.curve import CurvePanel
 from qlab.page.dialogs import Dialogs
-from qlab.page.drafts import Drafts
 from qlab.page.editor import Editor
 from qlab.page.engine import Engine
 from qlab.page.grid import Grid
 from qlab.page.log import Log
 from qlab.page.offline import go_offline
 from qlab.page.palette import prefers_dark
+from qlab.page.platform import Browser
 from qlab.page.pointer import Pointer
 from qlab.page.side import Side
 from qlab.page.status import Status
+from qlab.page.storage import BrowserStorage, why_it_may_not_last
 from qlab.page.transfer import Intake, download
+from qlab.page.work import MyWork
 
 
 async def main() -> None:
-    status = Status()
-    autosave = Autosave(status.show_saving)
-    checkpoint = await autosave.load()
-    App(status, autosave, checkpoint)
+    status, storage = Status(why_it_may_not_last()), BrowserStorage()
+    autosave = Autosave(storage, status.show_saving)
+    App(status, storage, autosave, await autosave.load())
 
 
 class App:
-    def __init__(self, status: Status, autosave: Autosave, checkpoint: Checkpoint | None) -> None:
+    def __init__(
+        self,
+        status: Status,
+        storage: BrowserStorage,
+        autosave: Autosave,
+        checkpoint: Checkpoint | None,
+    ) -> None:
         self.status, self.autosave = status, autosave
         self.frame = Frame()
         self._undrawn: set[str] = set()
@@ -54,16 +63,18 @@ class App:
         self._is_up = False
 
         self.log = Log()
-        engine = self.engine = Engine(self)
+        engine = self.engine = Engine(self, Browser(), autosave.slot["drafts"])
         engine.start(checkpoint)  # first, so that the worker gets on while the panels are built
         self.grid, self.curve, self.results = Grid(), CurvePanel(), CompareResults()
         self.pointer, self.controls = Pointer(self.grid, engine), ControlPanel(engine)
         self.form, self.box = CompareForm(engine), CommandBox()
-        self.editor = Editor(engine, autosave.slot["drafts"], autosave.drafted)
-        self.drafts = Drafts(self.editor, autosave)
-        self.side = Side(engine, self._tab_opened, self.log.announce)
+        self.editor, self.work = Editor(engine, autosave.drafted), MyWork(engine.submit)
+        self.side = Side(self._tab_opened)
+        self.card = Card(engine, self.log.announce, self.pointer.take_keys)
         intake = Intake(engine.submit, lambda text: self.noticed(text, ok=False))
-        Dialogs(engine.submit, intake, autosave)
+        Dialogs(engine.submit, intake, autosave, storage)
+        keys.listen(engine.submit)
+        dom.glue.storage.onRemoved(create_proxy(autosave.removed))
 
         dom.on(prefers_dark, "change", self._refresh)
         dom.on(window, "resize", self._refresh)  # zooming changes the pixel ratio
@@ -75,7 +86,7 @@ class App:
     # What the engine tells its listener.
 
     def began(self, request: Request) -> None:
-        self.drafts.before(request, self.frame["controls"]["undo"])
+        self.autosave.began(request)
         name, rest = split_command(request["text"])
         if name == "compare" and rest:
             self.engine.pool.warm()
@@ -102,23 +113,25 @@ class App:
             self._start()
 
     def answered(self, request: Request, answer: Answer) -> None:
+        if "drafts" in request:  # the command may have replaced what was typed
+            self._undrawn.add("code")
         self.draw()
         name = split_command(request["text"])[0]
+        self.work.answered(answer)
         for effect in answer["effects"][:5]:
-            self._carry_out(effect, asked=name in ("save", "export"))
-        if self.drafts.after(request, answer):
-            self.side.open("code")
+            self._carry_out(effect, asked=name in ("save", "export", "work", "shelf"))
+        if not answer["ok"]:
+            self._mark_mistake(request, answer)
         if not answer["ok"] or request["text"].endswith(" "):  # a refusal, or an emptied field
             self.controls.revert()
         self.log.reply(answer, seek=not answer["ok"] or name in ("share", "why", "glossary"))
 
     def checkpointed(self, checkpoint: Checkpoint) -> None:
-        controls, summary = (
-            self.frame["controls"],
-            self.frame["curve"]["summary"].partition(" ·")[0],
-        )
-        agent = controls["agent"] + " (edited)" * controls["edited"]
-        self.autosave.save(checkpoint, f"{agent} on {controls['grid']}, {summary.lower()}")
+        controls, files = self.frame["controls"], [file["file"] for file in self.frame["work"]]
+        agent = f"{controls['agent']} (edited)" if controls["edited"] else controls["agent"]
+        episodes = self.frame["curve"]["summary"].partition(" ·")[0].lower()
+        label = f"{agent} on {controls['grid']}, {episodes}"
+        self.autosave.save(checkpoint, f"{label}; {some_of(files)}" if files else label)
 
     def noticed(self, text: str, ok: bool) -> None:
         self.log.notice(text, ok)
@@ -149,7 +162,10 @@ class App:
         if "curve" in changed:
             self.curve.show(frame["curve"])
         if "lesson" in changed:
-            self.side.show(frame["lesson"])
+            self.side.pin(frame["lesson"]["pinned"])
+            self.card.show(frame["lesson"])
+        if "work" in changed:
+            self.work.show(frame["work"])
         if "code" in changed:
             self.editor.show(frame["code"])
         if "comparison" in changed:
@@ -166,13 +182,26 @@ class App:
             dom.glue.started()
             dom.start(go_offline(self.status.show_offline))
 
-    def _submit(self, text: str, gesture: str) -> None:
+    def _submit(self, text: str, gesture: str, card: str) -> None:
         request = Request(text=text[: MAX_COMMAND + 1])
+        if card:
+            request["card"] = card
         if gesture == "typed":
             self.box.remember(text)
         elif gesture:
             request["gesture"] = gesture
         self.engine.submit(request)
+
+    def _mark_mistake(self, request: Request, answer: Answer) -> None:
+        """A file that will not load is shown in the editor, where there is no draft to cover."""
+        name, file = split_command(request["text"])[0], request.get("file")
+        if name != "open":
+            self.editor.mark(answer, in_draft=name == "apply")
+        elif answer["line"] and file:
+            text = decoded(file["data"]).decode("utf-8-sig", "replace")
+            if self.editor.offer(text):
+                self.editor.mark(answer, in_draft=True)
+                self.side.open("code")
 
     def _carry_out(self, effect: Effect, asked: bool) -> None:
         """A download needs to have been asked for: an agent's code could forge the effect."""
@@ -183,6 +212,10 @@ class App:
                 dom.start(self._export(effect["name"], effect["data"]))
             case "tab":
                 self.side.open(effect["name"])
+            case "work":
+                self.work.open()
+            case "focus":
+                self.card.focus()
             case "pick":
                 dom.by_id("picker").click()
 

@@ -1,24 +1,21 @@
-"""Saves the lab and the editor's drafts in the browser as the user goes.
+"""Saves the lab, its undo history and the editor's text as the user goes. It knows no browser.
 
-Each tab writes to a slot of its own. A reload keeps its slot; any other visit carries on in a copy
-of the latest, so no tab can overwrite another's work.
+Each tab writes to a slot of its own. A reload keeps its slot. Any other visit starts from the
+latest slot, and gets one of its own at its first change. So no tab can overwrite another's work,
+a visit that changes nothing stores nothing, and only the user ever deletes a slot.
 """
 
 import json
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
-from typing import TypedDict
-
-from pyodide.ffi import JsException
-from pyscript import window
+from random import getrandbits
+from typing import NotRequired, Protocol, TypedDict
 
 from qlab.errors import LabError
-from qlab.messages import Checkpoint
-from qlab.page.dom import glue, js, start
+from qlab.messages import Checkpoint, Keys, Request, split_command
 from qlab.shapes import checked
 
-SPARE_COPIES = 10  # of slots that a later visit has carried on from; no other slot is ever pruned
 COPY = "copy of "
 
 
@@ -26,126 +23,157 @@ class Slot(TypedDict):
     id: str
     saved: float
     label: str
-    parent: str  # the version of the slot that this one carries on
     visiting: bool  # someone else's link, not yet worked on
+    drafts: dict[str, str]  # typed since the last command
     current: list[str]
-    drafts: dict[str, str]
+    shelf: NotRequired[list[str]]  # format 1 has none of these three
+    undo: NotRequired[list[str]]
+    redo: NotRequired[list[str]]
+    parent: NotRequired[str]  # only in format 1
+
+
+class StorageError(Exception):
+    """The storage is blocked or full."""
+
+
+class Storage(Protocol):
+    was_reloaded: bool
+    remembered: str  # lasts as long as the tab
+
+    async def slots(self) -> list[str]: ...
+    async def pieces(self, slot: str) -> dict[str, str]: ...
+    def save(
+        self,
+        slot: str,
+        text: str,
+        put: dict[str, str],
+        drop: list[str],
+        done: Callable[[int | None], None],
+    ) -> None:
+        """All or nothing. `done` gets the number of pieces that the slot has, or None."""
+
+    def ask_to_keep(self) -> None: ...
 
 
 class Autosave:
-    def __init__(self, report: Callable[[bool], None]) -> None:
-        self.slot = _new_slot()
-        self._report = report
+    def __init__(self, storage: Storage, report: Callable[[bool], None]) -> None:
+        self.slot = Slot(id=_new_id(), saved=0, label="", visiting=False, drafts={}, current=[])
+        self._storage, self._report = storage, report
         self._pieces: dict[str, str] = {}
-        self._stored: set[str] = set()
-        self._erased = False
-        self.opening_link = False
+        self._stored: set[str] = set()  # in this tab's own slot
+        self._source = ""  # the slot that holds all this, while the tab has none of its own
+        self._is_link_coming = self._is_unsaved = self._has_stopped = False
 
     async def load(self) -> Checkpoint | None:
-        remembered = ""
-        with suppress(JsException):
-            remembered = glue.storage.recall()
+        storage, remembered = self._storage, self._storage.remembered
         try:
             slots = await self.slots()
-            entries = window.performance.getEntriesByType("navigation")
-            reloaded = bool(entries.length) and entries[0].type == "reload"
-            own = [
-                s
-                for s in slots
-                if s["id"] == remembered.removeprefix(COPY) and (reloaded or not s["visiting"])
-            ]
+            earlier = [s for s in slots if s["id"] == remembered.removeprefix(COPY)]
+            own = [s for s in earlier if storage.was_reloaded or not s["visiting"]]
             found = own or [slot for slot in slots if not slot["visiting"]] or slots
             if not found:
                 return None
             source = found[0]
-            self._pieces = dict((await glue.storage.pieces(source["id"])).to_py())
-        except JsException:
+            self._pieces = await storage.pieces(source["id"])
+        except StorageError:
             return None
-        if reloaded and source["id"] == remembered:
+        if storage.was_reloaded and source["id"] == remembered:
             self.slot, self._stored = source, set(self._pieces)
         else:
-            self.slot = source | {"id": self.slot["id"], "parent": _version(source)}
-        start(_prune(slots, keep=source["id"]))
-        return Checkpoint(put=dict(self._pieces), drop=[], current=source["current"], undo=[])
+            self.slot, self._source = source | {"id": self.slot["id"]}, source["id"]
+            storage.remembered = COPY + source["id"]
+        return Checkpoint(put=dict(self._pieces), drop=[], **_keys(source))
 
     async def slots(self) -> list[Slot]:
         """Newest first."""
         found = []
-        for text in await glue.storage.labs():
+        for text in await self._storage.slots():
             with suppress(ValueError, TypeError, LabError):
                 found.append(checked(json.loads(text), Slot, "A saved lab"))
         return sorted(found, key=lambda slot: -slot["saved"])
 
+    async def others(self) -> list[Slot]:
+        """The slots that hold something that this tab does not."""
+        found = [self.slot]
+        for slot in await self.slots():
+            if all((_keys(slot), slot["drafts"]) != (_keys(s), s["drafts"]) for s in found):
+                found.append(slot)
+        return [slot for slot in found[1:] if slot["id"] != self.slot["id"]]
+
     def save(self, checkpoint: Checkpoint, label: str) -> None:
-        current = checkpoint["current"]
-        if current != self.slot["current"]:
-            self.slot["visiting"], self.opening_link = self.opening_link, False
-        elif self._stored == set(current):
+        """`put` holds every piece."""
+        keys = _keys(checkpoint)
+        if keys == _keys(self.slot) and not self._is_unsaved:
             self._report(True)
             return
-        self._pieces = {key: checkpoint["put"][key] for key in current}
-        self.slot["current"], self.slot["label"] = current, label
-        self.write()
+        if self._pieces:
+            self._storage.ask_to_keep()
+        self._pieces = dict(checkpoint["put"])
+        self.slot.update(keys)  # type: ignore[typeddict-item]
+        self.slot["label"], self.slot["visiting"] = label, self._is_link_coming
+        self._write()
 
     def drafted(self) -> None:
         self.slot["visiting"] = False
-        self.write()
+        self._storage.ask_to_keep()
+        self._write()
 
-    def write(self) -> None:
-        if self._erased or not self._pieces:
-            return
-        self.slot["saved"] = time.time()
-        put = [
-            [key, text.encode()] for key, text in self._pieces.items() if key not in self._stored
-        ]
-        drop = list(self._stored - self._pieces.keys())
-        self._stored = set(self._pieces)
-        with suppress(JsException):
-            glue.storage.remember(self.slot["id"])
-        saving = glue.storage.save(self.slot["id"], json.dumps(self.slot), js(put), js(drop))
-        start(self._confirm(saving, len(self._stored), retry=len(put) < len(self._stored)))
+    def began(self, request: Request) -> None:
+        """The work is set aside before anything that is opened can run."""
+        name, rest = split_command(request["text"])
+        if is_opening := name == "open" and bool(rest):
+            self.set_aside()
+        self._is_link_coming = is_opening and "file" not in request
 
-    def set_aside(self, for_link: bool = False) -> None:
+    def set_aside(self) -> None:
         """Leaves the work so far in its slot for good, and carries on in a new one."""
-        self.slot = self.slot | {"id": _new_slot()["id"], "parent": ""}
-        self._stored, self.opening_link = set(), for_link
+        if self._stored:
+            self._source, self._stored = self.slot["id"], set()
+            self.slot["id"] = _new_id()
+            self._storage.remembered = COPY + self._source
+
+    def removed(self, slot: str) -> None:
+        """Another tab has deleted a slot. If this tab relies on it, its work is saved again."""
+        if slot in (self.slot["id"], self._source):
+            self._stored = set()
+            self._write()
 
     def switch_to(self, slot: str) -> None:
-        glue.storage.remember(COPY + slot)
-        window.location.reload()
+        """It takes effect at the next reload, and nothing more is written until then."""
+        self._has_stopped, self._storage.remembered = True, COPY + slot
 
-    async def erase(self) -> None:
-        self._erased = True
-        with suppress(JsException):
-            await glue.storage.clear()
-        window.location.reload()
+    def stop(self) -> None:
+        self._has_stopped = True
 
-    async def _confirm(self, saving: Awaitable[int], pieces: int, retry: bool) -> None:
-        try:
-            stored = await saving
-        except JsException:
-            self._stored = set()
-            self._report(False)
+    def _write(self) -> None:
+        if self._has_stopped or not self._pieces:
             return
-        if stored < pieces and retry:  # another tab has erased or pruned this slot
-            self._stored = set()
-            self.write()
-        else:
-            self._report(True)
+        slot, count = self.slot, len(self._pieces)
+        put = {key: text for key, text in self._pieces.items() if key not in self._stored}
+        drop = list(self._stored - self._pieces.keys())
+        slot["saved"], self._storage.remembered = time.time(), slot["id"]
+        self._stored, self._source = set(self._pieces), ""
+
+        def done(stored: int | None) -> None:
+            self._is_unsaved = stored is None
+            if stored is None or stored < count:
+                self._stored = set()
+            if stored is not None and stored < count and len(put) < count:
+                self._write()  # an earlier write failed, or another tab has deleted the slot
+            else:
+                self._report(stored is not None)
+
+        self._storage.save(slot["id"], json.dumps(slot), put, drop, done)
 
 
-def _new_slot() -> Slot:
-    name = f"{time.time_ns():x}-{window.Math.random():.9f}"
-    return Slot(id=name, saved=0, label="", parent="", visiting=False, current=[], drafts={})
+def _keys(saved: Slot | Checkpoint) -> Keys:
+    return Keys(
+        current=saved["current"],
+        shelf=saved.get("shelf", []),
+        undo=saved.get("undo", []),
+        redo=saved.get("redo", []),
+    )
 
 
-def _version(slot: Slot) -> str:
-    return f"{slot['id']}@{slot['saved']}"
-
-
-async def _prune(slots: list[Slot], keep: str) -> None:
-    parents = {slot["parent"] for slot in slots}
-    copies = [slot["id"] for slot in slots if _version(slot) in parents and slot["id"] != keep]
-    with suppress(JsException):
-        for name in copies[SPARE_COPIES:]:
-            await glue.storage.remove(name)
+def _new_id() -> str:
+    return f"{time.time_ns():x}-{getrandbits(48):x}"

@@ -82,9 +82,12 @@ class CompareResults:
         dom.on_click("metrics", "metric", self._choose)
         dom.on_resize(self._holder, self.refresh)
 
-    def show(self, comparison: Comparison) -> None:
-        if not self.comparison:
-            dom.by_id("compare-empty").hidden, dom.by_id("compare-results").hidden = True, False
+    def show(self, comparison: Comparison | None) -> None:
+        dom.by_id("compare-empty").hidden = bool(comparison)
+        dom.by_id("compare-results").hidden = not comparison
+        if not comparison:
+            self.comparison, dom.by_id("compare-setup").open = None, True
+            return
         if not self.comparison or comparison["metric"] != self.comparison["metric"]:
             self.metric = comparison["metric"]
         self.comparison = comparison

@@ -31,6 +31,11 @@ class ControlPanel:
             dom.by_id("agents").innerHTML = options_html(
                 {name: name for name in controls["agents"]}
             )
+        if not before or controls["maps"] != before["maps"]:
+            for option in dom.select("#grids .own"):
+                option.remove()
+            for name in controls["maps"]:
+                dom.element("option", name, "own", dom.by_id("grids"))
         if not before or controls["parameters"] != before["parameters"]:
             dom.by_id("parameters").innerHTML = "".join(
                 knob_html(
@@ -44,9 +49,9 @@ class ControlPanel:
             self._inputs = {found.dataset.setting: found for found in dom.select("[data-setting]")}
             before = None
         dom.by_id("edited").hidden = not controls["edited"]
-        dom.by_id("undo").title = (
-            f"Take back {controls['undo']}" if controls["undo"] else "Nothing to undo"
-        )
+        undo, redo = controls["undo"], controls["redo"]
+        dom.by_id("undo").title = f"Take back {undo} (Ctrl+Z)" if undo else "Nothing to undo"
+        dom.by_id("redo").title = f"Bring back {redo} (Ctrl+Shift+Z)" if redo else "Nothing to redo"
         if controls["playing"] and not dom.by_id("speed").matches(":active"):
             self._show_speed("max" if controls["speed"] is None else exact(controls["speed"]))
         self._show_play()

@@ -9,52 +9,48 @@ from pyscript import document, window
 
 from qlab.messages import Request
 from qlab.page import dom
-from qlab.page.autosave import Autosave
+from qlab.page.autosave import Autosave, StorageError
+from qlab.page.storage import BrowserStorage
 from qlab.page.transfer import Intake
+from qlab.page.work import EarlierWork
 
 
 class Dialogs:
     def __init__(
-        self, submit: Callable[[Request], None], intake: Intake, autosave: Autosave
+        self,
+        submit: Callable[[Request], None],
+        intake: Intake,
+        autosave: Autosave,
+        storage: BrowserStorage,
     ) -> None:
-        self._autosave = autosave
+        self._autosave, self._storage = autosave, storage
+        self._earlier = EarlierWork(autosave, storage)
         dom.on_click(document, "action", self._act)
-        dom.on_click("earlier-list", "slot", autosave.switch_to)
         dom.on(window, "click", _close_menu)
         dom.on("main", "focusin", _close_menu)
         dom.on("file-menu", "keydown", _escape_menu)
         rows, columns = dom.by_id("size-rows"), dom.by_id("size-columns")
         _on_yes("size", lambda: submit(Request(text=f"/resize {rows.value} {columns.value}")))
         _on_yes("paste", lambda: intake.open_text(dom.by_id("paste-text").value))
-        _on_yes("afresh", lambda: dom.start(autosave.erase()))
+        _on_yes("afresh", lambda: dom.start(self._erase()))
 
     def _act(self, action: str) -> None:
         if action == "pick":
             dom.by_id("picker").click()
             return
         if action == "earlier":
-            dom.start(self._list_earlier())
+            dom.start(self._earlier.fill())
         elif action == "licences":
             dom.start(_load_licences())
         elif action == "size":
             dom.by_id("size-rows").form.reset()
         dom.by_id(f"{action}-dialog").showModal()
 
-    async def _list_earlier(self) -> None:
-        holder, own = dom.by_id("earlier-list"), self._autosave.slot
-        holder.replaceChildren()
-        listed = [(own["current"], own["drafts"])]
-        with suppress(JsException):
-            for slot in await self._autosave.slots():
-                if (content := (slot["current"], slot["drafts"])) not in listed:
-                    listed.append(content)
-                    draft = ", with unapplied code" * bool(slot["drafts"])
-                    when = window.Date.new(slot["saved"] * 1000).toLocaleString()
-                    dom.element(
-                        "button", f"{when}: {slot['label']}{draft}", parent=holder
-                    ).dataset.slot = slot["id"]
-        if len(listed) == 1:
-            dom.element("p", "There is none yet.", "hint", holder)
+    async def _erase(self) -> None:
+        self._autosave.stop()
+        with suppress(StorageError):
+            await self._storage.clear()
+        window.location.reload()
 
 
 async def _load_licences() -> None:

@@ -14,13 +14,13 @@ from qlab.page.transfer import download
 
 
 class Editor:
-    def __init__(self, engine: Engine, drafts: dict[str, str], drafted: Callable[[], None]) -> None:
-        self._engine, self._drafts, self._drafted = engine, drafts, drafted
-        self._code = Code(name="", source="", original="", aside="")
+    def __init__(self, engine: Engine, drafted: Callable[[], None]) -> None:
+        self._engine, self._drafts, self._drafted = engine, engine.drafts, drafted
+        self._code = Code(name="", source="", original="", text="")
         self._view: Any = None
         self._loading = self._comparing = self._showing = False
         self._reading = ""  # the path of a file that is only for reading
-        self._covers: list[tuple[str, str | None]] = []
+        self._shown = ""  # the agent's text as the user last saw it
         self._mark = (0, "")
         dom.on_click("files", "file", self._read)
         dom.on("copy-act", "click", lambda _: self._copy_act())
@@ -33,7 +33,7 @@ class Editor:
 
     @property
     def text(self) -> str:
-        return self._drafts.get(self._code["name"], self._code["source"])
+        return self._drafts.get(self._code["name"], self._code["text"])
 
     @property
     def has_draft(self) -> bool:
@@ -45,35 +45,11 @@ class Editor:
             dom.start(self._load())
 
     def show(self, code: Code) -> None:
-        if code["aside"] and code["aside"] != self._code["aside"]:
-            self._drafts.setdefault(code["name"], code["aside"])
-        self._code, self._reading, self._mark = code, "", (0, "")
+        before, text = self._code, self._shown
+        self._code = code
+        if (code["name"], code["source"], self.text) != (before["name"], before["source"], text):
+            self._reading, self._mark = "", (0, "")
         self._refresh()
-
-    def applied(self, source: str) -> None:
-        """Whatever was typed while the code was on its way stays as a draft."""
-        if self._drafts.get(self._code["name"]) == source:
-            self._keep(source)
-        self._mark = (0, "")
-        self._refresh()
-
-    def uncover(self, is_new_code: bool) -> None:
-        """Shows the code that was opened or restored. /undo brings back any draft that hid it."""
-        name = self._code["name"]
-        self._covers.append((name, self._drafts.pop(name, None) if is_new_code else None))
-        if is_new_code and self._code["aside"]:
-            self._drafts[name] = self._code["aside"]
-        if self._covers[-1][1] is not None:
-            self._drafted()
-        self._mark = (0, "")
-        self._refresh()
-
-    def cover_again(self) -> None:
-        name, draft = self._covers.pop() if self._covers else ("", None)
-        if draft is not None:
-            self._drafts[name] = draft
-            self._drafted()
-            self._refresh()
 
     def mark(self, answer: Answer, in_draft: bool) -> None:
         """A run's error is in the applied code, whose lines may have moved in the draft."""
@@ -90,7 +66,7 @@ class Editor:
 
     def offer(self, text: str) -> bool:
         """Takes a file that would not load as the draft, unless that would cover one."""
-        if self._code["name"] in self._drafts:
+        if self.has_draft:
             return False
         self._keep(text)
         return True
@@ -111,6 +87,7 @@ class Editor:
         self._refresh()
 
     def _refresh(self) -> None:
+        self._shown = self.text
         dom.by_id("own-file").textContent = self.file_name
         dom.press("files", "file", self._reading)
         self._show_state()
@@ -138,9 +115,7 @@ class Editor:
             self._show_state()
 
     def _keep(self, text: str) -> None:
-        self._drafts[self._code["name"]] = text
-        if text == self._code["source"]:
-            del self._drafts[self._code["name"]]
+        self._drafts[self._code["name"]] = self._shown = text
         self._drafted()
 
     def _download(self) -> None:

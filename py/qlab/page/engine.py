@@ -1,18 +1,36 @@
-"""Feeds commands to the lab's worker in turn, and replaces that worker when it is lost."""
+"""Feeds commands to the lab's worker in turn, and replaces that worker when it is lost.
+
+It knows no browser: a Platform gives it its workers and its clock.
+"""
 
 from collections import deque
-from typing import Any, Protocol
+from collections.abc import Callable
+from typing import Literal, Protocol
 
-from pyscript import window
-
-from qlab.messages import Answer, Checkpoint, FromWorker, Request, Start, ToWorker, split_command
-from qlab.page.connection import Connection
-from qlab.page.dom import Timer, glue
-from qlab.page.pool import Pool
+from qlab.messages import (
+    Answer,
+    Checkpoint,
+    FromWorker,
+    Jobs,
+    Request,
+    Start,
+    ToWorker,
+    split_command,
+)
 
 STOP_SECONDS = 0.4  # a worker that has not heard /stop by then is killed
 RUNS = ("step", "episode", "explore", "compare", "play")
 RECOVERED = "The lab is back at its last checkpoint, and the editor's text is as you left it."
+# What to leave out of a checkpoint that will not start, in turn, and what to say of that.
+ATTEMPTS: tuple[tuple[Literal["", "code", "bench"], str], ...] = (
+    ("", ""),
+    ("code", "Any edited code is set aside, unapplied, in the Code tab."),
+    (
+        "bench",
+        "This is a blank experiment, with your files. The other is under File, Earlier work.",
+    ),
+    ("", "This is a blank one. The other is under File, Earlier work."),
+)
 
 
 class Listener(Protocol):
@@ -25,19 +43,52 @@ class Listener(Protocol):
     def started_over(self) -> None: ...
 
 
+class Worker(Protocol):
+    is_up: bool
+    is_waiting: bool
+
+    def send(self, message: ToWorker) -> None: ...
+    def expect(self, work: bool) -> None: ...
+    def kill(self) -> None: ...
+
+
+class Delay(Protocol):
+    def set(self, seconds: float) -> None: ...
+    def cancel(self) -> None: ...
+
+
+class JobPool(Protocol):
+    def warm(self) -> None: ...
+    def run(self, work: Jobs) -> None: ...
+    def cancel(self) -> None: ...
+
+
+class Platform(Protocol):
+    address: str
+
+    def connect(
+        self, hear: Callable[[FromWorker], None], lose: Callable[[str], None]
+    ) -> Worker: ...
+    def delay(self, action: Callable[[], None]) -> Delay: ...
+    def pool(self, report: Callable[[ToWorker], None]) -> JobPool: ...
+    def fail(self, reason: str) -> None: ...
+
+
 class Engine:
-    def __init__(self, listener: Listener) -> None:
+    def __init__(self, listener: Listener, platform: Platform, drafts: dict[str, str]) -> None:
         self.is_started = False
         self.is_playing = False
-        self.pool = Pool(self.send)
-        self._listener = listener
-        self._connection: Connection | None = None
+        self.drafts = drafts  # typed text, by agent. It goes with each request until it arrives.
+        self.pool = platform.pool(self.send)
+        self._listener, self._platform = listener, platform
+        self._connection: Worker | None = None
         self._checkpoint: Checkpoint | None = None  # whole: `put` holds every piece
         self._queue: deque[Request] = deque()
         self._active: Request | None = None
         self._cancelled: list[Request] = []  # runs that were waiting when /stop came
-        self._attempt = 0  # 0: as saved; 1: with its code set aside; 2: a blank lab
-        self._unheeded = Timer(self._force_stop)
+        self._card = ""
+        self._attempt = 0
+        self._unheeded = platform.delay(self._force_stop)
 
     @property
     def is_busy(self) -> bool:
@@ -45,7 +96,7 @@ class Engine:
 
     def start(self, checkpoint: Checkpoint | None) -> None:
         self._checkpoint = checkpoint
-        self._connect(glue.firstWorker)
+        self._connect()
 
     def submit(self, request: Request) -> None:
         """Commands queue behind a run, except /stop. Of a drag's, only the latest waits."""
@@ -71,17 +122,22 @@ class Engine:
         if self._connection and self.is_started:
             self._connection.send(message)
 
-    def _connect(self, handle: Any = None) -> None:
+    def _connect(self) -> None:
         self.is_started = self.is_playing = False
-        connection = self._connection = Connection(self._hear, self._lose, handle)
-        address = window.location.href.partition("#")[0].partition("?")[0]
-        start = Start(address=address, checkpoint=self._checkpoint, safe=self._attempt == 1)
+        connection = self._connection = self._platform.connect(self._hear, self._lose)
+        without = ATTEMPTS[self._attempt][0]
+        start = Start(address=self._platform.address, checkpoint=self._checkpoint, without=without)
         connection.send(ToWorker(start=start))
         connection.expect(True)
 
     def _advance(self) -> None:
         while self.is_started and not self._active and self._queue:
-            request = self._active = self._queue.popleft()
+            request = self._queue.popleft()
+            if request.get("card", self._card) != self._card:
+                continue  # pressed on a step that is no longer on show, as in a double click
+            if self.drafts:
+                request["drafts"] = dict(self.drafts)
+            self._active = request
             self._listener.began(request)
             if any(request is cancelled for cancelled in self._cancelled):
                 self._finish(_failure("Not run, because of /stop.") | {"ok": True})
@@ -97,6 +153,8 @@ class Engine:
             return
         if controls := message.get("frame", {}).get("controls"):
             self.is_playing = controls["playing"]
+        if lesson := message.get("frame", {}).get("lesson"):
+            self._card = lesson["place"]
         self._listener.heard(message)
         if "stopping" in message and self._connection and not self._connection.is_waiting:
             self._unheeded.cancel()
@@ -104,10 +162,12 @@ class Engine:
             self.pool.run(message["jobs"])
         if "checkpoint" in message:
             self._keep(message["checkpoint"])
-        if "answer" in message:
-            self._finish(message["answer"])
+        if "answer" in message and self._active:
+            self._forget_delivered(self._active)
         if "checkpoint" in message and self._checkpoint:
             self._listener.checkpointed(self._checkpoint)
+        if "answer" in message:
+            self._finish(message["answer"])
         if "started" in message:
             self.is_started, self._attempt = True, 0
         if (outcome := message.get("answer") or message.get("notice")) and outcome["fatal"]:
@@ -120,9 +180,13 @@ class Engine:
         pieces |= news["put"]
         for key in news["drop"]:
             pieces.pop(key, None)
-        self._checkpoint = Checkpoint(
-            put=pieces, drop=[], current=news["current"], undo=news["undo"]
-        )
+        self._checkpoint = news | {"put": pieces, "drop": []}
+
+    def _forget_delivered(self, request: Request) -> None:
+        """Whatever was typed while the request was on its way is still to be sent."""
+        for name, text in request.get("drafts", {}).items():
+            if self.drafts.get(name) == text:
+                del self.drafts[name]
 
     def _finish(self, answer: Answer) -> None:
         request, self._active = self._active, None
@@ -153,22 +217,18 @@ class Engine:
         self._advance()
 
     def _replace(self, reason: str) -> None:
-        """The checkpoint would not start. Tries it without its code, and then a blank lab."""
+        """The checkpoint would not start. Tries it with less and less in it."""
         assert self._connection
         if not self._checkpoint or not self._connection.is_up or self._connection.is_waiting:
             self._connection.kill()
-            glue.fail(reason)
+            self._platform.fail(reason)
             return
         self._attempt += 1
         self._listener.started_over()
-        if self._attempt == 1:
-            notice = "so any edited code is set aside, unapplied, in the Code tab"
-        else:
-            self._checkpoint, notice = (
-                None,
-                "so this is a blank one. The other is under File, Earlier work",
-            )
-        self._listener.noticed(f"The saved lab would not start, {notice}.\n{reason}", ok=False)
+        if self._attempt == len(ATTEMPTS) - 1:
+            self._checkpoint = None
+        notice = f"The saved lab would not start. {ATTEMPTS[self._attempt][1]}\n{reason}"
+        self._listener.noticed(notice, ok=False)
         self._restart()
 
     def _restart(self) -> None:

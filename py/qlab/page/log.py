@@ -12,6 +12,7 @@ from qlab.page import dom
 # Entries are grouped in pages, so that only the last is ever laid out again.
 PAGE, PAGES, SHOWN_PAGES = 50, 200, 4
 FORMULA = re.compile(r"(?m)^(Q ← .*(?:\n  = .*)+)")
+OFFERS = ("/save", "/share here")  # the only commands that a reply may put on a button
 MAX_TEXT, MAX_PRINTED = 200_000, 60
 
 
@@ -61,10 +62,10 @@ class Log:
                 dom.element("div", effect["data"][:MAX_TEXT], "link", reply)
                 button = dom.element("button", parent=self._entry)
                 button.textContent, button.dataset.copy = "Copy the link", ""
-                if "leaves out" in answer["text"]:
-                    dom.element(
-                        "button", "Save a file", parent=self._entry
-                    ).dataset.command = "/save"
+            elif effect["kind"] == "offer" and effect["data"] in OFFERS:
+                dom.element("button", effect["name"], parent=self._entry).dataset.command = effect[
+                    "data"
+                ]
         self._entry.insertBefore(reply, self._entry.querySelector("button"))
         if seek:
             dom.by_id("log").scrollIntoView(dom.js({"block": "nearest"}))

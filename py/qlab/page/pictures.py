@@ -30,6 +30,7 @@ async def png(kind: str, frame: Frame, grid: Grid, metric: str) -> bytes:
         labels = "episode", curve.Y_LABELS[frame["curve"]["kind"]]
     else:
         comparison = frame["comparison"]
+        assert comparison
         plot, key = (
             compare.plot_of(comparison, metric, LIGHT),
             compare.styles_of(comparison, metric, LIGHT),

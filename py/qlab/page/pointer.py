@@ -11,6 +11,7 @@ from qlab.page.engine import Engine
 from qlab.page.grid import Grid
 
 KEYS = ("ArrowUp", "ArrowRight", "ArrowDown", "ArrowLeft")
+MOVING = "#pad button, #stage button, #lesson [data-command^='/move ']"  # arrow keys work on these
 LETTERS = {"wall": "#", "goal": "G", "trap": "X", "cliff": "C", "start": "S", "floor": "."}
 
 
@@ -38,6 +39,11 @@ class Pointer:
             self._edit(self._look == "mouse")
         dom.by_id("size-rows").defaultValue = len(board["rows"])
         dom.by_id("size-columns").defaultValue = self._columns
+
+    def take_keys(self) -> None:
+        """Makes the arrow keys play moves."""
+        self._edit(False)
+        self._grid.canvas.focus(dom.js({"preventScroll": True}))
 
     def _edit(self, editing: bool) -> None:
         self._editing = editing
@@ -83,9 +89,7 @@ class Pointer:
         is_free = target == document.body and page.scrollHeight <= page.clientHeight
         if event.ctrlKey or event.metaKey or event.altKey:
             return
-        if key in KEYS and (
-            on_grid or is_free or target.matches("#pad button, #stage button, #lesson button")
-        ):
+        if key in KEYS and (on_grid or is_free or target.matches(MOVING)):
             event.preventDefault()
             if on_grid and (self._editing or event.shiftKey):
                 self._point(self._beside(KEYS.index(key)), by_keyboard=True)

@@ -9,7 +9,9 @@ NOT_SAVING = "Not saving: this browser’s storage is blocked or full. Use File,
 
 
 class Status:
-    def __init__(self) -> None:
+    def __init__(self, doubt: str) -> None:
+        """`doubt` is said in place of "Saved", where the storage is known not to last."""
+        self._doubt = doubt
         self._busy: bool | None = None
         self._saving: bool | None = None
         self._offline = False
@@ -45,7 +47,7 @@ class Status:
         dom.by_id("running").hidden = False
 
     def _write(self) -> None:
-        saved = {None: "", True: "✓ Saved", False: NOT_SAVING}[self._saving]
+        saved = {None: "", True: self._doubt or "✓ Saved", False: NOT_SAVING}[self._saving]
         label = dom.by_id("status")
         label.textContent = " · ".join(filter(None, [saved, "works offline" * self._offline]))
-        label.className = "warning" if self._saving is False else ""
+        label.className = "warning" if self._saving is False else "doubt" if self._doubt else ""

@@ -12,7 +12,7 @@ from qlab.messages import LINK_MARK, MAX_FILE, Attachment, Request
 from qlab.packing import encoded
 from qlab.page import dom
 
-DOWNLOADS = (".json", ".csv", ".npy", ".txt", ".png", ".py")
+DOWNLOADS = (".json", ".csv", ".npy", ".txt", ".png", ".py", ".toml")
 MAX_PASTED_COMMANDS = 10_000
 
 

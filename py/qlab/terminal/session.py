@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from qlab.errors import LabError, clipped
-from qlab.lab import Host, Lab, Reply, tutor
+from qlab.lab import Host, Lab, Reply, card
 from qlab.lab.commands.code import checking
 from qlab.lab.drawing import grid_text
-from qlab.lab.files import name_from, text_of
+from qlab.lab.files import text_of
+from qlab.lab.plans import name_of
 from qlab.messages import MAX_COMMAND, MAX_FILE, Attachment, Request, split_command
 from qlab.packing import decoded, encoded
 from qlab.printing import Printer
@@ -46,13 +47,13 @@ class Session:
             if code_file:
                 data = _read(code_file)
                 _probe(code_file, text_of(code_file, data))
-                name = f"{name_from(code_file, 'my-agent')}.py"
+                name = f"{Path(code_file).stem}.py"
                 self._load(code_file, "/open", Attachment(name=name, data=encoded(data)))
-                self.lab.host.default_agent = self.lab.state.agent
+                self.lab.host.own_agent = self.lab.state.agent
         except LabError as error:
             self._unusable = str(error)
             print(_safe(self._unusable), file=sys.stderr)
-        self.lab.timeline.entries.clear()
+        self.lab.timeline = self.lab.timeline._replace(undo=())
 
     def run(self, commands: Iterable[str]) -> int:
         failed = bool(self._unusable)
@@ -80,7 +81,8 @@ class Session:
 
     def _perform(self, request: Request) -> Reply:
         printer: Any = self._printer
-        risky = bool(self.lab.state.code) or split_command(request["text"])[0] in ("apply", "open")
+        may_run_own_code = ("apply", "open", "undo", "redo")
+        risky = bool(self.lab.shelf.names("agent")) or name_of(request["text"]) in may_run_own_code
         with redirect_stdout(printer), guarded(self._ask_to_stop, watchdog=risky):
             reply = drive(self.lab, request, self._workers)
         self._printer.finish()
@@ -122,7 +124,7 @@ class Session:
         parts = [f"> {clipped(text, 100)}", whole if reply.ok else f"Error: {whole}"]
         if reply.draws:
             parts.append(grid_text(self.lab.state))
-        if self._lesson or "lesson" in reply.data:
+        if self._lesson or "matches" in reply.data:
             printed, self._lesson = self._lesson, _lesson_text(self.lab)
             if self._lesson != printed:
                 parts.append(self._lesson)
@@ -151,12 +153,16 @@ class Session:
 
 
 def _lesson_text(lab: Lab) -> str:
-    view = tutor.view(lab)
+    view = card.view(lab)
     lines = ["".join(span["text"] for span in paragraph) for paragraph in view["paragraphs"]]
-    offers = view["commands"] + [f"/answer {choice}" for choice in view["choices"]]
-    return "\n".join(
-        ["", *lines, "Try: " + "   ".join(offers or ["/answer …" if view["asks"] else "/next"])]
-    )
+    offers = [button["command"] for button in view["actions"]]
+    if view["asks"]:
+        offers.append("/answer …")
+    elif view["forward"] and not offers:
+        offers.append("/next")
+    if offers:
+        lines.append("Try: " + "   ".join(offers))
+    return "\n".join(["", *lines])
 
 
 def _probe(file: str, source: str) -> None:

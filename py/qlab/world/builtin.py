@@ -1,5 +1,6 @@
 """The grids that come with the lab, and mazes made to order."""
 
+from functools import cache
 from random import Random
 
 from qlab.bundled import bundled
@@ -13,6 +14,7 @@ GRIDS = (
 )
 
 
+@cache
 def builtin_map(name: str) -> Map:
     return read_map(bundled(f"world/maps/{name}.txt"))
 

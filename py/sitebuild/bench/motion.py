@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from qlab.course.lessons import builtin_lesson
+from qlab.course.lessons import builtin_text, read_lesson
 from qlab.lab.state import VIEWS
 from sitebuild.bench.harness import Bench, in_page, ms, row
 from sitebuild.driver import LabPage
@@ -60,7 +60,7 @@ def throttled_tour(bench: Bench) -> None:
     with bench.page() as lab:
         debugger = lab.page.context.new_cdp_session(lab.page)
         debugger.send("Emulation.setCPUThrottlingRate", {"rate": 4})
-        for step in builtin_lesson("tour")["step"][:-1]:
+        for step in read_lesson(builtin_text("tour"))["step"][:-1]:
             row(f"{step['command']}, main thread 4× slower", ms(in_page(lab)(str(step["command"]))))
 
 

@@ -1,5 +1,9 @@
-"""Every command, grouped as in /help. Importing this package declares them."""
+"""Every command. Importing this package declares them, each group in the order of /help."""
 
-from qlab.lab.commands import code, compare, course, exact, files, learning, looking, maps, settings
+from importlib import import_module
 
-__all__ = ["code", "compare", "course", "exact", "files", "learning", "looking", "maps", "settings"]
+for _module in (
+    *("learning", "settings", "undo", "looking", "maps", "exact", "code", "compare"),
+    *("files", "opening", "sharing", "work", "course", "help"),
+):
+    import_module(f"{__name__}.{_module}")

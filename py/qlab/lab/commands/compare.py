@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 from qlab.agents.loading import AGENTS, ON_THE_AGENT, Program
 from qlab.errors import LabError, clipped
 from qlab.figures import Range, counted, exact, short
-from qlab.lab.commands.code import GROUP, ORIGINAL, agent_names
+from qlab.lab.commands.code import GROUP, agent_names
 from qlab.lab.core import Lab
+from qlab.lab.facts import configuration
 from qlab.lab.grammar import Reply, Slices, Text, command
 from qlab.lab.settings import SETTINGS, Setting, find, parameters_of, resolve
-from qlab.lab.state import State, original_source
+from qlab.lab.shelf import ORIGINAL
+from qlab.lab.state import State
 from qlab.messages import Effect, Progress
 
 if TYPE_CHECKING:
@@ -35,14 +37,14 @@ NETWORK_COST = 100  # a step of DQN, in tabular updates
     "NAME:original is an edited agent's first form.",
     examples=("q-learning sarsa runs=50 episodes=500", "alpha=0.1,0.5,0.9"),
 )
-def compare(lab: Lab, text: str = "") -> Slices:
+def compare(lab: Lab, typed: str = "") -> Slices:
     state, tab = lab.state, Effect(kind="tab", name="compare", data="")
-    if not text and state.agent not in state.code:
+    if not typed and not state.is_edited:
         return Reply("Say what to compare, as in /compare q-learning sarsa.", effects=[tab])
     from qlab.analysis.experiment import Experiment
     from qlab.lab import report
 
-    sources, lists = _read(state, text or f"{state.agent} {ORIGINAL}")
+    sources, lists = _read(lab, typed or f"{state.agent} {ORIGINAL}")
     runs, episodes = (_size(lists, setting) for setting in SIZES.values())
     with lab.rehearsal():  # reading an agent's parameters runs its file
         variants, swept = _variants(state, sources, lists)
@@ -58,16 +60,24 @@ def compare(lab: Lab, text: str = "") -> Slices:
         else:
             yield batch
     experiment.over = True
-    lead = "" if batch.finished else "Stopped early; the finished runs are kept.\n"
+    lab.experiment = None
+    text = report.text(experiment)
+    if experiment.has_runs:
+        asked = typed if batch.finished else ""
+        state.comparison = report.stored(experiment, asked, configuration(lab))
+        lab.changed()
+        text = text if batch.finished else f"Stopped early; the finished runs are kept.\n{text}"
+    elif not batch.finished:
+        text = "Stopped before any run had finished. The Compare tab is as it was."
     any_ran = not all(series.error for series in experiment.series)
-    return Reply(lead + report.text(experiment), report.data(experiment), effects=[tab], ok=any_ran)
+    return Reply(text, report.data(experiment), effects=[tab], ok=any_ran)
 
 
-def _read(state: State, text: str) -> tuple[dict[str, str], dict[str, str]]:
+def _read(lab: Lab, text: str) -> tuple[dict[str, str], dict[str, str]]:
     """The agents' sources by label, and each `name=values` as typed."""
     sources: dict[str, str] = {}
     lists: dict[str, str] = {}
-    name = state.agent
+    name = lab.state.agent
     for word in re.sub(
         r"\s*=\s*", "=", re.sub(r"([,;]) (?=[-−.\d]|o(n|ff)\b)", r";", text)
     ).split():
@@ -79,19 +89,19 @@ def _read(state: State, text: str) -> tuple[dict[str, str], dict[str, str]]:
                 )
         elif key not in ("vs", "vs.", "and", ""):
             for part in key.split(","):
-                stem = part.removesuffix(ORIGINAL).rstrip(":")
-                name = agent_names(state).read(stem, "/compare") if stem else name
-                if part.endswith(ORIGINAL):
-                    if not stem:
-                        sources.setdefault(_label(state, name), state.source(name))
-                    sources[f"{name} (original)"] = original_source(name)
-                else:
-                    sources[_label(state, name)] = state.source(name)
-    return sources or {_label(state, name): state.source(name)}, lists
+                stem, _, last = part.rpartition(":")
+                stem = stem if last == ORIGINAL else part
+                name = agent_names(lab).read(stem, "/compare") if stem else name
+                if last != ORIGINAL or not stem:
+                    sources[_label(lab, name)] = lab.source_of(name)
+                if last == ORIGINAL:
+                    sources[f"{name} (original)"] = lab.shelf.agent(name).original
+    return sources or {_label(lab, name): lab.source_of(name)}, lists
 
 
-def _label(state: State, name: str) -> str:
-    return f"{name} (edited)" if name in state.code and name in AGENTS else name
+def _label(lab: Lab, name: str) -> str:
+    is_edited = name in AGENTS and lab.source_of(name) != lab.shelf.agent(name).original
+    return f"{name} (edited)" if is_edited else name
 
 
 def _place(state: State, variants: list["Variant"]) -> str:
@@ -99,7 +109,7 @@ def _place(state: State, variants: list["Variant"]) -> str:
     symbols = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "slip": "wind"}
     values = {symbol: {v.settings[name] for v in variants} for name, symbol in symbols.items()}
     shared = [f"{symbol} {short(min(seen))}" for symbol, seen in values.items() if len(seen) == 1]
-    return state.grid + f" ({', '.join(shared)})" * bool(shared)
+    return state.place + f" ({', '.join(shared)})" * bool(shared)
 
 
 def _size(lists: dict[str, str], setting: Setting) -> int:

@@ -1,41 +1,23 @@
-"""Commands for lessons, the glossary and help."""
+"""Commands that open a lesson and move through it."""
 
-import math
-from itertools import groupby
-
-from qlab.course import glossary as words
-from qlab.course.lessons import (
-    ANY_NUMBER,
-    LESSONS,
-    PLACEHOLDER,
-    Step,
-    is_question,
-    is_reading,
-    read_lesson,
-    several,
-)
+from qlab.course import answers
+from qlab.course.lessons import LESSONS, is_question, is_reading
 from qlab.course.markup import plain
-from qlab.errors import LabError, clipped, listed
+from qlab.errors import LabError, clipped
 from qlab.figures import Range
-from qlab.lab import tutor
+from qlab.lab import card, tutor
 from qlab.lab.core import Lab
-from qlab.lab.files import name_from
-from qlab.lab.grammar import COMMANDS, Choice, Command, Reply, Slices, Text, command, find_command
-from qlab.messages import Effect, split_command
+from qlab.lab.facts import facts_of, filled
+from qlab.lab.files import name_of
+from qlab.lab.grammar import Choice, Reply, Slices, Text, command
+from qlab.lab.proofreading import proofread
+from qlab.lab.shelf import LESSON_VERBS, File, no_progress
+from qlab.messages import Effect
 
 GROUP = "Lessons and help"
-GROUPS = (
-    "Learn",
-    "Settings",
-    "Look",
-    "Worlds",
-    "The exact answer",
-    "Agents and code",
-    "Files",
-    GROUP,
-)
 LESSON_TAB = Effect(kind="tab", name="lesson", data="")
-MAX_CUSTOM = 30
+NONE_OPEN = "No lesson is open. /lesson lists them."
+IS_SET_UP = "The lab is set up for this step. /undo returns to the lab that you had."
 
 
 @command(
@@ -43,59 +25,69 @@ MAX_CUSTOM = 30
     GROUP,
     Text("name [step]"),
     help="Lists the lessons, or opens one where you left it. /lesson back looks at the last step "
-    "again, and /lesson restart starts over.",
-    examples=(*LESSONS, "back", "restart"),
+    "again, /lesson setup sets the lab up for this step again, /lesson restart starts over, "
+    "/lesson next opens the next lesson and /lesson close closes this one.",
+    examples=(*LESSONS, *LESSON_VERBS),
     aliases=("tour",),
 )
-def lesson(lab: Lab, text: str = "") -> Reply:
-    course = lab.state.course
-    menu = tutor.menu(course)
+def lesson(lab: Lab, text: str = "") -> Slices:
+    shelf, course = lab.shelf, lab.shelf.course
     if not text:
+        menu = card.menu(shelf)
         lines = [
             f"{i} {'✓' if e['done'] else ' '} /lesson {e['name']}: {e['title']}"
             for i, e in enumerate(menu)
         ]
         return Reply("\n".join(lines), {"lessons": menu}, effects=[LESSON_TAB])
     word, _, number = text.partition(" ")
-    names = tuple(entry["name"] for entry in menu)
-    name = Choice((*names, "back", "restart"), {str(i): n for i, n in enumerate(names)}).read(
-        word, "/lesson"
-    )
-    if name == "back":
-        if not course.step:
+    numbers = {str(i): name for i, name in enumerate(shelf.lessons)}
+    name = Choice((*shelf.lessons, *LESSON_VERBS), numbers).read(word, "/lesson")
+    if name in LESSON_VERBS and name != "next" and not course.lesson:
+        raise LabError(NONE_OPEN)
+    match name:
+        case "back" if not course.step:
             raise LabError("This is the lesson's first step.")
-        course.step -= 1
-        return _where(lab)
-    name, number = (course.lesson, "1") if name == "restart" else (name, number)
-    count, reached = len(tutor.lesson_of(course, name)["step"]), course.reached.get(name, 0)
-    if name == course.lesson and not number and 0 < reached < count:
-        course.step = reached
-        return _where(lab)
+        case "back":
+            course.step -= 1
+            return where(lab)
+        case "close":
+            course.lesson, course.step = "", 0
+            return Reply("The lesson is closed. It will open again where you left it.")
+        case "setup":
+            return (yield from _set_up(lab))
+        case "restart":
+            name, number = course.lesson, "1"
+        case "next" if not (name := card.next_lesson(shelf)):
+            raise LabError("You have finished every other lesson. /lesson lists them.")
     if number:
-        return _open(lab, name, int(Range(1, count, whole=True).read(number, "The step")) - 1)
-    return _open(lab, name, tutor.resume_at(course, name))
+        steps = Range(1, len(shelf.lesson(name)["step"]), whole=True)
+        start_at(lab, name, int(steps.read(number, "The step")) - 1)
+        return (yield from _set_up(lab))
+    return (yield from resume(lab, name))
 
 
 @command(
     "next",
     GROUP,
-    help="Moves on in the lesson, doing the current step for you if need be.",
+    help="Moves on in the lesson, doing the current step for you if need be. If the lab is not as "
+    "the step needs it, this sets the step up again instead.",
     aliases=("skip",),
 )
 def next_(lab: Lab) -> Slices:
-    course = lab.state.course
-    step, is_open, skipped = tutor.current_step(course), not tutor.is_behind(course), []
-    is_last = course.step + 1 == len(tutor.lesson_of(course)["step"])
-    for text in tutor.commands_to_skip(step) if is_open else []:
-        done = yield from lab.execute(text)
-        skipped.append(f"{text}\n{done.text}")
-    if lab.stopping:
-        return Reply("\n".join(skipped))
-    if is_open and is_question(step):
-        course.prediction = ""
-    tutor.advance(lab)
-    reply = _finished(lab) if is_last else _where(lab)
-    reply.text = "\n".join([*skipped, reply.text])
+    if not lab.shelf.course.lesson:
+        raise LabError(NONE_OPEN)
+    step, lines = tutor.current_step(lab), []
+    if step and not tutor.is_behind(lab):
+        if tutor.mismatch(lab):
+            return (yield from _set_up(lab))
+        lines = yield from tutor.skip(lab, step)
+        if lab.stopping:
+            return Reply("\n".join(lines))
+        if is_question(step):
+            lab.shelf.course.note(prediction="")
+    notes = tutor.advance(lab) if step else []
+    reply = where(lab, notes)
+    reply.text = "\n".join([*lines, reply.text])
     return reply
 
 
@@ -108,129 +100,82 @@ def next_(lab: Lab) -> Slices:
     aliases=("predict",),
 )
 def answer(lab: Lab, text: str) -> Reply:
-    course, facts = lab.state.course, tutor.facts_of(lab)
-    step = tutor.current_step(course)
-    if not is_question(step) or tutor.is_behind(course):
-        raise LabError("This step asks no question. /next moves on.")
+    step, facts = tutor.current_step(lab), facts_of(lab)
+    if not step or not is_question(step) or tutor.is_behind(lab):
+        raise LabError("This step asks no question. /next moves on." if step else NONE_OPEN)
+    if differs := card.how_it_differs(lab):
+        raise LabError(" ".join([card.DIFFERS, *differs, "/lesson setup sets it up again."]))
     if "choices" in step:
-        text = _chosen(text, step["choices"])
-    if "answer" in step:
-        right = step["answer"]
-        if isinstance(right, str) and (match := PLACEHOLDER.fullmatch(right)):
-            right = facts(match[1])
-        if not _matches(text, right, step):
-            hint = plain(tutor.filled(step.get("hint", "Try again."), facts))
-            return Reply(f"Not quite. {hint}", {"correct": False})
-    course.prediction = clipped(text, 80)
-    tutor.advance(lab)
-    reply = _where(lab)
+        text = answers.chosen(text, step["choices"])
+    if "answer" in step and not answers.is_right(text, step, facts):
+        hint = plain(filled(step.get("hint", "Try again."), facts))
+        return Reply(f"Not quite. {hint}", {"correct": False})
+    lab.shelf.course.note(prediction=clipped(text, 80))
+    reply = where(lab, tutor.advance(lab))
     reply.text = f"{'✓ Right.' if 'answer' in step else 'Noted; now see.'} {reply.text}"
     reply.data["correct"] = True
     return reply
 
 
-@command("glossary", GROUP, Text("term"), help="Explains a term, or lists them all.")
-def glossary(lab: Lab, word: str = "") -> Reply:
-    if not word:
-        titles = [term["title"] for term in words.terms()]
-        return Reply(
-            "\n".join(titles),
-            {"terms": titles},
-            effects=[Effect(kind="tab", name="glossary", data="")],
-        )
-    term = words.look_up(word)
-    return Reply(f"{term['title']}\n{plain(term['text'])}", {"term": term["title"]})
-
-
-@command("help", GROUP, Text("command"), help="Lists the commands, or explains one.")
-def help_(lab: Lab, name: str = "") -> Reply:
-    if name:
-        found = find_command(split_command(name)[0] or name)
-        return Reply(
-            f"{found.usage}\n{found.help}"
-            + "\n↺ It blanks the table and the curve." * found.restarts
-        )
-    lines = [
-        f"{group}: {' '.join(f'/{c.name}' for c in commands)}" for group, commands in by_group()
-    ]
-    return Reply(
-        "\n".join([*lines, "/help step explains one of them."]), {"commands": list(COMMANDS)}
-    )
-
-
-def by_group() -> list[tuple[str, list[Command]]]:
-    ordered = sorted(COMMANDS.values(), key=lambda found: GROUPS.index(found.group))
-    return [(group, list(found)) for group, found in groupby(ordered, lambda found: found.group)]
-
-
-def open_lesson(lab: Lab, file: str, text: str) -> Reply:
-    tutor.check_commands(read_lesson(text), Lab())
-    name, course = name_from(file, "lesson"), lab.state.course
-    name = f"own-{name}" if name in (*LESSONS, "back", "restart") else name
-    if len(course.custom.keys() | {name}) > MAX_CUSTOM:
-        raise LabError(f"A lab holds up to {MAX_CUSTOM} added lessons. Reuse a file's name.")
-    course.custom[name] = text
-    return _open(lab, name, 0)
-
-
-def _open(lab: Lab, name: str, step: int) -> Reply:
-    record = len(lab.state.record)
-    lab.changed()
-    tutor.open_at(lab, name, step)
-    reply, state = _where(lab), lab.state
-    if len(state.record) > record:
-        reply.text += " The lab is set up for it; /undo returns to your own work."
-    if "q-learning" in state.code:
-        reply.text += (
-            "\nYour edited q-learning may not behave as the lesson says; "
-            "/restore puts the original back."
-        )
+def open_lesson(lab: Lab, path: str, text: str) -> Slices:
+    proofread(text, lab.shelf.agents)
+    name = name_of(path, "lesson")
+    file = lab.shelf.add(File("lesson", name, text))
+    reply = yield from resume(lab, file.name)
+    if file.name != name:
+        reply.text += f"\nThe name {name} is taken, so this lesson is called {file.name}."
     return reply
 
 
-def _where(lab: Lab) -> Reply:
-    course = lab.state.course
-    found, step = tutor.lesson_of(course), tutor.current_step(course)
-    commands = several(step.get("command", [])) or ["/next"] * is_reading(step)
+def resume(lab: Lab, name: str) -> Slices:
+    """Opens a lesson where the student left it. A lab that is in the middle of it stays."""
+    was_open = name == lab.shelf.course.lesson
+    go_to_own_step(lab, name)
+    if was_open and lab.shelf.course.step and not tutor.mismatch(lab):
+        return where(lab)
+    return (yield from _set_up(lab))
+
+
+def go_to_own_step(lab: Lab, name: str) -> None:
+    """A finished lesson starts again."""
+    course = lab.shelf.course
+    course.lesson = name
+    course.step = course.here["reached"]
+    if not tutor.current_step(lab):
+        start_at(lab, name, 0)
+
+
+def start_at(lab: Lab, name: str, step: int) -> None:
+    course = lab.shelf.course
+    course.lesson, course.step = name, step
+    course.note(**no_progress() | {"reached": step, "finished": course.here["finished"]})
+
+
+def where(lab: Lab, notes: list[str] | None = None) -> Reply:
+    shelf, step, view = lab.shelf, tutor.current_step(lab), card.view(lab)
+    title, count = card.title(shelf, shelf.course.lesson), len(tutor.steps_of(lab))
+    if step:
+        text = f"{title}, step {view['count']}."
+    elif name := card.next_lesson(shelf):
+        text = f"✓ You have finished {title}. Next: /lesson {name}"
+    else:
+        text = f"✓ You have finished {title}. That was the whole course."
+    commands = [b["command"] for b in view["actions"] if not b["command"].startswith("/answer ")]
     data = {
-        "lesson": course.lesson,
-        "step": course.step + 1,
-        "steps": len(found["step"]),
-        "commands": commands,
+        "lesson": shelf.course.lesson,
+        "step": min(shelf.course.step + 1, count),
+        "steps": count,
+        "matches": view["matches"],
+        "commands": commands or (["/next"] if step and is_reading(step) else []),
     }
     # An exercise's set-up has opened its code, and the lesson stays in view above that.
-    tab = Effect(kind="tab", name="code" if "check" in step else "lesson", data="")
-    return Reply(
-        f"{clipped(found['title'], 60)}, step {course.step + 1} of {len(found['step'])}.",
-        data,
-        effects=[tab],
-    )
+    tab = Effect(kind="tab", name="code", data="") if step and "check" in step else LESSON_TAB
+    focus = Effect(kind="focus", name="", data="")
+    return Reply("\n".join([text, *(notes or [])]), data, effects=[tab, focus])
 
 
-def _finished(lab: Lab) -> Reply:
-    course = lab.state.course
-    left = [entry for entry in tutor.menu(course) if not entry["done"]]
-    then = f"Next: /lesson {left[0]['name']}" if left else "That was the whole course."
-    return Reply(f"✓ You have finished {clipped(tutor.lesson_of(course)['title'], 60)}. {then}")
-
-
-def _chosen(text: str, choices: list[str]) -> str:
-    """A choice by its words, its first words, or its letter."""
-    typed = text.casefold()
-    letters = dict(zip("abcdefghij", choices, strict=False))
-    found = [choice for choice in choices if " ".join(choice.casefold().split()) == typed]
-    found = found or ([letters[typed]] if typed in letters else [])
-    found = found or [choice for choice in choices if choice.casefold().startswith(typed)]
-    if len(found) != 1:
-        raise LabError(
-            f"Choose {listed(f'({letter}) {choice}' for letter, choice in letters.items())}."
-        )
-    return found[0]
-
-
-def _matches(text: str, right: str | float, step: Step) -> bool:
-    if isinstance(right, str):
-        return text.casefold() == right.casefold()
-    return math.isclose(
-        ANY_NUMBER.read(text, "The answer"), right, abs_tol=abs(step.get("tolerance", 0.0051))
-    )
+def _set_up(lab: Lab) -> Slices:
+    if not tutor.current_step(lab):
+        return where(lab)
+    notes = yield from tutor.set_up(lab)
+    return where(lab, ["The set-up was stopped." if lab.stopping else IS_SET_UP, *notes])

@@ -8,6 +8,7 @@ import math
 from qlab.analysis.policy import policy_path
 from qlab.errors import LabError
 from qlab.figures import Range, counted, short
+from qlab.lab import tutor
 from qlab.lab.commands.looking import as_grid
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Number, Reply, command
@@ -96,6 +97,7 @@ def iterate(lab: Lab, count: int = 1) -> Reply:
 def why(lab: Lab) -> Reply:
     from qlab.analysis.diagnosis import diagnose
 
+    tutor.refuse_to_reveal(lab)
     state = lab.state
     found = diagnose(state.run, state.table(), state.program.uses_alpha)
     return Reply("\n".join(found.values()), {"optimal": "optimal" in found, "reasons": list(found)})

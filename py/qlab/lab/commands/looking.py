@@ -7,6 +7,7 @@ from qlab.analysis.policy import Path, best_moves, greedy_path
 from qlab.cells import ARROWS, MOVES
 from qlab.errors import some_of
 from qlab.figures import counted, short
+from qlab.lab import tutor
 from qlab.lab.core import Lab
 from qlab.lab.drawing import grid_text
 from qlab.lab.grammar import Choice, Reply, Text, command
@@ -125,9 +126,9 @@ def status(lab: Lab) -> Reply:
         for n, s in state.settable.items()
         if n in MAIN or values[n] != s.default or n in state.program.parameters
     ]
-    edited = " (edited)" * (state.agent in state.code)
+    course = lab.shelf.course
     text = (
-        f"{state.agent}{edited} on {state.grid}, {state.view} view.\n"
+        f"{state.label} on {state.place}, {state.view} view.\n"
         f"{', '.join(f'{name} {state.settable[name].show(values[name])}' for name in shown)}."
         f"{state.in_use_note}\n"
         f"{counted(len(run.history), 'episode')} and {counted(run.steps, 'step')} so far. "
@@ -139,7 +140,13 @@ def status(lab: Lab) -> Reply:
         "settings": {"grid": state.grid, "agent": state.agent} | values,
         "current": {"alpha": float(run.agent.alpha), "epsilon": float(run.agent.epsilon)},
         "view": state.view,
-        "edited": bool(edited),
+        "edited": state.is_edited,
+        "agents": lab.agents,
+        "lesson": {
+            "name": course.lesson or None,
+            "step": min(course.step + 1, len(tutor.steps_of(lab))),
+            "matches": not tutor.mismatch(lab),
+        },
         "cell": world.map.name(run.s),
         "steps": run.steps,
         "episodes": len(run.history),

@@ -6,17 +6,19 @@ import re
 from qlab.cells import MAX_SIDE
 from qlab.errors import LabError, clipped, listed
 from qlab.figures import Range, counted, short
+from qlab.lab import tutor
 from qlab.lab.commands.settings import RESTARTED
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Text, command
+from qlab.lab.script import drawn_name
 from qlab.lab.settings import MAIN
+from qlab.lab.shelf import CUSTOM, RANDOM, File, name_from
 from qlab.world.builtin import GRIDS, builtin_map, random_maze
 from qlab.world.map import KIND_NAMES, SIDE, Map
 from qlab.world.reading import read_map
 from qlab.world.routes import shortest
 
 GROUP = "Worlds"
-CUSTOM = "custom"
 MAZE_SIDE = Range(3, MAX_SIDE, whole=True)
 
 
@@ -24,28 +26,28 @@ MAZE_SIDE = Range(3, MAX_SIDE, whole=True)
     "grid",
     GROUP,
     Text("name"),
-    help=f"Switches to {listed(GRIDS)}; your settings stay. /grid random [size] makes a maze "
-    "from the seed.",
+    help=f"Switches to {listed([*GRIDS, 'a map of your own'])}; your settings stay. "
+    "/grid random [size] makes a maze from the seed.",
     restarts=True,
     examples=(*GRIDS, "random"),
     in_setup=True,
 )
 def grid(lab: Lab, text: str = "") -> Reply:
-    state = lab.state
+    state, names = lab.state, (*GRIDS, RANDOM, *lab.shelf.names("map"))
     if not text:
         return Reply(
-            f"The grid is {state.grid}. There is {listed([*GRIDS, 'random'], 'and')}.",
+            f"The grid is {state.place}. There is {listed(names, 'and')}.",
             {"grid": state.grid},
         )
     word, _, size = text.partition(" ")
-    if word.lower() == "random":
+    if word.lower() == RANDOM:
         side = int(MAZE_SIDE.read(size or "11", "/grid random"))
-        lab.changed(f"/grid random {side}")
-        return _enter(lab, "random", random_maze(side, int(state.run.settings["seed"])))
-    name = Choice((*GRIDS, "random")).read(text, "/grid")
-    if name == "random":
+        return _enter(lab, RANDOM, random_maze(side, int(state.run.settings["seed"])))
+    name = Choice(names).read(text, "/grid")
+    if name == RANDOM:
         return grid(lab, name)
-    lab.changed(f"/grid {name}")
+    if file := lab.shelf.files.get(("map", name)):
+        return _enter(lab, file.base, read_map(file.text), name)
     return _enter(lab, name, builtin_map(name))
 
 
@@ -61,6 +63,7 @@ def grid(lab: Lab, text: str = "") -> Reply:
 )
 def map_(lab: Lab, text: str = "") -> Reply:
     if not text:
+        tutor.refuse_to_reveal(lab)
         return Reply(lab.state.run.map.text.strip(), {"map": list(lab.state.run.map.rows)})
     quoted = unquoted(text)
     return load_map(lab, text if quoted is None else quoted)
@@ -87,6 +90,7 @@ def cell(lab: Lab, text: str) -> Reply:
     run.repaint(run.map.painted(states, letter, len(run.history)))
     kind = KIND_NAMES.get(letter, letter)
     lab.changed(f"/cell {' '.join(places)} {kind}")
+    lab.drew_map()
     subject = f"{run.map.name(states[0])} is" if len(states) == 1 else f"{len(states):,} cells are"
     return Reply(f"{subject} now {kind}; the table stays. {_route(lab)}", _data(lab), draws=True)
 
@@ -107,17 +111,19 @@ def resize(lab: Lab, text: str) -> Reply:
         raise LabError(f'/resize takes rows and columns, as in /resize 6 9, not "{clipped(text)}".')
     height, width = (int(SIDE.read(side, "/resize")) for side in sides)
     lab.state.restart(lab.state.run.map.resized(height, width))
-    lab.changed(f"/resize {height} {width}")
+    lab.changed()
+    lab.drew_map()
     return Reply(
         f"The grid is now {height}×{width}. {_route(lab)}\n{RESTARTED}", _data(lab), draws=True
     )
 
 
-def load_map(lab: Lab, text: str) -> Reply:
+def load_map(lab: Lab, text: str, name: str = "") -> Reply:
     found = read_map(text)
-    lines = found.text.strip()
-    lab.changed(f"/map {json.dumps(lines) if '/' in lines else lines.replace(chr(10), ' / ')}")
-    return _enter(lab, CUSTOM, found)
+    if not lab.for_lesson:
+        name = name or name_from(found.title) or drawn_name(CUSTOM)
+        name = lab.shelf.add(File("map", name, found.text, CUSTOM)).name
+    return _enter(lab, CUSTOM, found, name)
 
 
 def unquoted(text: str) -> str | None:
@@ -128,14 +134,16 @@ def unquoted(text: str) -> str | None:
         return None
 
 
-def _enter(lab: Lab, name: str, map: Map) -> Reply:
+def _enter(lab: Lab, grid: str, map: Map, name: str = "") -> Reply:
+    """`name` is the map's on the shelf, if it is there."""
     state = lab.state
     before = state.run.settings
-    state.grid, state.from_map, state.sweeps = name, dict(map.settings), 0
+    lab.changed()
+    state.grid, state.map_name, state.from_map, state.sweeps = grid, name, dict(map.settings), 0
     state.restart(map)
     after = state.run.settings
     title = f": {map.title}" if map.title else ""
-    lines = [f"{name}, {len(map.rows)}×{map.columns}{title}. {_route(lab)}"]
+    lines = [f"{state.place}, {len(map.rows)}×{map.columns}{title}. {_route(lab)}"]
     if map.settings:
         lines.append(
             f"This map sets {listed((f'{k} {short(v)}' for k, v in map.settings.items()), 'and')}."

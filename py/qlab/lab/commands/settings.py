@@ -1,13 +1,10 @@
-"""Commands that change settings, start again, or take a change back."""
+"""Commands that change settings or start again."""
 
 import re
 from functools import partial
 
-from qlab.errors import LabError
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Number, Reply, Text, command
-from qlab.lab.saving import snapshot
-from qlab.lab.saving.timeline import UNDO_DEPTH
 from qlab.lab.settings import MAIN, RULES, Setting, find, resolve
 from qlab.lab.state import CURVES, DEFAULT_AGENT, DEFAULT_GRID, VIEWS
 from qlab.world.builtin import builtin_map
@@ -95,28 +92,13 @@ def set_(lab: Lab, text: str = "") -> Reply:
     in_setup=True,
 )
 def reset(lab: Lab) -> Reply:
-    state = lab.state
-    state.agent = (
-        lab.host.default_agent if lab.host.default_agent in state.agents else DEFAULT_AGENT
-    )
-    lab.changed("/reset", *[f"/agent {state.agent}"] * (state.agent != DEFAULT_AGENT))
-    state.grid, state.own, state.from_map = DEFAULT_GRID, {}, {}
+    state, own = lab.state, lab.host.own_agent
+    file = lab.shelf.agent(own if own in lab.agents else DEFAULT_AGENT)
+    lab.changed()
+    state.agent, state.source = file.name, file.text
+    state.grid, state.map_name, state.own, state.from_map = DEFAULT_GRID, "", {}, {}
     state.view, state.curve, state.sweeps = VIEWS[0], CURVES[0], 0
     state.restart(builtin_map(DEFAULT_GRID))
     lab.playback = None
-    kept = " Your edited code stays." if state.code else ""
+    kept = " Your code and maps stay in My work." if lab.shelf.files else ""
     return Reply(f"Back to the small grid and the default settings.{kept} {RESTARTED}")
-
-
-@command(
-    "undo",
-    GROUP,
-    help=f"Takes back the last change, up to {UNDO_DEPTH} times. Looking is no change.",
-)
-def undo(lab: Lab) -> Reply:
-    if not lab.timeline.entries:
-        raise LabError("There is nothing to undo.")
-    entry = lab.timeline.entries[-1]
-    lab.state, lab.playback = snapshot.restore(entry.before), None
-    lab.timeline.entries.pop()
-    return Reply(f"Took back {entry.label}.")

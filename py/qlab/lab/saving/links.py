@@ -1,53 +1,56 @@
-"""A snapshot squeezed into the fragment of a link."""
+"""A saved lab squeezed into the fragment of a link."""
 
-import json
 import re
 import zlib
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from typing import Any
 
 from qlab.errors import LabError
-from qlab.lab.saving import snapshot
-from qlab.lab.state import State
+from qlab.lab.saving import format_1, saved, snapshot
+from qlab.lab.saving.saved import LinkNote, Part, Saved
+from qlab.lab.saving.snapshot import Snapshot
+from qlab.lab.shelf import Shelf
 from qlab.messages import LINK_MARK
 
 MAX_LINK = 8000
 MAX_UNPACKED = 2_000_000
+PARTS: dict[Part, str] = {
+    "answer": "the sender's answer to the exercise",
+    "comparison": "the comparison",
+    "curve": "the curve",
+    "table": "the table",
+}
 
 
-def make_link(state: State, address: str) -> tuple[str, str]:
-    """The link, and what had to be left out of it."""
-    head, _ = snapshot.head_of(state, generators=False)
-    lesson = state.course.lesson
-    head |= {"record": [], "aside": {}}
-    head["course"] |= {
-        "reached": {lesson: state.course.step},
-        "custom": {name: text for name, text in state.course.custom.items() if name == lesson},
-    }
-    history = state.run.history
-    without_curve = head | {"run": head["run"] | {"forgotten": len(history)}}
-    attempts: list[tuple[dict[str, Any], tuple[str, ...], str]] = [
-        (head, history.blocks(), ""),
-        (without_curve, (), "the curve"),
-        (head | {"run": None}, (), "the curve and the table"),
+def make_link(address: str, bench: Snapshot, shelf: Shelf, note: LinkNote) -> str:
+    """Adds to the note whatever it has to leave out."""
+    if bench[2]:
+        note["left_out"].append("comparison")
+    bench = snapshot.with_head(snapshot.without_comparison(bench), record=[])
+    attempts: list[tuple[Snapshot, list[Part]]] = [
+        (bench, []),
+        (snapshot.without_curve(bench), ["curve"]),
+        (snapshot.untrained(bench), ["table"]),
     ]
-    for kept, blocks, dropped in attempts:
-        text = "\n".join([json.dumps(kept, separators=(",", ":")), *blocks]).encode()
-        if len(text) <= MAX_UNPACKED:
-            link = address + LINK_MARK + urlsafe_b64encode(zlib.compress(text)).decode().rstrip("=")
-            if len(link) <= MAX_LINK:
-                return link, dropped
+    for kept, dropped in attempts:
+        note["left_out"] += dropped
+        data = saved.write(Saved(kept, shelf, note))
+        if len(data) <= MAX_UNPACKED and len(link := address + fragment(data)) <= MAX_LINK:
+            return link
     raise LabError(
         f"The map, code and lesson alone make a link longer than {MAX_LINK:,} characters. "
         "/save writes a file with everything."
     )
 
 
-def read_link(link: str) -> tuple[snapshot.Snapshot, str]:
-    """The snapshot, and the link without its address or the line breaks that mail puts in."""
+def fragment(data: bytes) -> str:
+    return LINK_MARK + urlsafe_b64encode(zlib.compress(data)).decode().rstrip("=")
+
+
+def read_link(link: str) -> Saved:
+    """Takes no notice of its address, or of the line breaks that mail puts in."""
     code = re.sub(r"\s|%20|%0A|%0D", "", link.partition(LINK_MARK)[2])
     code = re.split(r"[^\w-]", code, maxsplit=1, flags=re.ASCII)[0]
-    if len(code) > MAX_LINK:
+    if len(code) > MAX_LINK + 500:  # a script's link is packed afresh, and may have grown a little
         raise LabError(
             f"This link is too long: the lab's own have at most {MAX_LINK:,} characters."
         )
@@ -60,4 +63,4 @@ def read_link(link: str) -> tuple[snapshot.Snapshot, str]:
         raise LabError(f"This link is too large: it unpacks to over {MAX_UNPACKED // 10**6} MB.")
     if not text or not unpacker.eof:
         raise LabError("This link is cut off or damaged. Ask for it again, or for a saved file.")
-    return tuple(text.split("\n")), LINK_MARK + code
+    return saved.read(text if text.startswith("{\n") else format_1.link_as_document(text))

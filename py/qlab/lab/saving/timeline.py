@@ -1,70 +1,100 @@
-"""The latest checkpoint and the ones that /undo goes back to."""
+"""The latest checkpoint of the bench and the shelf, and the benches that undo and redo go to."""
 
 import json
-from collections import deque
 from hashlib import sha1
 from typing import NamedTuple
 
+from qlab.lab.saving import format_1, shelving
 from qlab.lab.saving.snapshot import Snapshot
 from qlab.messages import Checkpoint
 
 UNDO_DEPTH = 50
+UNDO_SIZE = 32_000_000  # characters in all the entries but the latest
 
 
 class Entry(NamedTuple):
-    label: str
-    gesture: str
-    before: Snapshot
+    label: str  # of the change between this bench and its neighbour nearer the present
+    bench: Snapshot
+    editor: str | None = None  # the editor's text, if the change replaced it
+    gesture: str = ""
 
 
-class Timeline:
-    def __init__(self, current: Snapshot) -> None:
-        self.current = current
-        self.entries: deque[Entry] = deque(maxlen=UNDO_DEPTH)
+class Timeline(NamedTuple):
+    current: Snapshot
+    shelf: Snapshot
+    undo: tuple[Entry, ...] = ()
+    redo: tuple[Entry, ...] = ()
 
-    def remember(self, label: str, gesture: str) -> None:
-        """Makes the current checkpoint the one that /undo returns to."""
-        continues = gesture and self.entries and self.entries[-1].gesture == gesture
-        before = self.entries.pop().before if continues else self.current
-        self.entries.append(Entry(label, gesture, before))
+    def continues(self, gesture: str) -> bool:
+        """The latest change was part of this drag or stroke."""
+        return bool(gesture and self.undo and self.undo[-1].gesture == gesture)
+
+    def remembering(self, entry: Entry) -> "Timeline":
+        """With one more entry to undo, and none to redo."""
+        entries = [*self.undo, entry]
+        if self.continues(entry.gesture):
+            entries[-2:] = [entries[-2]._replace(label=entry.label)]
+        counted, size, kept = set(entry.bench), 0, 0
+        for older in reversed(entries[-UNDO_DEPTH:]):
+            size += sum(map(len, set(older.bench) - counted))
+            counted.update(older.bench)
+            if size > UNDO_SIZE:
+                break
+            kept += 1
+        return self._replace(undo=tuple(entries[-max(kept, 1) :]), redo=())
 
 
-class Courier:
-    """Keeps a copy of a timeline alive outside the worker, sending each piece of text once."""
+class Mirror:
+    """Keeps a copy of a timeline outside the worker, sending each piece of text once."""
 
     def __init__(self) -> None:
         self._keys: dict[str, str] = {}  # text → key, for all that the other side holds
         self._manifests: dict[Entry, str] = {}
-        self._sent: tuple[Snapshot, list[Entry]] | None = None
+        self._sent: Timeline | None = None
 
-    def unpack(self, checkpoint: Checkpoint) -> Timeline:
+    def read(self, checkpoint: Checkpoint) -> Timeline:
         pieces = checkpoint["put"]
-        timeline = Timeline(tuple(pieces[key] for key in checkpoint["current"]))
-        for manifest in checkpoint["undo"]:
-            label, *keys = json.loads(pieces[manifest])
-            timeline.entries.append(Entry(label, "", tuple(pieces[key] for key in keys)))
         self._keys = {text: key for key, text in pieces.items()}
-        return timeline
+
+        def texts(keys: list[str]) -> Snapshot:
+            return tuple(pieces[key] for key in keys)
+
+        def entry(manifest: str) -> Entry:
+            label, editor, *keys = json.loads(manifest)
+            return Entry(label, texts(keys), editor)
+
+        if not checkpoint["shelf"]:  # format 1 had none
+            bench, shelf = format_1.from_pieces(texts(checkpoint["current"]))
+            return Timeline(bench, shelving.take(shelf))
+        undo, redo = (tuple(map(entry, texts(checkpoint[side]))) for side in ("undo", "redo"))
+        return Timeline(texts(checkpoint["current"]), texts(checkpoint["shelf"]), undo, redo)
 
     def news(self, timeline: Timeline) -> Checkpoint | None:
-        entries = list(timeline.entries)
-        if self._sent == (timeline.current, entries):
+        if self._sent == timeline:
             return None
-        self._sent = timeline.current, entries
+        self._sent = timeline
         put: dict[str, str] = {}
 
         def key(text: str) -> str:
             if text not in self._keys:
-                self._keys[text] = sha1(text.encode(), usedforsecurity=False).hexdigest()[:20]
+                data = text.encode(errors="surrogatepass")
+                self._keys[text] = sha1(data, usedforsecurity=False).hexdigest()[:20]
                 put[self._keys[text]] = text
             return self._keys[text]
 
+        entries = timeline.undo + timeline.redo
         self._manifests = {
-            entry: self._manifests.get(entry) or json.dumps([entry.label, *map(key, entry.before)])
+            entry: self._manifests.get(entry)
+            or json.dumps([entry.label, entry.editor, *map(key, entry.bench)])
             for entry in entries
         }
-        undo = [key(self._manifests[entry]) for entry in entries]
-        current = list(map(key, timeline.current))
-        live = set(timeline.current).union(self._manifests.values(), *(e.before for e in entries))
-        drop = [self._keys.pop(text) for text in self._keys.keys() - live]
-        return Checkpoint(put=put, drop=drop, current=current, undo=undo)
+        live = {*timeline.current, *timeline.shelf, *self._manifests.values()}
+        live.update(*(entry.bench for entry in entries))
+        return Checkpoint(
+            current=list(map(key, timeline.current)),
+            shelf=list(map(key, timeline.shelf)),
+            undo=[key(self._manifests[entry]) for entry in timeline.undo],
+            redo=[key(self._manifests[entry]) for entry in timeline.redo],
+            put=put,
+            drop=[self._keys.pop(text) for text in self._keys.keys() - live],
+        )

@@ -1,0 +1,65 @@
+"""The facts that a lesson can ask about, and the conditions that its goals put on them."""
+
+import operator
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from qlab.errors import LabError, clipped, suggestion
+from qlab.figures import Range, exact
+
+Value = float | str
+Facts = Callable[[str], Value]
+NUMBER_FACTS = (
+    *("episodes", "steps", "goals", "traps", "walls", "shortest", "path_steps", "start_value"),
+    *("alpha", "gamma", "epsilon", "slip", "seed", "q0", "alpha_decay", "epsilon_decay"),
+    *("step", "goal", "trap", "cliff", "cap", "sweeps"),
+    *("next_reward", "next_old", "next_future", "next_new"),
+)
+WORD_FACTS = (
+    *("grid", "agent", "view", "curve", "outcome", "optimal", "prediction"),
+    *("next_s", "next_action", "next_s2"),
+)
+SIGNS: dict[str, Callable[[Any, Any], bool]] = {
+    ">=": operator.ge,
+    "<=": operator.le,
+    "!=": operator.ne,
+    "=": operator.eq,
+    ">": operator.gt,
+    "<": operator.lt,
+}
+ANY_NUMBER = Range(-1e12, 1e12)
+
+
+class Condition(NamedTuple):
+    name: str
+    sign: str
+    value: Value
+
+    def __str__(self) -> str:
+        value = self.value if isinstance(self.value, str) else exact(self.value)
+        return f"{self.name} {self.sign} {value}"
+
+    def allows(self, value: Value) -> bool:
+        return SIGNS[self.sign](value.lower() if isinstance(value, str) else value, self.value)
+
+    def holds(self, facts: Facts) -> bool:
+        return self.allows(facts(self.name))
+
+
+def read_condition(text: str) -> Condition:
+    match = re.fullmatch(rf"\s*(\w+)\s*(==|{'|'.join(SIGNS)})\s*(\S+)\s*", text)
+    if not match:
+        raise LabError(f'A goal reads like "episodes >= 20", not "{clipped(text)}".')
+    name, sign, value = match[1], match[2].replace("==", "="), match[3]
+    check_fact(name)
+    if name in NUMBER_FACTS:
+        return Condition(name, sign, ANY_NUMBER.read(value, name))
+    if sign not in ("=", "!="):
+        raise LabError(f"{name} is a word, so compare it with = or !=.")
+    return Condition(name, sign, value.strip("'\"").lower())
+
+
+def check_fact(name: str) -> None:
+    if name not in (facts := NUMBER_FACTS + WORD_FACTS):
+        raise LabError(f'The lab has no fact called "{clipped(name)}".{suggestion(name, facts)}')

@@ -1,0 +1,55 @@
+"""The glossary, and help on the commands."""
+
+from itertools import groupby
+
+from qlab.course import glossary as words
+from qlab.course.markup import plain
+from qlab.lab.commands.course import GROUP
+from qlab.lab.core import Lab
+from qlab.lab.grammar import COMMANDS, Command, Reply, Text, command, find_command
+from qlab.messages import Effect, split_command
+
+GROUPS = (
+    "Learn",
+    "Settings",
+    "Look",
+    "Worlds",
+    "The exact answer",
+    "Agents and code",
+    "Files",
+    GROUP,
+)
+
+
+@command("glossary", GROUP, Text("term"), help="Explains a term, or lists them all.")
+def glossary(lab: Lab, word: str = "") -> Reply:
+    if not word:
+        titles = [term["title"] for term in words.terms()]
+        return Reply(
+            "\n".join(titles),
+            {"terms": titles},
+            effects=[Effect(kind="tab", name="glossary", data="")],
+        )
+    term = words.look_up(word)
+    return Reply(f"{term['title']}\n{plain(term['text'])}", {"term": term["title"]})
+
+
+@command("help", GROUP, Text("command"), help="Lists the commands, or explains one.")
+def help_(lab: Lab, name: str = "") -> Reply:
+    if name:
+        found = find_command(split_command(name)[0] or name)
+        return Reply(
+            f"{found.usage}\n{found.help}"
+            + "\n↺ It blanks the table and the curve." * found.restarts
+        )
+    lines = [
+        f"{group}: {' '.join(f'/{c.name}' for c in commands)}" for group, commands in by_group()
+    ]
+    return Reply(
+        "\n".join([*lines, "/help step explains one of them."]), {"commands": list(COMMANDS)}
+    )
+
+
+def by_group() -> list[tuple[str, list[Command]]]:
+    ordered = sorted(COMMANDS.values(), key=lambda found: GROUPS.index(found.group))
+    return [(group, list(found)) for group, found in groupby(ordered, lambda found: found.group)]

@@ -1,0 +1,151 @@
+"""/open: takes in a file or a link, and keeps the user's own files beside those that it brings."""
+
+from dataclasses import replace
+
+from qlab.agents.mistakes import reporting_mistakes
+from qlab.errors import CodeError, LabError, clipped, listed
+from qlab.figures import counted
+from qlab.lab import files, tutor
+from qlab.lab.commands import course
+from qlab.lab.commands.code import UNTRUSTED, open_agent
+from qlab.lab.commands.files import GROUP
+from qlab.lab.commands.maps import load_map
+from qlab.lab.commands.sharing import files_run_by
+from qlab.lab.core import Lab
+from qlab.lab.grammar import Reply, Slices, Text, command
+from qlab.lab.plans import plan_of
+from qlab.lab.saving import links, saved, snapshot
+from qlab.lab.saving.saved import Saved
+from qlab.lab.shelf import Course, Kind
+from qlab.messages import LINK_MARK, Effect
+
+Names = dict[tuple[Kind, str], str]  # what the incoming files are called on this shelf
+
+
+@command(
+    "open",
+    GROUP,
+    Text("file or link", long=True),
+    help="Opens a saved lab (.json), an agent (.py), a lesson (.toml), a map or a link. It never "
+    "replaces a file of yours, and /undo returns to your experiment.",
+)
+def open_(lab: Lab, text: str = "") -> Slices:
+    if LINK_MARK in text and not lab.file:
+        return (yield from _open_link(lab, links.read_link(text)))
+    found = files.attached(lab.file, lab.host.read, text)
+    if not found:
+        if lab.host.read:
+            raise LabError("/open needs a file's name or a link.")
+        return Reply(
+            "Choose a file, or drop one on the page.",
+            effects=[Effect(kind="pick", name="", data="")],
+        )
+    name, content = found
+    suffix = name.lower().removesuffix(".txt").rpartition(".")[2]
+    if suffix == "py":
+        return open_agent(lab, name, content)
+    if suffix == "json" or content.lstrip().startswith("{"):
+        incoming = saved.read(content)
+        names = _take_in(lab, incoming)
+        _take_progress(lab, incoming.shelf.course, names)
+        return _opened(lab, clipped(name, 60), names, [])
+    if suffix == "toml" or "[[step]]" in content:
+        return (yield from course.open_lesson(lab, name, content))
+    return load_map(lab, content, files.name_of(name, ""))
+
+
+def _open_link(lab: Lab, incoming: Saved) -> Slices:
+    note, theirs, notes = incoming.link, incoming.shelf.course, []
+    names = _take_in(lab, incoming)
+    # The script opens the bench again, and holds nothing else that came with it.
+    bench = snapshot.with_head(incoming.bench, record=[])
+    again = saved.write(Saved(bench, files_run_by(bench, incoming.shelf)))
+    lab.state.record = [f"/open {links.fragment(again)}"]
+    if note and note["left_out"]:
+        notes.append(
+            f"The link leaves out {listed(map(links.PARTS.__getitem__, note['left_out']), 'and')}."
+        )
+    if not note or note["here"]:
+        _take_progress(lab, theirs, names)
+    elif theirs.lesson:
+        course.go_to_own_step(lab, names.get(("lesson", theirs.lesson), theirs.lesson))
+        if note["step"] is not None and not _suits_own_step(lab, note["step"]):
+            notes = yield from tutor.set_up(lab)
+    reply = _opened(lab, "the link", names, notes)
+    if theirs.lesson and (note or theirs != Course()):
+        place = course.where(lab)
+        reply.text, reply.data, reply.effects = (
+            f"{reply.text}\n{place.text}",
+            place.data,
+            place.effects,
+        )
+    return reply
+
+
+def _suits_own_step(lab: Lab, senders: int) -> bool:
+    """The sender's bench is no further on in the lesson than the receiver is."""
+    if tutor.mismatch(lab) or not 0 <= senders < len(tutor.steps_of(lab)):
+        return False
+    return plan_of(lab, senders).needs == plan_of(lab, lab.shelf.course.step).needs
+
+
+def _take_in(lab: Lab, incoming: Saved) -> Names:
+    """Puts the bench in place of the user's, and the files beside theirs."""
+    head, agents = (
+        snapshot.head_in(incoming.bench),
+        [f for f in incoming.shelf if f.kind == "agent"],
+    )
+    running = replace(incoming.shelf.agent(head["agent"]), text=head["source"])
+    known = {file.text for file in lab.shelf if file.kind == "agent"}
+    foreign = {f.text for f in (*agents, running) if f.text != f.original} - known
+    if foreign and not lab.host.trusts_code:
+        raise LabError(UNTRUSTED)
+    if running.text == running.original:
+        _rehearse(lab, incoming.bench)
+    state = lab.state = snapshot.restore(incoming.bench)
+    lab.playback = None
+    lab.changed()
+    names = {(file.kind, file.name): lab.shelf.add(file).name for file in incoming.shelf}
+    state.agent = names.get(("agent", state.agent), state.agent)
+    state.map_name = names.get(("map", state.map_name), "")
+    return names
+
+
+def _take_progress(lab: Lab, theirs: Course, names: Names) -> None:
+    """Goes to their step. In each lesson, the further of the two places is kept."""
+    own = lab.shelf.course
+    for stored, progress in theirs.progress.items():
+        name = names.get(("lesson", stored), stored)
+        progress["map"] = names.get(("map", progress["map"]), "")
+        both = progress, own.progress.get(name, progress)
+        own.progress[name] = max(both, key=lambda found: found["reached"])
+        own.progress[name]["finished"] = any(found["finished"] for found in both)
+    if theirs.lesson:
+        own.lesson, own.step = names.get(("lesson", theirs.lesson), theirs.lesson), theirs.step
+
+
+def _opened(lab: Lab, source: str, names: Names, notes: list[str]) -> Reply:
+    state = lab.state
+    lines = [
+        f"Opened {source}: {state.label} on {state.place}, after "
+        f"{counted(len(state.run.history), 'episode')}. /undo returns to your own experiment."
+    ]
+    for (_, name), now in names.items():
+        if now != name:
+            lines.append(
+                f"You have a different {name}, so the one that came is called {now}. Both are kept."
+            )
+    if lab.shelf.agent(state.agent).text != state.source:
+        lines.append(f"Your own {state.agent} is in the editor. It is not applied.")
+    return Reply("\n".join(lines + notes), draws=True)
+
+
+def _rehearse(lab: Lab, bench: snapshot.Snapshot) -> None:
+    """Stock code can only fail on damaged data, so a few steps on a copy show that up."""
+    try:
+        with reporting_mistakes(), lab.rehearsal(bench) as copy:
+            copy.table()
+            copy.run.play(3)
+            copy.table()
+    except CodeError:
+        raise LabError("The saved lab is damaged: its agent cannot go on from there.") from None

@@ -1,0 +1,103 @@
+"""/share: a link with the bench, the files that it runs, and the open lesson."""
+
+import re
+
+from qlab.course.lessons import LESSONS
+from qlab.errors import listed
+from qlab.lab import card, tutor
+from qlab.lab.commands.code import with_draft_note
+from qlab.lab.commands.files import GROUP, contents
+from qlab.lab.core import Lab
+from qlab.lab.grammar import Choice, Reply, command
+from qlab.lab.saving import snapshot
+from qlab.lab.saving.links import PARTS, make_link
+from qlab.lab.saving.saved import LinkNote
+from qlab.lab.saving.snapshot import Snapshot
+from qlab.lab.shelf import STUBS, Course, File, Shelf, original_source
+from qlab.messages import Effect
+
+ONE_FILE = "q-learning-lab.html"
+
+
+@command(
+    "share",
+    GROUP,
+    Choice(("here",), {"position": "here", "step": "here"}),
+    help="Makes a link that shows someone else your experiment, with only the files that it runs. "
+    "A lesson opens at its first step, or where they left it; /share here opens it at your step.",
+    aliases=("link",),
+)
+def share(lab: Lab, here: str = "") -> Reply:
+    address, state, course = lab.host.address, lab.state, lab.shelf.course
+    step = None if tutor.mismatch(lab) else course.step
+    note = LinkNote(left_out=[], here=bool(here), step=step)
+    bench = snapshot.take(state, generators=False)[0]
+    # The tour is open in every new lab, and a lesson that the lab has left is not what is on show.
+    is_on_show = course.lesson not in LESSONS or (step is not None and course.lesson != "tour")
+    lesson = course.lesson if here or is_on_show else ""
+    if lesson and not here and step is not None and _is_answer(lab):
+        stub = lab.shelf.agent(state.agent).base
+        bench = snapshot.with_head(
+            snapshot.untrained(bench), agent=stub, source=original_source(stub)
+        )
+        note["left_out"].append("answer")
+    shelf = files_run_by(bench, lab.shelf)
+    shelf.course = Course(lesson)
+    if own := lab.shelf.files.get(("lesson", lesson)):
+        shelf.put(own)
+    if lesson and here:
+        shelf.course.step = course.step
+        shelf.course.note(
+            reached=course.step, prediction=course.here["prediction"], waived=course.here["waived"]
+        )
+    # A path on this disk is of no use to anyone else, and is nobody's business.
+    link = make_link(address if address.startswith("http") else ONE_FILE, bench, shelf, note)
+
+    lines = [f"Here is the link, {len(link):,} characters long."]
+    lines.append(
+        f"Your files in it: {contents(shelf)}." if shelf.files else "It holds no files of yours."
+    )
+    effects = [Effect(kind="link", name="", data=link)]
+    if lesson and here:
+        lines.append(f"It opens {card.title(lab.shelf, lesson)} at your step.")
+    elif lesson:
+        lines.append(
+            f"It opens {card.title(lab.shelf, lesson)} at the first step, or where the receiver "
+            "left it. /share here makes a link to your own step, with your lab as it is."
+        )
+        effects.append(Effect(kind="offer", name="Share my step", data="/share here"))
+    if "answer" in note["left_out"]:
+        lines.append("It leaves out your answer to the exercise.")
+    if too_large := [PARTS[part] for part in note["left_out"] if part != "answer"]:
+        lines.append(
+            f"To stay short, it leaves out {listed(too_large, 'and')}. "
+            "/save writes a file with everything."
+        )
+        effects.append(Effect(kind="offer", name="Save a file", data="/save"))
+    if not address.startswith("http") or re.match(
+        r"https?://(localhost|127\.|\[::1\]|0\.0\.0\.0)", address
+    ):
+        lines.append(
+            "Others cannot reach this copy of the lab, "
+            "but they can paste the link into the command box of any copy."
+        )
+    if lab.unsaved:
+        lines.append(lab.unsaved_note())
+    data = {"link": link, "files": [file.file_name for file in shelf]}
+    return with_draft_note(lab, Reply("\n".join(lines), data, effects=effects))
+
+
+def files_run_by(bench: Snapshot, shelf: Shelf) -> Shelf:
+    """The bench's agent and map as it runs them, with no draft and no earlier version."""
+    head, found = snapshot.head_in(bench), Shelf(course=Course(""))
+    base = shelf.agent(head["agent"]).base
+    found.put(File("agent", head["agent"], head["source"], base))
+    if head["map_name"]:
+        found.put(File("map", head["map_name"], head["map"], head["grid"]))
+    return found
+
+
+def _is_answer(lab: Lab) -> bool:
+    """The bench runs an answer to one of the open lesson's exercises."""
+    is_exercise = any("check" in step for step in tutor.steps_of(lab))
+    return is_exercise and lab.state.is_edited and lab.shelf.agent(lab.state.agent).base in STUBS

@@ -1,0 +1,103 @@
+"""/undo and /redo step through earlier benches, and say all that changes."""
+
+from qlab.errors import LabError
+from qlab.figures import counted
+from qlab.lab.commands.settings import GROUP
+from qlab.lab.core import Lab
+from qlab.lab.differences import name_of, shown
+from qlab.lab.grammar import Reply, command
+from qlab.lab.saving import snapshot
+from qlab.lab.saving.timeline import UNDO_DEPTH, Entry
+from qlab.lab.script import layout
+from qlab.lab.state import State
+
+
+@command(
+    "undo",
+    GROUP,
+    help=f"Takes back the last change, up to {UNDO_DEPTH} times (Ctrl+Z). Looking is no change. "
+    "Your files and your lesson progress stay.",
+)
+def undo(lab: Lab) -> Reply:
+    timeline = lab.timeline
+    if not timeline.undo:
+        raise LabError("There is nothing to undo.")
+    way_back, lines = _go_to(lab, timeline.undo[-1])
+    lab.timeline = timeline._replace(undo=timeline.undo[:-1], redo=(*timeline.redo, way_back))
+    if lines:
+        lines.append("/redo brings it all back.")
+    return Reply("\n".join([f"Took back {way_back.label}.", *lines]))
+
+
+@command("redo", GROUP, help="Brings back what /undo took back (Ctrl+Shift+Z or Ctrl+Y).")
+def redo(lab: Lab) -> Reply:
+    timeline = lab.timeline
+    if not timeline.redo:
+        raise LabError("There is nothing to redo.")
+    way_back, lines = _go_to(lab, timeline.redo[-1])
+    lab.timeline = timeline._replace(undo=(*timeline.undo, way_back), redo=timeline.redo[:-1])
+    return Reply("\n".join([f"Brought back {way_back.label}.", *lines]))
+
+
+def _go_to(lab: Lab, entry: Entry) -> tuple[Entry, list[str]]:
+    """Returns the entry that leads back again, and what has changed."""
+    old, shelf = lab.state, lab.shelf
+    new = lab.state = snapshot.restore(entry.bench)
+    new.agent = shelf.name_of("agent", new.agent, new.source)
+    if new.map_name:
+        new.map_name = shelf.name_of("map", new.map_name, new.run.map.text)
+    before = file = shelf.agent(new.agent)
+    if file.text != new.source and (old.agent, old.source) != (new.agent, new.source):
+        file = file.unapplied(new.source)
+    if entry.editor is not None:
+        file = file.with_draft(entry.editor)
+    shelf.put(file)
+
+    lines = _training(old, new) + _changes(old, new)
+    if file.draft != before.draft and file.draft is not None:
+        lines.append("Your text is in the editor as a draft. It is not applied.")
+    elif before.text not in (file.text, file.draft, file.original):
+        lines.append("My work keeps the code that was running as an earlier version.")
+    if lab.playback:
+        lines.append("Play has stopped.")
+    lab.playback = None
+    editor = None if entry.editor is None else before.shown
+    return Entry(entry.label, lab.timeline.current, editor), lines
+
+
+def _training(old: State, new: State) -> list[str]:
+    counts = (
+        ("episode", len(old.run.history), len(new.run.history)),
+        ("step", old.run.steps, new.run.steps),
+    )
+    for unit, was, now in counts:
+        if was != now:
+            change = f"{was - now:,} fewer" if now < was else f"{now - was:,} more"
+            return [f"The agent has now played {counted(now, unit)}, which is {change}."]
+    return []
+
+
+def _changes(old: State, new: State) -> list[str]:
+    lines, was = [], old.values
+    if old.place != new.place:
+        lines.append(f"The grid is now {new.place}, not {old.place}.")
+    elif layout(old.run.map) != layout(new.run.map):
+        lines.append("The map has changed.")
+    if old.agent != new.agent:
+        lines.append(f"The agent is now {new.agent}, not {old.agent}.")
+    elif old.source != new.source:
+        lines.append(f"{new.agent} now runs {'other' if new.is_edited else 'its original'} code.")
+    for name, value in new.values.items():
+        if was.get(name, value) != value:
+            lines.append(f"{name_of(name)} is now {shown(value)}, not {shown(was[name])}.")
+    if old.comparison != new.comparison:
+        lines.append(
+            f"The Compare tab now has {'another' if old.comparison else 'a'} comparison."
+            if new.comparison
+            else "The Compare tab is now empty."
+        )
+    if old.view != new.view:
+        lines.append(f"The view is now {new.view}, not {old.view}.")
+    if old.curve != new.curve:
+        lines.append(f"The curve now shows {new.curve}, not {old.curve}.")
+    return lines

@@ -1,0 +1,75 @@
+"""A finished comparison as the bench keeps it. Showing and exporting it need no NumPy."""
+
+import math
+import zlib
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import TypedDict
+
+from qlab.course.goals import Value
+from qlab.lab.picture import board_of
+from qlab.lab.saving.snapshot import parsed, require
+from qlab.messages import METRICS, Comparison
+from qlab.packing import decoded, encoded, unpacked
+from qlab.world.reading import read_map
+
+COLUMNS = [f"{metric}_{part}" for metric in METRICS for part in ("mean", "ci95")]
+MAX_FIGURES = 8 * len(COLUMNS) * 1_000_000  # bytes, for the most episodes that /compare takes
+
+
+class Figures(TypedDict):
+    label: str
+    runs: int
+    numbers: str  # compressed: one of COLUMNS after another, each with a number for every episode
+
+
+class Stored(TypedDict):
+    asked: str  # what followed /compare; empty if it was stopped early
+    lab: dict[str, Value]  # the configuration that it ran on
+    map: str
+    view: Comparison
+    figures: list[Figures]
+
+
+def compressed(numbers: bytes) -> str:
+    return encoded(zlib.compress(numbers, 1))
+
+
+@lru_cache(maxsize=2)
+def read(text: str) -> Stored:
+    found = parsed(text, Stored)
+    view, grid = found["view"], read_map(found["map"])
+    view["board"] = board_of(grid)
+    try:
+        points = len(unpacked(view["x"]))
+        lines = [
+            view["x"],
+            *(
+                t
+                for s in view["series"]
+                for b in s["bands"].values()
+                for t in (b["mean"], b["half"])
+            ),
+        ]
+        sound = all(sum(map(math.isfinite, unpacked(line))) == points > 0 for line in lines)
+    except ValueError:
+        sound = False
+    for series in view["series"]:
+        sound &= bool(series["label"]) and all(0 <= s < len(grid.cells) for s in series["path"])
+        sound &= len(series["point"]) == (3 if series["sweep"] else 0)
+    require(sound, "comparison")
+    return found
+
+
+def rows(comparison: Stored) -> Iterator[tuple[object, ...]]:
+    """For a spreadsheet: each variant's mean and 95% half-width, episode by episode."""
+    yield "variant", "runs", "episode", *COLUMNS
+    for figures in comparison["figures"]:
+        try:
+            data = zlib.decompressobj().decompress(decoded(figures["numbers"]), MAX_FIGURES)
+            numbers = memoryview(data).cast("d")
+        except (zlib.error, ValueError, TypeError):
+            require(False, "comparison")
+        episodes = len(numbers) // len(COLUMNS)
+        for i in range(episodes):
+            yield figures["label"], figures["runs"], i + 1, *numbers[i::episodes]

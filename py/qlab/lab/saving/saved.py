@@ -1,0 +1,124 @@
+"""A saved lab: one JSON document with a bench, files and lesson progress. A link holds one too."""
+
+import json
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
+
+from qlab.errors import LabError, clipped
+from qlab.lab import comparisons
+from qlab.lab.grammar import COMMANDS
+from qlab.lab.saving import format_1, snapshot
+from qlab.lab.saving.shelving import SavedCourse, shelf_of
+from qlab.lab.saving.snapshot import DAMAGED, VERSION, Snapshot
+from qlab.lab.shelf import GIVEN, File, Kind, Shelf, original_source
+from qlab.messages import split_command
+from qlab.shapes import checked
+from qlab.world.reading import read_map
+
+FORMAT = "q-learning-lab"
+Part = Literal["comparison", "curve", "table", "answer"]
+
+
+class SavedFile(TypedDict):
+    """It has no earlier versions: those never leave the shelf."""
+
+    kind: Kind
+    name: str
+    base: str
+    text: str
+    draft: str | None
+
+
+class LinkNote(TypedDict):
+    left_out: list[Part]
+    here: bool  # the sender asked for their own place in the lesson
+    step: int | None  # the lesson's step that the bench is set up for, if there is one
+
+
+class Document(TypedDict):
+    format: str
+    version: int
+    bench: dict[str, Any]
+    files: list[SavedFile]
+    course: SavedCourse
+    link: NotRequired[LinkNote]
+    run: dict[str, Any] | None
+    comparison: dict[str, Any] | None
+    history: list[str]
+
+
+class Saved(NamedTuple):
+    bench: Snapshot
+    shelf: Shelf
+    link: LinkNote | None = None
+
+
+def write(saved: Saved) -> bytes:
+    head, run, comparison, *blocks = saved.bench
+    files = [{key: getattr(f, key) for key in SavedFile.__annotations__} for f in saved.shelf]
+    parts = {
+        "format": json.dumps(FORMAT),
+        "version": json.dumps(VERSION),
+        "bench": head,
+        "files": json.dumps(files),
+        "course": json.dumps(vars(saved.shelf.course)),
+        "link": json.dumps(saved.link) if saved.link else "",
+        "run": run or "null",
+        "comparison": comparison or "null",
+        "history": json.dumps(blocks),
+    }
+    lines = ",\n".join(f' "{key}": {text}' for key, text in parts.items() if text)
+    return f"{{\n{lines}\n}}\n".encode()
+
+
+def read(text: str) -> Saved:
+    """Checks a document of any format, without running any of its code."""
+    data = _json(text)
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise LabError("This is not a saved lab. /save writes one.")
+    if type(version := data.get("version")) is int and version > VERSION:
+        raise LabError(
+            f"This lab was saved by a newer release (format {version}; this one reads {VERSION}). "
+            "Open it in an up-to-date copy."
+        )
+    saved = Saved(*format_1.from_document(data)) if version == 1 else _from_document(data)
+    _check(saved)
+    return saved
+
+
+def _json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise LabError(f"The saved lab is damaged or cut off, at line {error.lineno}.") from None
+    except (ValueError, RecursionError):
+        raise LabError(f"{DAMAGED} is not valid JSON.") from None
+
+
+def _from_document(data: object) -> Saved:
+    found = checked(data, Document, DAMAGED)
+    snapshot.require(found["version"] == VERSION, "format version")
+    parts = found["bench"], found["run"], found["comparison"]
+    bench = *("" if part is None else json.dumps(part) for part in parts), *found["history"]
+    shelf = shelf_of([File(**file) for file in found["files"]], found["course"])
+    return Saved(bench, shelf, found.get("link"))
+
+
+def _check(saved: Saved) -> None:
+    head, files = snapshot.head_in(saved.bench), saved.shelf.files
+    name = head["agent"]
+    is_given = name in GIVEN and head["source"] == original_source(name)
+    snapshot.require(is_given or ("agent", name) in files, "agent")
+    snapshot.require(not head["map_name"] or ("map", head["map_name"]) in files, "map")
+    for line in head["record"]:
+        word, rest = split_command(line)
+        known = word in COMMANDS and (COMMANDS[word].in_setup or word in ("new", "restore"))
+        carried = (word, rest[:1]) in (("apply", '"'), ("open", "#"))
+        if not (known or carried) or not line.isprintable():
+            raise LabError(f'{DAMAGED}s script has "{clipped(line)}".')
+    for file in saved.shelf:
+        if file.kind == "map":
+            read_map(file.text)
+        elif file.kind == "lesson":
+            saved.shelf.lesson(file.name)
+    if saved.bench[2]:
+        comparisons.read(saved.bench[2])

@@ -1,0 +1,83 @@
+"""The shelf as text: an index in JSON, then each text once, so that an edit sends little."""
+
+import json
+import re
+from typing import TypedDict
+
+from qlab.lab.saving.snapshot import Snapshot, parsed, require
+from qlab.lab.shelf import NAME, RESERVED, Course, File, Kind, Progress, Shelf
+
+
+class SavedCourse(TypedDict):
+    lesson: str
+    step: int
+    progress: dict[str, Progress]
+
+
+class IndexEntry(TypedDict):
+    """A file, with a number in place of each text."""
+
+    kind: Kind
+    name: str
+    base: str
+    text: int
+    draft: int | None
+    replaced: list[int]
+
+
+class Index(TypedDict):
+    files: list[IndexEntry]
+    course: SavedCourse
+
+
+def take(shelf: Shelf) -> Snapshot:
+    numbers: dict[str, int] = {}
+
+    def number(text: str) -> int:
+        return numbers.setdefault(text, len(numbers) + 1)
+
+    files = [
+        IndexEntry(
+            kind=file.kind,
+            name=file.name,
+            base=file.base,
+            text=number(file.text),
+            draft=None if file.draft is None else number(file.draft),
+            replaced=list(map(number, file.replaced)),
+        )
+        for file in shelf
+    ]
+    return json.dumps({"files": files, "course": vars(shelf.course)}), *numbers
+
+
+def restore(texts: Snapshot) -> Shelf:
+    index = parsed(texts[0], Index)
+    files = [
+        File(
+            entry["kind"],
+            entry["name"],
+            texts[entry["text"]],
+            entry["base"],
+            None if entry["draft"] is None else texts[entry["draft"]],
+            tuple(texts[number] for number in entry["replaced"]),
+        )
+        for entry in index["files"]
+    ]
+    return shelf_of(files, index["course"])
+
+
+def shelf_of(files: list[File], course: SavedCourse) -> Shelf:
+    """Checks files and progress that were stored."""
+    for file in files:
+        names = file.name, file.base or file.name
+        require(all(re.fullmatch(NAME, name) for name in names), "list of names")
+        require(file.name not in RESERVED[file.kind], "list of names")
+    shelf = Shelf({(file.kind, file.name): file for file in files}, Course(**course))
+    lesson, reached = course["lesson"], [found["reached"] for found in course["progress"].values()]
+    require(min(course["step"], *reached, 0) == 0 and lesson in ("", *shelf.lessons), "lesson")
+    if lesson and shelf.course.here["reached"]:  # a later release may have shortened the lesson
+        shelf.course.note(
+            reached=min(shelf.course.here["reached"], len(shelf.lesson(lesson)["step"]))
+        )
+    shelf.course.step = min(course["step"], shelf.course.here["reached"])
+    return shelf

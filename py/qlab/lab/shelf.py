@@ -1,0 +1,216 @@
+"""The shelf: what a person made. Nothing that happens to the bench takes anything off it."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import Literal, TypedDict
+
+from qlab.agents.loading import AGENTS, builtin_source
+from qlab.analysis.checks import EXERCISES
+from qlab.bundled import bundled
+from qlab.course.lessons import LESSONS, Lesson, builtin_text, read_lesson
+from qlab.errors import LabError, clipped
+from qlab.world.builtin import GRIDS
+
+Kind = Literal["agent", "map", "lesson"]
+ENDINGS: dict[Kind, str] = {"agent": ".py", "map": ".txt", "lesson": ".toml"}
+STUBS = tuple(f"my-{exercise}" for exercise in EXERCISES)
+GIVEN = (*AGENTS, *STUBS)  # the agents that every lab has
+ORIGINAL = "original"  # /compare's word for an edited agent's first form
+CUSTOM, RANDOM = "custom", "random"  # the grids that are not built in
+LESSON_VERBS = ("back", "restart", "setup", "next", "close")
+# Commands already use these words for something else.
+RESERVED: dict[Kind, tuple[str, ...]] = {
+    "agent": (ORIGINAL,),
+    "map": (*GRIDS, CUSTOM, RANDOM),
+    "lesson": (*LESSONS, *LESSON_VERBS),
+}
+NAME = r"[^\W_][^\s!-,./:-@\[-`{-~]{0,49}"  # letters and digits of any script, and hyphens
+
+
+def original_source(name: str) -> str:
+    """An agent's file before any edit. A new agent starts from the template."""
+    if name in STUBS:
+        return bundled(f"course/exercises/{name.removeprefix('my-').replace('-', '_')}.txt")
+    return builtin_source(name if name in AGENTS else "template")
+
+
+def name_from(words: str) -> str:
+    """`My Agent (1)` gives `my-agent-1`. It is empty if there is no letter or digit."""
+    text = unicodedata.normalize("NFKC", words[:200]).lower()
+    spaced = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text)
+    return re.sub(r"^\W+", "", "-".join(spaced.split()))[:40].rstrip("-")
+
+
+@dataclass(frozen=True)
+class File:
+    kind: Kind
+    name: str
+    text: str
+    base: str = ""  # the built-in agent or grid that it began as
+    draft: str | None = None  # an agent's text in the editor, where that is not applied
+    replaced: tuple[str, ...] = ()  # every other text that it has had, oldest first
+
+    @property
+    def file_name(self) -> str:
+        return self.name + ENDINGS[self.kind]
+
+    @property
+    def original(self) -> str:
+        return original_source(self.base) if self.kind == "agent" else ""
+
+    @property
+    def shown(self) -> str:
+        return self.text if self.draft is None else self.draft
+
+    @property
+    def earlier(self) -> list[str]:
+        return [text for text in self.replaced if text not in (self.text, self.draft)]
+
+    @property
+    def is_untouched(self) -> bool:
+        """It is now as every lab has it, whatever earlier versions it has."""
+        return self.name == self.base and self.text == self.shown == self.original
+
+    def keeping(self, *texts: str | None) -> "File":
+        """With these texts among its earlier versions."""
+        own = [text for text in texts if text is not None and text != self.original]
+        return replace(self, replaced=tuple(dict.fromkeys([*self.replaced, *own])))
+
+    def with_text(self, text: str) -> "File":
+        draft = None if self.draft == text else self.draft
+        return replace(self.keeping(self.text), text=text, draft=draft)
+
+    def with_draft(self, draft: str | None) -> "File":
+        """A draft that a command replaces is kept. One that the user types over is not."""
+        return replace(self.keeping(self.draft), draft=None if draft == self.text else draft)
+
+    def unapplied(self, text: str) -> "File":
+        """With `text` applied, and the text that was applied left in the editor."""
+        file = self.with_text(text)
+        is_free = self.draft is None and self.text != self.original
+        return file.with_draft(self.text) if is_free else file
+
+
+class Progress(TypedDict):
+    """How far a person is in one lesson. Steps count from 0."""
+
+    reached: int
+    finished: bool  # it stays finished after a restart
+    prediction: str
+    waived: list[str]  # needs of the step that the lab could not meet for the student
+    chosen: dict[str, float]  # the settings that the lesson let the student choose
+    map: str  # the map that it let them draw
+
+
+def no_progress() -> Progress:
+    return Progress(reached=0, finished=False, prediction="", waived=[], chosen={}, map="")
+
+
+@dataclass
+class Course:
+    lesson: str = "tour"  # empty when none is open
+    step: int = 0  # on show; the student may look back from the furthest one reached
+    progress: dict[str, Progress] = field(default_factory=dict)
+
+    @property
+    def here(self) -> Progress:
+        return self.progress.get(self.lesson) or no_progress()
+
+    def note(self, **news: object) -> None:
+        """Changes the progress in the open lesson."""
+        self.progress[self.lesson] = self.here | news  # type: ignore[assignment]
+
+
+@dataclass
+class Shelf:
+    files: dict[tuple[Kind, str], File] = field(default_factory=dict)
+    course: Course = field(default_factory=Course)
+
+    def __iter__(self) -> Iterator[File]:
+        return iter(list(self.files.values()))
+
+    def names(self, kind: Kind) -> list[str]:
+        return [file.name for file in self if file.kind == kind]
+
+    @property
+    def agents(self) -> list[str]:
+        """The built-in agents, then the user's own."""
+        own = (file.name for file in self if file.kind == "agent" and not file.is_untouched)
+        return list(dict.fromkeys([*AGENTS, *own]))
+
+    @property
+    def lessons(self) -> list[str]:
+        return [*LESSONS, *self.names("lesson")]
+
+    def lesson_text(self, name: str) -> str:
+        own = self.files.get(("lesson", name))
+        return own.text if own else builtin_text(name)
+
+    def lesson(self, name: str) -> Lesson:
+        return read_lesson(self.lesson_text(name))
+
+    def agent(self, name: str) -> File:
+        """An agent that is not on the shelf has its original code."""
+        base = name if name in GIVEN else ""
+        return self.files.get(("agent", name)) or File("agent", name, original_source(name), base)
+
+    def put(self, file: File) -> None:
+        self.files[file.kind, file.name] = file
+        if file.is_untouched and not file.earlier:
+            self.remove(file)
+
+    def remove(self, file: File) -> None:
+        self.files.pop((file.kind, file.name), None)
+
+    def add(self, file: File) -> File:
+        """Never replaces a different file: the new one gets a number. Returns it as it is kept."""
+        for name in _numbered(file.kind, file.name):
+            there = self.files.get((file.kind, name))
+            if not there:
+                file = replace(file, name=name)
+            elif there.is_untouched:
+                file = replace(there, text=file.text, draft=file.draft)
+            elif there.text == file.text and len({there.draft, file.draft} - {None}) < 2:
+                file = there if file.draft is None else replace(there, draft=file.draft)
+            else:
+                continue
+            break
+        self.put(file)
+        return file
+
+    def unused_name(self, kind: Kind, stem: str) -> str:
+        return next(name for name in _numbered(kind, stem) if (kind, name) not in self.files)
+
+    def new_name(self, kind: Kind, typed: str) -> str:
+        """The name that the user typed, if a new file can have it."""
+        name = name_from(typed)
+        if not re.fullmatch(NAME, name):
+            raise LabError(f'A name needs letters or digits, and "{clipped(typed)}" has none.')
+        if (
+            (kind, name) in self.files
+            or name in RESERVED[kind]
+            or (kind == "agent" and name in GIVEN)
+        ):
+            raise LabError(f"The name {name} is taken. Choose another.")
+        return name
+
+    def keep_typing(self, drafts: dict[str, str]) -> None:
+        for name, text in drafts.items():
+            file = self.agent(name)
+            self.put(replace(file, draft=None if text == file.text else text))
+
+    def name_of(self, kind: Kind, name: str, text: str) -> str:
+        """The name that a file has now. It may have been renamed since it had this text."""
+        if (kind, name) in self.files or text == original_source(name):
+            return name
+        holders = (f.name for f in self if f.kind == kind and text in (f.text, *f.replaced))
+        return next(holders, name)
+
+
+def _numbered(kind: Kind, name: str) -> Iterator[str]:
+    stem = f"own-{name}" if name in RESERVED[kind] else name
+    yield stem
+    yield from (f"{stem[:44]}-{number}" for number in count(2))

@@ -1,0 +1,31 @@
+"""The browser's workers and clock, as the engine needs them."""
+
+from collections.abc import Callable
+
+from pyscript import window
+
+from qlab.messages import FromWorker, ToWorker
+from qlab.page.connection import Connection
+from qlab.page.dom import Timer, glue
+from qlab.page.pool import Pool
+
+
+class Browser:
+    def __init__(self) -> None:
+        self.address = window.location.href.partition("#")[0].partition("?")[0]
+        self._first = glue.firstWorker  # it was started before this Python was
+
+    def connect(
+        self, hear: Callable[[FromWorker], None], lose: Callable[[str], None]
+    ) -> Connection:
+        handle, self._first = self._first, None
+        return Connection(hear, lose, handle)
+
+    def delay(self, action: Callable[[], None]) -> Timer:
+        return Timer(action)
+
+    def pool(self, report: Callable[[ToWorker], None]) -> Pool:
+        return Pool(report)
+
+    def fail(self, reason: str) -> None:
+        glue.fail(reason)

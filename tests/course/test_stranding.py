@@ -1,0 +1,301 @@
+"""Whatever a student does in the middle of a lesson, its card stays true and leads to the end."""
+
+import copy
+import json
+from functools import cache
+from random import Random
+
+import pytest
+
+from qlab.agents.loading import builtin_source
+from qlab.analysis.jobs import run_job
+from qlab.course.lessons import LESSONS, builtin_text, read_lesson
+from qlab.lab import Lab
+from qlab.lab.facts import configuration
+from support import FIXTURES, STOCK, Session, edit
+
+TEACHERS = """
+title = "By a teacher who gives no commands"
+[[step]]
+setup = ["/reset", "/grid book"]
+text = "Train for 20 episodes."
+goal = "episodes >= 20"
+[[step]]
+text = "That took {steps} steps. Now make γ 0.5."
+goal = "gamma = 0.5"
+[[step]]
+text = "Go to the medium grid, and train until the route is the best."
+goal = ["grid = medium", "optimal = yes"]
+[[step]]
+text = "How long is it?"
+answer = "12"
+[[step]]
+text = "It is the best route."
+"""
+OWN = {"week-1": (FIXTURES / "week-1.toml").read_text(encoding="utf-8"), "teachers": TEACHERS}
+STEPS = [
+    (name, number)
+    for name, text in ({name: builtin_text(name) for name in LESSONS} | OWN).items()
+    for number in range(1, len(read_lesson(text)["step"]) + 1)
+]
+UPSETS = [
+    *("/reset", "/undo", "/undo;/undo;/undo", "reload", "/grid maze", "/map S.G", "/agent sarsa"),
+    *("/agent my-sarsa", "/gamma 0.7", "/epsilon 0.8", "/set step -0.5", "/set cap 5", "/seed 9"),
+    *("/cell C1 trap", "/compare sarsa runs=1 episodes=1", f"/apply {json.dumps(edit('mine'))}"),
+]
+
+
+@pytest.fixture(autouse=True)
+def quick_comparisons(monkeypatch):
+    """test_lessons.py checks their figures. Here every run is the first, and is worked out once."""
+
+    def once(job, group):
+        return copy.deepcopy(first_run(job["kind"], json.dumps(group)))
+
+    monkeypatch.setattr("support.run_job", once)
+
+
+@cache
+def first_run(kind, group):
+    return run_job({"kind": kind, "seed": 1}, json.loads(group))
+
+
+def at_step(name, number):
+    lab = Session()
+    lab.lab = Lab(timeline=reached(name, number))
+    return lab
+
+
+@cache
+def reached(name, number):
+    """The lab of a student who has pressed only the card's buttons."""
+    if number > 1:
+        lab = at_step(name, number - 1)
+        lab("/next")
+    elif (lab := Session()) and name in OWN:
+        assert lab.open(f"{name}.toml", OWN[name]).ok
+    else:
+        lab(f"/lesson {name}")
+    assert lab.status["lesson"] == {"name": name, "step": number, "matches": True}
+    assert lab.shelf.course.here["waived"] == []
+    return lab.lab.timeline
+
+
+def claims(lab):
+    """What the text of a step can rely on. No lesson but `explore` says anything of one seed."""
+    comparison = json.loads(lab.state.comparison or "{}").get("asked")
+    return configuration(lab.lab) | {"seed": None, "comparison": comparison}
+
+
+def upset(lab, commands):
+    for text in commands.split(";") if commands.startswith("/undo") else [commands]:
+        lab.reload() if text == "reload" else lab.attempt(text)
+
+
+# Where a step leaves something to the student, or says nothing that depends on it.
+EDITING = {"agent"}
+ANY_GRID = {
+    "grid",
+    "map",
+    "step",
+    "goal",
+    "trap",
+    "cliff",
+    "cap",
+    "alpha",
+    "gamma",
+    "epsilon",
+    "slip",
+}
+FREE = {
+    ("tour", 6): {"gamma"},
+    ("tour", 9): ANY_GRID | EDITING,
+    **{("be-the-agent", n): {"map"} for n in (4, 5, 6, 7)},
+    ("on-paper", 7): EDITING | {"alpha"},
+    **{("rewards", n): {"step"} for n in (2, 5)},
+    ("cliff", 6): EDITING,
+    ("planning", 7): {"map"},
+    ("network", 8): EDITING,
+    ("write-it", 6): ANY_GRID | EDITING,
+    ("week-1", 3): ANY_GRID,
+    ("teachers", 2): {"gamma"},
+}
+TRAINED = {
+    **{("tour", n): e for n, e in ((4, 20), (5, 120), (6, 120), (8, 100))},
+    **{("cliff", n): 500 for n in (2, 3, 4, 5)},
+    **{("rewards", n): 100 for n in (3, 4, 5, 6, 7)},
+    **{("wind", n): 1000 for n in (6, 7, 8)},
+    ("on-paper", 2): 10, ("explore", 3): 100, ("planning", 2): 2, ("planning", 5): 49,
+    ("network", 4): 300, ("week-1", 2): 30, ("teachers", 2): 20,
+}  # fmt: skip
+COMPARED = {
+    ("cliff", 4),
+    ("cliff", 6),
+    ("explore", 4),
+    ("explore", 7),
+    ("wind", 8),
+    ("planning", 4),
+    ("planning", 7),
+    ("network", 6),
+    ("network", 8),
+}
+
+
+def assert_true_of_the_screen(lab, name, number):
+    expected, now = claims(at_step(name, number)), claims(lab)
+    free = FREE.get((name, number), set()) | (
+        set() if (name, number) in COMPARED else {"comparison"}
+    )
+    different = {key for key in expected.keys() & now.keys() if expected[key] != now[key]}
+    assert different <= free
+    if not different - {"comparison"}:
+        assert lab.status["episodes"] >= TRAINED.get((name, number), 0)
+
+
+@pytest.mark.parametrize(("name", "number"), STEPS)
+def test_after_any_upset_the_card_is_true_and_its_buttons_lead_on(name, number):
+    rng = Random(f"{name} {number}")
+    for commands in [
+        "/reset",
+        "/undo",
+        *rng.sample(UPSETS[2:], 3 if name in ("network", "planning") else 7),
+    ]:
+        lab = at_step(name, number)
+        text = lab.card_text
+        upset(lab, commands), upset(lab, rng.choice(["reload", "/status"]))
+        if lab.status["lesson"]["step"] > number:  # it happened to be what the step asked for
+            assert (name, number, commands) == ("on-paper", 1, "/seed 9")
+            continue
+        assert lab.status["lesson"]["step"] == number, commands
+        if not lab.card["matches"]:
+            assert text[:40] not in lab.card_text
+            [button] = lab.card["actions"]
+            assert (lab.card["forward"], lab.card["asks"]) == ("", False)
+            lab(button["command"])
+        assert lab.status["lesson"] == {"name": name, "step": number, "matches": True}, commands
+        assert_true_of_the_screen(lab, name, number)
+        lab("/next")
+        assert (lab.shelf.course.step, lab.shelf.course.here["waived"]) == (number, []), commands
+        assert lab.card["matches"]
+
+
+@pytest.mark.parametrize("name", [*LESSONS, *OWN])
+def test_a_student_who_upsets_every_step_finishes(name):
+    rng, lab = Random(name), at_step(name, 1)
+    while not lab.shelf.course.here["finished"]:
+        step = lab.shelf.course.step
+        upset(lab, rng.choice(UPSETS))
+        lab(*([] if lab.card["matches"] else ["/lesson setup"]), "/next")
+        assert lab.shelf.course.step > step
+    assert "You have finished" in lab.card_text
+
+
+def test_the_card_says_how_the_lab_differs_and_nothing_moves_on(lab):
+    lab("/lesson cliff", "/reset", "/episode 500", "/policy")
+    assert (
+        lab.card_text
+        == "The lab is not as this step needs it. The grid is small. This step needs cliff."
+    )
+    assert lab("/next").data | {"commands": 0} == {
+        "lesson": "cliff",
+        "step": 1,
+        "steps": 6,
+        "matches": True,
+        "commands": 0,
+    }
+    lab("/next", "/epsilon 0.5")
+    assert "ε is 0.5. This step needs 0.1." in lab.refusal("/answer a")
+    assert "13 steps" in lab("/undo").text + lab.card_text
+
+
+def test_the_tour_does_not_move_on_over_another_map(lab):
+    assert lab("/grid maze", "/step", "/episode 20", "/status").data["lesson"] == {
+        "name": "tour",
+        "step": 1,
+        "matches": False,
+    }
+
+
+def test_an_exercise_is_not_passed_by_a_built_in_agent(lab):
+    assert lab("/lesson write-it 2", "/reset", "/check q-learning").data["passed"]
+    assert lab.status["lesson"]["step"] == 2
+    lab.open(
+        "a.toml",
+        'title = "A"\n[[step]]\ntext = "Write it."\ncheck = "sarsa"\n[[step]]\ntext = "Done."',
+    )
+    assert lab("/agent sarsa", "/check", "/status").data["lesson"]["step"] == 1
+    lab.open("mine.py", builtin_source("sarsa"))
+    assert lab("/check sarsa", "/status").data["lesson"]["step"] == 2
+
+
+def test_undo_takes_back_one_thing_and_no_progress(lab):
+    lab("/lesson wind", "/answer 0.35", *["/iterate"] * 3, "/solve", "/answer b", "/undo")
+    assert lab.status["lesson"] == {"name": "wind", "step": 5, "matches": False}
+    lab("/lesson on-paper", "/seed 7")
+    assert "the lesson's set-up" in lab("/undo").text
+    assert (lab.status["settings"]["seed"], lab.status["lesson"]["step"]) == (7, 2)
+
+
+def test_setting_up_again_uses_the_students_own_seed_maze_and_code(lab):
+    text = lab("/lesson on-paper", "/seed 7") and lab.card_text
+    lab("/reset"), lab.reload()("/lesson setup")
+    assert lab.card_text == text
+    maze = lab("/lesson be-the-agent 4", "/cell C3:C8 wall", "/status").data["map"]
+    assert lab("/reset", "/lesson setup", "/status").data["map"] == maze
+    lab("/lesson write-it 2"), lab.apply(edit("mine")), lab("/check", "/reset", "/lesson setup")
+    assert (lab.state.source, lab.status["lesson"]["step"]) == (edit("mine"), 3)
+
+
+def test_a_lesson_runs_the_original_of_every_agent_that_it_speaks_of(lab):
+    lab.apply(edit("mine")), lab("/agent sarsa"), lab.apply(edit("not SARSA"))
+    assert "original code of q-learning" in lab("/lesson cliff").text
+    assert (lab.state.source, lab.editor) == (STOCK, edit("mine"))
+    assert "original code of sarsa" in lab("/next", "/answer a").text
+    assert lab("/agent sarsa", "/apply", "/undo", "/undo") and lab.shelf.agent(
+        "sarsa"
+    ).draft == edit("not SARSA")
+
+
+@pytest.mark.parametrize(
+    "command", ["/solve", "/view values", "/iterate", "/policy", "/why", "/map", "/export map"]
+)
+def test_the_hidden_maze_stays_hidden_until_its_step_is_over(lab, command):
+    lab("/lesson be-the-agent")
+    assert "stays hidden" in lab.refusal(command)
+    lab("/next", command)
+
+
+def test_a_lesson_can_be_closed_restarted_and_left_for_the_next(lab):
+    lab("/lesson rewards", "/answer a", "/lesson close", "/episode 100", "/policy")
+    assert (lab.status["lesson"], lab.card["actions"]) == (
+        {"name": None, "step": 0, "matches": True},
+        [],
+    )
+    assert "No lesson is open" in lab.refusal("/next")
+    assert lab("/lesson rewards").data["step"] == 2
+    assert lab("/lesson restart").data["step"] == 1
+    assert lab("/lesson next").data["lesson"] == "cliff"
+    lab("/lesson rewards 7", "/next")
+    assert lab.card["actions"] == [{"label": "Next lesson: The cliff", "command": "/lesson next"}]
+    assert lab("/lesson restart", "/lesson").data["lessons"][5] == {
+        "name": "rewards",
+        "title": "Rewards gone wrong",
+        "done": True,
+    }
+
+
+def test_a_goal_that_the_lab_cannot_reach_for_the_student_strands_nobody(lab):
+    steps = 'setup = ["/reset", "/map S#G"]\ntext = "1"\ngoal = "goals >= 1"', 'text = "2"'
+    lab.open("a.toml", 'title = "A"' + "".join(f"\n[[step]]\n{step}" for step in steps))
+    assert lab("/next").data["matches"]
+    assert not lab("/reset", "/status").data["lesson"]["matches"]
+    assert "finished" in lab("/next", "/next").text
+
+
+def test_planning_a_step_does_not_change_the_lines_that_an_error_quotes(lab):
+    lab.open(
+        "a.toml",
+        'title = "Quoting"\n[[step]]\ntext = "1"\n[[step]]\nsetup = "/alpha 1"\ntext = "2"',
+    )
+    lab.apply(STOCK + "        1 / 0\n"), lab("/next")
+    assert "    1 / 0" in lab.attempt("/step").text
