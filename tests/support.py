@@ -134,10 +134,13 @@ def of_the_bench(status):
     return {key: value for key, value in status.items() if key not in ("lesson", "agents")}
 
 
+def experiment_after(*commands):
+    return of_the_bench(Session()(*commands, "/status").data)
+
+
 def replayed(script):
     """The experiment that a script leads to. It cannot know which grid a drawn map began as."""
-    found = Session()(*script.decode().splitlines()[1:], "/status").data
-    return nameless(of_the_bench(found))
+    return nameless(experiment_after(*script.decode().splitlines()[1:]))
 
 
 def nameless(status):

@@ -39,7 +39,7 @@ class Request(TypedDict):
 class Effect(TypedDict):
     """Something for the host to do. `name` and `data` mean what each kind needs them to."""
 
-    kind: Literal["download", "picture", "tab", "link", "offer", "pick", "work", "focus"]
+    kind: Literal["download", "picture", "tab", "link", "offer", "pick", "focus"]
     name: str
     data: str
 

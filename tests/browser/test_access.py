@@ -12,7 +12,7 @@ AUDIT = """async () => {
   const { violations } = await axe.run({ runOnly, preload: false });
   return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 120)}`));
 }"""
-TABS = ("lesson", "code", "compare", "glossary")
+TABS = ("lesson", "code", "compare", "glossary", "work")
 
 
 def busy_lab(context, site):
@@ -24,6 +24,7 @@ def busy_lab(context, site):
         "/step",
         "/oops",
         "/share",
+        "/cell B2 wall",
     )
     lab.apply(lab.code + "def (")
     return lab
@@ -42,6 +43,8 @@ def test_axe_finds_no_violation(profile, site, scheme, width, height):
         page.click(opener)
     for tab in TABS:
         page.click(f"#tab-{tab}")
+        if tab == "work":
+            page.click("#work summary")
         if tab == "compare":
             page.click("#compare summary")
         assert page.evaluate(AUDIT) == [], tab

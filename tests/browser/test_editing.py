@@ -35,7 +35,11 @@ def test_a_typed_change_changes_the_numbers_here_and_in_the_terminal(lab, tmp_pa
     assert lab.status["q"] == there["q"] != replies("/episode 40", "/status")[1]["data"]["q"]
 
     lab.run("/undo", "/undo", "/undo")
-    assert (lab.code, len(lab.status["lengths"])) == (STOCK, 5)
+    assert (lab.code, len(lab.status["lengths"])) == (
+        STOCK.replace("future\n", "future\n        target -= 1\n"),
+        5,
+    )
+    expect(page.locator("#code-state")).to_have_text("Not applied yet")
     expect(page.locator("#edited")).to_be_hidden()
 
 

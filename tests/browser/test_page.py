@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from browser.visitor import GOLD, GREY, RED, Visitor, count, is_blue, is_green
 from qlab.agents.loading import AGENTS
 from sequences import SAMPLES
-from support import STOCK, Session, replies
+from support import STOCK, Session, experiment_after, of_the_bench, replies
 
 
 def test_the_whole_tour_under_a_sub_path_with_no_other_host(profile, site):
@@ -66,7 +66,7 @@ def test_the_page_and_the_terminal_give_the_same_numbers(lab):
             "/step 7",
         ]
         lab.run(*script)
-        assert lab.status == replies(*script, "/status")[-1]["data"]
+        assert lab.status == of_the_bench(replies(*script, "/status")[-1]["data"])
 
 
 def test_every_control_sends_its_command(lab):
@@ -94,8 +94,8 @@ def test_every_control_sends_its_command(lab):
     ):
         page.get_by_role("button", name=name, exact=True).click()
     script = ["/grid maze", "/agent dyna-q", "/set planning 12", "/alpha .3", "/gamma .8", "/epsilon .2",
-              "/slip .1", "/seed 9", "/episode 21", "/move up", "/view arrows", "/status"]  # fmt: skip
-    assert lab.ready().status == Session()(*script).data
+              "/slip .1", "/seed 9", "/episode 21", "/move up", "/view arrows"]  # fmt: skip
+    assert lab.ready().status == experiment_after(*script)
 
     page.fill("#set-seed", "0")
     page.press("#set-seed", "Enter")
@@ -112,11 +112,11 @@ def test_a_slider_drag_is_one_undo(lab):
     lab.page.mouse.up()
     assert lab.ready().status["settings"]["gamma"] < 0.4
     lab.run("/undo")
-    assert lab.status == Session()("/episode 9", "/status").data
+    assert lab.status == experiment_after("/episode 9")
     expect(lab.page.locator("#set-gamma")).to_have_value("0.9")
     for _ in range(5):
         lab.page.press("#set-gamma", "ArrowLeft")
-    assert lab.ready().run("/undo") == "Took back /gamma 0.85."
+    assert lab.ready().run("/undo").startswith("Took back /gamma 0.85.")
     assert lab.status["episodes"] == 9
 
 
@@ -150,7 +150,7 @@ def test_play_animates_while_other_commands_run(lab):
     lab.click("#play")
     assert "Stopped" in lab.reply
     script = lab.download("/export script").decode().splitlines()[1:]
-    assert Session()(*script, "/status").data == lab.status
+    assert experiment_after(*script) == lab.status
 
 
 def test_a_long_run_shows_progress_and_stop_keeps_it(lab):
@@ -213,4 +213,4 @@ def test_random_sequences_give_the_labs_own_replies(lab):
         expected = twin.attempt(text)
         assert lab.run(text).startswith(expected.text), text
     assert lab.page.locator(".reply").count() == 200
-    assert lab.status == twin.status
+    assert lab.status == twin.experiment

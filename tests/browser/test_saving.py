@@ -4,18 +4,9 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from browser.visitor import GOLD, Visitor, colours_of, count, is_blue
-from support import FIXTURES, STOCK, Session, agent_source
+from support import FIXTURES, STOCK, agent_source, experiment_after
 
 EDITED = STOCK.replace("r + gamma", "2 * r + gamma")
-
-
-def reload(lab):
-    lab.page.reload()
-    return lab.ready()
-
-
-def another_tab(lab, url):
-    return Visitor(lab.page.context.new_page()).open(url)
 
 
 def test_everything_comes_back_after_a_reload_and_on_the_next_visit(lab, site):
@@ -31,8 +22,8 @@ def test_everything_comes_back_after_a_reload_and_on_the_next_visit(lab, site):
     )
     before = lab.status
     lab.write(EDITED + "# not applied")
-    reload(lab)
-    later = another_tab(lab, site)
+    lab.reload()
+    later = lab.another_tab(site)
     for tab in (lab, later):
         assert (tab.status, tab.code) == (before, EDITED + "# not applied")
         expect(tab.page.locator("#lesson-count")).to_have_text("2 of 7")
@@ -60,18 +51,18 @@ def test_a_draft_is_never_lost_and_never_hides_opened_code(lab, profile, site):
 def test_a_reload_in_mid_run_comes_back_at_a_checkpoint(lab):
     lab.type("/step 10000000")
     lab.page.wait_for_timeout(2500)
-    status = reload(lab).status
+    status = lab.reload().status
     assert status["steps"] > 0
-    assert status == Session()(f"/step {status['steps']}", "/status").data
+    assert status == experiment_after(f"/step {status['steps']}")
 
 
 def test_two_tabs_keep_their_own_work(lab, site):
     lab.run("/episode 3")
-    other = another_tab(lab, site)
+    other = lab.another_tab(site)
     other.run("/grid maze", "/episode 7")
-    assert reload(lab).status["episodes"] == 3
+    assert lab.reload().status["episodes"] == 3
     lab.run("/episode 2")
-    assert (reload(other).status["episodes"], reload(lab).status["episodes"]) == (7, 5)
+    assert (other.reload().status["episodes"], lab.reload().status["episodes"]) == (7, 5)
 
 
 def test_saved_code_that_hangs_locks_nobody_out(lab):
@@ -84,7 +75,7 @@ def test_saved_code_that_hangs_locks_nobody_out(lab):
     lab.run("/grid maze")
     assert "Applied" in lab.apply(source)
     lab.run("/step")
-    expect(reload(lab).page.locator(".notice")).to_contain_text("set aside")
+    expect(lab.reload().page.locator(".notice")).to_contain_text("set aside")
     assert "Q ← Q" in lab.run("/step")
     assert (lab.code, lab.status["settings"]["grid"]) == (source, "maze")
 
@@ -109,18 +100,18 @@ def test_a_save_that_the_browser_aborts_is_said_and_made_good_later(lab):
     lab.page.evaluate("() => { IDBTransaction.prototype.commit = realCommit }")
     lab.run("/episode 1")
     expect(lab.page.locator("#status")).to_contain_text("Saved")
-    assert reload(lab).status["episodes"] == 3001
+    assert lab.reload().status["episodes"] == 3001
 
 
 def test_starting_afresh_erases_everything(lab, site):
     lab.apply(EDITED)
     lab.run("/episode 5")
-    other = another_tab(lab, site)
+    other = lab.another_tab(site)
     lab.page.click("#file-menu summary")
     lab.page.click("text=Start afresh…")
     with lab.page.expect_navigation(), other.page.expect_navigation():
         lab.page.click("text=Erase everything")
-    assert lab.ready().status == other.ready().status == Session().status
+    assert lab.ready().status == other.ready().status == experiment_after()
 
 
 def test_a_link_opens_in_a_fresh_profile_and_spares_the_visitors_work(lab, profile, site):
@@ -129,12 +120,12 @@ def test_a_link_opens_in_a_fresh_profile_and_spares_the_visitors_work(lab, profi
     link = lab.page.text_content(".link")
     visitor = Visitor(profile().new_page()).open(site)
     visitor.run("/episode 6")
-    opened = another_tab(visitor, link)
+    opened = visitor.another_tab(link)
     assert (opened.status, opened.code) == (lab.status, EDITED)
-    assert another_tab(visitor, site).status["episodes"] == 6
+    assert visitor.another_tab(site).status["episodes"] == 6
 
     opened.run("/episode 1")
-    assert reload(opened).status["episodes"] == 41
+    assert opened.reload().status["episodes"] == 41
     opened.page.click("#file-menu summary")
     opened.page.click("text=Earlier work…")
     with opened.page.expect_navigation():
@@ -148,10 +139,11 @@ def test_a_link_opens_in_a_fresh_profile_and_spares_the_visitors_work(lab, profi
 def test_markup_in_a_title_a_lesson_or_a_link_stays_text(lab, profile):
     lab.choose_file("week-1.toml", (FIXTURES / "week-1.toml").read_bytes())
     assert "<img src=x>" in lab.choose_file("<i>.txt", b"title: <img src=x>\nS.G")
-    lab.run("/share")
+    lab.run("/undo", "/share")
     visitor = Visitor(profile().new_page()).open(lab.page.text_content(".link"))
     for tab in (lab, visitor):
         expect(tab.page.locator("#lesson-text")).to_contain_text("<script>alert(1)</script>")
+        tab.page.click("#tab-work")
         assert tab.page.locator("img, i, main script").count() == 0
 
 

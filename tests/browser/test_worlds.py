@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from browser.visitor import WALL, Visitor
 from qlab.lab.state import VIEWS
-from support import Session
+from support import experiment_after
 
 
 def test_painting_a_maze_for_the_mouse(lab):
@@ -61,7 +61,7 @@ def test_arrow_keys_move_and_pointing_inspects(lab):
     lab.page.focus("#grid")
     for key in ("ArrowUp", "ArrowRight", "ArrowLeft"):
         lab.page.keyboard.press(key)
-    assert lab.ready().status == Session()("/move up", "/move right", "/move left", "/status").data
+    assert lab.ready().status == experiment_after("/move up", "/move right", "/move left")
     lab.page.mouse.move(*lab.cell_centre(4, 0, goal=(0, 4)))
     expect(lab.page.locator("#inspector")).to_contain_text("Cell A5")
     expect(lab.page.locator("#cell-table tbody tr").first).to_have_text("↑ up−0.021")

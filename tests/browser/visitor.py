@@ -24,7 +24,14 @@ class Visitor(LabPage):
         """The page's numbers, by way of a saved file."""
         reader = Session()
         assert reader.open("lab.json", self.download("/save")).ok
-        return reader.status
+        return reader.experiment
+
+    def reload(self):
+        self.page.reload()
+        return self.ready()
+
+    def another_tab(self, url):
+        return Visitor(self.page.context.new_page()).open(url)
 
     def write(self, source):
         """Replaces the editor's text, as a paste does."""

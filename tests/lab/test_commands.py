@@ -4,7 +4,7 @@ from qlab.lab import pacing
 from qlab.lab.frames import Framer
 from qlab.messages import HIDDEN, ZERO
 from qlab.packing import decoded, unpacked
-from support import STOCK, Session, of_the_bench
+from support import STOCK, Session, experiment_after
 
 DEFAULTS = {
     "grid": "small",
@@ -176,7 +176,7 @@ def test_a_change_comes_again_after_a_restart(lab):
 
 def test_stopping_keeps_what_was_learned(lab):
     assert "Stopped early" in lab.attempt("/episode 100000", stop_after=3).text
-    assert lab.experiment == of_the_bench(Session()(f"/step {lab.status['steps']}", "/status").data)
+    assert lab.experiment == experiment_after(f"/step {lab.status['steps']}")
     assert lab.status["steps"] > 0
 
 
@@ -191,7 +191,7 @@ def test_play_keeps_its_pace_and_is_recorded_as_steps(lab, monkeypatch):
 
     lab("/play 8"), wait(5), lab("/alpha 0.1"), wait(2), lab("/stop")
     assert lab.state.record == ["/step 41", "/alpha 0.1", "/step 16"]
-    assert lab.experiment == of_the_bench(Session()(*lab.state.record, "/status").data)
+    assert lab.experiment == experiment_after(*lab.state.record)
     assert lab("/undo", "/undo", "/status").data["steps"] == 0
 
 

@@ -117,7 +117,6 @@ class App:
             self._undrawn.add("code")
         self.draw()
         name = split_command(request["text"])[0]
-        self.work.answered(answer)
         for effect in answer["effects"][:5]:
             self._carry_out(effect, asked=name in ("save", "export", "work", "shelf"))
         if not answer["ok"]:
@@ -212,8 +211,6 @@ class App:
                 dom.start(self._export(effect["name"], effect["data"]))
             case "tab":
                 self.side.open(effect["name"])
-            case "work":
-                self.work.open()
             case "focus":
                 self.card.focus()
             case "pick":
@@ -227,6 +224,10 @@ class App:
             self.editor.open()
         elif tab == "compare":
             self._warm_up()
+        elif tab == "work":
+            self.work.fill()
+            if self.engine.drafts and not self.engine.is_busy:  # any command puts them on the shelf
+                self.engine.submit(Request(text="/work"))
 
     def _anticipate(self, event: Any) -> None:
         if event.target.value[:10].lower().lstrip("/") == "comp":

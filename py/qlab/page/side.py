@@ -5,7 +5,7 @@ from typing import Any
 
 from qlab.page import dom
 
-TABS = ("lesson", "code", "compare", "glossary")
+TABS = ("lesson", "code", "compare", "glossary", "work")
 
 
 class Side:

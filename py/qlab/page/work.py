@@ -1,4 +1,4 @@
-"""The My work dialog, which lists the shelf, and the Earlier work dialog, which lists the slots."""
+"""The My work tab, which lists the shelf, and the Earlier work dialog, which lists the slots."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -6,7 +6,7 @@ from typing import Any
 
 from pyscript import document, window
 
-from qlab.messages import Answer, Request, WorkFile
+from qlab.messages import Request, WorkFile
 from qlab.page import dom
 from qlab.page.autosave import Autosave, StorageError
 from qlab.page.storage import BrowserStorage
@@ -18,29 +18,16 @@ class MyWork:
     def __init__(self, submit: Callable[[Request], None]) -> None:
         self._submit = submit
         self._files: list[WorkFile] = []
-        self._dialog, self._list = dom.by_id("work-dialog"), dom.by_id("work-list")
+        self._list = dom.by_id("work-list")
         dom.on(self._list, "click", self._clicked)
         dom.on(self._list, "submit", self._rename)
 
     def show(self, files: list[WorkFile]) -> None:
         self._files = files
-        if self._dialog.open:
-            self._fill()
+        if not dom.by_id("work").hidden:
+            self.fill()
 
-    def open(self) -> None:
-        self._fill()
-        dom.by_id("work-reply").textContent = ""
-        if not self._dialog.open:
-            self._dialog.showModal()
-
-    def answered(self, answer: Answer) -> None:
-        """The dialog covers the log, so it shows the reply itself."""
-        if self._dialog.open:
-            reply = dom.by_id("work-reply")
-            reply.textContent = answer["text"].partition("\n")[0]
-            reply.className = "hint" if answer["ok"] else "error"
-
-    def _fill(self) -> None:
+    def fill(self) -> None:
         unfolded = {found.dataset.file for found in dom.select("#work-list details[open]")}
         had_focus = self._list.matches(":focus-within")
         self._list.replaceChildren()
@@ -58,7 +45,7 @@ class MyWork:
                     target = f"{name} {version['name']}"
                     _row(fold, title, version["summary"], target, ("Open", "Download", "Delete"))
         if had_focus:
-            dom.by_id("work-close").focus()
+            dom.by_id("work").focus()
 
     def _clicked(self, event: Any) -> None:
         if not (button := event.target.closest("button[data-does]")):
@@ -68,13 +55,14 @@ class MyWork:
             _ask_for_name(button.closest(".row"), target)
         elif action != "delete" or is_confirmed(button, event):
             self._submit(Request(text=f"/work {action} {target}"))
-            if action == "open":
-                self._dialog.close()
 
     def _rename(self, event: Any) -> None:
         event.preventDefault()
         form = event.target
-        self._submit(Request(text=f"/work rename {form.dataset.target} {form.elements[0].value}"))
+        file, name = form.dataset.target, form.elements[0].value
+        self.fill()
+        if name.strip() not in ("", file.rpartition(".")[0]):
+            self._submit(Request(text=f"/work rename {file} {name}"))
 
 
 class EarlierWork:
@@ -95,7 +83,7 @@ class EarlierWork:
             dom.element(
                 "button", f"{when}: {slot['label']}{draft}", parent=row
             ).dataset.slot = slot["id"]
-            dom.element("button", "Delete", "quiet", row).dataset.remove = slot["id"]
+            dom.element("button", "Delete", "quiet", row).dataset.unwanted = slot["id"]
         if not slots:
             dom.element("p", "There is none yet.", "hint", holder)
 
@@ -109,8 +97,8 @@ class EarlierWork:
                 await self._storage.remove(slot)
             await self.fill()
 
-        if (button := event.target.closest("[data-remove]")) and is_confirmed(button, event):
-            dom.start(remove(button.dataset.remove))
+        if (button := event.target.closest("[data-unwanted]")) and is_confirmed(button, event):
+            dom.start(remove(button.dataset.unwanted))
 
 
 def is_confirmed(button: Any, event: Any) -> bool:
@@ -127,8 +115,9 @@ def _row(parent: Any, title: str, summary: str, target: str, actions: tuple[str,
     about = dom.element("div", parent=row)
     dom.element("strong", title, parent=about)
     dom.element("div", summary, "hint", about)
+    buttons = dom.element("span", parent=row)
     for action in actions:
-        button = dom.element("button", action, "" if action == "Open" else "quiet", row)
+        button = dom.element("button", action, "" if action == "Open" else "quiet", buttons)
         button.dataset.does, button.dataset.target = action.lower(), target
         button.setAttribute("aria-label", f"{action} {target}")
 

@@ -44,7 +44,7 @@ EXPORTS: dict[str, tuple[str, Callable[[Lab], bytes] | None]] = {
 def save(lab: Lab, name: str = "") -> Reply:
     present = {key: file for key, file in lab.shelf.files.items() if not file.is_untouched}
     shelf, bench = Shelf(present, lab.shelf.course), snapshot.take(lab.state)[0]
-    notes = [f"Your files in it: {contents(shelf)}." if present else "It holds no files of yours."]
+    notes = [files_line(shelf)]
     data = saved.write(saved.Saved(bench, shelf))
     if len(data) > MAX_FILE and lab.state.comparison:
         data = saved.write(saved.Saved(snapshot.without_comparison(bench), shelf))
@@ -98,10 +98,10 @@ def export(lab: Lab, text: str) -> Reply:
     return Reply(f"Saved {file}.", effects=[Effect(kind="picture", name=file, data=kind)])
 
 
-def contents(shelf: Shelf) -> str:
-    """The names of the files, for a reply."""
-    names = (f.file_name + ("" if f.draft is None else " (with its draft)") for f in shelf)
-    return listed(names, "and")
+def files_line(shelf: Shelf) -> str:
+    """Says which files a saved lab or a link holds."""
+    names = [f.file_name if f.draft is None else f"{f.file_name} (with its draft)" for f in shelf]
+    return f"Your files in it: {listed(names, 'and')}." if names else "It holds no files of yours."
 
 
 def _named(typed: str, usual: str) -> str:

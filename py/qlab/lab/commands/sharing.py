@@ -1,12 +1,13 @@
 """/share: a link with the bench, the files that it runs, and the open lesson."""
 
 import re
+from collections.abc import Iterator
 
 from qlab.course.lessons import LESSONS
 from qlab.errors import listed
 from qlab.lab import card, tutor
 from qlab.lab.commands.code import with_draft_note
-from qlab.lab.commands.files import GROUP, contents
+from qlab.lab.commands.files import GROUP, files_line
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, command
 from qlab.lab.saving import snapshot
@@ -17,6 +18,7 @@ from qlab.lab.shelf import STUBS, Course, File, Shelf, original_source
 from qlab.messages import Effect
 
 ONE_FILE = "q-learning-lab.html"
+LOOPBACK = r"https?://(localhost|127\.|\[::1\]|0\.0\.0\.0)"
 
 
 @command(
@@ -53,38 +55,38 @@ def share(lab: Lab, here: str = "") -> Reply:
     # A path on this disk is of no use to anyone else, and is nobody's business.
     link = make_link(address if address.startswith("http") else ONE_FILE, bench, shelf, note)
 
-    lines = [f"Here is the link, {len(link):,} characters long."]
-    lines.append(
-        f"Your files in it: {contents(shelf)}." if shelf.files else "It holds no files of yours."
-    )
     effects = [Effect(kind="link", name="", data=link)]
-    if lesson and here:
-        lines.append(f"It opens {card.title(lab.shelf, lesson)} at your step.")
-    elif lesson:
-        lines.append(
-            f"It opens {card.title(lab.shelf, lesson)} at the first step, or where the receiver "
-            "left it. /share here makes a link to your own step, with your lab as it is."
-        )
+    if lesson and not here:
         effects.append(Effect(kind="offer", name="Share my step", data="/share here"))
-    if "answer" in note["left_out"]:
-        lines.append("It leaves out your answer to the exercise.")
-    if too_large := [PARTS[part] for part in note["left_out"] if part != "answer"]:
-        lines.append(
-            f"To stay short, it leaves out {listed(too_large, 'and')}. "
-            "/save writes a file with everything."
-        )
+    if set(note["left_out"]) - {"answer"}:
         effects.append(Effect(kind="offer", name="Save a file", data="/save"))
-    if not address.startswith("http") or re.match(
-        r"https?://(localhost|127\.|\[::1\]|0\.0\.0\.0)", address
-    ):
-        lines.append(
+    lines = [f"Here is the link, {len(link):,} characters long.", *_about(lab, lesson, note)]
+    lines.append(files_line(shelf))  # last, where a short log shows it beside the link
+    data = {"link": link, "files": [file.file_name for file in shelf]}
+    return with_draft_note(lab, Reply("\n".join(lines), data, effects=effects))
+
+
+def _about(lab: Lab, lesson: str, note: LinkNote) -> Iterator[str]:
+    address = lab.host.address
+    if not address.startswith("http") or re.match(LOOPBACK, address):
+        yield (
             "Others cannot reach this copy of the lab, "
             "but they can paste the link into the command box of any copy."
         )
+    if lesson and note["here"]:
+        yield f"It opens {card.title(lab.shelf, lesson)} at your step."
+    elif lesson:
+        yield (
+            f"It opens {card.title(lab.shelf, lesson)} at the first step, or where the receiver "
+            "left it. /share here makes a link to your own step, with your lab as it is."
+        )
+    if "answer" in note["left_out"]:
+        yield "It leaves out your answer to the exercise."
+    if too_large := [PARTS[part] for part in note["left_out"] if part != "answer"]:
+        parts = listed(too_large, "and")
+        yield f"To stay short, it leaves out {parts}. /save writes a file with everything."
     if lab.unsaved:
-        lines.append(lab.unsaved_note())
-    data = {"link": link, "files": [file.file_name for file in shelf]}
-    return with_draft_note(lab, Reply("\n".join(lines), data, effects=effects))
+        yield lab.unsaved_note()
 
 
 def files_run_by(bench: Snapshot, shelf: Shelf) -> Shelf:

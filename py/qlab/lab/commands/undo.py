@@ -19,12 +19,12 @@ from qlab.lab.state import State
     "Your files and your lesson progress stay.",
 )
 def undo(lab: Lab) -> Reply:
-    timeline = lab.timeline
+    timeline, steps = lab.timeline, lab.state.run.steps
     if not timeline.undo:
         raise LabError("There is nothing to undo.")
     way_back, lines = _go_to(lab, timeline.undo[-1])
     lab.timeline = timeline._replace(undo=timeline.undo[:-1], redo=(*timeline.redo, way_back))
-    if lines:
+    if lab.state.run.steps < steps:
         lines.append("/redo brings it all back.")
     return Reply("\n".join([f"Took back {way_back.label}.", *lines]))
 
@@ -53,7 +53,7 @@ def _go_to(lab: Lab, entry: Entry) -> tuple[Entry, list[str]]:
         file = file.with_draft(entry.editor)
     shelf.put(file)
 
-    lines = _training(old, new) + _changes(old, new)
+    lines = _training(old, new) + _changes(old, new, entry.label)
     if file.draft != before.draft and file.draft is not None:
         lines.append("Your text is in the editor as a draft. It is not applied.")
     elif before.text not in (file.text, file.draft, file.original):
@@ -77,8 +77,9 @@ def _training(old: State, new: State) -> list[str]:
     return []
 
 
-def _changes(old: State, new: State) -> list[str]:
-    lines, was = [], old.values
+def _changes(old: State, new: State, label: str) -> list[str]:
+    """All but the setting that the label itself names."""
+    lines, was, named = [], old.values, label.removeprefix("/").split()[:2]
     if old.place != new.place:
         lines.append(f"The grid is now {new.place}, not {old.place}.")
     elif layout(old.run.map) != layout(new.run.map):
@@ -88,7 +89,7 @@ def _changes(old: State, new: State) -> list[str]:
     elif old.source != new.source:
         lines.append(f"{new.agent} now runs {'other' if new.is_edited else 'its original'} code.")
     for name, value in new.values.items():
-        if was.get(name, value) != value:
+        if was.get(name, value) != value and name not in named:
             lines.append(f"{name_of(name)} is now {shown(value)}, not {shown(was[name])}.")
     if old.comparison != new.comparison:
         lines.append(

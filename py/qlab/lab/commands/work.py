@@ -67,7 +67,7 @@ def _listing(lab: Lab) -> Reply:
             f"{file['file']}: {file['summary']}{' It is in use.' if file['in_use'] else ''}"
         )
         lines += [f"  {version['name']}: {version['summary']}" for version in file["versions"]]
-    effect = Effect(kind="work", name="", data="")
+    effect = Effect(kind="tab", name="work", data="")
     if not files:
         return Reply(EMPTY, {"files": files}, effects=[effect])
     text = f"My work has {listed((file['file'] for file in files), 'and')}."

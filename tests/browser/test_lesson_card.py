@@ -1,0 +1,89 @@
+from playwright.sync_api import expect
+
+from browser.visitor import Visitor
+
+
+def shows(lab, count):
+    expect(lab.page.locator("#lesson-count")).to_have_text(count)
+
+
+def test_after_reset_the_card_says_why_and_one_button_mends_it(lab):
+    page = lab.page
+    page.select_option("#lessons", "cliff")
+    lab.ready().click("#reset")
+    expect(page.locator("#lesson-text")).to_contain_text("This step needs cliff")
+    expect(page.locator("#lesson-buttons button:visible")).to_have_text(["Set this step up again"])
+    page.dblclick("#lesson-actions button")
+    assert (lab.ready().status["settings"]["grid"], lab.status["episodes"]) == ("cliff", 0)
+    lab.click("#lesson-next")
+    lab.click("#undo")
+    expect(lab.reload().page.locator("#lesson-text")).not_to_contain_text("13 steps")
+    lab.click("#lesson-actions button")
+    expect(page.locator("#lesson-text")).to_contain_text("13 steps")
+    shows(lab, "2 of 6")
+
+
+def test_a_double_click_runs_one_step_however_slow_it_is(lab):
+    for step, delay in ((2, 0), (3, 120), (4, 120)):
+        lab.page.dblclick("#lesson-actions button", delay=delay)
+        shows(lab.ready(), f"{step} of 9")
+    lab.page.dblclick("#lesson-next", delay=120)
+    shows(lab.ready(), "5 of 9")
+    assert lab.page.locator(".reply").count() == 4
+
+
+def test_dragging_gamma_past_a_half_does_not_stall_the_tour(lab):
+    lab.run("/lesson tour 6")
+    box, mouse = lab.page.locator("#set-gamma").bounding_box(), lab.page.mouse
+    mouse.move(box["x"] + box["width"] * 0.88, box["y"] + 12)
+    mouse.down()
+    mouse.move(box["x"] + box["width"] * 0.47, box["y"] + 12, steps=40)
+    mouse.up()
+    assert 0.4 < lab.ready().status["settings"]["gamma"] < 0.5
+    lab.click("#lesson-actions button")
+    shows(lab, "8 of 9")
+
+
+def test_focus_and_the_arrow_keys(lab):
+    page, keys = lab.page, lab.page.keyboard
+    lab.run("/lesson rewards")
+    expect(page.locator("#lesson-actions button").first).to_be_focused()
+    keys.press("ArrowRight"), keys.press("ArrowUp")
+    keys.type("/lesson wind\n")
+    expect(page.locator("#answer")).to_be_focused()
+    assert page.locator(".reply").count() == 2
+    keys.type(".35\n")
+    expect(page.locator(":focus")).to_have_text("/iterate")
+
+    page.click("#edit-map")
+    page.select_option("#lessons", "be-the-agent")
+    expect(page.locator("#grid")).to_be_focused()
+    keys.press("ArrowUp")
+    lab.ready().reload()
+    keys.press("ArrowRight")
+    assert lab.ready().status["cell"] == "B1"
+    lab.click("text=Solve")
+    assert (lab.status["view"], page.locator(".reply.error").count()) == ("hidden", 1)
+
+
+def test_closing_restarting_and_leaving_by_button(lab):
+    page = lab.page
+    lab.run("/lesson rewards 3")
+    lab.click("#lesson-tools >> text=Restart")
+    shows(lab, "1 of 7")
+    lab.click("#lesson-tools >> text=next lesson")
+    expect(page.locator("#lessons")).to_have_value("cliff")
+    lab.click("#lesson-tools >> text=Close")
+    expect(lab.reload().page.locator("#lesson button:visible")).to_have_count(0)
+    lab.run("/lesson tour 9")
+    lab.click("#lesson-next")
+    lab.click("text=Next lesson: Be the agent")
+    shows(lab, "1 of 7")
+
+
+def test_a_link_to_a_lesson_opens_at_its_start_unless_the_sender_asks(lab, profile):
+    lab.run("/lesson rewards 4", "/share")
+    lab.click("text=Share my step")
+    links = lab.page.locator(".link").all_text_contents()
+    for link, count in zip(links, ("1 of 7", "4 of 7"), strict=True):
+        shows(Visitor(profile().new_page()).open(link), count)
