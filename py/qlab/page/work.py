@@ -83,7 +83,11 @@ class EarlierWork:
             dom.element(
                 "button", f"{when}: {slot['label']}{draft}", parent=row
             ).dataset.slot = slot["id"]
-            dom.element("button", "Delete", "quiet", row).dataset.unwanted = slot["id"]
+            delete = dom.element("button", "Delete", "quiet", row)
+            delete.type, delete.dataset.unwanted = (
+                "button",
+                slot["id"],
+            )  # it must not close the dialog
         if not slots:
             dom.element("p", "There is none yet.", "hint", holder)
 
