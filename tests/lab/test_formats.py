@@ -53,6 +53,14 @@ def test_format_1_code_drafts_and_maps_go_on_the_shelf_and_removed_code_is_dropp
     assert lab("/lesson rewards").data["step"] == 2
 
 
+def test_no_built_in_code_is_stored_since_a_later_release_may_reword_it(lab):
+    lab.type("# a draft")
+    stored = (
+        "".join(lab.lab.timeline.current + lab.lab.timeline.shelf) + lab.download("/save").decode()
+    )
+    assert ("# a draft" in stored, "Watkins" in stored) == (True, False)
+
+
 def test_a_format_1_link_brings_its_agents_and_replaces_none(lab):
     lab("/new spare"), lab.apply(STOCK + "# the receiver's\n")
     lab((FIXTURES / "link-format-1-with-code.txt").read_text())

@@ -44,7 +44,7 @@ def how_it_differs(lab: Lab) -> list[str]:
 
 def view(lab: Lab) -> LessonView:
     shelf, course = lab.shelf, lab.shelf.course
-    step, count, differs = tutor.current_step(lab), len(tutor.steps_of(lab)), how_it_differs(lab)
+    step, count, differs = tutor.current_step(lab), len(lab.shelf.steps), how_it_differs(lab)
     card = LessonView(
         name=course.lesson,
         count=f"{course.step + 1} of {count}" if step else "",

@@ -15,8 +15,8 @@ from qlab.lab.grammar import parse
 from qlab.lab.plans import CONFIGURING, name_of, suggested
 from qlab.lab.settings import RULES, SETTINGS
 from qlab.lab.shelf import CUSTOM, GIVEN, RANDOM, name_from
+from qlab.lab.staging import set_up_of
 from qlab.lab.state import CURVES, MAX_SWEEPS, VIEWS
-from qlab.lab.tutor import set_up_of
 from qlab.messages import split_command
 from qlab.world.builtin import GRIDS
 

@@ -10,7 +10,7 @@ from typing import Literal, TypedDict
 from qlab.agents.loading import AGENTS, builtin_source
 from qlab.analysis.checks import EXERCISES
 from qlab.bundled import bundled
-from qlab.course.lessons import LESSONS, Lesson, builtin_text, read_lesson
+from qlab.course.lessons import LESSONS, Lesson, Step, builtin_text, read_lesson
 from qlab.errors import LabError, clipped
 from qlab.world.builtin import GRIDS
 
@@ -70,9 +70,14 @@ class File:
         return [text for text in self.replaced if text not in (self.text, self.draft)]
 
     @property
+    def own_text(self) -> str | None:
+        """None while it is a built-in file's, which a later release may reword."""
+        return None if self.name == self.base and self.text == self.original else self.text
+
+    @property
     def is_untouched(self) -> bool:
         """It is now as every lab has it, whatever earlier versions it has."""
-        return self.name == self.base and self.text == self.shown == self.original
+        return self.own_text is None and self.draft is None
 
     def keeping(self, *texts: str | None) -> "File":
         """With these texts among its earlier versions."""
@@ -144,6 +149,11 @@ class Shelf:
     @property
     def lessons(self) -> list[str]:
         return [*LESSONS, *self.names("lesson")]
+
+    @property
+    def steps(self) -> list[Step]:
+        """Of the open lesson."""
+        return self.lesson(self.course.lesson)["step"] if self.course.lesson else []
 
     def lesson_text(self, name: str) -> str:
         own = self.files.get(("lesson", name))

@@ -5,7 +5,7 @@ from qlab.course.lessons import LESSONS, is_question, is_reading
 from qlab.course.markup import plain
 from qlab.errors import LabError, clipped
 from qlab.figures import Range
-from qlab.lab import card, tutor
+from qlab.lab import card, staging, tutor
 from qlab.lab.core import Lab
 from qlab.lab.facts import facts_of, filled
 from qlab.lab.files import name_of
@@ -80,7 +80,7 @@ def next_(lab: Lab) -> Slices:
     if step and not tutor.is_behind(lab):
         if tutor.mismatch(lab):
             return (yield from _set_up(lab))
-        lines = yield from tutor.skip(lab, step)
+        lines = yield from staging.skip(lab, step)
         if lab.stopping:
             return Reply("\n".join(lines))
         if is_question(step):
@@ -153,7 +153,7 @@ def start_at(lab: Lab, name: str, step: int) -> None:
 
 def where(lab: Lab, notes: list[str] | None = None) -> Reply:
     shelf, step, view = lab.shelf, tutor.current_step(lab), card.view(lab)
-    title, count = card.title(shelf, shelf.course.lesson), len(tutor.steps_of(lab))
+    title, count = card.title(shelf, shelf.course.lesson), len(lab.shelf.steps)
     if step:
         text = f"{title}, step {view['count']}."
     elif name := card.next_lesson(shelf):
@@ -177,5 +177,5 @@ def where(lab: Lab, notes: list[str] | None = None) -> Reply:
 def _set_up(lab: Lab) -> Slices:
     if not tutor.current_step(lab):
         return where(lab)
-    notes = yield from tutor.set_up(lab)
+    notes = yield from staging.set_up(lab)
     return where(lab, ["The set-up was stopped." if lab.stopping else IS_SET_UP, *notes])

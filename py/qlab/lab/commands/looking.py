@@ -144,7 +144,7 @@ def status(lab: Lab) -> Reply:
         "agents": lab.agents,
         "lesson": {
             "name": course.lesson or None,
-            "step": min(course.step + 1, len(tutor.steps_of(lab))),
+            "step": min(course.step + 1, len(lab.shelf.steps)),
             "matches": not tutor.mismatch(lab),
         },
         "cell": world.map.name(run.s),

@@ -5,7 +5,7 @@ from dataclasses import replace
 from qlab.agents.mistakes import reporting_mistakes
 from qlab.errors import CodeError, LabError, clipped, listed
 from qlab.figures import counted
-from qlab.lab import files, tutor
+from qlab.lab import files, staging, tutor
 from qlab.lab.commands import course
 from qlab.lab.commands.code import UNTRUSTED, open_agent
 from qlab.lab.commands.files import GROUP
@@ -70,7 +70,7 @@ def _open_link(lab: Lab, incoming: Saved) -> Slices:
     elif theirs.lesson:
         course.go_to_own_step(lab, names.get(("lesson", theirs.lesson), theirs.lesson))
         if note["step"] is not None and not _suits_own_step(lab, note["step"]):
-            notes = yield from tutor.set_up(lab)
+            notes = yield from staging.set_up(lab)
     reply = _opened(lab, "the link", names, notes)
     if theirs.lesson and (note or theirs != Course()):
         place = course.where(lab)
@@ -84,7 +84,7 @@ def _open_link(lab: Lab, incoming: Saved) -> Slices:
 
 def _suits_own_step(lab: Lab, senders: int) -> bool:
     """The sender's bench is no further on in the lesson than the receiver is."""
-    if tutor.mismatch(lab) or not 0 <= senders < len(tutor.steps_of(lab)):
+    if tutor.mismatch(lab) or not 0 <= senders < len(lab.shelf.steps):
         return False
     return plan_of(lab, senders).needs == plan_of(lab, lab.shelf.course.step).needs
 

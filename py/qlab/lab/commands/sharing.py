@@ -14,7 +14,7 @@ from qlab.lab.saving import snapshot
 from qlab.lab.saving.links import PARTS, make_link
 from qlab.lab.saving.saved import LinkNote
 from qlab.lab.saving.snapshot import Snapshot
-from qlab.lab.shelf import STUBS, Course, File, Shelf, original_source
+from qlab.lab.shelf import STUBS, Course, File, Shelf
 from qlab.messages import Effect
 
 ONE_FILE = "q-learning-lab.html"
@@ -39,9 +39,7 @@ def share(lab: Lab, here: str = "") -> Reply:
     lesson = course.lesson if here or is_on_show else ""
     if lesson and not here and step is not None and _is_answer(lab):
         stub = lab.shelf.agent(state.agent).base
-        bench = snapshot.with_head(
-            snapshot.untrained(bench), agent=stub, source=original_source(stub)
-        )
+        bench = snapshot.with_head(snapshot.untrained(bench), agent=stub, source=None)
         note["left_out"].append("answer")
     shelf = files_run_by(bench, lab.shelf)
     shelf.course = Course(lesson)
@@ -101,5 +99,5 @@ def files_run_by(bench: Snapshot, shelf: Shelf) -> Shelf:
 
 def _is_answer(lab: Lab) -> bool:
     """The bench runs an answer to one of the open lesson's exercises."""
-    is_exercise = any("check" in step for step in tutor.steps_of(lab))
+    is_exercise = any("check" in step for step in lab.shelf.steps)
     return is_exercise and lab.state.is_edited and lab.shelf.agent(lab.state.agent).base in STUBS

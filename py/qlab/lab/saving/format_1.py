@@ -6,7 +6,7 @@ from typing import Any, NotRequired, TypedDict
 
 from qlab.lab import script
 from qlab.lab.saving.shelving import SavedCourse, shelf_of
-from qlab.lab.saving.snapshot import DAMAGED, VERSION, Snapshot, parsed, require
+from qlab.lab.saving.snapshot import DAMAGED_DATA, VERSION, Snapshot, parsed, require
 from qlab.lab.shelf import GIVEN, NAME, RANDOM, File, Shelf, no_progress
 from qlab.shapes import checked
 from qlab.world.builtin import random_maze
@@ -52,7 +52,7 @@ def link_as_document(text: str) -> str:
 
 
 def from_document(data: object) -> tuple[Snapshot, Shelf]:
-    lab = checked(data, Lab, DAMAGED)
+    lab = checked(data, Lab, DAMAGED_DATA)
     require("history" in lab, "history")
     names = [lab["grid"], lab["agent"], *lab["code"], *lab["aside"], *lab["course"]["custom"]]
     require(all(re.fullmatch(NAME, name) for name in names), "list of names")
@@ -70,7 +70,11 @@ def from_document(data: object) -> tuple[Snapshot, Shelf]:
     fields: dict[str, Any] = dict(lab)
     kept = ("grid", "agent", "own", "from_map", "view", "curve", "sweeps")
     head = {"version": VERSION, "map": map.text} | {key: fields[key] for key in kept}
-    head |= {"map_name": map_name, "source": shelf.agent(lab["agent"]).text, "record": _record(lab)}
+    head |= {
+        "map_name": map_name,
+        "source": shelf.agent(lab["agent"]).own_text,
+        "record": _record(lab),
+    }
     bench = json.dumps(head), _run(lab["run"]), "", *lab["history"]
     return bench, shelf_of(list(shelf), course)
 

@@ -8,7 +8,7 @@ from qlab.lab import comparisons
 from qlab.lab.grammar import COMMANDS
 from qlab.lab.saving import format_1, snapshot
 from qlab.lab.saving.shelving import SavedCourse, shelf_of
-from qlab.lab.saving.snapshot import DAMAGED, VERSION, Snapshot
+from qlab.lab.saving.snapshot import DAMAGED, DAMAGED_DATA, VERSION, Snapshot
 from qlab.lab.shelf import GIVEN, File, Kind, Shelf, original_source
 from qlab.messages import split_command
 from qlab.shapes import checked
@@ -24,7 +24,7 @@ class SavedFile(TypedDict):
     kind: Kind
     name: str
     base: str
-    text: str
+    text: str | None  # None is the built-in agent's own
     draft: str | None
 
 
@@ -54,7 +54,10 @@ class Saved(NamedTuple):
 
 def write(saved: Saved) -> bytes:
     head, run, comparison, *blocks = saved.bench
-    files = [{key: getattr(f, key) for key in SavedFile.__annotations__} for f in saved.shelf]
+    files = [
+        SavedFile(kind=f.kind, name=f.name, base=f.base, text=f.own_text, draft=f.draft)
+        for f in saved.shelf
+    ]
     parts = {
         "format": json.dumps(FORMAT),
         "version": json.dumps(VERSION),
@@ -95,12 +98,17 @@ def _json(text: str) -> Any:
 
 
 def _from_document(data: object) -> Saved:
-    found = checked(data, Document, DAMAGED)
+    found = checked(data, Document, DAMAGED_DATA)
     snapshot.require(found["version"] == VERSION, "format version")
     parts = found["bench"], found["run"], found["comparison"]
     bench = *("" if part is None else json.dumps(part) for part in parts), *found["history"]
-    shelf = shelf_of([File(**file) for file in found["files"]], found["course"])
+    shelf = shelf_of(list(map(_file, found["files"])), found["course"])
     return Saved(bench, shelf, found.get("link"))
+
+
+def _file(saved: SavedFile) -> File:
+    text = original_source(saved["base"]) if saved["text"] is None else saved["text"]
+    return File(saved["kind"], saved["name"], text, saved["base"], saved["draft"])
 
 
 def _check(saved: Saved) -> None:

@@ -5,7 +5,7 @@ import re
 from typing import TypedDict
 
 from qlab.lab.saving.snapshot import Snapshot, parsed, require
-from qlab.lab.shelf import NAME, RESERVED, Course, File, Kind, Progress, Shelf
+from qlab.lab.shelf import NAME, RESERVED, Course, File, Kind, Progress, Shelf, original_source
 
 
 class SavedCourse(TypedDict):
@@ -20,7 +20,7 @@ class IndexEntry(TypedDict):
     kind: Kind
     name: str
     base: str
-    text: int
+    text: int | None
     draft: int | None
     replaced: list[int]
 
@@ -41,7 +41,7 @@ def take(shelf: Shelf) -> Snapshot:
             kind=file.kind,
             name=file.name,
             base=file.base,
-            text=number(file.text),
+            text=None if file.own_text is None else number(file.text),
             draft=None if file.draft is None else number(file.draft),
             replaced=list(map(number, file.replaced)),
         )
@@ -56,7 +56,7 @@ def restore(texts: Snapshot) -> Shelf:
         File(
             entry["kind"],
             entry["name"],
-            texts[entry["text"]],
+            original_source(entry["base"]) if entry["text"] is None else texts[entry["text"]],
             entry["base"],
             None if entry["draft"] is None else texts[entry["draft"]],
             tuple(texts[number] for number in entry["replaced"]),

@@ -16,7 +16,7 @@ from qlab.agents import memory
 from qlab.errors import CodeError, LabError, clipped
 from qlab.history import History
 from qlab.lab.settings import SETTINGS
-from qlab.lab.shelf import NAME
+from qlab.lab.shelf import GIVEN, NAME, original_source
 from qlab.lab.state import CURVES, MAX_SWEEPS, VIEWS, State
 from qlab.packing import packed, unpacked
 from qlab.shapes import checked
@@ -27,6 +27,7 @@ Snapshot = tuple[str, ...]
 VERSION = 2  # of everything that a lab stores
 MAX_MEMORY = 8_000_000  # bytes of an agent's variables, as codec.encode counts them
 DAMAGED = "The saved lab is damaged: it"
+DAMAGED_DATA = f"{DAMAGED}s data"
 
 
 class Head(TypedDict):
@@ -35,7 +36,7 @@ class Head(TypedDict):
     grid: str
     map_name: str
     agent: str
-    source: str
+    source: str  # stored as null while it is a built-in file, which a later release may reword
     own: dict[str, float]
     from_map: dict[str, float]
     view: str
@@ -63,6 +64,7 @@ def take(state: State, generators: bool = True) -> tuple[Snapshot, list[str]]:
     """The snapshot, and the agent's variables that it could not hold."""
     head = {"version": VERSION, "map": state.run.map.text}
     head |= {name: getattr(state, name) for name in AS_THEY_ARE}
+    head |= {} if state.is_edited else {"source": None}
     run, left_out = _saved_run(state, generators)
     return (
         json.dumps(head),
@@ -74,7 +76,10 @@ def take(state: State, generators: bool = True) -> tuple[Snapshot, list[str]]:
 
 def head_in(snapshot: Snapshot) -> Head:
     """Checks the head without running any of its code."""
-    head = parsed(snapshot[0], Head)
+    data = parsed(snapshot[0], dict[str, Any])
+    if data.get("source", "") is None and data.get("agent") in GIVEN:
+        data["source"] = original_source(data["agent"])
+    head = checked(data, Head, DAMAGED_DATA)
     names = [head["grid"], head["agent"], head["map_name"] or head["grid"]]
     require(all(re.fullmatch(NAME, name) for name in names), "list of names")
     require(head["version"] == VERSION, "format version")
@@ -124,7 +129,7 @@ def restore(snapshot: Snapshot) -> State:
 
 def parsed(text: str, shape: type[T]) -> T:
     try:
-        return checked(json.loads(text), shape, DAMAGED)
+        return checked(json.loads(text), shape, DAMAGED_DATA)
     except (ValueError, RecursionError):
         raise LabError(f"{DAMAGED} is not valid JSON.") from None
 
