@@ -297,9 +297,15 @@ class FromWorker(TypedDict, total=False):
     crashed: str
 
 
+class OtherShelf(TypedDict):
+    texts: list[str]
+    drafts: dict[str, str]
+
+
 class Start(TypedDict):
     address: str
     checkpoint: Checkpoint | None
+    others: list[OtherShelf]  # of tabs that were open beside the one that saved the checkpoint
     without: Literal["", "code", "bench"]  # what to leave out, because it would not start
 
 

@@ -169,7 +169,8 @@ def test_after_any_upset_the_card_is_true_and_its_buttons_lead_on(name, number):
         assert lab.status["lesson"]["step"] == number, commands
         if not lab.card["matches"]:
             assert text[:40] not in lab.card_text
-            [button] = lab.card["actions"]
+            button, *keep = lab.card["actions"]
+            assert len(keep) == (name in OWN)
             assert (lab.card["forward"], lab.card["asks"]) == ("", False)
             lab(button["command"])
         assert lab.status["lesson"] == {"name": name, "step": number, "matches": True}, commands
@@ -262,7 +263,31 @@ def test_a_lesson_runs_the_original_of_every_agent_that_it_speaks_of(lab):
 def test_the_hidden_maze_stays_hidden_until_its_step_is_over(lab, command):
     lab("/lesson be-the-agent")
     assert "stays hidden" in lab.refusal(command)
-    lab("/next", command)
+    assert "stays hidden" in lab("/gamma 0.5").text + lab.refusal(command)
+    lab("/next", "/next", command)
+
+
+@pytest.mark.parametrize("training", ["/episode 100", "/play max"])
+def test_putting_a_setting_back_does_not_excuse_the_training_done_with_it(lab, training):
+    lab("/lesson explore", "/answer a", "/epsilon 0.5", training)
+    if lab.lab.playback:
+        lab.lab.tick()
+    lab("/epsilon 0", "/stop"), lab.reload()("/episode 100")
+    assert "trained with settings that this step does not use" in lab.card_text
+    assert lab("/lesson setup", "/episode 100", "/status").data["lesson"]["step"] == 3
+
+
+def test_a_teachers_step_that_asks_for_a_change_in_words_can_be_done_as_written(lab):
+    steps = (
+        'setup = ["/reset", "/episode 5"]\ntext = "Make γ small and train. What is γ?"\nanswer = "{gamma}"',
+        'text = "Good. Now γ is {gamma}."',
+    )
+    lab.open("a.toml", 'title = "A"' + "".join(f"\n[[step]]\n{step}" for step in steps))
+    lab("/gamma 0.6", "/step")
+    lab(lab.card["actions"][1]["command"], "/gamma 0.5", "/episode 2", "/answer 0.5")
+    assert lab.card_text == "Good. Now γ is 0.5."
+    assert not lab("/grid maze", "/status").data["lesson"]["matches"]
+    assert "no such change" in lab("/lesson cliff", "/reset").text + lab.refusal("/lesson keep")
 
 
 def test_a_lesson_can_be_closed_restarted_and_left_for_the_next(lab):

@@ -85,9 +85,26 @@ def test_a_link_holds_only_the_files_that_the_bench_runs(lab):
 def test_a_link_to_an_exercise_holds_the_answer_only_when_asked(lab):
     lab("/lesson write-it"), lab.apply(MODEL)
     reply = lab("/share")
-    assert "leaves out your answer" in reply.text
+    assert "leaves out your experiment and your code" in reply.text
     assert "model answer" not in unpacked_link(reply.data["link"])
     assert "model answer" in unpacked_link(link_of(lab, "/share here"))
+    student = Session()
+    student("/lesson write-it"), student.apply(OWN), student(reply.data["link"])
+    assert student.state.source == OWN
+
+
+def test_a_link_to_a_teachers_lesson_holds_nothing_that_its_set_up_would_replace(lab):
+    lab.open("week-1.toml", LESSON), lab.open("homework.py", OWN), lab("/cell B1 wall", "/step")
+    reply, student = lab("/share"), Session()
+    assert reply.data["files"] == ["week-1.toml"]
+    student(reply.data["link"])
+    assert (place(student), student.status["steps"]) == (("week-1", 1, True), 0)
+
+
+def test_a_newcomer_sees_a_shared_experiment_without_the_tour(lab):
+    reply, newcomer = lab("/lesson cliff", "/epsilon 0.2", "/share"), Session()
+    assert "leaves out the lesson The cliff" in reply.text
+    assert newcomer(reply.data["link"], "/status").data["lesson"]["name"] is None
 
 
 @pytest.mark.parametrize("name", ["my-q-learning", "q-learning", "mine"])
@@ -123,7 +140,7 @@ def test_a_link_with_original_code_runs_that_and_leaves_the_receivers_edit(lab):
 def test_maps_and_lessons_of_the_same_name_are_both_kept(lab):
     sender = Session()
     sender.open("week-1.toml", LESSON.replace("30", "40")), sender("/map S..G")
-    lab.open("week-1.toml", LESSON), lab("/map S.G", link_of(sender))
+    lab.open("week-1.toml", LESSON), lab("/map S.G", link_of(sender, "/share here"))
     assert [file.file_name for file in lab.shelf] == [
         "week-1.toml",
         "my-map.txt",

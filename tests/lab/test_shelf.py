@@ -97,7 +97,7 @@ def test_undo_says_that_episodes_played_since_a_stroke_go_back_too(lab, monkeypa
     played = lab.experiment
     assert lab("/undo").text.splitlines() == [
         "Took back /cell B2 wall.",
-        f"The agent has now played 200 episodes, which is {played['episodes'] - 200:,} fewer.",
+        f"The table has now had 200 episodes of training: {played['episodes'] - 200:,} fewer than before.",
         "The grid is now small, not my-small.",
         "Play has stopped.",
         "/redo brings it all back.",
@@ -181,6 +181,16 @@ def test_deleting_a_file_that_is_in_use_takes_it_off_the_bench_too(lab):
     lab.open("mine.py", FIRST), lab("/map S.G", "/work delete mine", "/work delete my-map")
     assert (lab.reload().experiment, list(lab.shelf)) == (Session().experiment, [])
     assert "no file called" in lab.refusal("/work open mine")
+    assert "my-map, which was deleted. It is in My work again" in lab("/undo").text
+
+
+def test_a_file_that_will_not_load_is_kept_under_its_own_name(lab):
+    before = lab.open("good.py", FIRST) and lab.snapshot
+    for name in ("ivan", "olga"):
+        assert f"/work open {name}.py" in lab.open(f"{name}.py", f"def {name}(").text
+    assert (lab.reload().snapshot, lab.editor) == (before, FIRST)
+    assert lab("/work open olga") and lab.editor == "def olga("
+    assert lab.attempt("/apply").line == 1
 
 
 UPDATE = "{0}[s][a] += {1} * (r + (0 if done else self.gamma * max({0}[s2])) - {0}[s][a])"

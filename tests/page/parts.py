@@ -99,7 +99,7 @@ class Tab:
         self.autosave = Autosave(self.storage, self.reports.append)
         checkpoint = finished(self.autosave.load())
         self.engine = Engine(self, self, self.autosave.slot["drafts"])
-        self.engine.start(checkpoint)
+        self.engine.start(checkpoint, self.autosave.shelves)
         self.wait()
 
     def __call__(self, *texts, **request):

@@ -42,6 +42,29 @@ def test_a_visit_that_changes_nothing_stores_nothing_and_reloads_as_it_was(disk)
     assert idle("/step").storage.was_asked_to_keep
 
 
+def test_a_new_visit_has_the_files_and_the_progress_of_every_tab(disk):
+    first = apply(Tab(disk), edit("shared"))("/new old")
+    second = Tab(disk)("/new essay", "/lesson wind 5", "/agent q-learning")
+    apply(second, edit("newer")).type(edit("a draft"))
+    first("/step")
+    visit = Tab(disk)
+    versions = {f["file"]: [v["summary"] for v in f["versions"]] for f in visit.frame["work"]}
+    assert versions == {"q-learning.py": ["# a draft", "# shared"], "old.py": [], "essay.py": []}
+    assert (visit.steps, visit("/lesson wind").frame["lesson"]["count"]) == (1, "5 of 8")
+
+
+def test_a_deleted_file_does_not_come_back_from_an_older_slot(disk):
+    Tab(disk)("/new one", "/new two")
+    Tab(disk)(
+        "/new three",
+        Session()("/step", "/share").data["link"],
+        "/work delete one",
+        "/work delete three",
+    )
+    for _ in range(2):
+        assert [file["file"] for file in Tab(disk)("/step").frame["work"]] == ["two.py"]
+
+
 def test_a_draft_lasts_until_it_is_deleted(disk):
     tab = Tab(disk)
     tab.type(edit("a draft"))

@@ -15,6 +15,7 @@ from qlab.messages import Button, LessonEntry, LessonView, Span
 
 DIFFERS = "The lab is not as this step needs it."
 SET_UP = Button(label="Set this step up again", command="/lesson setup")
+KEEP = Button(label="The step asked for this change", command="/lesson keep")
 MAX_DIFFERENCES = 4
 
 
@@ -24,10 +25,12 @@ def title(shelf: Shelf, name: str) -> str:
 
 def menu(shelf: Shelf) -> list[LessonEntry]:
     finished = [name for name, progress in shelf.course.progress.items() if progress["finished"]]
-    return [
-        LessonEntry(name=name, title=title(shelf, name), done=name in finished)
-        for name in shelf.lessons
-    ]
+    entries: dict[str, LessonEntry] = {}
+    for name in shelf.lessons:
+        shown = title(shelf, name)
+        shown = f"{shown} ({name})" if shown in entries else shown
+        entries[shown] = LessonEntry(name=name, title=shown, done=name in finished)
+    return list(entries.values())
 
 
 def next_lesson(shelf: Shelf) -> str:
@@ -61,7 +64,7 @@ def view(lab: Lab) -> LessonView:
     )
     if differs:
         card["paragraphs"] = [[_span("strong", DIFFERS)], [_span("text", " ".join(differs))]]
-        card["actions"] = [SET_UP]
+        card["actions"] = [SET_UP] if course.lesson in LESSONS else [SET_UP, KEEP]
     elif step:
         is_open, commands = not tutor.is_behind(lab), suggested(step)
         choices = step.get("choices", []) if is_open else []

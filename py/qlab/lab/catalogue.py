@@ -52,6 +52,17 @@ def _difference(file: File, text: str) -> str:
     """Enough to tell one version from another."""
     if file.kind == "map":
         return f"It has {counted(text.count('#'), 'wall')}."
-    own = {line.strip() for line in file.text.splitlines()}
-    new = [line.strip() for line in text.splitlines() if line.strip() not in {*own, ""}]
-    return clipped(new[0], 80) if new else f"It has {counted(len(text.splitlines()), 'line')}."
+    now, then = (
+        [line.strip() for line in t.splitlines() if line.strip()] for t in (file.text, text)
+    )
+    if added := _only_in(then, now):
+        return added
+    if removed := _only_in(now, then):
+        return f"It does not have: {removed}"
+    return f"It has {counted(len(text.splitlines()), 'line')}."
+
+
+def _only_in(lines: list[str], others: list[str]) -> str:
+    """The first such line."""
+    known = set(others)
+    return next((clipped(line, 80) for line in lines if line not in known), "")

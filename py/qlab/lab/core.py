@@ -1,7 +1,7 @@
 """The Lab: runs a request so that it happens whole, or falls back to the last checkpoint."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from time import monotonic
 from typing import TYPE_CHECKING
@@ -88,7 +88,7 @@ class Lab:
         self.stopping, self.file = False, request.get("file")
         if "drafts" in request:  # they are kept even if the command fails
             self.shelf.keep_typing(request["drafts"])
-            self.timeline = self.timeline._replace(shelf=shelving.take(self.shelf))
+            self._commit_shelf()
         try:
             with reporting_mistakes():
                 if self.playback:
@@ -173,6 +173,21 @@ class Lab:
         elif not state.map_name:
             state.map_name = self.shelf.unused_name("map", script.drawn_name(state.grid))
 
+    def gather(self, texts: snapshot.Snapshot, drafts: dict[str, str]) -> None:
+        """Takes in another tab's shelf. A damaged one stays where it is."""
+        with suppress(LabError, LookupError):
+            other = shelving.restore(texts)
+            other.keep_typing(drafts)
+            self.shelf.gather(other)
+            self._commit_shelf()
+
+    def keep_though_failing(self, file: File) -> File:
+        """Shelves a file for good, although the command that brought it is about to fail."""
+        self.shelf = shelving.restore(self.timeline.shelf)
+        file = self.shelf.add(file)
+        self._commit_shelf()
+        return file
+
     def separate(self, label: str) -> None:
         """What follows is a change of its own, for /undo."""
         self.commit()
@@ -190,7 +205,8 @@ class Lab:
         self._shelve_map()
         if self._changed:
             self.secure()
-        self.timeline = self.timeline._replace(current=current, shelf=shelving.take(self.shelf))
+        self.timeline = self.timeline._replace(current=current)
+        self._commit_shelf()
         self._committed = monotonic()
 
     def commit_if_due(self) -> None:
@@ -213,6 +229,9 @@ class Lab:
             f"{listed(self.unsaved, 'and')} cannot be saved, so undo and saving will start that "
             "afresh. Numbers, text, lists, tuples, dicts, sets, deques and arrays can be."
         )
+
+    def _commit_shelf(self) -> None:
+        self.timeline = self.timeline._replace(shelf=shelving.take(self.shelf))
 
     def _shelve_map(self) -> None:
         state, text = self.state, self.state.run.map.text

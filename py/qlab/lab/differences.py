@@ -70,6 +70,12 @@ def differences(lab: "Lab", needs: Needs) -> list[Difference]:
     for condition in needs.conditions + (() if is_restarted else needs.training):
         if not condition.holds(facts):
             found.append(_of_condition(condition, facts(condition.name)))
+    if lab.state.strayed and needs.allowed:
+        found.append(
+            Difference(
+                "strayed", "", "The agent has trained with settings that this step does not use."
+            )
+        )
     for name in sorted(needs.originals - {lab.state.agent}):
         if (file := lab.shelf.agent(name)).text != file.original:
             found.append(
@@ -101,7 +107,8 @@ def has_comparison(lab: "Lab", needs: Needs) -> bool:
 
 def causes(found: list[Difference]) -> list[Difference]:
     """Another map or agent explains most other differences, so only that is worth saying."""
-    return [d for d in found if d.fact in ("map", "grid", "agent")] or found
+    main = [d for d in found if d.fact in ("map", "grid", "agent")]
+    return main or [d for d in found if d.fact != "strayed"] or found
 
 
 def name_of(fact: str) -> str:

@@ -69,7 +69,7 @@ def facts_of(lab: "Lab") -> Facts:
         "path_steps": lambda: len(greedy_path(world, run.agent.values, run.tries).landings),
         "start_value": lambda: max(run.agent.values(world.start)),
         "optimal": optimal,
-        "prediction": lambda: lab.shelf.course.here["prediction"] or "nothing",
+        "prediction": lambda: lab.shelf.course.here["prediction"] or "none",
     }
 
     def fact(name: str) -> Any:

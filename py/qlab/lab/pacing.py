@@ -10,6 +10,7 @@ from qlab.agents.mistakes import checked_row
 from qlab.cells import MOVES
 from qlab.episode import Watcher
 from qlab.figures import counted, short
+from qlab.lab import tutor
 from qlab.lab.state import State
 from qlab.messages import Progress
 from qlab.world.rules import Landing
@@ -71,6 +72,7 @@ def train(
     """Slices until `done` reaches the total, or the user stops it."""
     lab.changed()
     lab.secure()
+    tutor.before_training(lab)
     lab.last_step = ""
     while True:
         yield Progress(done=done() / max(total, 1), text=f"{done():,} of {counted(total, unit)}")
@@ -107,7 +109,9 @@ class Playback:
             due = int(self._owed)
         self._clock = now
         if due:
-            self._pacer = self._pacer or Pacer(state, self.verb)
+            if not self._pacer:
+                tutor.before_training(lab)
+                self._pacer = Pacer(state, self.verb)
             steps = run.steps
             before = state.table() if due == 1 and lab.speed <= 15 else None
             play = run.drop if self.verb == "explore" else lambda n, watch: run.play(n, watch=watch)

@@ -15,12 +15,13 @@ from qlab.errors import LabError, clipped
 from qlab.world.builtin import GRIDS
 
 Kind = Literal["agent", "map", "lesson"]
+Names = dict[tuple[Kind, str], str]  # what the files of another shelf are called on this one
 ENDINGS: dict[Kind, str] = {"agent": ".py", "map": ".txt", "lesson": ".toml"}
 STUBS = tuple(f"my-{exercise}" for exercise in EXERCISES)
 GIVEN = (*AGENTS, *STUBS)  # the agents that every lab has
 ORIGINAL = "original"  # /compare's word for an edited agent's first form
 CUSTOM, RANDOM = "custom", "random"  # the grids that are not built in
-LESSON_VERBS = ("back", "restart", "setup", "next", "close")
+LESSON_VERBS = ("back", "restart", "setup", "keep", "next", "close")
 # Commands already use these words for something else.
 RESERVED: dict[Kind, tuple[str, ...]] = {
     "agent": (ORIGINAL,),
@@ -190,6 +191,31 @@ class Shelf:
             break
         self.put(file)
         return file
+
+    def take_progress(self, theirs: Course, names: Names) -> None:
+        """In each lesson, the further of the two places is kept."""
+        for stored, progress in theirs.progress.items():
+            name = names.get(("lesson", stored), stored)
+            progress["map"] = names.get(("map", progress["map"]), "")
+            both = progress, self.course.progress.get(name, progress)
+            finished = any(found["finished"] for found in both)
+            self.course.progress[name] = max(both, key=lambda found: found["reached"])
+            self.course.progress[name]["finished"] = finished
+
+    def gather(self, other: "Shelf") -> None:
+        """Takes in the shelf of another tab, which may share files with this one."""
+        names: Names = {}
+        for file in other:
+            own = self.files.get((file.kind, self.name_of(file.kind, file.name, file.text)))
+            if own and {own.text, *own.replaced} & {file.text, *file.replaced}:
+                is_newer = own.text in file.replaced and file.text not in own.replaced
+                own = own.keeping(*file.replaced, file.text, file.draft)
+                self.put(own.with_text(file.text) if is_newer else own)
+            else:
+                own = self.add(file)
+                self.put(own.keeping(*file.replaced))
+            names[file.kind, file.name] = own.name
+        self.take_progress(other.course, names)
 
     def unused_name(self, kind: Kind, stem: str) -> str:
         return next(name for name in _numbered(kind, stem) if (kind, name) not in self.files)

@@ -29,6 +29,7 @@ class State:
     view: str = VIEWS[0]
     curve: str = CURVES[0]
     sweeps: int = 0
+    strayed: bool = False  # it has trained while the lab was not as the open lesson needed
     record: list[str] = field(default_factory=list)  # a script that leads here
     comparison: str = ""  # the latest, a `comparisons.Stored` as JSON
     program: Program = field(init=False)
@@ -42,7 +43,7 @@ class State:
         self.program = Program(self.source, int(chosen.get("seed", 1)))
         settings = resolve(self.program, chosen)
         self.run = Run(self.program.create(len(map.rows), map.columns, settings), map, settings)
-        self.opened_at = None
+        self.opened_at, self.strayed = None, False
         # Nothing that came before matters now, so the script begins again and forgets old code.
         own = {name: value for name, value in self.own.items() if settings.get(name) == value}
         self.record = script.opening(self.agent, self.source, self.grid, map, own)

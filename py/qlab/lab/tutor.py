@@ -6,7 +6,7 @@ from qlab.course.lessons import Step, goal_of, is_question, is_reading
 from qlab.errors import LabError
 from qlab.lab import staging
 from qlab.lab.differences import Difference, differences
-from qlab.lab.facts import facts_of
+from qlab.lab.facts import configuration, facts_of
 from qlab.lab.grammar import Reply, parse
 from qlab.lab.plans import name_of, plan_of
 
@@ -35,8 +35,24 @@ def mismatch(lab: "Lab") -> list[Difference]:
         return []
     course = lab.shelf.course
     found = differences(lab, plan_of(lab, course.step).needs)
-    waived = course.here["waived"]
-    return [d for d in found if f"{course.step} {d.key}" not in waived]
+    waived = set(course.here["waived"])
+    return [d for d in found if not waived & {f"{course.step} {d.key}", f"{course.step} {d.fact}"}]
+
+
+def accept_changes(lab: "Lab") -> None:
+    """A teacher's text can ask for a change in words, which only the student can tell."""
+    course = lab.shelf.course
+    facts = [difference.fact for difference in mismatch(lab)]
+    training = map(str, plan_of(lab, course.step).needs.training)  # the change may blank the table
+    keys = (f"{course.step} {fact}" for fact in (*facts, *training, "strayed"))
+    course.note(waived=list(dict.fromkeys([*course.here["waived"], *keys])))
+
+
+def before_training(lab: "Lab") -> None:
+    """Putting a setting back does not put back what was learned with it."""
+    if not (lab.for_lesson or lab.state.strayed):
+        names = configuration(lab).keys()
+        lab.state.strayed = any(difference.fact in names for difference in mismatch(lab))
 
 
 def refuse_to_reveal(lab: "Lab") -> None:
@@ -44,7 +60,7 @@ def refuse_to_reveal(lab: "Lab") -> None:
     if not current_step(lab) or is_behind(lab):
         return
     hides = plan_of(lab, lab.shelf.course.step).needs.hidden
-    if hides and {difference.fact for difference in mismatch(lab)} <= {"view"}:
+    if hides and all(difference.fact != "map" for difference in mismatch(lab)):
         raise LabError(STILL_HIDDEN)
 
 

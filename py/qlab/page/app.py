@@ -64,7 +64,9 @@ class App:
 
         self.log = Log()
         engine = self.engine = Engine(self, Browser(), autosave.slot["drafts"])
-        engine.start(checkpoint)  # first, so that the worker gets on while the panels are built
+        engine.start(
+            checkpoint, autosave.shelves
+        )  # first, so that it starts as the panels are built
         self.grid, self.curve, self.results = Grid(), CurvePanel(), CompareResults()
         self.pointer, self.controls = Pointer(self.grid, engine), ControlPanel(engine)
         self.form, self.box = CompareForm(engine), CommandBox()
@@ -120,7 +122,7 @@ class App:
         for effect in answer["effects"][:5]:
             self._carry_out(effect, asked=name in ("save", "export", "work", "shelf"))
         if not answer["ok"]:
-            self._mark_mistake(request, answer)
+            self.editor.mark(answer, in_draft=name == "apply")
         if not answer["ok"] or request["text"].endswith(" "):  # a refusal, or an emptied field
             self.controls.revert()
         self.log.reply(answer, seek=not answer["ok"] or name in ("share", "why", "glossary"))
@@ -190,17 +192,6 @@ class App:
         elif gesture:
             request["gesture"] = gesture
         self.engine.submit(request)
-
-    def _mark_mistake(self, request: Request, answer: Answer) -> None:
-        """A file that will not load is shown in the editor, where there is no draft to cover."""
-        name, file = split_command(request["text"])[0], request.get("file")
-        if name != "open":
-            self.editor.mark(answer, in_draft=name == "apply")
-        elif answer["line"] and file:
-            text = decoded(file["data"]).decode("utf-8-sig", "replace")
-            if self.editor.offer(text):
-                self.editor.mark(answer, in_draft=True)
-                self.side.open("code")
 
     def _carry_out(self, effect: Effect, asked: bool) -> None:
         """A download needs to have been asked for: an agent's code could forge the effect."""

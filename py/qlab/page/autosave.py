@@ -2,7 +2,8 @@
 
 Each tab writes to a slot of its own. A reload keeps its slot. Any other visit starts from the
 latest slot, and gets one of its own at its first change. So no tab can overwrite another's work,
-a visit that changes nothing stores nothing, and only the user ever deletes a slot.
+a visit that changes nothing stores nothing, and only the user ever deletes a slot. A new visit also
+gathers the shelves of the tabs that were open beside the latest one.
 """
 
 import json
@@ -13,7 +14,7 @@ from random import getrandbits
 from typing import NotRequired, Protocol, TypedDict
 
 from qlab.errors import LabError
-from qlab.messages import Checkpoint, Keys, Request, split_command
+from qlab.messages import Checkpoint, Keys, OtherShelf, Request, split_command
 from qlab.shapes import checked
 
 COPY = "copy of "
@@ -26,9 +27,11 @@ class Slot(TypedDict):
     visiting: bool  # someone else's link, not yet worked on
     drafts: dict[str, str]  # typed since the last command
     current: list[str]
-    shelf: NotRequired[list[str]]  # format 1 has none of these three
+    shelf: NotRequired[list[str]]  # format 1 has none of these five
     undo: NotRequired[list[str]]
     redo: NotRequired[list[str]]
+    gathered: NotRequired[float]  # it has the files of every slot that was saved until then
+    set_aside: NotRequired[list[str]]  # and of these, which were this tab's own since then
     parent: NotRequired[str]  # only in format 1
 
 
@@ -58,6 +61,7 @@ class Storage(Protocol):
 class Autosave:
     def __init__(self, storage: Storage, report: Callable[[bool], None]) -> None:
         self.slot = Slot(id=_new_id(), saved=0, label="", visiting=False, drafts={}, current=[])
+        self.shelves: list[OtherShelf] = []
         self._storage, self._report = storage, report
         self._pieces: dict[str, str] = {}
         self._stored: set[str] = set()  # in this tab's own slot
@@ -75,6 +79,8 @@ class Autosave:
                 return None
             source = found[0]
             self._pieces = await storage.pieces(source["id"])
+            if not storage.was_reloaded:
+                source = await self._gather(source, slots)
         except StorageError:
             return None
         if storage.was_reloaded and source["id"] == remembered:
@@ -91,6 +97,17 @@ class Autosave:
             with suppress(ValueError, TypeError, LabError):
                 found.append(checked(json.loads(text), Slot, "A saved lab"))
         return sorted(found, key=lambda slot: -slot["saved"])
+
+    async def _gather(self, source: Slot, slots: list[Slot]) -> Slot:
+        """Returns the source as it will be once the worker has taken the shelves in."""
+        known = source["id"], *source.get("set_aside", [])
+        for slot in slots:
+            is_new = slot["saved"] > source.get("gathered", 0) and slot["id"] not in known
+            if is_new and "shelf" in slot and not slot["visiting"]:
+                pieces = await self._storage.pieces(slot["id"])
+                texts = [pieces.get(key, "") for key in slot["shelf"]]
+                self.shelves.append(OtherShelf(texts=texts, drafts=slot["drafts"]))
+        return source | {"gathered": slots[0]["saved"], "set_aside": []}
 
     async def others(self) -> list[Slot]:
         """The slots that hold something that this tab does not."""
@@ -129,6 +146,7 @@ class Autosave:
         """Leaves the work so far in its slot for good, and carries on in a new one."""
         if self._stored:
             self._source, self._stored = self.slot["id"], set()
+            self.slot["set_aside"] = [*self.slot.get("set_aside", []), self._source]
             self.slot["id"] = _new_id()
             self._storage.remembered = COPY + self._source
 

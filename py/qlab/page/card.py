@@ -85,4 +85,4 @@ class Card:
 def _style(label: str, command: str) -> str:
     if label == command:
         return "run"
-    return "" if command.startswith("/answer ") else "primary"
+    return "" if command.startswith(("/answer ", "/lesson keep")) else "primary"

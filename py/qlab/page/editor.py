@@ -64,13 +64,6 @@ class Editor:
         self._mark, self._reading = (line, answer["text"].partition("\n")[0]), ""
         self._refresh()
 
-    def offer(self, text: str) -> bool:
-        """Takes a file that would not load as the draft, unless that would cover one."""
-        if self.has_draft:
-            return False
-        self._keep(text)
-        return True
-
     async def _load(self) -> None:
         try:
             library = await dom.glue.library("editor")

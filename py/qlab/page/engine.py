@@ -12,6 +12,7 @@ from qlab.messages import (
     Checkpoint,
     FromWorker,
     Jobs,
+    OtherShelf,
     Request,
     Start,
     ToWorker,
@@ -83,6 +84,7 @@ class Engine:
         self._listener, self._platform = listener, platform
         self._connection: Worker | None = None
         self._checkpoint: Checkpoint | None = None  # whole: `put` holds every piece
+        self._others: list[OtherShelf] = []
         self._queue: deque[Request] = deque()
         self._active: Request | None = None
         self._cancelled: list[Request] = []  # runs that were waiting when /stop came
@@ -94,8 +96,8 @@ class Engine:
     def is_busy(self) -> bool:
         return bool(self._active or self._queue) or not self.is_started
 
-    def start(self, checkpoint: Checkpoint | None) -> None:
-        self._checkpoint = checkpoint
+    def start(self, checkpoint: Checkpoint | None, others: list[OtherShelf]) -> None:
+        self._checkpoint, self._others = checkpoint, others
         self._connect()
 
     def submit(self, request: Request) -> None:
@@ -126,7 +128,12 @@ class Engine:
         self.is_started = self.is_playing = False
         connection = self._connection = self._platform.connect(self._hear, self._lose)
         without = ATTEMPTS[self._attempt][0]
-        start = Start(address=self._platform.address, checkpoint=self._checkpoint, without=without)
+        start = Start(
+            address=self._platform.address,
+            checkpoint=self._checkpoint,
+            others=self._others,
+            without=without,
+        )
         connection.send(ToWorker(start=start))
         connection.expect(True)
 
@@ -169,7 +176,7 @@ class Engine:
         if "answer" in message:
             self._finish(message["answer"])
         if "started" in message:
-            self.is_started, self._attempt = True, 0
+            self.is_started, self._attempt, self._others = True, 0, []
         if (outcome := message.get("answer") or message.get("notice")) and outcome["fatal"]:
             self._restart()
         if message.keys() & {"answer", "notice", "started"}:

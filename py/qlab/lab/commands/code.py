@@ -1,5 +1,7 @@
 """Commands that choose an agent, and put edited code to work."""
 
+from dataclasses import replace
+
 from qlab.agents.loading import AGENTS, ON_THE_AGENT
 from qlab.agents.mistakes import reporting_mistakes
 from qlab.analysis.checks import EXERCISES
@@ -173,8 +175,16 @@ def verdict(exercise: str, result: JobResult, name: str) -> Reply:
 def open_agent(lab: Lab, path: str, source: str) -> Reply:
     """A .py file becomes the agent that bears its name."""
     name = name_of(path, "my-agent")
-    file = lab.shelf.add(File("agent", name, source, base=name if name in GIVEN else ""))
-    reply = _put_to_work(lab, file)
+    blank = File("agent", name, original_source(name), base=name if name in GIVEN else "")
+    file = lab.shelf.add(replace(blank, text=source))
+    try:
+        reply = _put_to_work(lab, file)
+    except CodeError as error:
+        kept = lab.keep_though_failing(replace(blank, draft=source))
+        note = (
+            f"The text is a draft in My work. /work open {kept.file_name} shows it in the editor."
+        )
+        raise CodeError(f"{error}\n{note}", fatal=error.fatal) from None
     if file.name != name:
         reply.text += f"\nThe name {name} is taken, so this file is called {file.name}."
     reply.effects.append(CODE_TAB)

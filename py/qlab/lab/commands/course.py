@@ -26,7 +26,8 @@ IS_SET_UP = "The lab is set up for this step. /undo returns to the lab that you 
     Text("name [step]"),
     help="Lists the lessons, or opens one where you left it. /lesson back looks at the last step "
     "again, /lesson setup sets the lab up for this step again, /lesson restart starts over, "
-    "/lesson next opens the next lesson and /lesson close closes this one.",
+    "/lesson next opens the next lesson and /lesson close closes this one. In a teacher's "
+    "lesson, /lesson keep goes on with a change that the step asked for.",
     examples=(*LESSONS, *LESSON_VERBS),
     aliases=("tour",),
 )
@@ -55,6 +56,12 @@ def lesson(lab: Lab, text: str = "") -> Slices:
             return Reply("The lesson is closed. It will open again where you left it.")
         case "setup":
             return (yield from _set_up(lab))
+        case "keep" if course.lesson in LESSONS:
+            raise LabError("This lesson asks for no such change. /lesson setup sets the step up.")
+        case "keep":
+            if tutor.mismatch(lab):
+                tutor.accept_changes(lab)
+            return where(lab)
         case "restart":
             name, number = course.lesson, "1"
         case "next" if not (name := card.next_lesson(shelf)):

@@ -16,10 +16,8 @@ from qlab.lab.grammar import Reply, Slices, Text, command
 from qlab.lab.plans import plan_of
 from qlab.lab.saving import links, saved, snapshot
 from qlab.lab.saving.saved import Saved
-from qlab.lab.shelf import Course, Kind
+from qlab.lab.shelf import Course, Names
 from qlab.messages import LINK_MARK, Effect
-
-Names = dict[tuple[Kind, str], str]  # what the incoming files are called on this shelf
 
 
 @command(
@@ -62,31 +60,27 @@ def _open_link(lab: Lab, incoming: Saved) -> Slices:
     again = saved.write(Saved(bench, files_run_by(bench, incoming.shelf)))
     lab.state.record = [f"/open {links.fragment(again)}"]
     if note and note["left_out"]:
-        notes.append(
-            f"The link leaves out {listed(map(links.PARTS.__getitem__, note['left_out']), 'and')}."
-        )
+        parts = listed((f"the {part}" for part in note["left_out"]), "and")
+        notes.append(f"The link leaves out {parts}.")
     if not note or note["here"]:
         _take_progress(lab, theirs, names)
     elif theirs.lesson:
         course.go_to_own_step(lab, names.get(("lesson", theirs.lesson), theirs.lesson))
-        if note["step"] is not None and not _suits_own_step(lab, note["step"]):
-            notes = yield from staging.set_up(lab)
-    reply = _opened(lab, "the link", names, notes)
-    if theirs.lesson and (note or theirs != Course()):
-        place = course.where(lab)
-        reply.text, reply.data, reply.effects = (
-            f"{reply.text}\n{place.text}",
-            place.data,
-            place.effects,
+        suits = (
+            note["at_start"] and plan_of(lab, lab.shelf.course.step).needs == plan_of(lab, 0).needs
         )
+        if not suits or tutor.mismatch(lab):
+            notes = yield from staging.set_up(lab)
+    if lab.shelf.course == Course() and tutor.mismatch(lab):
+        lab.shelf.course.lesson = (
+            ""  # a newcomer has come for this experiment, and not for the tour
+        )
+    reply = _opened(lab, "the link", names, notes)
+    if theirs.lesson and lab.shelf.course.lesson:
+        place = course.where(lab)
+        reply.text = f"{reply.text}\n{place.text}"
+        reply.data, reply.effects = place.data, place.effects
     return reply
-
-
-def _suits_own_step(lab: Lab, senders: int) -> bool:
-    """The sender's bench is no further on in the lesson than the receiver is."""
-    if tutor.mismatch(lab) or not 0 <= senders < len(lab.shelf.steps):
-        return False
-    return plan_of(lab, senders).needs == plan_of(lab, lab.shelf.course.step).needs
 
 
 def _take_in(lab: Lab, incoming: Saved) -> Names:
@@ -112,16 +106,11 @@ def _take_in(lab: Lab, incoming: Saved) -> Names:
 
 
 def _take_progress(lab: Lab, theirs: Course, names: Names) -> None:
-    """Goes to their step. In each lesson, the further of the two places is kept."""
-    own = lab.shelf.course
-    for stored, progress in theirs.progress.items():
-        name = names.get(("lesson", stored), stored)
-        progress["map"] = names.get(("map", progress["map"]), "")
-        both = progress, own.progress.get(name, progress)
-        own.progress[name] = max(both, key=lambda found: found["reached"])
-        own.progress[name]["finished"] = any(found["finished"] for found in both)
+    """Goes to their step."""
+    lab.shelf.take_progress(theirs, names)
     if theirs.lesson:
-        own.lesson, own.step = names.get(("lesson", theirs.lesson), theirs.lesson), theirs.step
+        lab.shelf.course.lesson = names.get(("lesson", theirs.lesson), theirs.lesson)
+        lab.shelf.course.step = theirs.step
 
 
 def _opened(lab: Lab, source: str, names: Names, notes: list[str]) -> Reply:

@@ -10,11 +10,12 @@ from qlab.lab.commands.code import with_draft_note
 from qlab.lab.commands.files import GROUP, files_line
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, command
+from qlab.lab.plans import plan_of
 from qlab.lab.saving import snapshot
-from qlab.lab.saving.links import PARTS, make_link
+from qlab.lab.saving.links import make_link
 from qlab.lab.saving.saved import LinkNote
 from qlab.lab.saving.snapshot import Snapshot
-from qlab.lab.shelf import STUBS, Course, File, Shelf
+from qlab.lab.shelf import Course, File, Shelf
 from qlab.messages import Effect
 
 ONE_FILE = "q-learning-lab.html"
@@ -30,17 +31,15 @@ LOOPBACK = r"https?://(localhost|127\.|\[::1\]|0\.0\.0\.0)"
     aliases=("link",),
 )
 def share(lab: Lab, here: str = "") -> Reply:
-    address, state, course = lab.host.address, lab.state, lab.shelf.course
-    step = None if tutor.mismatch(lab) else course.step
-    note = LinkNote(left_out=[], here=bool(here), step=step)
-    bench = snapshot.take(state, generators=False)[0]
+    address, course, matches = lab.host.address, lab.shelf.course, not tutor.mismatch(lab)
     # The tour is open in every new lab, and a lesson that the lab has left is not what is on show.
-    is_on_show = course.lesson not in LESSONS or (step is not None and course.lesson != "tour")
+    is_on_show = course.lesson not in LESSONS or (matches and course.lesson != "tour")
     lesson = course.lesson if here or is_on_show else ""
-    if lesson and not here and step is not None and _is_answer(lab):
-        stub = lab.shelf.agent(state.agent).base
-        bench = snapshot.with_head(snapshot.untrained(bench), agent=stub, source=None)
-        note["left_out"].append("answer")
+    note = LinkNote(left_out=[], here=bool(here), at_start=bool(lesson) and _is_at_start(lab))
+    # Where the receiver's set-up would replace the bench, the link has no need of it.
+    is_blank = bool(lesson) and not (here or note["at_start"]) and plan_of(lab, 0).resets
+    bench = snapshot.take(Lab().state if is_blank else lab.state, generators=False)[0]
+    lab.state.program.register()
     shelf = files_run_by(bench, lab.shelf)
     shelf.course = Course(lesson)
     if own := lab.shelf.files.get(("lesson", lesson)):
@@ -56,15 +55,18 @@ def share(lab: Lab, here: str = "") -> Reply:
     effects = [Effect(kind="link", name="", data=link)]
     if lesson and not here:
         effects.append(Effect(kind="offer", name="Share my step", data="/share here"))
-    if set(note["left_out"]) - {"answer"}:
+    if note["left_out"]:
         effects.append(Effect(kind="offer", name="Save a file", data="/save"))
-    lines = [f"Here is the link, {len(link):,} characters long.", *_about(lab, lesson, note)]
+    lines = [
+        f"Here is the link, {len(link):,} characters long.",
+        *_about(lab, lesson, note, is_blank),
+    ]
     lines.append(files_line(shelf))  # last, where a short log shows it beside the link
     data = {"link": link, "files": [file.file_name for file in shelf]}
     return with_draft_note(lab, Reply("\n".join(lines), data, effects=effects))
 
 
-def _about(lab: Lab, lesson: str, note: LinkNote) -> Iterator[str]:
+def _about(lab: Lab, lesson: str, note: LinkNote, is_blank: bool) -> Iterator[str]:
     address = lab.host.address
     if not address.startswith("http") or re.match(LOOPBACK, address):
         yield (
@@ -78,10 +80,13 @@ def _about(lab: Lab, lesson: str, note: LinkNote) -> Iterator[str]:
             f"It opens {card.title(lab.shelf, lesson)} at the first step, or where the receiver "
             "left it. /share here makes a link to your own step, with your lab as it is."
         )
-    if "answer" in note["left_out"]:
-        yield "It leaves out your answer to the exercise."
-    if too_large := [PARTS[part] for part in note["left_out"] if part != "answer"]:
-        parts = listed(too_large, "and")
+    elif (left := lab.shelf.course.lesson) not in ("", "tour"):
+        title = card.title(lab.shelf, left)
+        yield f"It leaves out the lesson {title}, because the lab is not as its step needs it."
+    if is_blank:
+        yield "It leaves out your experiment and your code."
+    if note["left_out"]:
+        parts = listed((f"the {part}" for part in note["left_out"]), "and")
         yield f"To stay short, it leaves out {parts}. /save writes a file with everything."
     if lab.unsaved:
         yield lab.unsaved_note()
@@ -97,7 +102,11 @@ def files_run_by(bench: Snapshot, shelf: Shelf) -> Shelf:
     return found
 
 
-def _is_answer(lab: Lab) -> bool:
-    """The bench runs an answer to one of the open lesson's exercises."""
-    is_exercise = any("check" in step for step in lab.shelf.steps)
-    return is_exercise and lab.state.is_edited and lab.shelf.agent(lab.state.agent).base in STUBS
+def _is_at_start(lab: Lab) -> bool:
+    """The bench suits the lesson's first step, and cannot hold the answer to an exercise."""
+    if any("check" in step for step in lab.shelf.steps) or not tutor.current_step(lab):
+        return False
+    return (
+        not tutor.mismatch(lab)
+        and plan_of(lab, lab.shelf.course.step).needs == plan_of(lab, 0).needs
+    )

@@ -46,6 +46,8 @@ def _go_to(lab: Lab, entry: Entry) -> tuple[Entry, list[str]]:
     new.agent = shelf.name_of("agent", new.agent, new.source)
     if new.map_name:
         new.map_name = shelf.name_of("map", new.map_name, new.run.map.text)
+    used = {"agent": new.agent if new.is_edited else "", "map": new.map_name}
+    deleted = [name for kind, name in used.items() if name and (kind, name) not in shelf.files]
     before = file = shelf.agent(new.agent)
     if file.text != new.source and (old.agent, old.source) != (new.agent, new.source):
         file = file.unapplied(new.source)
@@ -54,6 +56,10 @@ def _go_to(lab: Lab, entry: Entry) -> tuple[Entry, list[str]]:
     shelf.put(file)
 
     lines = _training(old, new) + _changes(old, new, entry.label)
+    lines += [
+        f"This experiment uses {name}, which was deleted. It is in My work again."
+        for name in deleted
+    ]
     if file.draft != before.draft and file.draft is not None:
         lines.append("Your text is in the editor as a draft. It is not applied.")
     elif before.text not in (file.text, file.draft, file.original):
@@ -73,7 +79,9 @@ def _training(old: State, new: State) -> list[str]:
     for unit, was, now in counts:
         if was != now:
             change = f"{was - now:,} fewer" if now < was else f"{now - was:,} more"
-            return [f"The agent has now played {counted(now, unit)}, which is {change}."]
+            return [
+                f"The table has now had {counted(now, unit)} of training: {change} than before."
+            ]
     return []
 
 
@@ -87,7 +95,8 @@ def _changes(old: State, new: State, label: str) -> list[str]:
     if old.agent != new.agent:
         lines.append(f"The agent is now {new.agent}, not {old.agent}.")
     elif old.source != new.source:
-        lines.append(f"{new.agent} now runs {'other' if new.is_edited else 'its original'} code.")
+        code = "a different version of your code" if new.is_edited else "its original code"
+        lines.append(f"{new.agent} now runs {code}.")
     for name, value in new.values.items():
         if was.get(name, value) != value and name not in named:
             lines.append(f"{name_of(name)} is now {shown(value)}, not {shown(was[name])}.")

@@ -69,7 +69,9 @@ def from_document(data: object) -> tuple[Snapshot, Shelf]:
     course = _course(lab["course"], shelf)
     fields: dict[str, Any] = dict(lab)
     kept = ("grid", "agent", "own", "from_map", "view", "curve", "sweeps")
-    head = {"version": VERSION, "map": map.text} | {key: fields[key] for key in kept}
+    head = {"version": VERSION, "map": map.text, "strayed": False} | {
+        key: fields[key] for key in kept
+    }
     head |= {
         "map_name": map_name,
         "source": shelf.agent(lab["agent"]).own_text,

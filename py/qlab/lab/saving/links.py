@@ -13,12 +13,6 @@ from qlab.messages import LINK_MARK
 
 MAX_LINK = 8000
 MAX_UNPACKED = 2_000_000
-PARTS: dict[Part, str] = {
-    "answer": "the sender's answer to the exercise",
-    "comparison": "the comparison",
-    "curve": "the curve",
-    "table": "the table",
-}
 
 
 def make_link(address: str, bench: Snapshot, shelf: Shelf, note: LinkNote) -> str:

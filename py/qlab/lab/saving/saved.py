@@ -15,7 +15,7 @@ from qlab.shapes import checked
 from qlab.world.reading import read_map
 
 FORMAT = "q-learning-lab"
-Part = Literal["comparison", "curve", "table", "answer"]
+Part = Literal["comparison", "curve", "table"]
 
 
 class SavedFile(TypedDict):
@@ -31,7 +31,7 @@ class SavedFile(TypedDict):
 class LinkNote(TypedDict):
     left_out: list[Part]
     here: bool  # the sender asked for their own place in the lesson
-    step: int | None  # the lesson's step that the bench is set up for, if there is one
+    at_start: bool  # the bench suits the lesson's first step
 
 
 class Document(TypedDict):

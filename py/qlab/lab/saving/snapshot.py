@@ -42,6 +42,7 @@ class Head(TypedDict):
     view: str
     curve: str
     sweeps: int
+    strayed: bool
     record: list[str]
 
 
@@ -123,7 +124,8 @@ def restore(snapshot: Snapshot) -> State:
             _restore_run(state, parsed(run, SavedRun), tuple(blocks))
         except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError):
             raise LabError(f"{DAMAGED}s table or curve cannot be read.") from None
-        state.record, state.opened_at = head["record"], state.run.steps
+        state.record, state.strayed = head["record"], head["strayed"]
+        state.opened_at = state.run.steps
     return state
 
 
