@@ -64,7 +64,7 @@ SAMPLES = [
     *("/policy", "/solve", "/iterate 2", "/why", "/status", "/inspect B2", "/help", "/glossary q"),
     *("/code", "/new", "/restore", "/check q-learning", "/compare sarsa q runs=2 episodes=1"),
     *("/save", "/open #lab=x", "/share", "/next", "/answer a", "/answer 2", "/nonsense"),
-    *("/work", "/work open my-agent", "/work open q-learning 1", "/work open my-small 1"),
+    *("/work", "/work open my-agent", "/work open q-learning 1", "/work open my-map 1"),
     *(
         "/work rename my-agent mine",
         "/work delete my-map",

@@ -210,3 +210,24 @@ def replies(*arguments, **options):
         json.loads(line)
         for line in qlab("run", "--json", *arguments, **options).stdout.splitlines()
     ]
+
+
+def _with_table(table, entry, best, above="from collections import defaultdict"):
+    update = (
+        f"{entry} = {{old}} + self.alpha * (r + self.gamma * (0.0 if done else {best}) - {{old}})"
+    )
+    old = "self.Q.get((s, a), 0.0)" if table == "{}" else entry
+    return agent_source(
+        update.replace("{old}", old), above, f"def __init__(self):\n    self.Q = {table}"
+    )
+
+
+STATES, PAIRS = "range(self.rows * self.columns)", "max(self.Q[s2, b] for b in range(4))"
+DICT_TABLES = {
+    "dict rows": _with_table(f"{{s: dict.fromkeys(range(4), 0.0) for s in {STATES}}}", "self.Q[s][a]", "max(self.Q[s2].values())"),
+    "a list of dicts": _with_table(f"[dict.fromkeys(range(4), 0.0) for s in {STATES}]", "self.Q[s][a]", "max(self.Q[s2].values())"),
+    "nested defaults": _with_table("defaultdict(lambda: defaultdict(float))", "self.Q[s][a]", "max(self.Q[s2][b] for b in range(4))"),
+    "default pairs": _with_table("defaultdict(float)", "self.Q[s, a]", PAIRS),
+    "every pair": _with_table(f"{{(s, a): 0.0 for s in {STATES} for a in range(4)}}", "self.Q[s, a]", PAIRS),
+    "an empty dict": _with_table("{}", "self.Q[s, a]", "max(self.Q.get((s2, b), 0.0) for b in range(4))"),
+}  # fmt: skip

@@ -1,5 +1,6 @@
 """Errors whose text is written for the person at the keyboard."""
 
+import traceback
 from collections.abc import Iterable
 
 
@@ -14,6 +15,17 @@ class CodeError(LabError):
         super().__init__(message)
         self.line = line
         self.fatal = fatal  # the interpreter should be replaced
+
+
+class LabFaultError(CodeError):
+    """A fault in the lab's own code. It stops a command as a fault in an agent's does."""
+
+    def __init__(self, cause: BaseException) -> None:
+        lines = ["The lab's own code has failed. This is not your mistake. Please report it with:"]
+        for frame in traceback.extract_tb(cause.__traceback__)[-12:]:
+            path = "/".join(frame.filename.replace("\\", "/").split("/")[-2:])
+            lines.append(f"  {path}, line {frame.lineno}, in {frame.name}")
+        super().__init__("\n".join([*lines, f"{type(cause).__name__}: {clipped(str(cause), 300)}"]))
 
 
 class LibrariesNeeded(BaseException):

@@ -31,6 +31,7 @@ class Attachment(TypedDict):
 class Request(TypedDict):
     text: str
     file: NotRequired[Attachment]
+    name: NotRequired[str]  # the command that the text runs, however it is spelt; the page sets it
     gesture: NotRequired[str]  # requests of one drag or stroke share one undo entry
     drafts: NotRequired[dict[str, str]]  # what was typed in the editor and is not on the shelf yet
     card: NotRequired[str]  # the `place` of the lesson's card on which it was pressed
@@ -55,7 +56,7 @@ class Answer(TypedDict):
 
 
 class Job(TypedDict):
-    kind: Literal["trial", "check"]
+    kind: Literal["trial", "check", "traits"]
     group: int
     seed: int
 
@@ -63,6 +64,7 @@ class Job(TypedDict):
 class JobResult(TypedDict, total=False):
     value: Any
     error: str
+    fatal: bool  # the interpreter should be replaced
 
 
 class Keys(TypedDict):
@@ -151,6 +153,7 @@ class Controls(TypedDict):
     agent: str
     agents: list[str]
     edited: bool
+    caption: str  # the settings, for a picture
     values: dict[str, float]
     now: dict[str, str]  # α and ε, once they have decayed
     parameters: list[Knob]
@@ -239,7 +242,7 @@ class SeriesView(TypedDict):
     path: list[int]
     caption: str
     sweep: str
-    point: list[float]  # the parameter, the final figure and its half-width
+    point: list[float]  # the parameter if the agent has it, the final figure and its half-width
 
 
 class Comparison(TypedDict):
@@ -292,9 +295,11 @@ class FromWorker(TypedDict, total=False):
     checkpoint: Checkpoint
     jobs: Jobs
     result: str  # a JobResult as JSON, passed on unread
+    failure: Literal["", "error", "fatal"]  # of that job
     answer: Answer
     notice: Answer  # /play has ended by itself
     crashed: str
+    fault: str  # the worker's own code has failed, and it can do no more
 
 
 class OtherShelf(TypedDict):

@@ -15,7 +15,7 @@ from time import monotonic
 from typing import Any, TypeVar
 
 from qlab.analysis.jobs import Batch, run_job
-from qlab.errors import CodeError, LabError, LibrariesNeeded
+from qlab.errors import CodeError, LabError, LabFaultError, LibrariesNeeded
 from qlab.lab import Host, Lab, Reply
 from qlab.lab.facts import facts_of
 from qlab.lab.frames import Framer
@@ -53,7 +53,7 @@ class Worker:
         self._framer, self._mirror = Framer(), Mirror()
         self._lab: Lab | None = None
         self._batch: Batch | None = None
-        self._stop = False
+        self._stop, self._fault = False, ""
         self._next_frame = 0.0
         self._loop = self._serve()
         pulse.listener = self.send
@@ -85,8 +85,12 @@ class Worker:
         printer: Any = self._printer
         with redirect_stdout(printer), redirect_stderr(printer):
             began = monotonic()
-            while (delay := next(self._loop)) == 0 and monotonic() - began < TURN:
-                pass
+            try:
+                while (delay := next(self._loop, None)) == 0 and monotonic() - began < TURN:
+                    pass
+            except Exception as error:  # an agent's own errors have all been caught further in
+                self.send(fault=str(LabFaultError(error)))
+                return None
         return delay
 
     def send(self, **message: Any) -> None:
@@ -122,9 +126,14 @@ class Worker:
         if "start" in message:
             yield from self._start(message["start"])
         elif "job" in message:
-            self.send(result=json.dumps(run_job(message["job"], json.loads(message["group"]))))
+            result = run_job(message["job"], json.loads(message["group"]))
+            failure = "fatal" if result.get("fatal") else "error" if "error" in result else ""
+            self.send(result=json.dumps(result), failure=failure)
         elif "warm" in message:
             import_module("qlab.lab.report")
+            if self._lab:
+                self._framer.learn_parameters(self._lab)
+                yield from self._publish(self._lab)
         elif self._lab and "request" in message:
             yield from self._perform(self._lab, message["request"])
         elif self._lab and not self._lab.playback:
@@ -203,6 +212,11 @@ class Worker:
     def _frame(self, lab: Lab) -> dict[str, Any]:
         try:
             return {"frame": self._framer.changes(lab)}
+        except LabFaultError as fault:
+            if (text := str(fault)) != self._fault:
+                self._fault = text
+                self.send(notice=_answer(Reply(text, ok=False)))
+            return {}
         except CodeError:
             return {}  # a table that has just gone bad: the run's next checkpoint reports it
 

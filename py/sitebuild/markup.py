@@ -9,6 +9,7 @@ from qlab.course.lessons import LESSONS, builtin_text, read_lesson
 from qlab.course.markup import paragraphs
 from qlab.lab.card import place
 from qlab.lab.commands.help import by_group
+from qlab.lab.grammar import SPELLINGS
 from qlab.lab.settings import MAIN, RULES, SETTINGS
 from qlab.page.html import knob_html, options_html, paragraphs_html
 from qlab.world.builtin import GRIDS
@@ -41,5 +42,9 @@ def parts() -> dict[str, str]:
 def command_list() -> str:
     """For completion in the command box."""
     commands = [command for _, group in by_group() for command in group]
-    listed = [{"name": c.name, "usage": c.usage, "examples": c.examples} for c in commands]
+    listed = [
+        {"name": c.name, "usage": c.usage, "examples": c.examples}
+        | {"spellings": [word for word, name in SPELLINGS.items() if name == c.name]}
+        for c in commands
+    ]
     return json.dumps(listed, separators=(",", ":"))

@@ -1,8 +1,9 @@
 import json
+import re
 
 import pytest
 
-from support import STOCK, Session, agent_source
+from support import DICT_TABLES, STOCK, Session, agent_source
 
 
 @pytest.mark.parametrize(
@@ -20,7 +21,30 @@ from support import STOCK, Session, agent_source
             4,
         ),
         (agent_source(methods="def __init__(self):\n    self.Q = [0.0] * 25"), "wrong shape", 4),
-        (agent_source(methods="alpha = Parameter(0.1)"), "lab's own settings", None),
+        (agent_source(methods="alpha = Parameter(0.1)"), "lab's own settings", 6),
+        (agent_source(methods="k = Parameter(0.5, 'help')"), "three numbers", 6),
+        (agent_source(methods="k = Parameter(5)"), "between the other two", 6),
+        (agent_source(methods="k = Parameter(0.5),"), "Remove the comma", 6),
+        (
+            agent_source(methods="def __init__(self):\n    self.k = Parameter(0.5)"),
+            "belongs in the class",
+            7,
+        ),
+        (agent_source().replace("def learn", "def lern"), "Did you mean learn?", 4),
+        (agent_source(methods="def _init_(self):\n    pass"), "Did you mean __init__?", 6),
+        (agent_source().replace("(self, ", "("), "learn has no self", 4),
+        (agent_source().replace(", done", ""), "Write def learn(self, s, a, r, s2, done):", 4),
+        (agent_source() + "def act(self, s):\n    return 0", "outside the class", 6),
+        (
+            agent_source(methods="def __init__(self):\n    self.Q = {'A1': [0] * 4}"),
+            "the key 'A1'",
+            6,
+        ),
+        (
+            agent_source(methods="def values(self, s):\n    return dict.fromkeys(range(4), 0)"),
+            "not four numbers",
+            6,
+        ),
     ],
 )
 def test_a_failed_apply_leaves_the_previous_code_running(lab, source, words, line):
@@ -118,6 +142,47 @@ def test_the_shared_random_generators_repeat_and_undo_too(lab, above, draw):
     assert lab("/episode 5", "/status").data["q"] == first
 
 
+@pytest.mark.parametrize("name", DICT_TABLES)
+def test_a_table_in_dicts_works_everywhere(lab, name):
+    stock = Session()
+    lab.apply(DICT_TABLES[name])
+    lab("/episode 10", "/step", "/undo"), lab.reload()("/episode 20"), stock("/episode 30")
+    for command in ("/policy", "/inspect A5", "/compare runs=2 episodes=9"):
+        assert lab(command).text.replace(" (edited)", "") == stock(command).text
+    assert (lab.download("/export q"), lab.lab.unsaved) == (stock.download("/export q"), [])
+
+
+def test_a_generator_that_a_method_imports_repeats_and_undoes_too(lab):
+    lab.apply(
+        agent_source(
+            UPDATE,
+            methods="def act(self, s):\n    r = __import__('ran' + 'dom')\n    return r.randrange(4)",
+        )
+    )
+    first = lab("/episode 9", "/status").data["q"]
+    assert (
+        lab("/seed 1", "/episode 4", "/step", "/undo", "/alpha 0.5", "/episode 5", "/status").data[
+            "q"
+        ]
+        == first
+    )
+
+
+def test_a_fault_in_the_lab_is_not_blamed_on_the_student(lab, monkeypatch):
+    lab.apply(STOCK + "# mine\n")
+    monkeypatch.setattr("qlab.lab.commands.looking.greedy_path", None)
+    text = lab.refusal("/policy")
+    assert text.startswith("The lab's own code has failed")
+    assert re.search(r"commands/looking.py, line \d+, in policy\nTypeError", text)
+
+
+def test_whether_an_agent_uses_alpha_is_found_by_running_it(lab):
+    lab.apply(agent_source("self.Q[s][a] = r  # no alpha here"))
+    assert "does not use α" in lab("/step", "/alpha 0.3").text
+    lab.apply(agent_source("self.Q[s][a] += getattr(self, 'al' + 'pha') * r"))
+    assert "does not use α" not in lab("/step", "/alpha 0.3").text
+
+
 def test_an_attribute_that_cannot_be_saved_is_named_and_the_agent_still_trains(lab):
     reply = lab.apply(agent_source(UPDATE, methods="def __init__(self):\n    self.f = lambda: 1"))
     assert "self.f cannot be saved" in reply.text
@@ -126,7 +191,7 @@ def test_an_attribute_that_cannot_be_saved_is_named_and_the_agent_still_trains(l
 
 
 def test_a_parameter_that_init_reads_restarts_the_agent(lab):
-    methods = "size = Parameter(3, 1, 9)\ndef __init__(self):\n    self.memory = [0] * self.size"
+    methods = "size = Parameter(3, 1, 9)\ndef __init__(self):\n    self.memory = self.blank()\ndef blank(self):\n    return [0] * self.size"
     lab.apply(agent_source(methods=methods))
     assert "↺" in lab("/set size 5").text
     assert lab.state.run.agent.memory == [0] * 5

@@ -70,15 +70,15 @@ def test_my_work_opens_renames_downloads_and_deletes(lab):
     lab.apply(edit("second"))
     lab.write(edit("a draft"))
     lab.reload().click("#tab-work")
-    expect(page.locator("#work-list li > .row strong")).to_have_text(["my-small.txt", "иванов.py"])
+    expect(page.locator("#work-list li > .row strong")).to_have_text(["my-map.txt", "иванов.py"])
     page.click("text=A draft, and earlier versions (1)")
     assert lab.download("[aria-label='Download иванов.py 1']").decode() == edit("first")
     press(lab, "Rename иванов.py")
     page.keyboard.type("Best one\n")
     expect(lab.ready().page.locator("#agents")).to_have_value("best-one")
-    press(lab, "Open my-small.txt")
-    expect(page.locator("#grids")).to_have_value("my-small")
-    page.dblclick("[aria-label='Delete my-small.txt']")
+    press(lab, "Open my-map.txt")
+    expect(page.locator("#grids")).to_have_value("my-map")
+    page.dblclick("[aria-label='Delete my-map.txt']")
     expect(page.locator("#work-list li")).to_have_count(2)
     press(lab, "Yes, delete")
     expect(page.locator("#work-list li")).to_have_count(1)
@@ -121,7 +121,7 @@ def test_a_format_1_autosave_opens_with_its_work_on_the_shelf(profile, site):
         12,
         True,
     )
-    assert "spare.py, q-learning.py, my-medium.txt and week-1.toml" in lab.run("/work")
+    assert "spare.py, q-learning.py, my-map.txt and week-1.toml" in lab.run("/work")
 
 
 def test_deleting_the_slot_of_an_open_tab_loses_nothing(lab, site):

@@ -45,6 +45,8 @@ def test_runs_are_the_labs_own_numbers_and_leave_it_alone(lab):
         ("alpha=0.1,0.2, 0.5", [f"q-learning alpha={x}" for x in (0.1, 0.2, 0.5)]),
         ("SARSA vs dyna-q planning=0,5", ["sarsa", "dyna-q planning=0", "dyna-q planning=5"]),
         ("q-learning, monte-carlo", ["q-learning", "monte-carlo alpha=0.1"]),
+        ("q0=1,2, 5", [f"q-learning q0={x}" for x in (1, 2, 5)]),
+        ("sarsa dqn alpha=0.1,0.9", ["sarsa alpha=0.1", "sarsa alpha=0.9", "dqn"]),
         ("dqn replay=on,off", ["dqn replay=on", "dqn replay=off"]),
     ],
 )
@@ -62,6 +64,7 @@ def test_variants(lab, text, expected):
         ("epsilon=0,1,0,1", "Write decimals with a point"),
         ("sarsa planning=5", 'no setting "planning"'),
         ("dyna-q planning=1,000", "without one"),
+        ("dqn alpha=0.05,0.9", "dqn does not use alpha"),
         ("sarza", "Did you mean /compare sarsa?"),
     ],
 )
@@ -93,6 +96,65 @@ def test_stop_keeps_the_finished_runs(lab):
     stopped = lab.attempt("/compare q-learning sarsa runs=50 episodes=20", stop_after=6)
     assert "3 of 50 runs" in stopped.text
     assert stopped.data == lab("/compare q-learning sarsa runs=3 episodes=20").data
+
+
+OWN_ALPHA = STOCK + "    def __init__(self, rate=0.1):\n        setattr(self, 'alpha', rate)\n"
+
+
+def test_a_setting_that_the_code_replaces_is_never_mislabelled(lab):
+    lab.open("own.py", OWN_ALPHA)
+    assert "own sets alpha to 0.1 in its own code" in lab.refusal("/compare alpha=0.05,0.9")
+    assert labels(lab("/compare own sarsa runs=2 episodes=2")) == ["own alpha=0.1", "sarsa"]
+    assert "(α 0.1, γ 0.9" in lab("/compare own runs=2 episodes=2").text
+
+
+def test_rows_that_are_identical_are_said_to_be(lab):
+    lab.apply(
+        STOCK.replace("import Agent", "import Agent, Parameter") + "    k: float = Parameter(0.5)\n"
+    )
+    assert "gave exactly the same runs" in lab("/compare k=0,1 runs=2 episodes=5").text
+    assert (
+        "k" in Framer().changes(lab("/agent sarsa") and lab.reload().lab)["controls"]["variables"]
+    )
+
+
+def test_the_cost_of_an_agent_is_not_judged_from_its_text(lab):
+    lab.apply(STOCK + "# no numpy here\n")
+    assert lab.attempt("/compare runs=500 episodes=1000", stop_after=1).ok
+
+
+def test_a_parameter_belongs_to_its_agent_and_is_named_when_it_is_not_the_default(lab):
+    reply = lab("/agent dyna-q", "/set planning 0", "/compare dyna-q dyna-q-plus runs=1 episodes=2")
+    assert labels(reply) == ["dyna-q planning=0", "dyna-q-plus"]
+    assert lab("/agent dyna-q-plus", "/set planning").data == {"planning": 50}
+    assert lab("/agent dyna-q", "/set planning").data == {"planning": 0}
+
+
+def test_captions_and_exports_name_everything_that_is_not_a_default(lab):
+    lab("/grid cliff", "/agent q-lambda", "/set lambda 0.3", "/set q0 2", "/set cliff -5")
+    place = "on cliff (α 0.5, γ 1, ε 0.1, wind 0, q0 2, cliff reward -5)"
+    assert place in lab("/compare runs=1 episodes=2").text
+    assert place in lab.download("/export compare").decode()
+    assert (
+        Framer().changes(lab.lab)["controls"]["caption"]
+        == "α 0.5, γ 1, ε 0.1, wind 0, q0 2, lambda 0.3, cliff reward -5, seed 1"
+    )
+    text = lab("/cell B1 wall", "/compare runs=1 episodes=2").text
+    assert ("on my-map (" in text, lab.status["settings"]["grid"]) == (True, "custom")
+    assert b"title" not in lab.download("/export map")
+
+
+def test_an_agent_that_lacks_the_swept_parameter_keeps_a_line_of_its_own(lab):
+    lab("/compare sarsa dyna-q planning=0,5 runs=2 episodes=2")
+    lines = [(series["sweep"], len(series["point"])) for series in shown(lab)[0]["series"]]
+    assert lines == [("sarsa", 2), ("dyna-q", 3), ("dyna-q", 3)]
+
+
+@pytest.mark.parametrize("command", ["/step", "/compare q-learning sarsa runs=1 episodes=1"])
+def test_a_run_says_when_the_editor_has_unapplied_changes(lab, command):
+    assert "not applied" not in lab(command).text
+    lab.type(STOCK + "# a draft")
+    assert "not applied yet" in lab(command).text
 
 
 def shown(lab):

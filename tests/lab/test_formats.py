@@ -42,7 +42,7 @@ def test_format_1_code_drafts_and_maps_go_on_the_shelf_and_removed_code_is_dropp
     assert [file.file_name for file in lab.shelf] == [
         "spare.py",
         "q-learning.py",
-        "my-medium.txt",
+        "my-map.txt",
         "week-1.toml",
     ]
     assert (lab.state.source, lab.editor) == (EDITED, STOCK + "# a draft\n")

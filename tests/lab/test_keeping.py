@@ -13,7 +13,7 @@ from support import Session, edit, unpacked_link
 COMMANDS = [
     *["/undo", "/undo", "/redo", "/restore", "/reset", "/apply", "/new", "/next"] * 2,
     *("/agent sarsa", "/agent q-learning", "/agent my-sarsa", "/agent my-agent", "/agent shared"),
-    *("/grid maze", "/grid my-map", "/grid my-small", "/resize 6 6", "/set step -1", "/episode 2"),
+    *("/grid maze", "/grid my-map", "/grid my-map", "/resize 6 6", "/set step -1", "/episode 2"),
     *("/lesson rewards", "/lesson write-it", "/lesson be-the-agent 4", "/lesson setup"),
     *(
         "/lesson restart",
@@ -22,7 +22,7 @@ COMMANDS = [
         "/work rename my-agent best",
         "/work rename my-map cave",
     ),
-    *("/work rename q-learning shared", "/work open q-learning 1", "/work open my-small 1"),
+    *("/work rename q-learning shared", "/work open q-learning 1", "/work open my-map 1"),
 ]
 NAMES = st.sampled_from(["q-learning", "my-sarsa", "my-agent", "shared"])
 

@@ -71,7 +71,7 @@ def test_a_drawn_map_and_its_training_can_be_got_back_after_a_reload(lab, leave)
     drawn = lab("/cell B2:D2 wall", "/set step -0.1", "/episode 30") and lab.experiment
     lab(leave), lab.reload()("/undo")
     assert lab.experiment == drawn
-    status = lab("/grid book", "/grid my-small", "/status").data
+    status = lab("/grid book", "/grid my-map", "/status").data
     assert (status["map"], status["settings"]["step"]) == (drawn["map"], -0.1)
 
 
@@ -81,7 +81,7 @@ def test_a_stroke_is_one_version_and_an_undone_one_is_kept(lab):
             lab.attempt(f"/cell {names} wall", gesture=f"stroke {stroke}")
     [file] = lab.shelf
     assert [text.count("#") for text in (*file.earlier, file.text)] == [2, 5]
-    lab("/undo", "/cell A1 trap", "/work open my-small 2")
+    lab("/undo", "/cell A1 trap", "/work open my-map 2")
     assert "".join(lab.status["map"]).count("#") == 5
 
 
@@ -98,7 +98,7 @@ def test_undo_says_that_episodes_played_since_a_stroke_go_back_too(lab, monkeypa
     assert lab("/undo").text.splitlines() == [
         "Took back /cell B2 wall.",
         f"The table has now had 200 episodes of training: {played['episodes'] - 200:,} fewer than before.",
-        "The grid is now small, not my-small.",
+        "The grid is now small, not my-map.",
         "Play has stopped.",
         "/redo brings it all back.",
     ]

@@ -4,6 +4,7 @@ import json
 import sys
 from collections import deque
 
+from qlab.lab.grammar import SPELLINGS
 from qlab.messages import Request
 from qlab.page.autosave import Autosave, StorageError
 from qlab.page.engine import Engine
@@ -91,7 +92,7 @@ class Alarm:
 class Tab:
     """The engine's listener and platform, wired to autosave as the page wires them."""
 
-    address = "https://example.org/"
+    address, spellings = "https://example.org/", SPELLINGS
 
     def __init__(self, disk, remembered="", was_reloaded=False):
         self.disk, self.storage = disk, TabStorage(disk, remembered, was_reloaded)
@@ -143,6 +144,8 @@ class Tab:
 
     def heard(self, message):
         self.frame |= message.get("frame", {})
+        if "notice" in message:
+            self.notices.append(message["notice"]["text"])
 
     def answered(self, request, answer):
         self.answers.append(answer["text"])

@@ -24,9 +24,9 @@ def test_commands_run_in_turn_and_only_the_latest_of_a_drag_waits(tab):
 
 
 def test_stop_ends_the_run_and_the_runs_that_wait(tab):
-    submit(tab, "/step 10000000", "/gamma", "/episode 5")
+    submit(tab, "/step 10000000", "/gamma", "/train 5")
     tab.lines[-1].turn()
-    tab("/stop")
+    tab("pause")
     assert [text[:8] for text in tab.answers] == ["Stopped ", "Stopped.", "gamma is", "Not run,"]
     assert (len(tab.lines), tab.alarm.is_set) == (1, False)
 
@@ -56,6 +56,12 @@ def test_a_second_press_on_a_step_that_has_gone_is_not_run(tab):
     assert (len(tab.answers), tab.frame["lesson"]["count"]) == (1, "2 of 9")
     tab("/episode", "/help", card="tour 1 True")
     assert len(tab.answers) == 2
+
+
+def test_a_fault_in_drawing_is_reported_once_as_the_labs_own(tab, monkeypatch):
+    monkeypatch.setattr("qlab.lab.frames.board_of", None)
+    [notice] = tab("/step", "/step").notices
+    assert notice.startswith("The lab's own code has failed")
 
 
 def test_saved_code_that_will_not_start_is_left_unapplied(tab, tmp_path):

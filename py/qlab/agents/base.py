@@ -1,10 +1,9 @@
 """What every agent starts from: a table, three settings and ε-greedy moves."""
 
 from random import Random
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 ACTIONS = (0, 1, 2, 3)  # up, right, down, left
-Number = TypeVar("Number", bool, int, float)
 
 
 class Agent:
@@ -75,18 +74,3 @@ class Agent:
             setattr(agent, name, value)
         cls.__init__(agent)
         return agent
-
-
-class Parameter(Generic[Number]):
-    """A setting of the agent's own, for /set, the controls and /compare.
-
-    The default decides the kind: True or False makes a switch, and 5 a whole number.
-    A trailing underscore is left out of the name, so `lambda_` is set as `lambda`.
-    """
-
-    def __init__(self, default: Number, low: float = 0, high: float = 1, help: str = "") -> None:
-        self.default: Number = default
-        self.low, self.high, self.help = low, high, help
-
-    def __get__(self, agent: object, owner: type) -> Number:
-        return self.default

@@ -1,17 +1,21 @@
 """From source text to a working agent. Built-in and edited files take the same road."""
 
+import builtins
 import linecache
 import random
-import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache
+from importlib import import_module
 from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
-from qlab.agents.base import Agent, Parameter
+from qlab.agents import tables
+from qlab.agents.base import Agent
+from qlab.agents.parameter import Parameter
 from qlab.bundled import bundled
-from qlab.errors import CodeError
+from qlab.errors import CodeError, LibrariesNeeded
 
 AGENTS = (
     *("q-learning", "sarsa", "expected-sarsa", "double-q", "q-lambda"),
@@ -19,6 +23,7 @@ AGENTS = (
 )
 ON_THE_AGENT = ("alpha", "gamma", "epsilon")  # the settings that every agent holds as attributes
 FILENAME, MODULE = "<your agent>", "your_agent"
+GENERATORS = {"random": "random", "numpy": "numpy.random"}  # by the package that brings each
 MAX_SOURCE = 100_000
 
 
@@ -30,21 +35,25 @@ class Program:
     """An agent's file, run once in a namespace of its own."""
 
     def __init__(self, source: str, seed: int = 1) -> None:
-        self.source = source
+        self.source, self.seed = source, seed
         self.is_builtin = any(source == builtin_source(name) for name in AGENTS)
-        self.uses_alpha = "alpha" in source or "qlab.agents" in source  # itself, or by inheriting
-        # Students reach for the shared generators. Seeding those keeps their runs repeatable.
-        self.generators = [] if self.is_builtin else _shared_generators(source)
-        for generator in self.generators:
-            generator.seed(seed)
+        self.generators: dict[str, Any] = {}  # the shared ones that the file has imported, by name
+        self._needed: LibrariesNeeded | None = None
         self.module = ModuleType(MODULE)
         self.namespace = vars(self.module)
-        self.namespace["input"] = _no_input
+        if not self.is_builtin:
+            own = {"input": _no_input, "__import__": self._import}
+            self.namespace["__builtins__"] = vars(builtins) | own
         self.register()
-        exec(_compiled(source), self.namespace)
+        try:
+            exec(_compiled(source), self.namespace)
+        finally:
+            if self._needed:  # a bare `except` in the file must not hide the wait for a library
+                raise self._needed
         self.agent_class = self._agent_class()
         self.attributes: dict[str, str] = {}  # a parameter's name → its attribute
         self.parameters: dict[str, Parameter[Any]] = {}
+        self.read_at_start: set[str] = set()  # the parameters that __init__ has been seen to read
         for owner in reversed(self.agent_class.__mro__):
             for attribute, value in vars(owner).items():
                 if isinstance(value, Parameter):
@@ -57,13 +66,56 @@ class Program:
         linecache.cache[FILENAME] = len(self.source), None, self.source.splitlines(True), FILENAME
 
     def create(self, rows: int, columns: int, settings: Mapping[str, float]) -> Agent:
-        given: dict[str, Any] = {name: settings[name] for name in ON_THE_AGENT}
         for name, parameter in self.parameters.items():
-            given[self.attributes[name]] = type(parameter.default)(
-                settings.get(name, parameter.default)
-            )
+            value = type(parameter.default)(settings.get(name, parameter.default))
+            parameter.value, parameter.was_read = value, False
         rng = random.Random(f"agent{settings['seed']:.0f}")
-        return self.agent_class.create(rows, columns, rng, float(settings["q0"]), **given)
+        given = {name: settings[name] for name in ON_THE_AGENT}
+        agent = self.agent_class.create(rows, columns, rng, float(settings["q0"]), **given)
+        for name, parameter in self.parameters.items():
+            vars(agent).setdefault(self.attributes[name], parameter.value)
+            parameter.value = parameter.default
+            if parameter.was_read:
+                self.read_at_start.add(name)
+        tables.adapt(agent)
+        return agent
+
+    @contextmanager
+    def undisturbed(self) -> Iterator[None]:
+        """While other files run, which share this one's generators and its name in tracebacks."""
+        states = self.generator_states()
+        try:
+            yield
+        finally:
+            self.set_generator_states(states)
+            self.register()
+
+    def generator_states(self) -> dict[str, Any]:
+        return {
+            n: g.getstate() if n == "random" else g.get_state() for n, g in self.generators.items()
+        }
+
+    def set_generator_states(self, states: Mapping[str, Any]) -> None:
+        for name in GENERATORS.values():
+            if name in states:  # a method that has not run yet may be the one to import it
+                generator = self._use_generator(name)
+                (generator.setstate if name == "random" else generator.set_state)(states[name])
+
+    def _use_generator(self, name: str) -> Any:
+        """Students reach for the shared generators. Seeding those keeps their runs repeatable."""
+        if name not in self.generators:
+            self.generators[name] = import_module(name)
+            self.generators[name].seed(self.seed)
+        return self.generators[name]
+
+    def _import(self, name: str, *rest: Any, **options: Any) -> ModuleType:
+        try:
+            if generator := GENERATORS.get(name.partition(".")[0]):
+                self._use_generator(generator)
+            return __import__(name, *rest, **options)
+        except LibrariesNeeded as needed:
+            self._needed = needed
+            raise
 
     def _agent_class(self) -> type[Agent]:
         """The last one in the file, so that it can build on those above it."""
@@ -83,18 +135,6 @@ def _compiled(source: str) -> CodeType:
     if len(source) > MAX_SOURCE:
         raise CodeError(f"An agent's file can have up to {MAX_SOURCE:,} characters.")
     return compile(source, FILENAME, "exec", dont_inherit=True)
-
-
-def _shared_generators(source: str) -> list[Any]:
-    found: list[Any] = []
-    if re.search(r"\bimport\b.*\brandom\b|\bfrom random\b", source):
-        found.append(random)
-    if re.search(r"\b(import|from)\b.*\bnumpy\b", source):
-        import numpy  # ahead of the file, where a bare `except` could hide the wait for it
-
-        if re.search(r"\b(np|numpy)\.random\b|\bfrom numpy import\b.*\brandom\b", source):
-            found.append(numpy.random)
-    return found
 
 
 def _no_input(prompt: object = "") -> NoReturn:

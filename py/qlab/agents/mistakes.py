@@ -2,16 +2,17 @@
 
 import math
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain
 from numbers import Integral
 from typing import Any
 
+from qlab.agents import tables
 from qlab.agents.base import Agent
 from qlab.agents.loading import FILENAME
 from qlab.cells import MOVES, cell_name
-from qlab.errors import CodeError, LabError, LibrariesNeeded, clipped
+from qlab.errors import CodeError, LabError, LabFaultError, LibrariesNeeded, clipped
 
 Table = list[list[float]]
 ADVICE = {
@@ -33,13 +34,15 @@ def reporting_mistakes() -> Iterator[None]:
 
 
 def described(error: BaseException) -> CodeError:
-    """A traceback with the student's frames only."""
+    """A traceback with the student's frames only, unless the fault is the lab's own."""
     frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == FILENAME]
     places = [(f.lineno, f", in {f.name}".replace(", in <module>", ""), f.line) for f in frames]
     what = str(error)
     if isinstance(error, SyntaxError) and error.filename == FILENAME:
         places.append((error.lineno, "", error.text))
         what = error.msg
+    if not (places or isinstance(error, tuple(ADVICE)) or _is_in_touch_with_agent(error)):
+        return LabFaultError(error)
     lines = [f"{type(error).__name__}{': ' if what else ''}{clipped(what, 300)}"]
     for line, function, code in list(dict.fromkeys(places))[-6:]:
         lines += [f"  line {line}{function}", f"    {clipped((code or '').strip(), 120)}"]
@@ -47,6 +50,13 @@ def described(error: BaseException) -> CodeError:
     return CodeError(
         "\n".join(lines), places[-1][0] if places else None, fatal=isinstance(error, MemoryError)
     )
+
+
+def _is_in_touch_with_agent(error: BaseException) -> bool:
+    """The loop and the base class can trip over whatever an agent has done to its attributes."""
+    modules = [f.f_globals.get("__name__", "") for f, _ in traceback.walk_tb(error.__traceback__)]
+    last = next((name for name in reversed(modules) if name.startswith("qlab.")), "")
+    return last.startswith(("qlab.agents.", "qlab.episode", "qlab.history"))
 
 
 def as_action(agent: Agent, action: Any, s: int) -> int:
@@ -62,7 +72,7 @@ def as_action(agent: Agent, action: Any, s: int) -> int:
 
 def table_of(agent: Agent, size: int) -> Table:
     """A copy of every state's four values, all of them checked."""
-    if type(agent).values is Agent.values:
+    if type(agent).values in tables.READERS:
         _check_shape(agent, size)
     table = [agent.values(s) for s in range(size)]
     if (
@@ -81,13 +91,14 @@ def checked_row(agent: Agent, s: int, when: str = "") -> list[float]:
     name = cell_name(s, agent.columns)
     try:
         row = agent.values(s)
-        up, right, down, left = (float(value + 0) for value in row)
+        numbers = () if isinstance(row, Mapping) else row  # a dict would give its keys
+        up, right, down, left = (float(value + 0) for value in numbers)
     except (TypeError, ValueError):
         if row is None and line_of(agent, "values"):
             raise
         raise CodeError(
             f"The table has the wrong shape{when}: {name} holds "
-            f"{clipped(repr(agent.Q[s] if row is None else row), 60)}, not four numbers.",
+            f"{clipped(repr(row), 60)}, not four numbers.",
             line,
         ) from None
     for move, value in zip(MOVES, (up, right, down, left), strict=True):
@@ -108,13 +119,17 @@ def line_of(agent: Agent, method: str) -> int | None:
 
 def _check_shape(agent: Agent, size: int) -> None:
     Q: Any = getattr(agent, "Q", None)
-    if isinstance(Q, dict):
-        fits = hasattr(Q, "__missing__") or all(s in Q for s in range(size))
-    else:
-        fits = hasattr(Q, "__len__") and len(Q) == size
-    if not fits:
+    line = line_of(agent, "__init__") or line_of(agent, "learn")
+    if isinstance(Q, Mapping):
+        if (key := tables.stray_key(Q, size)) is not None:
+            raise CodeError(
+                f"The table has the key {clipped(repr(key))}, which the lab cannot read. Use "
+                f"Q[s][a] or Q[s, a], with s from 0 to {size - 1} and a from 0 to 3.",
+                line,
+            )
+    elif not hasattr(Q, "__len__") or len(Q) != size:
         found = f"has {len(Q)} rows" if hasattr(Q, "__len__") else f"is {clipped(repr(Q))}"
         raise CodeError(
             f"The table has the wrong shape: Q {found}, and this grid needs {size} rows of 4.",
-            line_of(agent, "__init__") or line_of(agent, "learn"),
+            line,
         )

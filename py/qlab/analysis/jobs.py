@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from qlab.agents.mistakes import reporting_mistakes
-from qlab.analysis.checks import check
+from qlab.analysis.checking.check import check
+from qlab.analysis.traits import traits
 from qlab.analysis.trial import trial
-from qlab.errors import LabError
+from qlab.errors import CodeError, LabError
 from qlab.messages import Job, JobResult
 
-KINDS: dict[str, Any] = {"trial": trial, "check": check}
+KINDS: dict[str, Any] = {"trial": trial, "check": check, "traits": traits}
 
 
 @dataclass
@@ -28,4 +29,4 @@ def run_job(job: Job, group: dict[str, Any]) -> JobResult:
         with reporting_mistakes():
             return {"value": KINDS[job["kind"]](seed=job["seed"], **group)}
     except LabError as error:
-        return {"error": str(error)}
+        return {"error": str(error), "fatal": isinstance(error, CodeError) and error.fatal}

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NotRequired, TypedDict
 
-from qlab.analysis.checks import EXERCISES
+from qlab.analysis.checking.exercises import EXERCISES
 from qlab.bundled import bundled
 from qlab.course.glossary import look_up
 from qlab.course.goals import Condition, check_fact, read_condition

@@ -56,14 +56,14 @@ def read(text: str) -> Stored:
         sound = False
     for series in view["series"]:
         sound &= bool(series["label"]) and all(0 <= s < len(grid.cells) for s in series["path"])
-        sound &= len(series["point"]) == (3 if series["sweep"] else 0)
+        sound &= len(series["point"]) in ((2, 3) if series["sweep"] else (0,))
     require(sound, "comparison")
     return found
 
 
 def rows(comparison: Stored) -> Iterator[tuple[object, ...]]:
     """For a spreadsheet: each variant's mean and 95% half-width, episode by episode."""
-    yield "variant", "runs", "episode", *COLUMNS
+    yield "variant", "runs", "episode", *COLUMNS, "comparison"
     for figures in comparison["figures"]:
         try:
             data = zlib.decompressobj().decompress(decoded(figures["numbers"]), MAX_FIGURES)
@@ -72,4 +72,10 @@ def rows(comparison: Stored) -> Iterator[tuple[object, ...]]:
             require(False, "comparison")
         episodes = len(numbers) // len(COLUMNS)
         for i in range(episodes):
-            yield figures["label"], figures["runs"], i + 1, *numbers[i::episodes]
+            yield (
+                figures["label"],
+                figures["runs"],
+                i + 1,
+                *numbers[i::episodes],
+                comparison["view"]["title"],
+            )

@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING
 
 from qlab.agents.mistakes import reporting_mistakes
 from qlab.errors import CodeError, LabError, LibrariesNeeded, clipped, listed
-from qlab.lab import script, tutor
+from qlab.lab import tutor
 from qlab.lab.grammar import Reply, Slices, parse
 from qlab.lab.pacing import Playback
 from qlab.lab.saving import shelving, snapshot
 from qlab.lab.saving.timeline import Entry, Timeline
-from qlab.lab.shelf import File, Shelf
+from qlab.lab.shelf import CUSTOM, DRAWN, File, Shelf
 from qlab.lab.state import DEFAULT_GRID, State
 from qlab.messages import Attachment, Request, split_command
 from qlab.pulse import pulse
 from qlab.world.builtin import builtin_map
+from qlab.world.map import Map
 
 if TYPE_CHECKING:
     from qlab.analysis.experiment import Experiment
@@ -165,13 +166,16 @@ class Lab:
         self.shelf.put(file.with_draft(draft))
         self.changed()
 
-    def drew_map(self) -> None:
-        """The map on the bench is now the user's own, and the shelf follows it."""
+    def drawn(self, map: Map) -> Map:
+        """For a changed map that is about to go on the bench: it is now the user's own."""
         state = self.state
+        if map == state.run.map:
+            return map
         if self.for_lesson:
             state.map_name = ""
         elif not state.map_name:
-            state.map_name = self.shelf.unused_name("map", script.drawn_name(state.grid))
+            state.map_name = self.shelf.unused_name("map", DRAWN)
+        return map if state.grid == CUSTOM else replace(map, title="")
 
     def gather(self, texts: snapshot.Snapshot, drafts: dict[str, str]) -> None:
         """Takes in another tab's shelf. A damaged one stays where it is."""
@@ -216,13 +220,8 @@ class Lab:
     @contextmanager
     def rehearsal(self, saved: snapshot.Snapshot | None = None) -> Iterator[State]:
         """A throw-away copy of a state, by default of this one."""
-        own = snapshot.take(self.state)[0]
-        try:
-            yield snapshot.restore(saved or own)
-        finally:
-            if self.state.program.generators:  # the copy shared them: wind them back
-                snapshot.restore(own)
-            self.state.program.register()
+        with self.state.program.undisturbed():
+            yield snapshot.restore(saved or snapshot.take(self.state)[0])
 
     def unsaved_note(self) -> str:
         return (

@@ -32,7 +32,7 @@ def configuration(lab: "Lab") -> Configuration:
         not state.program.is_builtin
     ):  # defaults that the user's code gives itself are its own matter
         defaults = {name: setting.default for name, setting in SETTINGS.items()}
-        values |= {n: x for n, x in (defaults | state.own | state.from_map).items() if n in values}
+        values |= {n: x for n, x in (defaults | state.chosen(state.agent)).items() if n in values}
     return {**values, "grid": state.grid, "map": script.layout(state.run.map).text, "agent": agent}
 
 

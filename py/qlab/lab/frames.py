@@ -1,12 +1,11 @@
 """What the page draws, as parts that are sent only when they change."""
 
-import re
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any, cast
 
+from qlab.agents.loading import AGENTS, Program, builtin_source
 from qlab.agents.mistakes import reporting_mistakes
 from qlab.figures import short
-from qlab.lab import card, comparisons
+from qlab.lab import captions, card, comparisons
 from qlab.lab.catalogue import catalogue
 from qlab.lab.core import Lab
 from qlab.lab.curve import Reducer
@@ -27,8 +26,15 @@ class Framer:
     def __init__(self) -> None:
         self.pointed: int | None = None  # the cell under the pointer
         self._reducer = Reducer()
+        self._built_in: list[str] = []  # the parameters of the built-in agents
         self._sent: dict[str, Any] = {}
         self._compared: object = None  # so that a new worker clears a chart that it does not have
+
+    def learn_parameters(self, lab: Lab) -> None:
+        """For the Compare form, once it is wanted: running dqn's file imports NumPy."""
+        if not self._built_in:
+            with lab.state.program.undisturbed():
+                self._built_in = [n for a in AGENTS for n in Program(builtin_source(a)).parameters]
 
     def changes(self, lab: Lab, only_cell: bool = False) -> Frame:
         with reporting_mistakes():
@@ -48,7 +54,7 @@ class Framer:
         frame["board"] = board_of(run.world.map)
         frame["picture"] = picture_of(state, table)
         frame["walker"] = _walker(lab)
-        frame["controls"] = _controls(lab)
+        frame["controls"] = _controls(lab, self._built_in)
         frame["curve"] = self._reducer.curve(state)
         frame["lesson"] = card.view(lab)
         file = lab.shelf.agent(state.agent)
@@ -80,27 +86,22 @@ def _walker(lab: Lab) -> Walker:
     return Walker(s=step["entered"] if step and dropping else run.s, steps=run.steps, last=step)
 
 
-def _controls(lab: Lab) -> Controls:
+def _controls(lab: Lab, built_in: list[str]) -> Controls:
     state, values, agents, timeline = lab.state, lab.state.values, lab.agents, lab.timeline
-    declared = [n for agent in agents for n in _declared_in(lab.source_of(agent))]
+    declared = [*built_in, *(name for file in lab.shelf for name in file.parameters)]
     return Controls(
         grid=state.place,
         maps=lab.shelf.names("map"),
         agent=state.agent,
         agents=agents,
         edited=state.is_edited,
+        caption=captions.of_bench(state),
         values=values,
         now={name: short(value, 2) for name, value in state.in_use.items()},
         parameters=[setting.knob() for setting in parameters_of(state.program).values()],
-        variables=list(dict.fromkeys([*VARIABLE, *declared])),
+        variables=list(dict.fromkeys([*VARIABLE, *declared, *state.program.parameters])),
         speed=None if lab.speed == FULL_SPEED else lab.speed,
         playing=lab.playback is not None,
         undo=timeline.undo[-1].label if timeline.undo else "",
         redo=timeline.redo[-1].label if timeline.redo else "",
     )
-
-
-@lru_cache(maxsize=1024)
-def _declared_in(source: str) -> list[str]:
-    """Read from the text, since running every agent's file would import NumPy."""
-    return re.findall(r"(?m)^[ \t]+(\w+?)_? *= *Parameter\(", source)

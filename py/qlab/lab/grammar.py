@@ -103,7 +103,7 @@ class Command:
 
 
 COMMANDS: dict[str, Command] = {}
-ALIASES: dict[str, str] = {}
+SPELLINGS: dict[str, str] = {}  # every word that runs a command. The page gets a copy.
 MAX_SHORT = 1000
 
 
@@ -126,16 +126,15 @@ def command(
         COMMANDS[name] = Command(
             name, group, help, handler, argument, required, restarts, offered, in_setup
         )
-        ALIASES.update(dict.fromkeys(aliases, name))
+        SPELLINGS.update(dict.fromkeys([name, f"{name}s", *aliases], name))
         return handler
 
     return declare
 
 
 def find_command(word: str) -> Command:
-    for form in (word, ALIASES.get(word), word.removesuffix("s")):
-        if form in COMMANDS:
-            return COMMANDS[form]
+    if word in SPELLINGS:
+        return COMMANDS[SPELLINGS[word]]
     for owner in COMMANDS.values():
         if word in owner.examples:
             raise LabError(f"There is no command /{word}. Did you mean /{owner.name} {word}?")

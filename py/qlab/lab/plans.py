@@ -16,7 +16,7 @@ from qlab.course.lessons import Step, commands_in, goal_of, is_reading, read_les
 from qlab.errors import LabError, LibrariesNeeded
 from qlab.figures import exact
 from qlab.lab.facts import OWN, configuration, edited, facts_of
-from qlab.lab.grammar import find_command, parse
+from qlab.lab.grammar import SPELLINGS, parse
 from qlab.lab.settings import MAIN, RULES, SETTINGS, find
 from qlab.lab.shelf import STUBS
 from qlab.messages import split_command
@@ -60,21 +60,17 @@ def plan_of(lab: "Lab", number: int) -> Plan:
     planner = _planner(lab.new, lab.shelf.lesson_text(lab.shelf.course.lesson))
     while len(planner.plans) <= number:
         try:
-            planner.add_step()
+            with lab.state.program.undisturbed():
+                planner.add_step()
         except LibrariesNeeded:
             _planner.cache_clear()  # it is part of the way through a step
             raise
-        finally:
-            lab.state.program.register()  # the spare lab has loaded files of its own
     return planner.plans[number]
 
 
 def name_of(text: str) -> str:
     """The command that a line would run, or nothing."""
-    try:
-        return find_command(split_command(text)[0]).name
-    except LabError:
-        return ""
+    return SPELLINGS.get(split_command(text)[0], "")
 
 
 def suggested(step: Step) -> list[str]:

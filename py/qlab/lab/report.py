@@ -8,6 +8,7 @@ import numpy as np
 
 from qlab.analysis.experiment import Experiment, Series, last_fifth
 from qlab.analysis.statistics import MIN_RUNS, interval
+from qlab.errors import listed
 from qlab.figures import counted, short
 from qlab.lab.comparisons import Figures, Stored, compressed
 from qlab.lab.facts import Configuration
@@ -73,7 +74,20 @@ def text(experiment: Experiment) -> str:
             f"{series.variant.label}: "
             + (f"failed. {series.error}" if series.error else _sentence(series))
         )
-    return "\n".join([*lines, verdict(experiment)]).strip()
+    return "\n".join([*lines, *_identical(experiment), verdict(experiment)]).strip()
+
+
+def _identical(experiment: Experiment) -> list[str]:
+    """Such rows would otherwise look like a finding."""
+    groups: dict[tuple[str, bytes], list[str]] = {}
+    for series in (series for series in experiment.series if series.runs):
+        key = series.variant.source, series.curves().tobytes()
+        groups.setdefault(key, []).append(series.variant.label)
+    return [
+        f"{listed(labels, 'and')} gave exactly the same runs: the setting made no difference."
+        for labels in groups.values()
+        if len(labels) > 1
+    ]
 
 
 def _sentence(series: Series) -> str:
@@ -160,7 +174,8 @@ def comparison_of(experiment: Experiment) -> Comparison:
             )
             if series.variant.sweep:
                 view["sweep"], x = series.variant.sweep
-                view["point"] = [x, *series.final(experiment.telling_metric)]
+                final = list(series.final(experiment.telling_metric))
+                view["point"] = final if math.isnan(x) else [x, *final]
         views.append(view)
     best = {series.optimal_value for series in experiment.series}
     return Comparison(

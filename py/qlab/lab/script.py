@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 from qlab.figures import exact
-from qlab.lab.shelf import CUSTOM, GIVEN, original_source
+from qlab.lab.shelf import GIVEN, original_source
 from qlab.world.builtin import GRIDS, builtin_map
 from qlab.world.map import RULES, Map
 
@@ -29,13 +29,9 @@ def is_built_in(grid: str, map: Map) -> bool:
     return grid in GRIDS and layout(map) == layout(builtin_map(grid))
 
 
-def drawn_name(grid: str) -> str:
-    """For a map that is drawn on that grid."""
-    return "my-map" if grid == CUSTOM else f"my-{grid}"
-
-
 def layout(map: Map) -> Map:
-    return replace(map, **{name: getattr(Map, name) for name in RULES})
+    """The cells and what they do."""
+    return replace(map, title="", **{name: getattr(Map, name) for name in RULES})
 
 
 def _loading(grid: str, map: Map) -> list[str]:

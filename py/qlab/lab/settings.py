@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from qlab.agents.loading import ON_THE_AGENT, Program
-from qlab.errors import CodeError, LabError, clipped, listed, suggestion
+from qlab.agents.review import at_line
+from qlab.errors import LabError, clipped, listed, suggestion
 from qlab.figures import Range, exact
 from qlab.messages import Knob
 from qlab.world import map as maps
@@ -91,21 +92,27 @@ RULES = _table(
 
 def parameters_of(program: Program) -> dict[str, Setting]:
     """The settings that an agent declares. One that its __init__ reads needs a fresh agent."""
-    code = getattr(program.agent_class.__init__, "__code__", None)
     found = {}
     for name, declared in program.parameters.items():
         default = declared.default
         if name in SETTINGS | RULES:
-            raise CodeError(f'"{name}" is one of the lab\'s own settings. Rename that Parameter.')
-        if not isinstance(default, int | float) or not declared.low <= default <= declared.high:
-            raise CodeError(f"Write {name} = Parameter(default, low, high), in range.")
+            raise at_line(
+                declared.line, f'"{name}" is one of the lab\'s own settings. Rename that Parameter.'
+            )
+        numbers = [declared.low, default, declared.high]
+        if not all(isinstance(x, int | float) for x in numbers) or numbers != sorted(numbers):
+            raise at_line(
+                declared.line,
+                f'Write {name} = Parameter(default, low, high, "help"), with three numbers and the '
+                "default between the other two.",
+            )
         found[name] = Setting(
             name,
             label=name.replace("_", " ").capitalize(),
             range=Range(declared.low, declared.high, whole=isinstance(default, int)),
             default=default + 0,
             help=clipped(str(declared.help), 200),
-            restarts=bool(code and program.attributes[name] in code.co_names),
+            restarts=name in program.read_at_start,
             switch=isinstance(default, bool),
         )
     return found

@@ -8,8 +8,7 @@ from itertools import count
 from typing import Literal, TypedDict
 
 from qlab.agents.loading import AGENTS, builtin_source
-from qlab.analysis.checks import EXERCISES
-from qlab.bundled import bundled
+from qlab.analysis.checking.exercises import EXERCISES, read_exercise
 from qlab.course.lessons import LESSONS, Lesson, Step, builtin_text, read_lesson
 from qlab.errors import LabError, clipped
 from qlab.world.builtin import GRIDS
@@ -21,6 +20,7 @@ STUBS = tuple(f"my-{exercise}" for exercise in EXERCISES)
 GIVEN = (*AGENTS, *STUBS)  # the agents that every lab has
 ORIGINAL = "original"  # /compare's word for an edited agent's first form
 CUSTOM, RANDOM = "custom", "random"  # the grids that are not built in
+DRAWN = "my-map"  # the first name for a map that has none
 LESSON_VERBS = ("back", "restart", "setup", "keep", "next", "close")
 # Commands already use these words for something else.
 RESERVED: dict[Kind, tuple[str, ...]] = {
@@ -34,7 +34,7 @@ NAME = r"[^\W_][^\s!-,./:-@\[-`{-~]{0,49}"  # letters and digits of any script, 
 def original_source(name: str) -> str:
     """An agent's file before any edit. A new agent starts from the template."""
     if name in STUBS:
-        return bundled(f"course/exercises/{name.removeprefix('my-').replace('-', '_')}.txt")
+        return read_exercise(name.removeprefix("my-"))["stub"]
     return builtin_source(name if name in AGENTS else "template")
 
 
@@ -52,6 +52,7 @@ class File:
     text: str
     base: str = ""  # the built-in agent or grid that it began as
     draft: str | None = None  # an agent's text in the editor, where that is not applied
+    parameters: tuple[str, ...] = ()  # those that an agent had when it last ran
     replaced: tuple[str, ...] = ()  # every other text that it has had, oldest first
 
     @property
@@ -183,7 +184,7 @@ class Shelf:
             if not there:
                 file = replace(file, name=name)
             elif there.is_untouched:
-                file = replace(there, text=file.text, draft=file.draft)
+                file = replace(file, name=name, replaced=there.replaced)
             elif there.text == file.text and len({there.draft, file.draft} - {None}) < 2:
                 file = there if file.draft is None else replace(there, draft=file.draft)
             else:

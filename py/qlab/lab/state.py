@@ -4,12 +4,14 @@ from dataclasses import dataclass, field
 
 from qlab.agents.loading import ON_THE_AGENT, Program
 from qlab.agents.mistakes import Table, table_of
+from qlab.agents.review import review_agent, review_class
 from qlab.episode import Run
 from qlab.errors import listed
 from qlab.figures import short
 from qlab.lab import script
 from qlab.lab.settings import RULES, SETTINGS, Setting, parameters_of, resolve
-from qlab.lab.shelf import GIVEN, original_source
+from qlab.lab.shelf import CUSTOM, GIVEN, original_source
+from qlab.world.builtin import GRIDS
 from qlab.world.map import Map
 
 DEFAULT_GRID, DEFAULT_AGENT = "small", "q-learning"
@@ -25,6 +27,7 @@ class State:
     agent: str = DEFAULT_AGENT
     source: str = original_source(DEFAULT_AGENT)  # the code that the agent runs
     own: dict[str, float] = field(default_factory=dict)  # settings that the user chose
+    parameters: dict[str, dict[str, float]] = field(default_factory=dict)  # likewise, by agent
     from_map: dict[str, float] = field(default_factory=dict)  # these last as long as the map
     view: str = VIEWS[0]
     curve: str = CURVES[0]
@@ -36,24 +39,43 @@ class State:
     run: Run = field(init=False)
     opened_at: int | None = field(init=False)  # the run's steps, if it came from a snapshot
 
-    def restart(self, map: Map | None = None) -> None:
+    def restart(self, map: Map | None = None, review: bool = False) -> None:
         """A fresh agent, a blank table and curve, and the random draws from their beginning."""
-        map = map or self.run.map
-        chosen = self.own | self.from_map
+        map, chosen = map or self.run.map, self.chosen(self.agent)
         self.program = Program(self.source, int(chosen.get("seed", 1)))
         settings = resolve(self.program, chosen)
+        if review:
+            review_class(self.program)
         self.run = Run(self.program.create(len(map.rows), map.columns, settings), map, settings)
+        if review:
+            review_agent(self.run.agent)
         self.opened_at, self.strayed = None, False
         # Nothing that came before matters now, so the script begins again and forgets old code.
-        own = {name: value for name, value in self.own.items() if settings.get(name) == value}
+        own = self.own | self.parameters.get(self.agent, {})
+        own = {name: value for name, value in own.items() if settings.get(name) == value}
         self.record = script.opening(self.agent, self.source, self.grid, map, own)
+
+    def chosen(self, agent: str) -> dict[str, float]:
+        """What the user and the map have set for that agent."""
+        return self.parameters.get(agent, {}) | self.own | self.from_map
+
+    def rename_agent(self, name: str) -> None:
+        if name != self.agent and self.agent in self.parameters:
+            self.parameters[name] = self.parameters.pop(self.agent)
+        self.agent = name
 
     def table(self) -> Table:
         return table_of(self.run.agent, self.run.world.size)
 
     @property
+    def grid_name(self) -> str:
+        """A map that has been drawn on is no longer the grid that it began as."""
+        is_changed = self.grid in GRIDS and not script.is_built_in(self.grid, self.run.map)
+        return CUSTOM if self.map_name or is_changed else self.grid
+
+    @property
     def place(self) -> str:
-        return self.map_name or self.grid
+        return self.map_name or self.grid_name
 
     @property
     def is_edited(self) -> bool:

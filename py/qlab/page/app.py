@@ -89,8 +89,7 @@ class App:
 
     def began(self, request: Request) -> None:
         self.autosave.began(request)
-        name, rest = split_command(request["text"])
-        if name == "compare" and rest:
+        if request["name"] == "compare" and split_command(request["text"])[1]:
             self.engine.pool.warm()
         self.log.begin(request)
 
@@ -99,7 +98,7 @@ class App:
             self.frame.update(parts)
             self._undrawn |= parts.keys()
             self._next_frame.ask()
-        if "jobs" in message and len(message["jobs"]["jobs"]) > 1:
+        if any(job["kind"] == "trial" for job in message.get("jobs", {}).get("jobs", [])[:1]):
             self.side.open("compare")
             dom.by_id("compare-setup").open = False
         if "printed" in message:
@@ -118,9 +117,9 @@ class App:
         if "drafts" in request:  # the command may have replaced what was typed
             self._undrawn.add("code")
         self.draw()
-        name = split_command(request["text"])[0]
+        name = request["name"]
         for effect in answer["effects"][:5]:
-            self._carry_out(effect, asked=name in ("save", "export", "work", "shelf"))
+            self._carry_out(effect, asked=name in ("save", "export", "work"))
         if not answer["ok"]:
             self.editor.mark(answer, in_draft=name == "apply")
         if not answer["ok"] or request["text"].endswith(" "):  # a refusal, or an emptied field

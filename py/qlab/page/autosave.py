@@ -137,8 +137,7 @@ class Autosave:
 
     def began(self, request: Request) -> None:
         """The work is set aside before anything that is opened can run."""
-        name, rest = split_command(request["text"])
-        if is_opening := name == "open" and bool(rest):
+        if is_opening := request["name"] == "open" and bool(split_command(request["text"])[1]):
             self.set_aside()
         self._is_link_coming = is_opening and "file" not in request
 

@@ -1,12 +1,13 @@
 """The Compare tab: its form, and the charts, table and paths of a comparison."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from pyscript import window
 
 from qlab.figures import short
-from qlab.messages import Comparison, Controls, Request
+from qlab.messages import Comparison, Controls, Request, SeriesView
 from qlab.packing import unpacked
 from qlab.page import dom
 from qlab.page.chart import Chart, Plot, Style, span
@@ -66,9 +67,11 @@ class CompareForm:
     def _submit(self, event: Any) -> None:
         event.preventDefault()
         name, values = dom.by_id("compare-name").value, dom.by_id("compare-values").value
-        words = self._ticked() + [
-            f"{name}={', '.join(v.strip(',;') for v in values.split())}"
-        ] * bool(name)
+        words = self._ticked()
+        if name:  # a space alone separates values too
+            words.append(
+                name + "=" + re.sub(r"\s*([,;])\s*|\s+", lambda m: m[1] or ",", values.strip())
+            )
         words += [f"{size}={dom.by_id(f'compare-{size}').value}" for size in ("runs", "episodes")]
         self._engine.submit(Request(text=f"/compare {' '.join(words)}"))
 
@@ -104,9 +107,11 @@ class CompareResults:
         self._chart.show(
             plot_of(comparison, self.metric, colours), colours, size, dom.rem(), labels
         )
-        _fill_table(comparison, colours)
+        styles = styles_of(comparison, self.metric, colours)
+        _fill_key(styles)
+        _fill_table(comparison, self.metric, styles)
         dom.by_id("compare-verdict").textContent = comparison["verdict"]
-        _draw_paths(comparison, colours)
+        _draw_paths(comparison, self.metric, colours)
 
     def _choose(self, metric: str) -> None:
         self.metric = metric
@@ -123,11 +128,15 @@ def axis_labels(comparison: Comparison, metric: str) -> tuple[str, str]:
 
 def styles_of(comparison: Comparison, metric: str, colours: Theme) -> dict[str, Style]:
     """By label: a line for each variant or, against a parameter, for each agent."""
-    labels = [s["sweep"] if metric == "sweep" else s["label"] for s in comparison["series"]]
+    labels = [_line_of(series, metric) for series in comparison["series"]]
     return {
         label: Style(colours.series[i % len(colours.series)], DASHES[i % len(DASHES)], banded=True)
         for i, label in enumerate(dict.fromkeys(filter(None, labels)))
     }
+
+
+def _line_of(series: SeriesView, metric: str) -> str:
+    return series["sweep"] if metric == "sweep" else series["label"]
 
 
 def plot_of(comparison: Comparison, metric: str, colours: Theme) -> Plot:
@@ -135,15 +144,15 @@ def plot_of(comparison: Comparison, metric: str, colours: Theme) -> Plot:
     # For each line, its (mean, half-width) by x.
     lines: dict[str, dict[float, tuple[float, float]]] = {label: {} for label in styles}
     x = unpacked(comparison["x"]).tolist()
+    if metric == "sweep":  # an agent that lacks the parameter is a level line
+        x = sorted({s["point"][0] for s in comparison["series"] if len(s["point"]) == 3}) or [0.0]
     for series in comparison["series"]:
         if metric == "sweep" and series["point"]:
-            at, mean, half = series["point"]
-            lines[series["sweep"]][at] = mean, half
+            *at, mean, half = series["point"]
+            lines[series["sweep"]] |= dict.fromkeys(at or x, (mean, half))
         elif band := series["bands"].get(metric):
             pairs = zip(unpacked(band["mean"]), unpacked(band["half"]), strict=True)
             lines[series["label"]] = dict(zip(x, pairs, strict=True))
-    if metric == "sweep":
-        x = sorted({at for points in lines.values() for at in points}) or [0.0]
     columns: list[Sequence[float | None]] = [
         [points[at][0] + side * points[at][1] if at in points else None for at in x]
         for points in lines.values()
@@ -180,8 +189,22 @@ def draw_swatch(pen: Pen, style: Style, x: float, y: float, length: float) -> No
     pen.stroke(line([(x, y), (x + length, y)]), style.colour, length / 10, dashes)
 
 
-def _fill_table(comparison: Comparison, colours: Theme) -> None:
-    table, styles = dom.by_id("compare-table"), styles_of(comparison, "return", colours)
+def _swatch(style: Style) -> Any:
+    pen = Pen(None, 72, 24)
+    draw_swatch(pen, style, 3, 12, 66)
+    return pen.canvas
+
+
+def _fill_key(styles: dict[str, Style]) -> None:
+    key = dom.by_id("compare-key")
+    key.replaceChildren()
+    for label, style in styles.items():
+        dom.element("li", parent=key).append(_swatch(style), label)
+
+
+def _fill_table(comparison: Comparison, metric: str, styles: dict[str, Style]) -> None:
+    """Each row is marked with the line that shows it in the chart."""
+    table = dom.by_id("compare-table")
     table.replaceChildren(dom.element("caption", f"{comparison['title']}; 95% intervals"))
     head = dom.element("tr", parent=dom.element("thead", parent=table))
     for name in ("Variant", *comparison["columns"]):
@@ -189,20 +212,20 @@ def _fill_table(comparison: Comparison, colours: Theme) -> None:
     body = dom.element("tbody", parent=table)
     for series in comparison["series"]:
         row = dom.element("tr", parent=body)
-        name, swatch = dom.element("th", parent=row), Pen(None, 72, 24)
+        name = dom.element("th", series["label"], parent=row)
         name.scope = "row"
-        draw_swatch(swatch, styles[series["label"]], 3, 12, 66)
-        name.append(swatch.canvas, series["label"])
+        if style := styles.get(_line_of(series, metric)):
+            name.prepend(_swatch(style))
         if series["error"]:
             dom.element("td", series["error"], "failed", row).colSpan = len(comparison["columns"])
         for text in [] if series["error"] else series["cells"]:
             dom.element("td", typeset(text), parent=row)
 
 
-def _draw_paths(comparison: Comparison, colours: Theme) -> None:
+def _draw_paths(comparison: Comparison, metric: str, colours: Theme) -> None:
     holder, board = dom.by_id("compare-paths"), comparison["board"]
     holder.replaceChildren()
-    styles, em = styles_of(comparison, "return", colours), dom.rem() * window.devicePixelRatio
+    styles, em = styles_of(comparison, metric, colours), dom.rem() * window.devicePixelRatio
     rows, columns = len(board["rows"]), len(board["rows"][0])
     cell = max(2, int(min(13 * em / columns, 4.6 * em / rows)))
     width, height = cell * columns, cell * rows
@@ -212,7 +235,7 @@ def _draw_paths(comparison: Comparison, colours: Theme) -> None:
             Pen(None, width, height), Layout(board, width, height, em, bare=True), board, colours
         )
         drawing.draw_plain()
-        drawing.draw_path(series["path"], "", styles[series["label"]].colour)
+        drawing.draw_path(series["path"], "", styles[_line_of(series, metric)].colour)
         figure = dom.element("figure", parent=holder)
         canvas = dom.element("canvas", parent=figure)
         canvas.style.width = f"{width / window.devicePixelRatio}px"

@@ -67,6 +67,9 @@ class Connection:
         except (ValueError, RecursionError, LabError) as error:
             self._lose(f"The code sent the page something that it cannot use. {error}")
             return
+        if "fault" in message:
+            self._lose(message["fault"][:3000])
+            return
         if "crashed" in message:
             detail = clipped(message["crashed"].strip().rpartition("\n")[2], 200)
             is_ours = self.is_waiting or not self.is_up

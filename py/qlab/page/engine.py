@@ -20,7 +20,7 @@ from qlab.messages import (
 )
 
 STOP_SECONDS = 0.4  # a worker that has not heard /stop by then is killed
-RUNS = ("step", "episode", "explore", "compare", "play")
+RUNS = ("step", "episode", "explore", "compare", "check", "play")
 RECOVERED = "The lab is back at its last checkpoint, and the editor's text is as you left it."
 # What to leave out of a checkpoint that will not start, in turn, and what to say of that.
 ATTEMPTS: tuple[tuple[Literal["", "code", "bench"], str], ...] = (
@@ -66,6 +66,7 @@ class JobPool(Protocol):
 
 class Platform(Protocol):
     address: str
+    spellings: dict[str, str]  # every word that runs a command → that command's name
 
     def connect(
         self, hear: Callable[[FromWorker], None], lose: Callable[[str], None]
@@ -102,13 +103,14 @@ class Engine:
 
     def submit(self, request: Request) -> None:
         """Commands queue behind a run, except /stop. Of a drag's, only the latest waits."""
+        request["name"] = self._platform.spellings.get(split_command(request["text"])[0], "")
         if _is_stop(request) and self.is_started and (self._active or self.is_playing):
-            self._cancelled = [waiting for waiting in self._queue if _name(waiting) in RUNS]
+            self._cancelled = [waiting for waiting in self._queue if waiting["name"] in RUNS]
             self._queue.appendleft(request)
             if not (self._active and _is_stop(self._active)):
                 self.send(ToWorker(stop=True))
                 # A comparison's agents run in the pool, and killing the lab would lose its runs.
-                if not (self._active and _name(self._active) == "compare"):
+                if not (self._active and self._active["name"] == "compare"):
                     self._unheeded.set(STOP_SECONDS)
                 self.pool.cancel()
         elif self.is_queued(request.get("gesture")):
@@ -247,12 +249,7 @@ class Engine:
 
 
 def _is_stop(request: Request) -> bool:
-    name, rest = split_command(request["text"])
-    return name in ("stop", "pause") and not rest
-
-
-def _name(request: Request) -> str:
-    return split_command(request["text"])[0].removesuffix("s")
+    return request["name"] == "stop" and not split_command(request["text"])[1]
 
 
 def _failure(text: str) -> Answer:

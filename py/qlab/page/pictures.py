@@ -16,13 +16,9 @@ CHART_SIZE, CHART_EM = (1600, 760), 28
 
 async def png(kind: str, frame: Frame, grid: Grid, metric: str) -> bytes:
     controls = frame["controls"]
-    values = controls["values"]
-    settings = (
-        f"α {values['alpha']:g}, γ {values['gamma']:g}, ε {values['epsilon']:g}, "
-        f"wind {values['slip']:.3g}"
-    )
-    title = f"{controls['agent']}{' (edited)' * controls['edited']} on {controls['grid']}"
-    caption = f"{settings}, seed {values['seed']:g} · {frame['curve']['summary']}"
+    agent = f"{controls['agent']} (edited)" if controls["edited"] else controls["agent"]
+    title = f"{agent} on {controls['grid']}"
+    caption = f"{controls['caption']} · {frame['curve']['summary']}"
     if kind == "grid":
         return _captioned(grid.portrait(), title, caption, {})
     if kind == "curve":

@@ -58,8 +58,8 @@ class Pool:
 
     def hear(self, hand: Hand, message: FromWorker) -> None:
         if "result" in message and hand.jobs:
-            self._finish(hand.jobs.popleft(), message["result"])
-            if "MemoryError" in message["result"][:40]:  # its memory will never shrink again
+            self._finish(hand.jobs.popleft(), message["result"], bool(message.get("failure")))
+            if message.get("failure") == "fatal":  # its memory will never shrink again
                 hand.connection.kill()
                 self._retire(hand)
         self._deal()
@@ -70,16 +70,16 @@ class Pool:
         number = blamed.popleft() if blamed else None
         self._retire(hand)
         if number is not None:
-            self._finish(number, json.dumps({"error": reason}))
+            self._finish(number, json.dumps({"error": reason}), failed=True)
         self._deal()
 
     def _retire(self, hand: Hand) -> None:
         self._hands.remove(hand)
         self._waiting.extendleft(reversed(hand.jobs))
 
-    def _finish(self, number: int, result: str) -> None:
+    def _finish(self, number: int, result: str, failed: bool) -> None:
         jobs = self._work["jobs"]
-        if result.startswith('{"error"'):
+        if failed:
             group = jobs[number]["group"]
             self._waiting = deque(
                 n for n in self._waiting if n < number or jobs[n]["group"] != group

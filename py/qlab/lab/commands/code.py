@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from qlab.agents.loading import AGENTS, ON_THE_AGENT
 from qlab.agents.mistakes import reporting_mistakes
-from qlab.analysis.checks import EXERCISES
+from qlab.analysis.checking.exercises import EXERCISES
 from qlab.analysis.jobs import Batch
 from qlab.errors import CodeError, LabError, listed
 from qlab.figures import exact
@@ -150,7 +150,8 @@ def check(lab: Lab, exercise: str = "") -> Slices:
     exercise = exercise or (lab.shelf.agent(state.agent).base or state.agent).removeprefix("my-")
     if exercise not in EXERCISES:
         raise LabError(f"Say what to check {state.agent} against: /check {listed(EXERCISES)}.")
-    batch = checking(state.source, exercise)
+    parameters = {name: state.values[name] for name in state.program.parameters}
+    batch = checking(state.source, exercise, parameters)
     while not batch.finished:
         if lab.stopping:
             return Reply("The check was stopped.")
@@ -158,8 +159,9 @@ def check(lab: Lab, exercise: str = "") -> Slices:
     return with_draft_note(lab, verdict(exercise, batch.results[0], state.agent))
 
 
-def checking(source: str, exercise: str) -> Batch:
-    return Batch([{"source": source, "exercise": exercise}], [Job(kind="check", group=0, seed=1)])
+def checking(source: str, exercise: str, parameters: dict[str, float] | None = None) -> Batch:
+    group = {"source": source, "exercise": exercise, "parameters": parameters or {}}
+    return Batch([group], [Job(kind="check", group=0, seed=1)])
 
 
 def verdict(exercise: str, result: JobResult, name: str) -> Reply:
@@ -191,14 +193,14 @@ def open_agent(lab: Lab, path: str, source: str) -> Reply:
     return reply
 
 
-def switch_to(lab: Lab, file: File) -> None:
+def switch_to(lab: Lab, file: File, is_new_code: bool = False) -> None:
     """Keeps the file on the shelf, and starts it on the bench."""
     state = lab.state
-    lab.shelf.put(file)
     lab.changed()
     state.agent, state.source = file.name, file.text
-    state.restart()
+    state.restart(review=is_new_code)
     state.table()
+    lab.shelf.put(replace(file, parameters=tuple(state.program.parameters)))
     if lab.playback and lab.playback.verb == "explore":
         lab.playback = None  # drops may make no sense for the new agent
 
@@ -207,7 +209,7 @@ def _put_to_work(lab: Lab, file: File) -> Reply:
     previous = lab.state.agent
     try:
         with reporting_mistakes():
-            switch_to(lab, file)
+            switch_to(lab, file, is_new_code=True)
     except CodeError as error:
         message = f"{error}\nNothing was applied: the previous {previous} is still running."
         raise CodeError(message, error.line, fatal=error.fatal) from None

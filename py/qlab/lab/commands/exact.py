@@ -10,6 +10,7 @@ from qlab.errors import LabError
 from qlab.figures import Range, counted, short
 from qlab.lab import tutor
 from qlab.lab.commands.looking import as_grid
+from qlab.lab.commands.settings import uses_alpha
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Number, Reply, command
 from qlab.lab.state import MAX_SWEEPS
@@ -99,7 +100,7 @@ def why(lab: Lab) -> Reply:
 
     tutor.refuse_to_reveal(lab)
     state = lab.state
-    found = diagnose(state.run, state.table(), state.program.uses_alpha)
+    found = diagnose(state.run, state.table(), uses_alpha(lab))
     return Reply("\n".join(found.values()), {"optimal": "optimal" in found, "reasons": list(found)})
 
 

@@ -6,6 +6,7 @@ from qlab.episode import Run, Watcher
 from qlab.errors import LabError
 from qlab.figures import Range, counted, exact
 from qlab.history import TIME_OUT
+from qlab.lab.commands.code import with_draft_note
 from qlab.lab.core import Lab
 from qlab.lab.curve import RECENT
 from qlab.lab.grammar import Choice, Number, Reply, Slices, Text, command
@@ -177,7 +178,7 @@ def _explained(lab: Lab, pacer: Pacer, count: int, advance: Advance, how: str) -
     pacer.count(state, 1)
     lab.last_step = step_label(found.data["old"], found.data["new"])
     lead = f"The last of {count:,}:\n" if count > 1 else ""
-    return Reply(lead + found.text, found.data, found.more_title, found.more)
+    return with_draft_note(lab, Reply(lead + found.text, found.data, found.more_title, found.more))
 
 
 def _tally(run: Run, played: int) -> Reply:

@@ -137,7 +137,7 @@ def status(lab: Lab) -> Reply:
     )
     data = {
         "map": list(world.map.rows),
-        "settings": {"grid": state.grid, "agent": state.agent} | values,
+        "settings": {"grid": state.grid_name, "agent": state.agent} | values,
         "current": {"alpha": float(run.agent.alpha), "epsilon": float(run.agent.epsilon)},
         "view": state.view,
         "edited": state.is_edited,

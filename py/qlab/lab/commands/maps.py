@@ -10,9 +10,8 @@ from qlab.lab import tutor
 from qlab.lab.commands.settings import RESTARTED
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Text, command
-from qlab.lab.script import drawn_name
 from qlab.lab.settings import MAIN
-from qlab.lab.shelf import CUSTOM, RANDOM, File, name_from
+from qlab.lab.shelf import CUSTOM, DRAWN, RANDOM, File, name_from
 from qlab.world.builtin import GRIDS, builtin_map, random_maze
 from qlab.world.map import KIND_NAMES, SIDE, Map
 from qlab.world.reading import read_map
@@ -37,7 +36,7 @@ def grid(lab: Lab, text: str = "") -> Reply:
     if not text:
         return Reply(
             f"The grid is {state.place}. There is {listed(names, 'and')}.",
-            {"grid": state.grid},
+            {"grid": state.grid_name},
         )
     word, _, size = text.partition(" ")
     if word.lower() == RANDOM:
@@ -87,10 +86,9 @@ def cell(lab: Lab, text: str) -> Reply:
         raise LabError("/cell takes a cell and what it becomes, as in /cell C3 wall.")
     states = list(dict.fromkeys(s for place in places for s in _states(run.map, place)))
     letter = run.map.letter(kind)
-    run.repaint(run.map.painted(states, letter, len(run.history)))
+    run.repaint(lab.drawn(run.map.painted(states, letter, len(run.history))))
     kind = KIND_NAMES.get(letter, letter)
     lab.changed(f"/cell {' '.join(places)} {kind}")
-    lab.drew_map()
     subject = f"{run.map.name(states[0])} is" if len(states) == 1 else f"{len(states):,} cells are"
     return Reply(f"{subject} now {kind}; the table stays. {_route(lab)}", _data(lab), draws=True)
 
@@ -110,9 +108,8 @@ def resize(lab: Lab, text: str) -> Reply:
     if len(sides) != 2:
         raise LabError(f'/resize takes rows and columns, as in /resize 6 9, not "{clipped(text)}".')
     height, width = (int(SIDE.read(side, "/resize")) for side in sides)
-    lab.state.restart(lab.state.run.map.resized(height, width))
+    lab.state.restart(lab.drawn(lab.state.run.map.resized(height, width)))
     lab.changed()
-    lab.drew_map()
     return Reply(
         f"The grid is now {height}×{width}. {_route(lab)}\n{RESTARTED}", _data(lab), draws=True
     )
@@ -121,7 +118,7 @@ def resize(lab: Lab, text: str) -> Reply:
 def load_map(lab: Lab, text: str, name: str = "") -> Reply:
     found = read_map(text)
     if not lab.for_lesson:
-        name = name or name_from(found.title) or drawn_name(CUSTOM)
+        name = name or name_from(found.title) or DRAWN
         name = lab.shelf.add(File("map", name, found.text, CUSTOM)).name
     return _enter(lab, CUSTOM, found, name)
 

@@ -100,7 +100,7 @@ def _take_in(lab: Lab, incoming: Saved) -> Names:
     lab.playback = None
     lab.changed()
     names = {(file.kind, file.name): lab.shelf.add(file).name for file in incoming.shelf}
-    state.agent = names.get(("agent", state.agent), state.agent)
+    state.rename_agent(names.get(("agent", state.agent), state.agent))
     state.map_name = names.get(("map", state.map_name), "")
     return names
 

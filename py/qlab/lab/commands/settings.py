@@ -3,6 +3,9 @@
 import re
 from functools import partial
 
+from qlab.agents.mistakes import reporting_mistakes
+from qlab.analysis.traits import settings_read
+from qlab.errors import CodeError
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Number, Reply, Text, command
 from qlab.lab.settings import MAIN, RULES, Setting, find, resolve
@@ -31,13 +34,15 @@ def change(setting: Setting, lab: Lab, value: float | None = None) -> Reply:
     if name in RULES:
         run.map = run.map.with_rule(name, value)
         run.rebuild_world()
+    elif name in state.program.parameters:
+        state.parameters[state.agent] = state.parameters.get(state.agent, {}) | {name: value}
     else:
         state.own[name] = value
         state.from_map.pop(name, None)
     if setting.restarts:
         state.restart()
     else:
-        run.settings = resolve(state.program, state.own | state.from_map)
+        run.settings = resolve(state.program, state.chosen(state.agent))
         if name in ("alpha", "epsilon"):
             setattr(run.agent, name, value)
         elif name in state.program.attributes:
@@ -45,9 +50,21 @@ def change(setting: Setting, lab: Lab, value: float | None = None) -> Reply:
                 run.agent, state.program.attributes[name], bool(value) if setting.switch else value
             )
     then = RESTARTED if setting.restarts else "It applies from the next step; the table stays."
-    if name in ("alpha", "alpha_decay") and not state.program.uses_alpha:
+    if name in ("alpha", "alpha_decay") and not uses_alpha(lab):
         then = f"But {state.agent} does not use α."
     return Reply(f"{name} is now {setting.show(value)}. {then}{state.in_use_note}", {name: value})
+
+
+def uses_alpha(lab: Lab) -> bool:
+    """Edited code is tried for this only once it has shown that it can make a step."""
+    state = lab.state
+    if not (state.program.is_builtin or state.run.steps):
+        return True
+    try:
+        with reporting_mistakes(), lab.state.program.undisturbed():
+            return "alpha" in settings_read(state.source, state.run.settings, state.run.map.text)
+    except CodeError:
+        return True
 
 
 for _setting in MAIN.values():
@@ -97,6 +114,7 @@ def reset(lab: Lab) -> Reply:
     lab.changed()
     state.agent, state.source = file.name, file.text
     state.grid, state.map_name, state.own, state.from_map = DEFAULT_GRID, "", {}, {}
+    state.parameters = {}
     state.view, state.curve, state.sweeps = VIEWS[0], CURVES[0], 0
     state.restart(builtin_map(DEFAULT_GRID))
     lab.playback = None

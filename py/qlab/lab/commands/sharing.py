@@ -38,8 +38,8 @@ def share(lab: Lab, here: str = "") -> Reply:
     note = LinkNote(left_out=[], here=bool(here), at_start=bool(lesson) and _is_at_start(lab))
     # Where the receiver's set-up would replace the bench, the link has no need of it.
     is_blank = bool(lesson) and not (here or note["at_start"]) and plan_of(lab, 0).resets
-    bench = snapshot.take(Lab().state if is_blank else lab.state, generators=False)[0]
-    lab.state.program.register()
+    with lab.state.program.undisturbed():
+        bench = snapshot.take(Lab().state if is_blank else lab.state, generators=False)[0]
     shelf = files_run_by(bench, lab.shelf)
     shelf.course = Course(lesson)
     if own := lab.shelf.files.get(("lesson", lesson)):

@@ -43,7 +43,7 @@ def _go_to(lab: Lab, entry: Entry) -> tuple[Entry, list[str]]:
     """Returns the entry that leads back again, and what has changed."""
     old, shelf = lab.state, lab.shelf
     new = lab.state = snapshot.restore(entry.bench)
-    new.agent = shelf.name_of("agent", new.agent, new.source)
+    new.rename_agent(shelf.name_of("agent", new.agent, new.source))
     if new.map_name:
         new.map_name = shelf.name_of("map", new.map_name, new.run.map.text)
     used = {"agent": new.agent if new.is_edited else "", "map": new.map_name}

@@ -100,7 +100,7 @@ def _rename(lab: Lab, file: File, typed: str) -> Reply:
     name = shelf.new_name(file.kind, typed.lower().removesuffix(ENDINGS[file.kind]))
     if is_in_use(lab, file):
         if file.kind == "agent":
-            state.agent = name
+            state.rename_agent(name)
         elif file.kind == "map":
             state.map_name = name
         else:

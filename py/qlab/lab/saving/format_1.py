@@ -7,7 +7,8 @@ from typing import Any, NotRequired, TypedDict
 from qlab.lab import script
 from qlab.lab.saving.shelving import SavedCourse, shelf_of
 from qlab.lab.saving.snapshot import DAMAGED_DATA, VERSION, Snapshot, parsed, require
-from qlab.lab.shelf import GIVEN, NAME, RANDOM, File, Shelf, no_progress
+from qlab.lab.settings import SETTINGS
+from qlab.lab.shelf import DRAWN, GIVEN, NAME, RANDOM, File, Shelf, no_progress
 from qlab.shapes import checked
 from qlab.world.builtin import random_maze
 from qlab.world.map import Map
@@ -63,12 +64,10 @@ def from_document(data: object) -> tuple[Snapshot, Shelf]:
     shelf.keep_typing(lab["aside"])
     map, map_name = read_map(lab["map"]), ""
     if not _can_be_made_again(lab["grid"], map):
-        map_name = shelf.add(
-            File("map", script.drawn_name(lab["grid"]), map.text, lab["grid"])
-        ).name
+        map_name = shelf.add(File("map", DRAWN, map.text, lab["grid"])).name
     course = _course(lab["course"], shelf)
     fields: dict[str, Any] = dict(lab)
-    kept = ("grid", "agent", "own", "from_map", "view", "curve", "sweeps")
+    kept = ("grid", "agent", "from_map", "view", "curve", "sweeps")
     head = {"version": VERSION, "map": map.text, "strayed": False} | {
         key: fields[key] for key in kept
     }
@@ -77,6 +76,10 @@ def from_document(data: object) -> tuple[Snapshot, Shelf]:
         "source": shelf.agent(lab["agent"]).own_text,
         "record": _record(lab),
     }
+    # A parameter's value applied to every agent that had one of that name.
+    shared = {name: value for name, value in lab["own"].items() if name not in SETTINGS}
+    head["own"] = {name: value for name, value in lab["own"].items() if name in SETTINGS}
+    head["parameters"] = dict.fromkeys(shelf.agents, shared) if shared else {}
     bench = json.dumps(head), _run(lab["run"]), "", *lab["history"]
     return bench, shelf_of(list(shelf), course)
 

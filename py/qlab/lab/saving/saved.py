@@ -26,6 +26,7 @@ class SavedFile(TypedDict):
     base: str
     text: str | None  # None is the built-in agent's own
     draft: str | None
+    parameters: list[str]
 
 
 class LinkNote(TypedDict):
@@ -55,7 +56,14 @@ class Saved(NamedTuple):
 def write(saved: Saved) -> bytes:
     head, run, comparison, *blocks = saved.bench
     files = [
-        SavedFile(kind=f.kind, name=f.name, base=f.base, text=f.own_text, draft=f.draft)
+        SavedFile(
+            kind=f.kind,
+            name=f.name,
+            base=f.base,
+            text=f.own_text,
+            draft=f.draft,
+            parameters=list(f.parameters),
+        )
         for f in saved.shelf
     ]
     parts = {
@@ -108,7 +116,14 @@ def _from_document(data: object) -> Saved:
 
 def _file(saved: SavedFile) -> File:
     text = original_source(saved["base"]) if saved["text"] is None else saved["text"]
-    return File(saved["kind"], saved["name"], text, saved["base"], saved["draft"])
+    return File(
+        saved["kind"],
+        saved["name"],
+        text,
+        saved["base"],
+        saved["draft"],
+        tuple(saved["parameters"]),
+    )
 
 
 def _check(saved: Saved) -> None:

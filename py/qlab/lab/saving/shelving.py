@@ -22,6 +22,7 @@ class IndexEntry(TypedDict):
     base: str
     text: int | None
     draft: int | None
+    parameters: list[str]
     replaced: list[int]
 
 
@@ -43,6 +44,7 @@ def take(shelf: Shelf) -> Snapshot:
             base=file.base,
             text=None if file.own_text is None else number(file.text),
             draft=None if file.draft is None else number(file.draft),
+            parameters=list(file.parameters),
             replaced=list(map(number, file.replaced)),
         )
         for file in shelf
@@ -59,6 +61,7 @@ def restore(texts: Snapshot) -> Shelf:
             original_source(entry["base"]) if entry["text"] is None else texts[entry["text"]],
             entry["base"],
             None if entry["draft"] is None else texts[entry["draft"]],
+            tuple(entry["parameters"]),
             tuple(texts[number] for number in entry["replaced"]),
         )
         for entry in index["files"]

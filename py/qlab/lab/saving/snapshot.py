@@ -38,6 +38,7 @@ class Head(TypedDict):
     agent: str
     source: str  # stored as null while it is a built-in file, which a later release may reword
     own: dict[str, float]
+    parameters: dict[str, dict[str, float]]
     from_map: dict[str, float]
     view: str
     curve: str
@@ -86,6 +87,7 @@ def head_in(snapshot: Snapshot) -> Head:
     require(head["version"] == VERSION, "format version")
     require(head["view"] in VIEWS and head["curve"] in CURVES, "view")
     require(0 <= head["sweeps"] <= MAX_SWEEPS, "count of sweeps")
+    require(not any(SETTINGS.keys() & found for found in head["parameters"].values()), "agent")
     for name, value in (*head["own"].items(), *head["from_map"].items()):
         if name in SETTINGS:
             SETTINGS[name].range.check(value, f"{DAMAGED}s {name}")
@@ -194,19 +196,14 @@ def _restore_run(state: State, saved: SavedRun, blocks: Snapshot) -> None:
 
 
 def _generators(state: State) -> dict[str, Any]:
-    shared = state.program.generators
-    states = {g.__name__: g.getstate() if hasattr(g, "getstate") else g.get_state() for g in shared}
-    return {"world": state.run.rng} | states
+    return {"world": state.run.rng} | state.program.generator_states()
 
 
 def _restore_generators(state: State, saved: dict[str, Any]) -> None:
     run = state.run
     run.rng = saved.get("world", run.rng)
     require(isinstance(run.rng, Random), "random generator")
-    for shared in state.program.generators:
-        if shared.__name__ in saved:
-            put = shared.setstate if hasattr(shared, "setstate") else shared.set_state
-            put(saved[shared.__name__])
+    state.program.set_generator_states(saved)
 
 
 def _is_generator(value: object) -> bool:

@@ -1,0 +1,1 @@
+"""Checks an exercise by watching the agent play, and names the mistake behind a failure."""
