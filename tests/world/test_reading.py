@@ -40,7 +40,82 @@ def test_maps_as_people_have_them(text):
 
 
 def test_an_empty_spreadsheet_row_is_floor():
-    assert read_map(",,\nS,,\n,,\n,,G\n,,").rows == ("...", "S..", "...", "..G", "...")
+    assert read_map(",,\n,S,\n,,\n,,G").rows == ("...", ".S.", "...", "..G")
+
+
+@pytest.mark.parametrize("delimiter", "\t,;")
+def test_empty_rows_above_the_only_written_one_are_floor(delimiter):
+    text = (delimiter * 11 + "\r\n") * 3 + delimiter.join("SCCCCCCCCCCG") + "\r\n"
+    assert read_map(text).rows == builtin_map("cliff").rows
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[['S', ' '], [' ', 'G']]",
+        "[['S', ''], ['', 'G']]",
+        "['S.' '.G']",
+        "['S ', ' G']",
+        "['S .', '. G']",
+        "[[b'S' b'F']\n [b'F' b'G']]",
+        "[['S.'], ['.G']]",
+        "Tiny\n[\n'S.',  # the top\n'.G',\n]",
+    ],
+)
+def test_lists_as_python_and_numpy_print_them(text):
+    assert read_map(text).rows == ("S.", ".G")
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("#####\n#S  #\n# #G#\n#####", "#####/#S..#/#.#G#/#####"),
+        ("Walls\n\n  ##### \n  #S G#\n\n  #####\nstep: -1", "#####/#S.G#/#####"),
+        ("#S  G#", "#S..G#"),
+        ("S   G\n#   #", "S...G/#...#"),
+        ("S #\n   \n# G", "S.#/.../#.G"),
+        ("    \nSCCG", "..../SCCG"),
+        ("S \n G", "S./.G"),
+        ("S # X\nX # G", "S#X/X#G"),  # single spaces everywhere separate the cells
+        ("  S#  \n  XG\n", "S#/XG"),
+    ],
+)
+def test_spaces_are_floor_in_a_map_that_writes_none(text, rows):
+    assert read_map(text).rows == tuple(rows.split("/"))
+
+
+@pytest.mark.parametrize("rows", ["S.G", "S,,G"])
+@pytest.mark.parametrize(
+    ("line", "meaning"),
+    [
+        ("step –1", "step: -1"),
+        ("wind,0.2", "slip: 0.2"),
+        ("after 50 B1 wall", "after 50: B1 wall"),
+        ("after,50,B1,wall", "after 50: B1 wall"),
+        ("title,My maze", "title: My maze"),
+        ("# step: -1", ""),
+    ],
+)
+def test_a_line_under_the_rows_is_applied(rows, line, meaning):
+    assert read_map(f"{rows}\n{line}") == read_map(f"S.G\n{meaning}")
+
+
+@pytest.mark.parametrize("rows", ["S.G", "S,,G", '["S.G"]'])
+@pytest.mark.parametrize(
+    "line", ["Step reward,-1", "Discount 0.9", "Max steps,200", "Cost: -1 each"]
+)
+def test_an_unknown_setting_is_refused_by_its_line_and_is_never_a_title(rows, line):
+    for number, text in enumerate([f"{line}\n{rows}", f"{rows}\n{line}"], 1):
+        with pytest.raises(LabError, match=f"Line {number}: "):
+            read_map(text)
+
+
+@pytest.mark.parametrize("title", ["Maze 2", "Week 3: mazes", "Exercise 6.5", "Лабиринт", "迷宫"])
+def test_only_the_first_line_can_be_a_title(title):
+    assert read_map(f"{title}\nS..G") == Map(("S..G",), title=title)
+    for text in (f"S..G\n{title}", f"My map\n{title}\nS..G"):
+        with pytest.raises(LabError, match="Line 2: "):
+            read_map(text)
 
 
 @pytest.mark.parametrize(
@@ -54,6 +129,7 @@ def test_an_empty_spreadsheet_row_is_floor():
         "S.G / step: -1/2",
         "S.G\nstep = -0.5",
         "S.G\nstep -0.5",
+        "S.G\nstep: -,5",
         "S,,G\nstep,-0.5,",
         "Step;-0,5;\nS;;G",
     ],
@@ -90,10 +166,26 @@ def test_every_kind_of_line():
         ("S....\n....G\noooo", '"o" at row 3, column 1'),
         ("OOWO\nS....\n....G", '"O" at row 1, column 1'),
         ("S...\n...G\nTT#", '"T" at row 3, column 1'),
-        ("S   G\n#   #", "row 1, column 2"),
+        ("S. .G\n#...#", "row 1, column 3.*write a dot"),
+        ("# # # # #\n# S   G #", "could be floor, or only gaps"),
+        ("S  #\n #\n   G", "Row 2 has 2 cells"),
+        ("S  #\n\n   G", "Row 2 has 0 cells"),
+        ("  S  #\n  #  G", r"first column \(A\) is empty"),
+        ("S,#,G\n,#,\n,,", r"last row \(3\) is empty.*put a dot.*delete it"),
+        ("S;;\n#;#;\n;G;", r"last column \(C\) is empty.*put a dot.*delete it"),
+        ("S,.\n,\n.,G", "Row 2 is empty"),
+        ("WWWWW\nWS GW\nWWWWW", r'"W" at row 1, column 1.*If W is a wall, write # in its place.$'),
+        ("2 3\nS..\n..G", 'Line 1: "2 3" looks like the size'),
+        ("2,3\nS,,\n,,G", "Line 1: .* looks like the size"),
+        ("Maze\n2x3\nS..\n..G", 'Line 2: "2x3" looks like the size'),
+        ("S..\n..F", r"no goal: the F at row 2, column 3 \(C2\) means floor. Write G"),
+        ("#S  F#", "no goal: the F at row 1, column 5"),
+        ("My map\nS.G\ntitle: Other", "Line 3: .*twice"),
+        ("[['S.', '.G']]", "A list must hold"),
+        ("['S.', 3]", "A list must hold"),
+        ("[\n'S.',\n'.G'\n]\n..", "Line 5: "),
         ("..G", "no start"),
         ("S../..S", r"row 1, column 1 \(A1\) and another at row 2, column 3 \(C2\)"),
-        ("#S  G#", "row 1, column 3"),
         ("S" + "." * 50, "1×51; the limit is 50×50"),
         ("S" + "\n." * 50, "51×1; the limit is 50×50"),
         ("S" * 10**6, "too much text"),
@@ -130,7 +222,7 @@ def maps(draw):
     )
     return Map(
         rows=tuple("".join(cells[i : i + width]) for i in range(0, size, width)),
-        title=" ".join(draw(st.text('ab:/,;#["]. ', max_size=12)).split()),
+        title=" ".join(draw(st.text('abS:=/,;#["]. …`-1', max_size=12)).split()),
         step=draw(reward),
         goal=draw(reward),
         cap=draw(st.integers(1, 100_000)),

@@ -1,26 +1,30 @@
-"""Finds a map's rows in text as people have it: typed, from Python, or from a spreadsheet."""
+"""Sorts the lines of a map's text into `key: value` lines and rows. Any other line is refused."""
 
-import ast
 import csv
 import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from qlab.cells import MAX_SIDE, cell_name
-from qlab.errors import LabError, clipped
+from qlab.errors import LabError, clipped, suggestion
+from qlab.world import rows
+from qlab.world.python_list import take_list
 
-ALPHABET = {c: c.upper() for c in ".#sgxc"} | {"f": ".", "h": "X"}
 DELIMITERS = "\t;,"
+INVISIBLE = str.maketrans({"\u00a0": " ", "\u202f": " ", "\ufeff": "", "\u200b": ""})
+WRAPPING = re.compile(r"```.*|sep=.")  # put around a map by a chat or by Excel
 ASSIGNS = re.compile("[:=]")
-# A number after a key, with the colon forgotten or the two in neighbouring cells.
-NO_COLON = re.compile(r"^[\t,;]*(\w+)[ \t,;]+(?=\"?[-−+.]?\d)")
-PYTHON_LIST = re.compile(
-    r"""^(?!title:)[ \t]*(?:[\w"']+[ ]*[=:][ ]*)?(\[[\s\[]{0,200}b?["'][^:]*\])[ \t,;]*$""",
-    re.MULTILINE,
-)
-# What word processors make of quotes, of three full stops and of spaces.
-PLAIN = str.maketrans({"…": "...", "\u00a0": " ", "\ufeff": "", "\u200b": ""})
-STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
+GAP = r"(?:[\t,;]+ *| +)"
+NO_ROWS = "There are no rows here. A map is rows of S G X # C and . such as S..#/...G"
+SIZE = re.compile(rf"\d\d?(?:(?:{GAP}| ?[x×] ?)\d\d?)?")
+# A number that belongs in a setting and not in a title, such as -1, 0.9 or 20%.
+SETTING = re.compile(r"(?i)[\s,;:=](?:[-−–+]\.?\d|0?[.,]\d|\d+ ?%)|rewards?\W+\d")
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+    cells: list[str]  # one, unless the text comes from a spreadsheet
+    words: str  # the text, without what a spreadsheet put around it
 
 
 class Entry(NamedTuple):
@@ -29,161 +33,134 @@ class Entry(NamedTuple):
     line: int
     key: str
     value: str
-    text: str
-    is_above: bool  # the rows
 
 
-def split_lines(text: str, keys: Collection[str]) -> tuple[list[Entry], list[str]]:
-    """The `key: value` lines, and the other lines that are not blank."""
-    text = "\n".join(text.translate(PLAIN).splitlines())
-    if match := PYTHON_LIST.search(text.translate(STRAIGHT_QUOTES)):
-        text = text[: match.start()] + _rows_of_list(match[1]) + text[match.end() :]
-    lines = text.split("\n")
-    if len(filled := [line for line in lines if line.strip()]) == 1:
-        lines = re.split(r"(?<!\d)/|/(?!\d)", filled[0])  # one line: S..#/...G/slip: 2/3
-    entries: list[Entry] = []
-    others: list[str] = []
-    lines = [line for line in lines if not re.fullmatch(r"sep=.\s*", line)]
-    lines = [
-        NO_COLON.sub(lambda m: f"{m[1]}: " if m[1].lower() in keys else m[0], line)
-        for line in lines
-    ]
-    delimiter = _delimiter([line for line in lines if not ASSIGNS.search(line)])
-    for number, line in enumerate(lines, 1):
-        if ASSIGNS.search(line):
-            key, value = ASSIGNS.split(whole := _unwrapped(line, delimiter), 1)
-            key = " ".join(key.lower().split())
-            entries.append(Entry(number, key, value.strip(), whole, is_above=not others))
-        elif line.strip(" ") and not line.startswith("```"):
-            others.append(line)
-    return entries, others
+def read_layout(text: str, keys: Collection[str]) -> tuple[tuple[str, ...], list[Entry]]:
+    """The rows in their standard letters, and the entries. A first line of words is a title."""
+    listed, text = take_list("\n".join(text.translate(INVISIBLE).splitlines()))
+    lines, delimiter = _lines(text)
+    filled = [line for line in lines if line.words]
+    entries = {line.number: entry for line in filled if (entry := _entry(line, keys))}
+    letters = {e.key: e.value for e in entries.values() if re.fullmatch("[a-z]", e.key)}
+    others = [line for line in filled if line.number not in entries]
+    if not others:
+        raise LabError(NO_ROWS)
+    width = len(listed[0] if listed else others[-1].words)
+    prose = [line for line in others if _is_prose(line, letters, width)]
+
+    first = filled[0]
+    is_heading = first in prose or _is_heading(entries.get(first.number), entries.values(), keys)
+    if is_heading and not _has_setting(first):
+        title = first.words.lstrip("# ").rstrip(DELIMITERS)
+        entries[first.number] = Entry(first.number, "title", title)
+        others = [line for line in others if line != first]
+    if not others:
+        raise LabError(NO_ROWS)
+    _refuse_strays(others, [line for line in others if line.words != "["] if listed else prose)
+
+    # The rows, with the empty lines among them and next to them.
+    top = max((n for n in entries if n < others[0].number), default=0)
+    bottom = min((n for n in entries if n > others[-1].number), default=lines[-1].number + 1)
+    block = [line for line in lines if top < line.number < bottom and line.number not in entries]
+    if delimiter and not listed:
+        sheet = [line.cells for line in block if line.text.strip(" ")]
+        table = rows.from_sheet(sheet, is_under_text=top > 0)
+    else:
+        table = rows.from_typing(listed or [_unquoted(line.text) for line in block])
+    kept = [entry for _, entry in sorted(entries.items()) if not entry.key.startswith("#")]
+    return rows.standard(table, letters), kept
 
 
-def read_rows(lines: list[str], entries: list[Entry]) -> tuple[tuple[str, ...], str]:
-    """The rows in their standard letters, and any title that stood around them."""
-    alphabet = {e.key: e.key for e in entries if re.fullmatch("[a-z]", e.key)} | ALPHABET
-    delimiter = _delimiter(lines)
-    table = [_cells(line, delimiter) for line in lines]
-    width = max((len(row) for row in table if _known(row, alphabet)), default=0)
-    prose = [_is_prose(_unwrapped(line, delimiter), alphabet, width) for line in lines]
-    if delimiter:  # a row with a note in one of its cells is still a row
-        prose = [
-            p and not any(c.lower() in alphabet for c in row)
-            for p, row in zip(prose, table, strict=True)
-        ]
-    if all(prose):
-        prose = [" " in line for line in lines]
-    if all(prose):
-        raise LabError("There are no rows here. A map is rows of S G X # C and . such as S..#/...G")
-    first, last = prose.index(False), len(prose) - prose[::-1].index(False)
-    title = [_unwrapped(line, delimiter).lstrip("# ") for line in lines[:first] or lines[last:]]
-    table = table[first:last]
-    if delimiter:
-        above = first > 0 or any(entry.is_above for entry in entries)
-        below = last < len(lines) or any(not entry.is_above for entry in entries)
-        table = _without_margins(table, above, below)
-    elif any("  " in line.strip() for line in lines[first:last]) and not _writes_floor(table):
-        table = [list(line.rstrip()) for line in lines[first:last]]  # so that a gap is reported
-    return _standard_rows(table, alphabet), "".join(title[:1])
-
-
-def _rows_of_list(source: str) -> str:
-    try:
-        return "\n".join(
-            row.decode() if isinstance(row, bytes) else "".join(row)
-            for row in ast.literal_eval(source)
+def _refuse_strays(others: list[Line], strays: list[Line]) -> None:
+    if others[1:] and SIZE.fullmatch(others[0].words) and not SIZE.fullmatch(others[1].words):
+        raise LabError(
+            f'Line {others[0].number}: "{others[0].words}" looks like the size of the map. '
+            "Delete this line: the lab counts the rows and columns."
         )
-    except (SyntaxError, ValueError, TypeError, RecursionError):
-        raise LabError('That list is not rows of text, such as ["SFF", "FHG"].') from None
+    if line := next((line for line in strays if line.number >= others[0].number), None):
+        raise LabError(
+            f'Line {line.number}: "{clipped(line.words)}" is not a row or a setting. Write a '
+            'setting as "step: -1" and a title as "title: My map", or delete the line.'
+        )
+
+
+def _lines(text: str) -> tuple[list[Line], str]:
+    """The lines, and the character between their cells if they come from a spreadsheet."""
+    lines = text.split("\n")
+    filled = [line for line in lines if line.strip()]
+    if len(filled) == 1 and "/" in text:  # one line: S..#/...G/slip: 2/3
+        lines = [part.strip(" ") for part in re.split(r"(?<!\d)/|/(?!\d)", filled[0])]
+    kept = {n: line for n, line in enumerate(lines, 1) if not WRAPPING.fullmatch(line.strip(" "))}
+    delimiter = _delimiter([line for line in kept.values() if not ASSIGNS.search(line)])
+    found = [Line(n, t, _cells(t, delimiter), _words(t, delimiter)) for n, t in kept.items()]
+    return found, delimiter
 
 
 def _delimiter(lines: list[str]) -> str:
-    """The character between a spreadsheet's cells, judged by the row with the start."""
+    """The character between a spreadsheet's cells, if it splits a line into single letters."""
     for delimiter in DELIMITERS:
-        for line in lines:
-            cells = _cells(line, delimiter)
-            is_row = len(cells) > 2 or (len(cells) == 2 and max(map(len, cells)) < 2)
-            if is_row and {"S", "s"} & {*cells}:
+        for cells in (_cells(line, delimiter) for line in lines):
+            is_letters = max(map(len, cells), default=0) == 1 and not "".join(cells).isdigit()
+            if (is_letters and len(cells) > 1) or ("S" in cells and len(cells) > 2):
                 return delimiter
     return ""
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
-    if delimiter:
-        [row] = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
-        return [cell.strip() for cell in row]
-    line = line.strip(DELIMITERS + " \"'")
-    words = line.split()
-    return words if all(len(word) == 1 for word in words) else list(line)
-
-
-def _unwrapped(line: str, delimiter: str) -> str:
-    """A line of text, less the quotes and empty cells that a spreadsheet put around it."""
     if not delimiter:
-        return line.strip()
-    if line.lstrip(delimiter).startswith('"') or f'{delimiter}"' in line or delimiter != ",":
-        return " ".join(filter(None, _cells(line, delimiter)))
-    return line.strip(", ").replace(":,", ":", 1)  # other commas here may be decimal
+        return [_unquoted(line).strip()]
+    [row] = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
+    return [cell.strip() for cell in row]
 
 
-def _known(row: list[str], alphabet: dict[str, str]) -> bool:
-    return all(cell.lower() in alphabet for cell in row if cell)
+def _unquoted(line: str) -> str:
+    """A row can stand in quotes, or in one cell of a spreadsheet."""
+    line = line.strip(DELIMITERS)
+    match = re.fullmatch(r"""\s*(["'])(.*)\1[\s,;]*""", line)
+    return match[2] if match else line
 
 
-def _is_prose(line: str, alphabet: dict[str, str], width: int) -> bool:
+def _words(line: str, delimiter: str) -> str:
+    """A line's text, without the quotes and empty cells that a spreadsheet put around it."""
+    if not delimiter and line.startswith("title:"):
+        return line.strip()  # a title may end with any character
+    cells = [cell for cell in _cells(line, delimiter) if cell]
+    if delimiter == "," and '"' not in line and cells and re.search(r"[:=] *\S", cells[0]):
+        return line.strip(", ")  # the commas after the key belong to its value
+    return " ".join(cells)
+
+
+def _entry(line: Line, keys: Collection[str]) -> Entry | None:
+    """The colon can be left out between a key and its number, and in a change."""
+    match = re.fullmatch(r"(.*?)[:=](.*)", line.words) or re.fullmatch(
+        rf"(?i)((?:{'|'.join(keys)})(?={GAP}[-−–—+]?\.?\d)|after{GAP}\d+(?: episodes?)?|title|look"
+        rf"(?={GAP}\w+$)){GAP}(.*)",
+        line.words,
+    )
+    return match and Entry(line.number, " ".join(match[1].lower().split()), match[2].strip())
+
+
+def _is_prose(line: Line, letters: Collection[str], width: int) -> bool:
     """Words, as opposed to a row with a mistake in it."""
-    unknown = [c for c in line if c.isalnum() and c.lower() not in alphabet]
-    has_word = re.search(r"[^\W\d]{2}", line) and not re.search(r"\.\.|\w[.#]\w|[.#]\w+[.#]", line)
-    # One word in a single case is more likely a row, unless it is rich in other letters.
-    is_word = line.istitle() or (len(set(unknown)) > 2 and len(line) != width)
-    return len(unknown) > 1 and bool(has_word) and (" " in line or is_word)
+    text = line.words.removeprefix("# ")
+    unknown = {c for c in text.lower() if c.isalnum() and c not in (*rows.ALPHABET, *letters)}
+    if len(unknown) < 2 or not re.search(r"[^\W\d]{2}", text):
+        return False
+    if any(cell.lower() in rows.ALPHABET for cell in line.cells):
+        return False
+    if re.search(r"[ ,;\t]", text) or text.istitle() or not text.isascii():
+        return " " in text or not re.search(r"\.\.|#|\w\.\w", text)
+    return text.isalnum() and len(unknown) > 2 and len(text) != width
 
 
-def _writes_floor(table: list[list[str]]) -> bool:
-    return any(cell in (".", "f", "F") for row in table for cell in row)
+def _is_heading(entry: Entry | None, entries: Collection[Entry], keys: Collection[str]) -> bool:
+    """`Week 3: mazes` is a title, but `stpe: one` is a mistake, and `# a: b` can be a comment."""
+    if not entry or (entry.key.startswith("#") and any(e.key == "title" for e in entries)):
+        return False
+    is_key = len(entry.key) < 2 or entry.key.startswith("after") or entry.key in keys
+    return not is_key and any(map(str.isalpha, entry.value)) and not suggestion(entry.key, keys)
 
 
-def _without_margins(table: list[list[str]], text_above: bool, text_below: bool) -> list[list[str]]:
-    """An empty cell is floor, unless the sheet writes all its floor out: then it is margin."""
-    rows = [row for row in table if any(row)]
-    left = min(next(i for i, cell in enumerate(row) if cell) for row in rows)
-    core = [row[left : max(i for i, cell in enumerate(row) if cell) + 1] for row in rows]
-    if all(map(all, core)) and _writes_floor(core) and len(set(map(len, core))) == 1:
-        return core
-    if (text_above and not any(table[0])) or (text_below and not any(table[-1])):
-        raise LabError(
-            "The empty row next to the text could be floor. Fill it with . or delete it."
-        )
-    return table
-
-
-def _standard_rows(table: list[list[str]], alphabet: dict[str, str]) -> tuple[str, ...]:
-    height, width = len(table), max(map(len, table))
-    if max(height, width) > MAX_SIDE:
-        raise LabError(f"This map is {height}×{width}; the limit is {MAX_SIDE}×{MAX_SIDE}.")
-    lengths = [len(row) for row in table]
-    usual = max(lengths, key=lengths.count)
-    starts = []
-    for r, row in enumerate(table):
-        for c, cell in enumerate(row):
-            place = f"row {r + 1}, column {c + 1} ({cell_name(r * width + c, width)})"
-            if cell and cell.lower() not in alphabet:
-                raise LabError(f'"{clipped(cell)}" at {place} is not defined. {_advice(cell)}')
-            if cell.upper() == "S":
-                starts.append(place)
-        if len(row) != usual:
-            raise LabError(
-                f"Row {r + 1} has {len(row)} cells where row {lengths.index(usual) + 1} has "
-                f"{usual}: they part at column {min(len(row), usual) + 1}. Make the rows equal."
-            )
-    if not starts:
-        raise LabError("This map has no start. Put an S in any row and column.")
-    if len(starts) > 1:
-        raise LabError(f"There is a start at {starts[0]} and another at {starts[1]}. Keep one.")
-    return tuple("".join(alphabet[cell.lower() or "."] for cell in row) for row in table)
-
-
-def _advice(cell: str) -> str:
-    if len(cell) == 1 and cell.isascii() and cell.isalpha():
-        return f'Use S, G, X, #, C or . there, or add a line such as "{cell.lower()}: end 10".'
-    return "A cell is one of S, G, X, #, C or . for floor."
+def _has_setting(line: Line) -> bool:
+    """As `Step reward -1` has, or a line with a number in a cell of its own."""
+    return bool(SETTING.search(line.words) or re.search(r'[\t,;]"?\d[\d.]*[\t,;"]*$', line.text))

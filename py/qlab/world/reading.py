@@ -6,14 +6,14 @@ from dataclasses import replace
 from qlab.cells import MAX_SIDE
 from qlab.errors import LabError, clipped, listed, suggestion
 from qlab.figures import Range
-from qlab.world.layout import Entry, read_rows, split_lines
+from qlab.world.layout import read_layout
 from qlab.world.map import REWARD, RULES, SETTINGS, Change, Map, Payout
 
 MAX_TEXT = 100_000
 MAX_TITLE = 120
 MAX_CHANGES = 200
 KEYS = ("title", "look", *RULES, "updraft", *SETTINGS)
-GREEK = {"α": "alpha", "γ": "gamma", "ε": "epsilon", "wind": "slip"}
+SYNONYMS = {"α": "alpha", "γ": "gamma", "ε": "epsilon", "wind": "slip"}
 UPDRAFT = Range(-MAX_SIDE, MAX_SIDE, whole=True)
 AFTER = Range(1, 1_000_000, whole=True)
 
@@ -21,18 +21,12 @@ AFTER = Range(1, 1_000_000, whole=True)
 def read_map(text: str) -> Map:
     if len(text) > MAX_TEXT:
         raise LabError(f"That is too much text for a map: the limit is {MAX_SIDE}×{MAX_SIDE}.")
-    entries, lines = split_lines(text, [*RULES, *SETTINGS, "updraft"])
-    rows, title = read_rows(lines, entries)
-    if entries and _is_heading(entries[0]):
-        title = entries.pop(0).text.lstrip("# ")
-    entries = [entry for entry in entries if not entry.key.startswith("#")]  # comments
-    result = Map(rows, title=_title(title))
+    rows, entries = read_layout(text, [*KEYS, *SYNONYMS])
+    result = Map(rows)
     seen: dict[str, str] = {}
     # Changes come last, because they may use a letter that is defined further down.
-    for line, typed, value, _, _ in sorted(
-        entries, key=lambda entry: entry.key.startswith("after")
-    ):
-        key = GREEK.get(typed, typed)
+    for line, typed, value in sorted(entries, key=lambda entry: entry.key.startswith("after")):
+        key = SYNONYMS.get(typed, typed)
         try:
             if seen.setdefault(key, value) != value and not key.startswith("after"):
                 raise LabError(f'"{key}" is given twice. Keep one.')
@@ -42,16 +36,9 @@ def read_map(text: str) -> Map:
     return result
 
 
-def _is_heading(entry: Entry) -> bool:
-    """`Week 3: mazes` is a title, but `stpe: 1` is a mistake."""
-    is_key = len(entry.key) < 2 or entry.key in GREEK or entry.key.startswith("after")
-    has_words = any(map(str.isalpha, entry.value))
-    return entry.is_above and has_words and not is_key and not suggestion(entry.key, KEYS)
-
-
 def _with_entry(map: Map, key: str, value: str) -> Map:
     if key == "title":
-        return replace(map, title=_title(value))
+        return replace(map, title=" ".join(clipped(value, MAX_TITLE).split()))
     if key == "look":
         if value.lower() != "mouse":
             raise LabError(f'The only look is mouse, not "{clipped(value)}".')
@@ -64,14 +51,11 @@ def _with_entry(map: Map, key: str, value: str) -> Map:
         return replace(map, updraft=_updraft(value, map.columns))
     if len(key) == 1:
         return replace(map, letters=map.letters | {key: _payout(key, value)})
-    if match := re.fullmatch(r"after (.+?)(?: episodes?)?", key):
+    if match := re.fullmatch(r"after[ ,;]+(.+?)(?: episodes?)?", key):
         return _with_change(map, int(AFTER.read(match[1], "after")), value)
-    hint = suggestion(key, KEYS) or f" A map takes {listed([*KEYS, 'after N', 'a letter'])}."
+    hint = suggestion(key.partition(" ")[0], KEYS)
+    hint = hint or f" A map takes {listed([*KEYS, 'after N', 'a letter'])}."
     raise LabError(f'"{clipped(key)}" is not a key that a map can have.{hint}')
-
-
-def _title(text: str) -> str:
-    return " ".join(clipped(text, MAX_TITLE).split())
 
 
 def _updraft(value: str, columns: int) -> tuple[int, ...]:
@@ -92,7 +76,7 @@ def _payout(letter: str, value: str) -> Payout:
 
 
 def _with_change(map: Map, after: int, value: str) -> Map:
-    words = value.split()
+    words = re.split(r"[\s,;]+", value)
     if len(words) != 2:
         raise LabError('A change names a cell and what it becomes, as in "after 50: I4 floor".')
     change = Change(after, map.state(words[0]), map.letter(words[1]))
