@@ -1,10 +1,13 @@
 """Any map as a Gymnasium environment. Needs the optional extra: `pip install ".[gym]"`."""
 
+from functools import cached_property
 from random import Random
 from typing import Any
 
 import gymnasium
+from gymnasium.envs.registration import WrapperSpec
 from gymnasium.spaces import Discrete
+from gymnasium.utils import RecordConstructorArgs
 
 from qlab.world.builtin import GRIDS, builtin_map
 from qlab.world.map import SETTINGS
@@ -29,20 +32,22 @@ class GridEnv(gymnasium.Env[int, int]):
         self.observation_space: Any = Discrete(self.world.size)
         self.action_space: Any = Discrete(4)
         self.render_mode = render_mode
+        self.cap = self.map.cap
         self._rng = Random()
         self._s, self._length, self._episodes = self.world.start, 0, 0
 
-    @property
+    @cached_property
     def P(self) -> dict[int, dict[int, list[Transition]]]:
-        """The transition table, for the states that the agent can stand on."""
+        """The transition table, for every state."""
+        return {s: {a: self._transitions(s, a) for a in range(4)} for s in range(self.world.size)}
+
+    def _transitions(self, s: int, a: int) -> list[Transition]:
+        """As in FrozenLake, an ending leads to itself. As in CliffWalking, a cliff has moves."""
         world = self.world
-        return {
-            s: {
-                a: [(p, to.s2, to.reward, to.done) for p, to in world.transitions(s, a)]
-                for a in range(4)
-            }
-            for s in world.states
-        }
+        if not world.landings[s] and world.map.cells[s] != "C":
+            return [(1.0, s, 0.0, True)]
+        landings = [(p, world.land(s, moved)) for p, moved in world.odds[a]]
+        return [(p, to.s2, to.reward, to.done) for p, to in landings]
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -51,8 +56,9 @@ class GridEnv(gymnasium.Env[int, int]):
         super().reset(seed=seed)
         self._rng.seed(int(self.np_random.integers(2**63)))
         self._episodes = 0 if seed is not None else self._episodes
-        if self.map.changes:
-            self.world = World(self.map.after(self._episodes), self.world.slip)
+        if (now := self.map.after(self._episodes)).rows != self.world.map.rows:
+            self.world = World(now, self.world.slip)
+            vars(self).pop("P", None)  # it is built again when it is next used
         self._s, self._length = self.world.start, 0
         return self._s, {}
 
@@ -63,7 +69,7 @@ class GridEnv(gymnasium.Env[int, int]):
             return self._s, 0.0, True, False, {}
         landing = self.world.step(self._s, int(action), self._rng)
         self._s, self._length = landing.s2, self._length + 1
-        truncated = not landing.done and self._length >= self.map.cap
+        truncated = not landing.done and self._length >= self.cap
         self._episodes += landing.done or truncated
         return self._s, landing.reward, landing.done, truncated, {}
 
@@ -75,4 +81,18 @@ class GridEnv(gymnasium.Env[int, int]):
         return "\n".join(shown[s : s + columns] for s in range(0, len(shown), columns))
 
 
-gymnasium.register("qlab/Grid-v0", entry_point="qlab.gym:GridEnv")
+class ChosenCap(gymnasium.Wrapper[int, int, int, int], RecordConstructorArgs):
+    """Puts `max_episode_steps` in place of the map's cap. Gymnasium tells only wrappers of it."""
+
+    def __init__(self, env: gymnasium.Env[int, int]) -> None:
+        RecordConstructorArgs.__init__(self)
+        super().__init__(env)
+        if env.spec and env.spec.max_episode_steps and isinstance(env.unwrapped, GridEnv):
+            env.unwrapped.cap = env.spec.max_episode_steps
+
+
+gymnasium.register(
+    "qlab/Grid-v0",
+    entry_point="qlab.gym:GridEnv",
+    additional_wrappers=(WrapperSpec("ChosenCap", "qlab.gym:ChosenCap", {}),),
+)
