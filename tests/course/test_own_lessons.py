@@ -24,6 +24,8 @@ def test_a_teachers_lesson_opens_from_a_file_and_travels_in_a_link(lab):
     [
         ('goal = "episodes >= 30"', "goal = episodes", "line 7"),
         ('"/episode 30"', "“/episode 30”", "straight quotes"),
+        ("hint =", "hint\u00a0=", "Line 12 has a no-break space"),
+        ("title =", "```toml\ntitle =", "Delete the lines that start with ```"),
         ("hint =", "hnit =", 'step 2 has an unknown key "hnit". Did you mean hint?'),
         ('text = "Well', '# "', 'step 3 has no "text"'),
         ('"/episode 30"', "30", "step 1, command should be text or a list"),

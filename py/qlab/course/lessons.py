@@ -64,13 +64,33 @@ def read_lesson(text: str) -> Lesson:
     try:
         lesson = checked(tomllib.loads(text), Lesson, "The lesson")
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        quotes = ' Use straight quotes (") around values.' if re.search("= *[“‘„]", text) else ""
-        slash = f" {BACKSLASHES}" if "\\" in str(error) or "hex" in str(error) else ""
-        raise LabError(f"The lesson is not valid TOML: {error}.{quotes}{slash}") from None
+        raise LabError(
+            f"The lesson is not valid TOML: {error}.{_likely_cause(text, str(error))}"
+        ) from None
     if not 1 <= len(lesson["step"]) <= MAX_STEPS:
         raise LabError(f"A lesson has from 1 to {MAX_STEPS} steps.")
     for_each_step(lesson, _check_step)
     return lesson
+
+
+def _likely_cause(text: str, error: str) -> str:
+    """What a chat, a web page or a word processor did to the line that TOML stopped at."""
+    place = re.search(r"line (\d+), column (\d+)", error)
+    number, column = map(int, place.groups()) if place else (1, 1)
+    line = text.split("\n")[number - 1]
+    character = line[column - 1 : column]
+    if line.lstrip().startswith("```"):
+        return " Delete the lines that start with ```. They are not part of the lesson."
+    if not character.isascii() and not character.isprintable():
+        return (
+            f" Line {number} has a no-break space or another invisible character "
+            f"(U+{ord(character):04X}) at column {column}. Replace each one with an ordinary space."
+        )
+    if "\\" in error or "hex" in error:
+        return f" {BACKSLASHES}"
+    if re.search("[“”‘’„]", line if place else text):
+        return ' Use straight quotes (") around values.'
+    return ""
 
 
 def for_each_step(lesson: Lesson, check: Callable[[Step], None]) -> None:
