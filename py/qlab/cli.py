@@ -3,7 +3,7 @@
 import argparse
 import io
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 
@@ -14,6 +14,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     run.add_argument(
         "commands", nargs="*", metavar="COMMAND", help="default: standard input's lines"
     )
+    run.add_argument("--script", metavar="FILE", help="run this file's lines, before any COMMAND")
     run.add_argument("--json", action="store_true", help="print one line of JSON for each command")
     run.add_argument("--map", metavar="FILE", help="start on this map")
     run.add_argument("--code", metavar="FILE", help="run this agent, with your rights: no sandbox")
@@ -30,13 +31,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     else:
         options = parser.parse_args(arguments)
 
-    for stream, encoding in (
-        (sys.stdin, "utf-8-sig"),
-        (sys.stdout, "utf-8"),
-        (sys.stderr, "utf-8"),
-    ):
+    for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=encoding, errors="replace", newline=None)
+            stream.reconfigure(encoding="utf-8", errors="replace", newline=None)
     if options.action == "serve":
         from qlab.terminal.server import serve_forever
 
@@ -46,27 +43,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     session = Session(options.json, options.trust_code, options.workers)
     try:
         session.prepare(options.map, options.code)
-        return session.run(_joined(options.commands) or _lines())
+        return session.run(options.script, options.commands)
     except (KeyboardInterrupt, BrokenPipeError):
         return 130
-
-
-def _joined(words: list[str]) -> list[str]:
-    """`qlab run /episode 20`, without quotes, is one command: a number cannot start another."""
-    commands: list[str] = []
-    for word in words:
-        if commands and commands[-1].startswith("/") and word[:1] in {*"0123456789."}:
-            commands[-1] += f" {word}"
-        else:
-            commands.append(word)
-    return commands
-
-
-def _lines() -> Iterator[str]:
-    while True:
-        if sys.stdin.isatty():
-            print("qlab> ", end="", file=sys.stderr, flush=True)
-        if not (line := sys.stdin.readline()):
-            return
-        if line.strip() and (not line.lstrip().startswith("#") or line.startswith("#lab=")):
-            yield line.strip()

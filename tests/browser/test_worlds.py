@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from browser.visitor import WALL, Visitor
 from qlab.lab.state import VIEWS
-from support import experiment_after
+from support import Session, experiment_after
 
 
 def test_painting_a_maze_for_the_mouse(lab):
@@ -76,8 +76,13 @@ def test_maps_come_by_paste_drop_and_file(lab):
       const options = { bubbles: true, cancelable: true, clipboardData: data, dataTransfer: data };
       command.dispatchEvent(new (type === "paste" ? ClipboardEvent : DragEvent)(type, options));
     }"""
+    link = Session()("/map S#/.G", "/share").data["link"]
+    mailed = "\n".join(f">> {link[i : i + 70]}" for i in range(0, len(link), 70))
     for kind, text, rows in [
         ("paste", "\tS\t\n\t#\tG\n", [".S.", ".#G"]),
+        ("paste", "\t\t\nS\tC\tG\n", ["...", "SCG"]),
+        ("paste", "```\n#one command\n/map SXG\n```", ["SXG"]),
+        ("paste", mailed, ["S#", ".G"]),
         ("drop", '["SFH", "FFG"]', ["S.X", "..G"]),
     ]:
         with lab.replying():

@@ -39,7 +39,7 @@ def table_in(data):
         (changed(history=["AAAA"]), "damaged"),
         (changed(record=["/save /etc/passwd"]), "its script"),
         (changed(agent="../../x"), "names"),
-        (SAVED.encode("utf-16"), "not UTF-8"),
+        (bytes(99), "not text"),
         (b" " * 60_000_001, "too large"),
     ],
     ids=range(12),

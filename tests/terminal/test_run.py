@@ -1,7 +1,9 @@
+import io
 import json
 
 import pytest
 
+from qlab.terminal import script
 from support import STOCK, Session, agent_source, qlab, replies
 
 HANG = "while True:\n    try:\n        pass\n    except:\n        pass"
@@ -105,3 +107,47 @@ def test_text_from_a_file_cannot_send_escape_codes(tmp_path):
     output = qlab("run", "--code", "a.py", "/step", cwd=tmp_path).stdout
     assert "gone" in output
     assert "\x1b" not in output
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+def test_a_script_in_any_encoding_from_a_file_or_standard_input(tmp_path, monkeypatch, encoding):
+    data = "\n/map S.G\r\n# José\r\n/set step –2\r\n/step\r\n".encode(encoding)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
+    assert list(script.from_lines(script.input_lines())) == ["/map S.G", "/set step –2", "/step"]
+    (tmp_path / "s.txt").write_bytes(data)
+    *_, step, status = replies("--script", "s.txt", "status", stdin="/nonsense", cwd=tmp_path)
+    assert (step["data"]["reward"], status["data"]["map"]) == (-2, ["S.G"])
+
+
+def test_a_script_that_cannot_be_read_runs_nothing(tmp_path):
+    done = qlab("run", "--script", "missing.txt", "/step", cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr.startswith("Cannot read missing.txt")
+
+
+def test_a_command_that_git_bash_made_a_path_is_shown_without_its_slash():
+    git = "C:/Program Files/Git"
+    *errors, good = replies(
+        f"{git}/policy", f"{git}/episode", 3, "D:/work/Git/map S./.G", "episode", 3
+    )
+    assert all(not e["ok"] and e["reply"].startswith("Git Bash changed") for e in errors)
+    assert [e["reply"].partition("qlab run ")[2] for e in errors] == [
+        '"policy"', '"episode 3"', '"map S./.G"',
+    ]  # fmt: skip
+    assert good["data"]["episodes"] == 3
+
+
+@pytest.mark.parametrize("quoting", ["", "> ", ">> ", "> > "])
+def test_a_link_that_mail_broke_and_quoted_opens(quoting):
+    sender = Session()
+    link = "https://example.org/" + sender("/map S#/.G", "/episode 3", "/share").data["link"]
+    mailed = "".join(f"{quoting}{link[i : i + 70]}\r\n" for i in range(0, len(link), 70))
+    for opened, status in (replies(mailed, "status"), replies(stdin=mailed + "status\n")):
+        assert opened["ok"]
+        assert status["data"]["q"] == sender.status["q"]
+
+
+def test_a_link_that_is_cut_off_does_not_take_the_next_command_with_it():
+    assert list(script.from_lines(["#lab=eJw", "/step", "#lab=eJw"])) == [
+        "#lab=eJw", "/step", "#lab=eJw",
+    ]  # fmt: skip

@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from qlab.cells import MOVES
-from qlab.errors import LabError, clipped
 from qlab.history import TIME_OUT
+from qlab.lab.decoding import text_of
 from qlab.lab.shelf import name_from
 from qlab.lab.state import CURVES, VIEWS, State
-from qlab.messages import MAX_FILE, Attachment
+from qlab.messages import Attachment
 from qlab.packing import decoded
 
 
@@ -22,18 +22,6 @@ def attached(
         return file["name"], text_of(file["name"], decoded(file["data"]))
     name = typed.strip("\"'")
     return (name, text_of(name, read(name))) if read and name else None
-
-
-def text_of(name: str, data: bytes) -> str:
-    if len(data) > MAX_FILE:
-        raise LabError(f"{clipped(name)} is too large: the limit is {MAX_FILE // 10**6} MB.")
-    try:
-        text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise LabError(f"{clipped(name)} is not UTF-8 text. Save it as UTF-8 and try again.")
-    return text
 
 
 def name_of(path: str, fallback: str) -> str:
@@ -87,4 +75,5 @@ def script_file(state: State) -> bytes:
     looks = [f"/iterate {state.sweeps}"] * bool(state.sweeps)
     looks += [f"/view {state.view}"] * (state.view != VIEWS[0] or bool(state.sweeps))
     looks += [f"/curve {state.curve}"] * (state.curve != CURVES[0])
-    return "\n".join(["# Replay with: qlab run < script.txt", *state.record, *looks, ""]).encode()
+    header = "# Replay with: qlab run --script script.txt"
+    return "\n".join([header, *state.record, *looks, ""]).encode()

@@ -11,6 +11,7 @@ from qlab.errors import clipped
 from qlab.messages import LINK_MARK, MAX_FILE, Attachment, Request
 from qlab.packing import encoded
 from qlab.page import dom
+from qlab.script_text import script_in
 
 DOWNLOADS = (".json", ".csv", ".npy", ".txt", ".png", ".py", ".toml")
 MAX_PASTED_COMMANDS = 10_000
@@ -72,12 +73,17 @@ class Intake:
         if not in_box and event.target.closest("input, textarea, #editor"):
             return
         text = event.clipboardData.getData("text")
-        lines = [line.strip() for line in text.splitlines() if line.strip()]
-        if not lines or (in_box and len(lines) == 1 and "\t" not in lines[0]):
+        lines = [line.strip() for line in text.splitlines() if line.strip(" ")]
+        is_quoted_link = LINK_MARK in text and text.lstrip().startswith(">")
+        # An empty row of a spreadsheet is only tabs, and it counts as a line.
+        is_one_line = len(lines) == 1 and "\t" not in lines[0]
+        if not text.strip() or (in_box and is_one_line and not is_quoted_link):
             return
-        commands = [line for line in lines if not line.startswith("# ")]
-        if commands and all(re.match(r"/\w", line) for line in commands):
-            for line in commands[:MAX_PASTED_COMMANDS]:
+        commands = script_in(text)
+        if len(commands) > MAX_PASTED_COMMANDS:
+            self._complain(f"A pasted script can have up to {MAX_PASTED_COMMANDS:,} commands.")
+        elif commands:
+            for line in commands:
                 self._submit(Request(text=line))
         elif LINK_MARK in text:
             self._submit(Request(text=f"/open {text}"))

@@ -4,7 +4,7 @@ import json
 import re
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterator
 from contextlib import redirect_stdout
 from itertools import count
 from pathlib import Path
@@ -13,12 +13,13 @@ from typing import Any
 from qlab.errors import LabError, clipped
 from qlab.lab import Host, Lab, Reply, card
 from qlab.lab.commands.code import checking
+from qlab.lab.decoding import text_of
 from qlab.lab.drawing import grid_text
-from qlab.lab.files import text_of
 from qlab.lab.plans import name_of
 from qlab.messages import MAX_COMMAND, MAX_FILE, Attachment, Request, split_command
 from qlab.packing import decoded, encoded
 from qlab.printing import Printer
+from qlab.terminal import script
 from qlab.terminal.driver import drive
 from qlab.terminal.guard import guarded
 
@@ -55,16 +56,25 @@ class Session:
             print(_safe(self._unusable), file=sys.stderr)
         self.lab.timeline = self.lab.timeline._replace(undo=())
 
-    def run(self, commands: Iterable[str]) -> int:
+    def run(self, script_file: str | None, arguments: list[str]) -> int:
         failed = bool(self._unusable)
-        for text in commands:
-            reply = self._refusal(text) if self._unusable else self._perform(Request(text=text))
-            self._carry_out(reply)
-            self._print(text, reply)
-            failed |= not reply.ok
-            if self.lab.playback and self._out.isatty() and not self._as_json:
-                self._animate()
+        try:
+            for text in _commands(script_file, arguments):
+                reply = self._answer(text)
+                self._carry_out(reply)
+                self._print(text, reply)
+                failed |= not reply.ok
+                if self.lab.playback and self._out.isatty() and not self._as_json:
+                    self._animate()
+        except LabError as error:  # the script cannot be read
+            print(_safe(str(error)), file=sys.stderr)
+            return 1
         return int(failed)
+
+    def _answer(self, text: str) -> Reply:
+        if problem := script.rewritten_by_shell(text):
+            return Reply(problem, ok=False)
+        return self._refusal(text) if self._unusable else self._perform(Request(text=text))
 
     def _load(self, file: str, text: str, attachment: Attachment | None = None) -> None:
         reply = self._perform(
@@ -150,6 +160,14 @@ class Session:
                     height, drawn = text.count("\n") + 1, time.monotonic()
                 time.sleep(lab.playback.delay(lab.speed))
         self._print("/stop", ended or self._perform(Request(text="/stop")))
+
+
+def _commands(script_file: str | None, arguments: list[str]) -> Iterator[str]:
+    if script_file is not None:
+        yield from script.from_lines(text_of(script_file, _read(script_file)).split("\n"))
+    elif not arguments:
+        yield from script.from_lines(script.input_lines())
+    yield from script.from_arguments(arguments)
 
 
 def _lesson_text(lab: Lab) -> str:

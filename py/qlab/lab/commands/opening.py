@@ -18,6 +18,7 @@ from qlab.lab.saving import links, saved, snapshot
 from qlab.lab.saving.saved import Saved
 from qlab.lab.shelf import Course, Names
 from qlab.messages import LINK_MARK, Effect
+from qlab.script_text import script_in
 
 
 @command(
@@ -49,6 +50,13 @@ def open_(lab: Lab, text: str = "") -> Slices:
         return _opened(lab, clipped(name, 60), names, [])
     if suffix == "toml" or "[[step]]" in content:
         return (yield from course.open_lesson(lab, name, content))
+    if script_in(content):
+        raise LabError(
+            f"{clipped(name, 60)} is a script. To run it, paste its text into the page, or use "
+            "qlab run --script FILE in a terminal."
+        )
+    if LINK_MARK in content:
+        return (yield from _open_link(lab, links.read_link(content)))
     return load_map(lab, content, files.name_of(name, ""))
 
 

@@ -12,6 +12,7 @@ from qlab.lab.shelf import Shelf
 from qlab.messages import LINK_MARK
 
 MAX_LINK = 8000
+MAX_CODE = MAX_LINK + 500  # a script's link is packed afresh, and may have grown a little
 MAX_UNPACKED = 2_000_000
 
 
@@ -41,20 +42,35 @@ def fragment(data: bytes) -> str:
 
 
 def read_link(link: str) -> Saved:
-    """Takes no notice of its address, or of the line breaks that mail puts in."""
-    code = re.sub(r"\s|%20|%0A|%0D", "", link.partition(LINK_MARK)[2])
-    code = re.split(r"[^\w-]", code, maxsplit=1, flags=re.ASCII)[0]
-    if len(code) > MAX_LINK + 500:  # a script's link is packed afresh, and may have grown a little
+    data, is_whole = _unpacked(link)
+    if len(data) > MAX_UNPACKED:
+        raise LabError(f"This link is too large: it unpacks to over {MAX_UNPACKED // 10**6} MB.")
+    if not is_whole and len(_code(link)) > MAX_CODE:
         raise LabError(
             f"This link is too long: the lab's own have at most {MAX_LINK:,} characters."
         )
-    unpacker = zlib.decompressobj()
-    try:
-        text = unpacker.decompress(urlsafe_b64decode(code + "=="), MAX_UNPACKED + 1).decode()
-    except (zlib.error, ValueError):
-        text = ""
-    if len(text) > MAX_UNPACKED:
-        raise LabError(f"This link is too large: it unpacks to over {MAX_UNPACKED // 10**6} MB.")
-    if not text or not unpacker.eof:
+    if not data or not is_whole:
         raise LabError("This link is cut off or damaged. Ask for it again, or for a saved file.")
+    text = data.decode(errors="replace")
     return saved.read(text if text.startswith("{\n") else format_1.link_as_document(text))
+
+
+def is_cut_off(link: str) -> bool:
+    return not _unpacked(link)[1]
+
+
+def _code(link: str) -> str:
+    """Takes no notice of the address, or of the line breaks and `>` signs that mail puts in."""
+    code = re.sub(r"(?i)(?:\s|%20|%0A|%0D)(?:>|%3E)*", "", link.partition(LINK_MARK)[2])
+    return re.split(r"[^\w-]", code, maxsplit=1, flags=re.ASCII)[0]
+
+
+def _unpacked(link: str) -> tuple[bytes, bool]:
+    """The data, and whether its end was reached. Words after that end do no harm."""
+    code, unpacker = _code(link)[:MAX_CODE], zlib.decompressobj()
+    if len(code) % 4 == 1:  # base64 cannot end like this
+        code = code[:-1]
+    try:
+        return unpacker.decompress(urlsafe_b64decode(code + "=="), MAX_UNPACKED + 1), unpacker.eof
+    except zlib.error:
+        return b"", False
