@@ -59,6 +59,7 @@ def test_every_kind_of_file_opens_from_utf_16(lab, encoding):
         ("renamed.txt", b"{\\rtf1 S.G}", "Save it as plain text"),
         ("renamed.csv", b"PK\x03\x04", "Save a spreadsheet as CSV"),
         ("a.ipynb", b'{"cells": []}', "as a .py file"),
+        ("a.py", b"import random\0\nimport math\n\n", "not text"),
         ("a.pdf", b"%PDF-1.7", "is a PDF"),
         ("a.png", b"\x89PNG", "is a picture"),
         ("script.txt", "# mine\n/step\n".encode("utf-16"), "qlab run --script"),

@@ -76,6 +76,7 @@ def test_lists_as_python_and_numpy_print_them(text):
         ("S #\n   \n# G", "S.#/.../#.G"),
         ("    \nSCCG", "..../SCCG"),
         ("S \n G", "S./.G"),
+        ("S\n \nG", "S/G"),
         ("S # X\nX # G", "S#X/X#G"),  # single spaces everywhere separate the cells
         ("  S#  \n  XG\n", "S#/XG"),
     ],
@@ -110,7 +111,10 @@ def test_an_unknown_setting_is_refused_by_its_line_and_is_never_a_title(rows, li
             read_map(text)
 
 
-@pytest.mark.parametrize("title", ["Maze 2", "Week 3: mazes", "Exercise 6.5", "Лабиринт", "迷宫"])
+@pytest.mark.parametrize(
+    "title",
+    ["Maze 2", "Look here", "Title fight", "Week 3: mazes", "Exercise 6.5", "Лабиринт", "迷宫"],
+)
 def test_only_the_first_line_can_be_a_title(title):
     assert read_map(f"{title}\nS..G") == Map(("S..G",), title=title)
     for text in (f"S..G\n{title}", f"My map\n{title}\nS..G"):

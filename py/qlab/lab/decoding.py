@@ -31,6 +31,7 @@ NARROW, WIDE = ["cp1252", "cp1251"], ["utf_16", "utf_32", "utf_16_le", "utf_16_b
 
 def text_of(name: str, data: bytes) -> str:
     """Every kind of line ending becomes `\\n`."""
+    name = re.split(r"[/\\]", name)[-1]
     if len(data) > MAX_FILE:
         raise LabError(f"{clipped(name)} is too large: the limit is {MAX_FILE // 10**6} MB.")
     ending = name.lower().rpartition(".")[2] if "." in name else ""
@@ -58,5 +59,7 @@ def _in_another_encoding(data: bytes) -> str | None:
     encodings = WIDE if b"\0" in data else NARROW
     # A map is mostly punctuation, which the usual threshold rejects as noise.
     matches = from_bytes(data, cp_isolation=encodings, threshold=10)
-    preferred = sorted(matches, key=lambda match: encodings.index(match.encoding))
-    return str(min(preferred)) if preferred else None  # the library puts the best match lowest
+    # One stray zero byte does not make a file UTF-16: that reading would have no line breaks.
+    sound = [match for match in matches if ("\n" in str(match)) == (b"\n" in data)]
+    sound.sort(key=lambda match: encodings.index(match.encoding))
+    return str(min(sound)) if sound else None  # the library orders the best match lowest

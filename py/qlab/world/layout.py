@@ -131,11 +131,12 @@ def _words(line: str, delimiter: str) -> str:
 
 
 def _entry(line: Line, keys: Collection[str]) -> Entry | None:
-    """The colon can be left out between a key and its number, and in a change."""
+    """The colon can be left out before a number, in a change, and after a key in its own cell."""
+    key = "|".join(keys)
+    if not re.match(rf'(?i)[\t,;"]*(?:{key})"?[\t,;]', line.text):
+        key = rf"(?:{key})(?={GAP}[-−–—+]?\.?\d)"
     match = re.fullmatch(r"(.*?)[:=](.*)", line.words) or re.fullmatch(
-        rf"(?i)((?:{'|'.join(keys)})(?={GAP}[-−–—+]?\.?\d)|after{GAP}\d+(?: episodes?)?|title|look"
-        rf"(?={GAP}\w+$)){GAP}(.*)",
-        line.words,
+        rf"(?i)({key}|after{GAP}\d+(?: episodes?)?){GAP}(.*)", line.words
     )
     return match and Entry(line.number, " ".join(match[1].lower().split()), match[2].strip())
 

@@ -27,7 +27,7 @@ def from_typing(lines: list[str]) -> Table:
         first, last = lines.index(filled[0]), len(lines) - lines[::-1].index(filled[-1])
         width = len(filled[0])
         lines = [line for n, line in enumerate(lines) if first <= n < last or len(line) == width]
-    has_empty_row = any(line.isspace() for line in lines)
+    has_empty_row = any(line.isspace() and len(line) > 1 for line in lines)
     if is_block and not has_empty_row:
         for spacing in (r"\S+", r"\S( \S)+"):
             if all(re.fullmatch(spacing, row) for row in bare):
