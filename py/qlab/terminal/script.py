@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from qlab.errors import clipped
 from qlab.lab.decoding import text_of, utf_8
-from qlab.lab.grammar import ALIASES, COMMANDS
+from qlab.lab.grammar import SPELLINGS
 from qlab.lab.saving.links import is_cut_off
 from qlab.messages import LINK_MARK
 from qlab.script_text import is_comment
@@ -67,7 +67,7 @@ def rewritten_by_shell(text: str) -> str:
     if not re.match(r"[A-Za-z]:/", text) or LINK_MARK in text.split(" ", 1)[0]:
         return ""
     endings = [text[slash.end() :] for slash in re.finditer("/", text[:500])]
-    known = (e for e in endings if re.split("[ =]", e)[0].lower() in (*COMMANDS, *ALIASES))
+    known = (e for e in endings if re.split("[ =]", e)[0].lower() in SPELLINGS)
     return (
         f'Git Bash changed this command into the path "{clipped(text, 80)}". '
         f'Leave out the first slash: qlab run "{clipped(next(known, endings[-1]), 200)}"'
