@@ -99,6 +99,7 @@ WRONG = [
     ("epsilon-greedy", acting("return rng.randrange(4) if rng.random() < self.epsilon else max(range(4), key=lambda a: q[a] + 0.01 * rng.random())"), "close are treated as tied"),
     ("sarsa", SARSA.replace("self.act(s2)", "self.rng.randrange(3) if self.rng.random() < self.epsilon else self.best_move(s2)"), "never picks one of the four moves: left"),
     ("sarsa", SARSA.replace("self.act(s2)", "a"), "stale"),
+    ("epsilon-greedy", acting(f"return round(rng.random() * 3) if rng.random() < self.epsilon else {TIED}"), "Exploring is uneven"),
     ("q-learning", SARSA, "wrong next move"),
     ("q-learning", original_source("my-q-learning"), "does not change"),
     ("epsilon-greedy", acting("return rng.randrange(4) if rng.random() < self.epsilon else q.index(max(q))"), "Ties always go one way"),

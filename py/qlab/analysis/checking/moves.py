@@ -134,6 +134,7 @@ def _misfits(counts: Counts, agent: Any, remembers: bool) -> list[Misfit]:
             return [Misfit(choice.settings, [row], "", 0, 1)]
         best = [a for a in ACTIONS if row[a] == max(row)]
         groups = [(row, MOVES[a], [a]) for a in ACTIONS] + [(None, "a best move", best)]
+        groups += [(None, f"{MOVES[a]}, when not best,", [a]) for a in ACTIONS if a not in best]
         for where, what, among in groups:
             sums = expected.setdefault((choice.settings, where, what), [0.0, 0.0, 0.0])
             sums[0] += n
