@@ -135,5 +135,5 @@ def test_block_elimination_agrees_with_a_dense_solve():
     rows, columns = np.repeat(np.arange(size), 3), rng.integers(size, size=3 * size)
     rewards, dense = rng.normal(size=size), np.eye(size)
     np.subtract.at(dense, (rows, columns), 0.33)
-    found = solve_chain(rows, columns, np.full(3 * size, 0.33), rewards)
+    found = solve_chain(rows, columns, np.full(3 * size, 0.33), np.full(size, 0.01), rewards)
     assert found == pytest.approx(np.linalg.solve(dense, rewards))

@@ -36,6 +36,11 @@ class Outcome:
     curves: Floats  # [metric, episode]
     greedy_value: float
 
+    @property
+    def rank(self) -> float:
+        """Puts an optimal run first even where its lead is too small for a float to hold."""
+        return math.inf if self.trial["optimal"] else self.greedy_value
+
     def final(self, metric: str) -> float:
         curve = self.curves[METRICS.index(metric)]
         return float(curve[-last_fifth(len(curve)) :].mean())
@@ -68,7 +73,7 @@ class Series:
 
     def typical(self) -> Outcome:
         """The run whose greedy policy has the median exact value."""
-        return sorted(self.runs, key=lambda run: run.greedy_value)[len(self.runs) // 2]
+        return sorted(self.runs, key=lambda run: run.rank)[len(self.runs) // 2]
 
     def episodes_to_optimal(self) -> int | None:
         """The median, in which a run that never got there counts as slowest."""
@@ -153,9 +158,14 @@ class Experiment:
         """By the contest while training, and by the greedy policy's exact value."""
         metric, sign = self.contest, -1 if self.contest == "steps" else 1
         same_gamma = len({series.variant.settings["gamma"] for series in self.series}) == 1
+        same_world = len({series.world for series in self.series}) == 1
+
+        def greedy(run: Outcome) -> float:
+            return run.rank if same_world else run.greedy_value
+
         return (
             self._winner(lambda run: sign * run.final(metric), higher_on_average),
-            self._winner(lambda run: run.greedy_value, higher_more_often) if same_gamma else None,
+            self._winner(greedy, higher_more_often) if same_gamma else None,
         )
 
     def _winner(

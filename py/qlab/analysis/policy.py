@@ -40,7 +40,13 @@ def greedy_path(
 
 
 def policy_path(world: World, moves: Moves) -> Path:
-    return _path(world, route(world, moves, lambda landing: landing.done) or walk(world, moves))
+    """Follows a policy without slips. Among tied moves it takes those that lead to a goal."""
+    landings = (
+        route(world, moves, lambda landing: landing.done and world.is_goal(landing.s2))
+        or route(world, moves, lambda landing: landing.done)
+        or walk(world, moves)
+    )
+    return _path(world, landings)
 
 
 def walk(world: World, moves: Moves) -> list[Landing]:
@@ -99,6 +105,7 @@ class Optimum:
 
     moves: list[list[int]]  # for each state, every move that is worth V*
     idle: list[int] | None  # at γ 1, the states where never finishing loses nothing
+    looks_ahead: bool  # false at γ 0, where only the first move counts
 
     def is_met(self, world: World, values: Callable[[int], Sequence[float]]) -> bool:
         """Whether the greedy policy is worth V* from the start, with slip and without the cap.
@@ -106,6 +113,8 @@ class Optimum:
         It is, just when every move that it can come to make is an optimal one and, at γ 1, it
         does not put off for ever a reward that it counts on.
         """
+        if not self.looks_ahead:
+            return set(best_moves(values(world.start))) <= set(self.moves[world.start])
         states, seen = [world.start], {world.start}
         for s in states:
             for a in best_moves(values(s)):

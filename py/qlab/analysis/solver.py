@@ -1,86 +1,20 @@
 """The exact answer, computed from the world's transition table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
 
-from qlab.analysis.linear import Floats, Indices, solve_chain
+from qlab.analysis.evaluation import evaluate
+from qlab.analysis.iteration import best_choices, best_values
+from qlab.analysis.linear import Flags, Floats
+from qlab.analysis.model import Model, model_of, unless_rounding
 from qlab.analysis.policy import Moves, Optimum, reachable, towards
 from qlab.pulse import pulse
 from qlab.world.rules import World
 
-MAX_SWEEPS = 1000
-NEARLY = 1e-9  # γ 1 is treated as the limit of 1 − this
-
-
-class Model:
-    """The transition table as arrays, indexed [direction taken, state]."""
-
-    def __init__(self, world: World) -> None:
-        self.world = world
-        self.odds = np.zeros((4, 4))  # [move meant, direction taken]
-        for a, odds in enumerate(world.odds):
-            for p, moved in odds:
-                self.odds[a, moved] = p
-        self.s2 = np.zeros((4, world.size), dtype=np.intp)
-        self.reward, self.goes_on = np.zeros((2, 4, world.size))
-        for moved in range(4):
-            landings = [world.landings[s][moved] for s in world.states]
-            self.s2[moved, world.states] = [landing.s2 for landing in landings]
-            self.reward[moved, world.states] = [landing.reward for landing in landings]
-            self.goes_on[moved, world.states] = [not landing.done for landing in landings]
-
-    def backup(self, v: Floats, gamma: float) -> Floats:
-        """The Bellman equation: Q(s,a) = Σ P(s′|s,a)·(r + γ·V(s′)), indexed [a, s]."""
-        return self.expected(self.reward + gamma * self.goes_on * v[self.s2])
-
-    def expected(self, by_direction: Floats) -> Floats:
-        return self.odds @ by_direction if self.world.slip else by_direction
-
-    def near_best(self, v: Floats, gamma: float, tolerance: float) -> Floats:
-        """1 for each move that is as good as the best, to within rounding at that state's scale."""
-        q = self.backup(v, gamma)
-        scale = self.expected(abs(self.reward) + gamma * self.goes_on * abs(v)[self.s2])
-        near: Floats = (q >= q.max(axis=0) - tolerance * scale).astype(float)
-        return near
-
-    def headings(self, choices: Floats) -> Floats:
-        """The chance of each direction in each state, picking evenly among the moves marked."""
-        chances: Floats = self.odds.T @ (choices / np.maximum(choices.sum(axis=0), 1))
-        return chances
-
-    def evaluate(self, choices: Floats, gamma: float, states: list[int]) -> Floats:
-        """A policy's exact value on a closed set of states. At γ 1, loops can make it ±∞."""
-        if gamma < 1:
-            return self._discounted(choices, gamma, states)
-        # A finite value hardly feels the discount, and extrapolation removes what it does feel.
-        # An unbounded one doubles when the discount is halved.
-        near, nearer = (self._discounted(choices, 1 - k * NEARLY, states) for k in (2, 1))
-        unbounded = abs(nearer - near) > 1e-3 * np.maximum(1, abs(nearer))
-        return np.where(unbounded, np.copysign(np.inf, nearer), (2 * nearer - near).round(10))
-
-    def _discounted(self, choices: Floats, gamma: float, states: list[int]) -> Floats:
-        order = sorted(states, key=lambda s: (s != self.world.start, s))
-        index: Indices = np.zeros(self.world.size, dtype=np.intp)
-        index[order] = np.arange(len(order))
-        headings = self.headings(choices)[:, order]
-        weights = gamma * headings * self.goes_on[:, order]
-        used = weights > 0
-        v = np.zeros(self.world.size)
-        v[order] = solve_chain(
-            np.nonzero(used)[1],
-            index[self.s2[:, order]][used],
-            weights[used],
-            (headings * self.reward[:, order]).sum(axis=0),
-        )
-        return v
-
-    def choices(self, moves: Moves, states: list[int]) -> Floats:
-        marked = np.zeros((4, self.world.size))
-        pairs = [(a, s) for s in states for a in moves(s)]
-        marked[tuple(zip(*pairs, strict=True))] = 1
-        return marked
+NEARLY_1 = 1 - 1e-9  # the γ that gives the first policy for γ 1
+HUGE = 1e290  # stands for ∞ in a sum, because 0·∞ is not 0
 
 
 @dataclass
@@ -104,63 +38,59 @@ def _bits(moves: list[list[int]]) -> bytes:
     return bytes(sum(1 << a for a in chosen) for chosen in moves)
 
 
-@lru_cache(maxsize=2)
-def model_of(world: World) -> Model:
-    return Model(world)
-
-
 @lru_cache(maxsize=4)
 def solve(world: World, gamma: float) -> Solution:
-    """Value iteration, then policy iteration where that has not settled."""
-    model, discount = model_of(world), min(gamma, 1 - NEARLY)
-    v, settled = _iterate_values(model, discount)
-    if not settled:
-        v = _iterate_policies(model, v, discount)
-    best = _moves(model.near_best(v, discount, 1e-12))
-    ending = towards(world, best.__getitem__, world.states) if gamma == 1 else {}
-    policy = [ending.get(s, moves) for s, moves in enumerate(best)]
-    if gamma < 1:
-        q = model.backup(v, gamma)
-        return Solution(v.tolist(), q.T.tolist(), Optimum(best, None), policy)
-
-    v = model.evaluate(model.choices(policy.__getitem__, world.states), 1, world.states)
-    bounded = np.clip(v, -1e200, 1e200)  # because 0·∞ is not 0
-    q = model.backup(bounded, 1)
-    q = np.where(abs(q) > 1e150, np.copysign(np.inf, q), q)
-    # With unbounded values every move that stays near the loop looks alike, so keep the policy's.
-    equal = _moves((q >= q.max(axis=0) - 1e-8).astype(float))
-    moves = [best[s] if np.isinf(v[s]) else equal[s] for s in range(world.size)]
-    idle = [s for s in world.states if abs(v[s]) < 1e-9 or s not in ending or np.isinf(v[s])]
-    return Solution(v.tolist(), q.T.tolist(), Optimum(moves, idle), policy)
+    model = model_of(world)
+    if gamma == 1:
+        return _undiscounted(model)
+    v = best_values(model, gamma)
+    best = _moves(best_choices(model, gamma, v))
+    return Solution(
+        v.tolist(), model.backup(v, gamma).T.tolist(), Optimum(best, None, gamma > 0), best
+    )
 
 
-def _iterate_values(model: Model, gamma: float) -> tuple[Floats, bool]:
-    v = np.zeros(model.world.size)
-    for _ in range(MAX_SWEEPS // 10):
-        pulse()
-        for _ in range(10):
-            v, before = model.backup(v, gamma).max(axis=0), v
-        if (abs(v - before) <= 1e-15 * abs(v)).all():
-            return v, True
-    return v, False
-
-
-def _iterate_policies(model: Model, v: Floats, gamma: float) -> Floats:
-    choices = model.near_best(v, gamma, 1e-14)
+def _undiscounted(model: Model) -> Solution:
+    """Policy iteration at γ 1, from the best policy for a γ just below it."""
+    world = model.world
+    first = model.near_best(best_values(model, NEARLY_1), NEARLY_1)
+    moves = _moves(first)
+    ending = towards(world, moves.__getitem__, world.states)
+    choices = model.choices(lambda s: ending.get(s, moves[s]), world.states)
     for _ in range(200):
-        v = model.evaluate(choices, gamma, model.world.states)
-        if (choices <= model.near_best(v, gamma, 1e-13)).all():
+        v = evaluate(model, choices, 1, world.states)
+        bounded = np.clip(v, -HUGE, HUGE)
+        equal = model.near_best(bounded, 1)
+        improves = np.isfinite(v) & (choices > equal).any(axis=0)
+        if not improves.any():
             break
-        # Sweeps carry an improvement across the map far more cheaply than exact solves.
-        ahead = v
-        for _ in range(100):
-            ahead = model.backup(ahead, gamma).max(axis=0)
-        choices = model.near_best(ahead, gamma, 1e-14)
-    return v
+        # A move that only ties with the present ones could close a loop, so those are kept.
+        kept = choices & equal
+        choices = np.where(improves, np.where(kept.any(axis=0), kept, equal), choices)
+    sizes = model.sizes(bounded, 1)
+    v = unless_rounding(v, (sizes * choices).max(axis=0))
+    q = unless_rounding(model.backup(bounded, 1), sizes)
+    endless = model.expected(model.goes_on * np.isinf(v)[model.s2]) > 0
+    q = np.where(endless, np.copysign(np.inf, q), q)
+    # Unbounded values cannot be compared, so those moves are ranked as for a γ just below 1.
+    best = np.where(np.isinf(v), first, equal) | choices
+    policy = _moves(choices)
+    ending = towards(world, policy.__getitem__, world.states)
+    idle = [s for s in world.states if v[s] == 0 or s not in ending or np.isinf(v[s])]
+    return Solution(v.tolist(), q.T.tolist(), Optimum(_moves(best), idle, True), policy)
 
 
-def _moves(choices: Floats) -> list[list[int]]:
+def _moves(choices: Flags) -> list[list[int]]:
     return [[a for a in range(4) if marked[a]] for marked in choices.T.tolist()]
+
+
+def exploring_q(world: World, gamma: float, epsilon: float) -> list[list[float]]:
+    """The best Q values for an agent that will go on making a random move with chance ε."""
+    model, discount = model_of(world), min(gamma, NEARLY_1)
+    odds = model.expected(np.eye(4))
+    v = best_values(replace(model, odds=(1 - epsilon) * odds + epsilon / 4), discount)
+    q: list[list[float]] = model.backup(v, discount).T.tolist()
+    return q
 
 
 @lru_cache(maxsize=2)
@@ -179,7 +109,7 @@ def sweeps(world: World, gamma: float, count: int) -> tuple[list[list[float]], f
 def policy_value(world: World, gamma: float, moves: Moves) -> float:
     """What a policy is worth from the start, with slip and without the cap."""
     model, states = model_of(world), reachable(world, moves)
-    return float(model.evaluate(model.choices(moves, states), gamma, states)[world.start])
+    return float(evaluate(model, model.choices(moves, states), gamma, states)[world.start])
 
 
 def ending_chances(world: World, moves: Moves, steps: int) -> tuple[float, float]:
@@ -198,3 +128,15 @@ def ending_chances(world: World, moves: Moves, steps: int) -> tuple[float, float
             break
     goals = np.array([world.is_goal(s) for s in range(world.size)])
     return float(ended[goals].sum()), float(ended[~goals].sum())
+
+
+def final_chances(world: World, moves: Moves) -> tuple[float, float]:
+    """The exact chances that a policy ends in a goal, and in a trap, with no limit on its steps."""
+    model, states = model_of(world), reachable(world, moves)
+    choices, ends = model.choices(moves, states), 1 - model.goes_on
+    is_goal = np.array([world.is_goal(s) for s in range(world.size)])[model.s2]
+
+    def chance(reward: Floats) -> float:
+        return float(evaluate(replace(model, reward=reward), choices, 1, states)[world.start])
+
+    return chance(ends * is_goal), chance(ends * ~is_goal)

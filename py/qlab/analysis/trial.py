@@ -32,9 +32,11 @@ def trial(
     episodes: int,
     moves: list[list[int]],
     idle: list[int] | None,
+    looks_ahead: bool,
 ) -> Trial:
     """The same numbers as `/seed` and `/episode` give in the lab."""
-    grid, settings, optimum = _read_map(map), settings | {"seed": seed}, Optimum(moves, idle)
+    grid, settings = _read_map(map), settings | {"seed": seed}
+    optimum = Optimum(moves, idle, looks_ahead)
     program = Program(source, seed)
     agent = program.create(len(grid.rows), grid.columns, settings)
     run = Run(agent, grid, settings)
