@@ -1,5 +1,9 @@
 import pytest
 
+from qlab.agents.loading import AGENTS, builtin_source
+from qlab.analysis.on_policy import is_on_policy
+from support import STOCK, agent_source, edit
+
 
 @pytest.mark.parametrize(
     ("commands", "reason"),
@@ -32,10 +36,77 @@ def test_it_blames_nothing_without_evidence(lab):
 
 
 def test_its_figures_show_the_gap_and_its_advice_helps(lab):
-    verdict = lab("/grid maze", "/gamma 0.3", "/episode 3", "/why").text.splitlines()[0]
+    verdict = lab("/grid maze", "/gamma 0.5", "/episode 3", "/why").text.splitlines()[0]
     worth, best = verdict.split("worth ")[1].removesuffix(".").split("; V* is ")
     assert float(worth) < float(best)
     assert (
         "Lower what the loop pays, or raise the goal's"
         in lab("/reset", "/set step 0.2", "/why").text
     )
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_the_agents_that_value_their_own_exploring_are_found_by_running_them(lab, agent):
+    lab(f"/agent {agent}")
+    state = lab.state
+    expected = agent in ("sarsa", "expected-sarsa", "monte-carlo")
+    assert is_on_policy(state.program, state.run.settings) == expected
+
+
+@pytest.mark.parametrize("agent", ["sarsa", "expected-sarsa"])
+def test_the_detour_on_the_cliff_is_explained_whatever_the_agent_is_called(lab, agent):
+    lab("/grid cliff"), lab.apply(builtin_source(agent).replace("Sarsa", "Mine"))
+    reply = lab("/episode 400", "/why")
+    assert "values its own exploring" in reply.text
+    assert "up at A3 is worth -16.73 and right only -19.37" in reply.text
+    assert "raise ε" not in reply.text
+
+
+def test_a_detour_that_has_another_cause_is_not_put_down_to_exploring(lab):
+    reasons = lab("/grid cliff", "/agent double-q", "/episode 200", "/why").data["reasons"]
+    assert "wrong-move" in reasons
+    assert "own-exploring" not in reasons
+
+
+def test_a_goal_that_explore_found_counts_as_found(lab):
+    lab("/grid maze", "/set cap 30", "/episode 2")
+    assert "never found in 60 steps" in lab("/why").text
+    lab("/explore 600")
+    assert max(map(max, lab.state.table())) > 0
+    assert "never-found" not in lab("/why").data["reasons"]
+
+
+def test_impossible_values_are_blamed_on_the_code_first(lab):
+    lab.apply(STOCK.replace("(target - Q[s][a])", "target"))
+    reply = lab("/episode 25", "/why")
+    assert reply.data["reasons"][:2] == ["impossible-values", "check"]
+    assert "raise ε" not in reply.text
+    assert "every return here is between -1.4 and 1." in reply.text
+    assert "/check" in reply.text
+    assert "/compare original" in reply.text
+
+
+@pytest.mark.parametrize(("order", "first"), [("0, 1, 2, 3", "up"), ("3, 2, 1, 0", "left")])
+def test_ties_that_go_one_way_are_blamed_on_the_code_first(lab, capsys, order, first):
+    method = f"def best_move(self, s):\n    print(s)\n    return max(({order}), key=self.Q[s].__getitem__)"
+    lab("/grid lake"), lab.apply(agent_source(methods=method)), lab("/episode 20")
+    before, _ = lab.snapshot, capsys.readouterr()
+    reply = lab("/why")
+    assert reply.data["reasons"] == ["one-way-ties", "check", "gap"]
+    assert f"60 of 60 ties in a fixed order, with {first} first" in reply.text
+    assert (lab.snapshot, capsys.readouterr().out) == (before, "")
+
+
+@pytest.mark.parametrize("grid", ["small", "lake", "cliff", "bandit"])
+@pytest.mark.parametrize(
+    "source",
+    [
+        edit("mine"),
+        builtin_source("sarsa") + "# mine\n",
+        STOCK + "\n    def __init__(self):\n        self.Q = [[500.0] * 4 for _ in self.Q]\n",
+    ],
+    ids=["q-learning", "sarsa", "optimistic"],
+)
+def test_right_code_is_not_suspected(lab, grid, source):
+    lab(f"/grid {grid}"), lab.apply(source)
+    assert "check" not in lab("/episode 5", "/why").data["reasons"]

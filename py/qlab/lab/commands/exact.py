@@ -9,7 +9,7 @@ from qlab.analysis.policy import policy_path
 from qlab.errors import LabError
 from qlab.figures import Range, counted, short
 from qlab.lab import tutor
-from qlab.lab.commands.looking import as_grid
+from qlab.lab.commands.looking import as_grid, beyond_the_cap
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Number, Reply, command
 from qlab.lab.state import MAX_SWEEPS
@@ -33,11 +33,16 @@ def solve(lab: Lab) -> Reply:
     path = policy_path(world, solution.policy.__getitem__)
     own = short(max(run.agent.values(world.start)))
     lines = [f"V*(start) is {short(best, 6)}; the learner has {own}."]
-    if unbounded := [s for s in world.states if math.isinf(values[s])]:
-        cause = "a loop pays for ever" if values[unbounded[0]] > 0 else "no ending can be reached"
+    unbounded = [s for s in world.states if math.isinf(values[s])]
+    if rising := sum(values[s] > 0 for s in unbounded):
         lines.append(
-            f"Values are unbounded in {counted(len(unbounded), 'cell')}: at γ 1, {cause}. "
+            f"Values are unbounded in {counted(rising, 'cell')}: at γ 1, a loop pays for ever. "
             "A γ below 1 keeps them finite."
+        )
+    if falling := len(unbounded) - rising:
+        lines.append(
+            f"Values are unbounded in {counted(falling, 'cell')}: at γ 1, no policy is sure to "
+            "reach an ending from there, and the costs never stop. A γ below 1 keeps them finite."
         )
     if world.slip:
         lines.append(
@@ -51,6 +56,7 @@ def solve(lab: Lab) -> Reply:
             f"The optimal policy reaches the {path.outcome} in "
             f"{counted(len(path.landings), 'step')}."
         )
+    lines += beyond_the_cap(world, path)
     lab.state.view = "optimal"
     data = {
         "values": as_grid(world, lambda s: _finite(values[s])),
@@ -96,10 +102,21 @@ def iterate(lab: Lab, count: int = 1) -> Reply:
 @command("why", GROUP, help="Says, from evidence, why the agent is not optimal yet.")
 def why(lab: Lab) -> Reply:
     from qlab.analysis.diagnosis import diagnose
+    from qlab.analysis.on_policy import is_on_policy
+    from qlab.analysis.symptoms import symptoms
 
     tutor.refuse_to_reveal(lab)
-    state = lab.state
-    found = diagnose(state.run, state.table(), state.program.uses_alpha)
+    state, table, in_code = lab.state, lab.state.table(), {}
+    if state.run.steps and not state.program.is_builtin:
+        with lab.rehearsal() as copy:
+            copy.restart()
+            in_code = symptoms(state.run, table, copy.run)
+
+    def tested_on_policy() -> bool:
+        with lab.rehearsal() as copy:
+            return is_on_policy(copy.program, copy.run.settings)
+
+    found = diagnose(state.run, table, state.program.uses_alpha, in_code, tested_on_policy)
     return Reply("\n".join(found.values()), {"optimal": "optimal" in found, "reasons": list(found)})
 
 

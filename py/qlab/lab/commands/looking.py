@@ -89,6 +89,7 @@ def policy(lab: Lab) -> Reply:
             lines = [odds, "It counts on slips to carry it on, so its slip-free path is a loop."]
         else:
             lines.append(odds)
+    lines += beyond_the_cap(world, path)
     tied = [s for s in dict.fromkeys(path.states[:-1]) if len(best_moves(table[s])) > 1]
     if blank:
         lines.append(f"The agent has learned nothing yet at {some_of(blank)}: all moves tie there.")
@@ -163,6 +164,16 @@ def as_grid(world: World, value: Callable[[int], T]) -> list[list[T | None]]:
     """Rows, top first, with None where the agent cannot stand."""
     cells = [value(s) if world.landings[s] else None for s in range(world.size)]
     return [cells[s : s + world.map.columns] for s in range(0, world.size, world.map.columns)]
+
+
+def beyond_the_cap(world: World, path: Path) -> list[str]:
+    """A warning, if an episode is over before the path is."""
+    if path.outcome == "loop" or len(path.landings) <= world.map.cap:
+        return []
+    return [
+        f"The cap ends an episode after {counted(world.map.cap, 'step')}, before the end of this "
+        f"path of {len(path.landings):,}. /set cap raises it."
+    ]
 
 
 def _path_in_words(world: World, path: Path) -> str:
