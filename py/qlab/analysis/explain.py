@@ -9,12 +9,13 @@ from typing import Any
 from qlab.agents.loading import Program, builtin_source
 from qlab.agents.mistakes import checked_row, line_of, table_of
 from qlab.analysis.recorder import OLD, RESULT, Line, Recorder
+from qlab.analysis.working import adding_up, term
 from qlab.cells import MOVES
 from qlab.episode import Run, Watcher
 from qlab.figures import apart, counted, short, signed
 from qlab.world.rules import Landing, World
 
-SHOWN_LINES, SHOWN_CHANGES, LISTED_CHANGES = 6, 4, 200
+SHOWN_LINES, SHOWN_CHANGES, LISTED_CHANGES = 8, 4, 200
 
 
 @dataclass
@@ -60,32 +61,27 @@ def explain_step(
         for move, (old, new) in enumerate(zip(before[state], after[state], strict=True))
         if old != new
     ] or [f"Q({name(s)}, {MOVES[a]}): {short(before[s][a])} → {short(after[s][a])}, no change"]
-    code = [f"{r.statement.line:>2}  {r.statement.text}\n    {r.worked()}" for r in recorder.lines]
     is_stock = (
         _is_stock_rule(program, recorder.lines)
         and len(changes) == 1
         and recorder.lines[-1].numbers[RESULT] == after[s][a]
     )
-    visible = 0 if is_stock and program.is_builtin else SHOWN_LINES
+    shown = [] if is_stock and program.is_builtin else _main_lines(recorder, after[s][a])
     formula = _formula(recorder.lines, landing.done) if is_stock else []
-    hidden_code, hidden_changes = code[visible:], changes[SHOWN_CHANGES:]
+    hidden = [line for line in recorder.lines if all(line is not other for other in shown)]
+    hidden_changes, more_lines = changes[SHOWN_CHANGES:], recorder.turns.total() - len(shown)
     titles = []
-    if hidden_code:
-        count = counted(len(hidden_code) + recorder.unrecorded, "more line")
-        titles.append(f"{count} ran" if visible else "The Python that ran")
+    if more_lines:
+        titles.append(f"{counted(more_lines, 'more line')} ran" if shown else "The Python that ran")
     if hidden_changes:
         titles.append(f"{len(hidden_changes):,} more of the table's values changed")
-    unlisted = recorder.unrecorded + len(hidden_changes[LISTED_CHANGES:])
+    more = [*_code(recorder, hidden), *hidden_changes[:LISTED_CHANGES]]
+    if unlisted := more_lines + len(hidden_changes) - len(more):
+        more.append(f"… and {unlisted:,} more")
     return Explanation(
-        text="\n".join([*story, *formula, *code[:visible], *changes[:SHOWN_CHANGES]]),
+        text="\n".join([*story, *formula, *_code(recorder, shown), *changes[:SHOWN_CHANGES]]),
         more_title="; ".join(titles),
-        more="\n".join(
-            [
-                *hidden_code,
-                *hidden_changes[:LISTED_CHANGES],
-                *[f"… and {unlisted:,} more"][:unlisted],
-            ]
-        ),
+        more="\n".join(more),
         data={
             "s": name(s),
             "s2": name(landing.s2),
@@ -98,6 +94,26 @@ def explain_step(
             "future": 0.0 if landing.done else max(before[landing.s2]),
         },
     )
+
+
+def _main_lines(recorder: Recorder, new: float) -> list[Line]:
+    """All the lines if they are few. Otherwise each statement once, up to the update at least."""
+    if recorder.turns.total() <= SHOWN_LINES:
+        return recorder.lines
+    lines = recorder.outline
+    stores = [i for i, line in enumerate(lines) if line.statement.stores]
+    updates = [i for i in stores if lines[i].numbers[RESULT] == new] or stores or [len(lines) - 1]
+    return lines[max(0, updates[-1] + 1 - SHOWN_LINES) :][:SHOWN_LINES]
+
+
+def _code(recorder: Recorder, lines: list[Line]) -> list[str]:
+    texts, functions = [], recorder.functions
+    for line in lines:
+        text = f"{line.statement.line:>2}  {line.statement.text}\n    {line.worked(functions)}"
+        if (turns := recorder.turns[id(line.statement)]) > 1:
+            text += f"  (pass {line.turn:,} of {turns:,})"
+        texts.append(text)
+    return texts
 
 
 def _choice(q: list[float], a: int, planned: bool, own_act: bool) -> str:
@@ -123,21 +139,16 @@ def _events(world: World, s: int, a: int, landing: Landing) -> list[str]:
 
 def _formula(lines: list[Line], done: bool) -> list[str]:
     future, target, update = lines
-    old, alpha, gamma, best = (
-        f"({short(x)})" if x < 0 else short(x)
-        for x in (
-            update.numbers[OLD],
-            update.operand("alpha"),
-            target.operand("gamma"),
-            future.numbers[RESULT],
-        )
-    )
-    return [
-        *["Nothing follows an ending, so max Q(s′,·) is 0."] * done,
-        "Q ← Q + α·(r + γ·max Q(s′,·) − Q)",
-        f"  = {old.strip('()')} + {alpha}·({short(target.operand('r'))} + {gamma}·{best} - {old})",
-        f"  = {short(update.numbers[RESULT])}",
-    ]
+    old, r = update.numbers[OLD], target.operand("r")
+    others = old, update.operand("alpha"), target.operand("gamma"), future.numbers[RESULT]
+
+    def write(digits: int) -> str:
+        q, alpha, gamma, best = (term(x, digits) for x in others)
+        return f"{short(old, digits)} + {alpha}·({short(r, digits)} + {gamma}·{best} - {q})"
+
+    working, result = adding_up(write, update.numbers[RESULT])
+    formula = ["Q ← Q + α·(r + γ·max Q(s′,·) − Q)", f"  = {working}", f"  = {result}"]
+    return ["Nothing follows an ending, so max Q(s′,·) is 0.", *formula] if done else formula
 
 
 def _is_stock_rule(program: Program, lines: list[Line]) -> bool:
