@@ -8,9 +8,21 @@ from qlab.lab.state import State
 from qlab.messages import HIDDEN, Picture
 from qlab.packing import decoded
 
+CAPTIONS = {
+    "values": "The numbers are the learner's V(s): the best of each cell's four Q values.",
+    "arrows": "The arrows are the learner's best moves.",
+    "path": "The arrows are the learner's greedy path.",
+    "q": "The numbers are the learner's Q(s,a), one for each move.",
+    "optimal": "The numbers are V*(s), the exact answer, not the learner's values.",
+    "error": "The numbers are each cell's largest |Q − Q*|. A ! follows a wrong move.",
+    "visits": "The numbers are visits: how often the agent has moved from each cell.",
+    "hidden": "The numbers are the learner's V(s). A ? is a cell that it has not visited.",
+    "sweeps": "The numbers are V(s) after sweep {sweeps:,} of value iteration, not the learner's.",
+}
+
 
 def grid_text(state: State) -> str:
-    """[Brackets] mark the agent, and ! follows a wrong arrow."""
+    """A line that says what the grid shows, then the grid. [Brackets] mark the agent."""
     map = state.run.world.map
     picture = picture_of(state, state.table(), max_labelled=1000)
     shades, arrows, trail = (
@@ -41,7 +53,10 @@ def grid_text(state: State) -> str:
 
     cells = [cell(s) for s in range(len(map.cells))]
     width = max(len(text) for text in cells) + 2
-    lines = ["  " + "".join(column_name(c).center(width) for c in range(map.columns))]
+    lines = [
+        CAPTIONS[state.view].format(sweeps=state.sweeps),
+        "  " + "".join(column_name(c).center(width) for c in range(map.columns)),
+    ]
     for row in range(len(map.rows)):
         part = cells[row * map.columns : (row + 1) * map.columns]
         lines.append(f"{row + 1:>2}" + "".join(text.center(width) for text in part))
