@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from sitebuild import notices
-from sitebuild.tools import CACHE, MODULES, ROOT, digest, numpy_wheel, once, run
+from sitebuild.tools import CACHE, MODULES, ROOT, charset_wheel, digest, numpy_wheel, once, run
 
 HERE = Path(__file__).parent
 SCRIPTS = CACHE / "scripts"
@@ -15,17 +15,17 @@ SCRIPTS = CACHE / "scripts"
 def gather() -> dict[str, bytes]:
     shutil.rmtree(SCRIPTS, ignore_errors=True)
     run("node", HERE / "bundle.mjs", SCRIPTS)
-    wheel, libraries, app = numpy_wheel(), CACHE / "libraries", CACHE / "app"
+    wheels, libraries, app = [numpy_wheel(), charset_wheel()], CACHE / "libraries", CACHE / "app"
     sources = [
         path.read_bytes() for path in sorted((ROOT / "py/qlab").rglob("*")) if _is_source(path)
     ]
     tools = [(HERE / name).read_bytes() for name in ("bytecode.py", "in_pyodide.mjs")]
-    runtime = digest((ROOT / "package-lock.json").read_bytes(), wheel.name, *tools)
+    runtime = digest((ROOT / "package-lock.json").read_bytes(), *(w.name for w in wheels), *tools)
     # Which modules start-up needs depends on what the lab imports.
     imports = sorted(
         {line for source in sources for line in source.splitlines() if _is_import(line)}
     )
-    once(libraries, digest(runtime, *imports), lambda: _in_pyodide("libraries", wheel, libraries))
+    once(libraries, digest(runtime, *imports), lambda: _in_pyodide("libraries", *wheels, libraries))
     once(app, digest(runtime, *sources), lambda: _in_pyodide("app", libraries / "late.txt", app))
     files = {
         "wasm": MODULES / "pyodide/pyodide.asm.wasm",
@@ -34,7 +34,7 @@ def gather() -> dict[str, bytes]:
         **{name: SCRIPTS / f"{name}.js" for name in ("python", "page", "editor")},
     }
     packages = json.loads((SCRIPTS / "packages.json").read_text())
-    licences = notices.gather([ROOT / package for package in packages], wheel).encode()
+    licences = notices.gather([ROOT / package for package in packages], wheels).encode()
     contents = {name: path.read_bytes() for name, path in files.items()} | {"licences": licences}
     return {name: _gzipped(name, data) for name, data in contents.items()}
 

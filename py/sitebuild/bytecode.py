@@ -16,21 +16,25 @@ PROJECT = Path("/project")
 Files = dict[str, bytes]
 # Not wanted in a browser, or only by NumPy's own developers.
 UNUSED_FOLDERS = {"tests", "f2py", "_pyinstaller", "include", "_examples", "__pycache__", "site"}
-UNUSED_SUFFIXES = (".pyi", ".a", ".pxd", ".pc", ".ini", ".build", ".typed")
+UNUSED_SUFFIXES = (".pyi", ".a", ".pxd", ".pc", ".ini", ".build", ".typed", "/RECORD")
 UNUSED_MODULES = re.compile(r"/_(simd|(umath|rational|struct_ufunc|operand_flag)_tests)\.")
+# Standard modules that only talk to other computers, which the page cannot do.
+NEED_SOCKETS = {"ftplib", "imaplib", "poplib", "smtplib", "wsgiref", "xmlrpc"}
 # The terminal's part of the package, and the files that the Code tab shows.
 NOT_IN_PAGE = ("qlab/terminal/", "qlab/cli.py", "qlab/gym.py", "qlab/__main__.py")
 SHOWN = ("qlab/agents/", "qlab/episode.py", "qlab/world/rules.py")
 
 
-def libraries(wheel: str, folder: str, at_start: str) -> None:
-    """core.zip starts Python; stdlib.zip and numpy.zip follow when they are needed."""
+def libraries(numpy_wheel: str, charset_wheel: str, folder: str, at_start: str) -> None:
+    """core.zip starts Python. stdlib.zip (with charset-normalizer) and numpy.zip follow later."""
     before = {module.partition(".")[0] for module in at_start.split()}
     standard = _read(Path(next(path for path in sys.path if path.endswith(".zip"))))
     core = {name: data for name, data in standard.items() if _top(name) in before}
     core["sitecustomize.py"] = b"import gc; gc.disable()  # until start-up is over"
-    rest = {name: data for name, data in standard.items() if name not in core}
-    numpy = {name: data for name, data in _read(PROJECT / wheel).items() if _is_used(name)}
+    rest = {n: data for n, data in standard.items() if _top(n) not in before | NEED_SOCKETS}
+    charset = _read(PROJECT / charset_wheel)
+    rest |= {n: data for n, data in charset.items() if _top(n) == "charset_normalizer"}
+    numpy = {name: data for name, data in _read(PROJECT / numpy_wheel).items() if _is_used(name)}
     _write(PROJECT / folder / "core.zip", _compiled(core, optimize=2))  # without docstrings
     _write(PROJECT / folder / "stdlib.zip", _compiled(rest))
     _write(PROJECT / folder / "numpy.zip", _compiled(numpy))

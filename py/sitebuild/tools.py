@@ -14,7 +14,7 @@ CACHE, DIST, MODULES, VENV = (ROOT / n for n in (".cache", "dist", "node_modules
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 # NumPy's own WebAssembly wheel, for the Python inside the pinned Pyodide.
 PAGE_NUMPY = "numpy==2.6.0"
-PAGE_PLATFORM = ("--platform", "pyemscripten_2026_0_wasm32", "--python-version", "3.14")
+PAGE_PLATFORM, PAGE_PYTHON = "pyemscripten_2026_0_wasm32", "3.14"
 
 
 def run(*command: str | Path, stdin: str | None = None) -> None:
@@ -50,28 +50,48 @@ def node_packages() -> None:
     once(MODULES, lock, lambda: run("npm", "ci", "--ignore-scripts", "--loglevel=error"))
 
 
-def environment() -> Path:
-    """A virtual environment's Python. A wheel's build has no pip, and Debian's Python may not."""
+def pip(*arguments: str | Path) -> None:
+    """Runs pip for .venv, which may not have it: uv leaves it out, and so can Debian's Python."""
     if not PYTHON.exists():
-        run(sys.executable, "-m", "venv", VENV)
-    return PYTHON
+        run(sys.executable, "-m", "venv", "--without-pip", VENV)
+    if _succeeds(PYTHON, "-m", "pip", "--version") or _succeeds(PYTHON, "-m", "ensurepip"):
+        run(PYTHON, "-m", "pip", *arguments)
+    elif _succeeds(sys.executable, "-m", "pip", "--version"):
+        run(sys.executable, "-m", "pip", "--python", PYTHON, *arguments)
+    else:
+        sys.exit("The build needs pip. On Debian or Ubuntu, install the package python3-venv.")
+
+
+def _succeeds(*command: str | Path) -> bool:
+    return subprocess.run(command, capture_output=True).returncode == 0
+
+
+def development_pins() -> list[str]:
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    return list(project["dependency-groups"]["dev"])
 
 
 def python_packages() -> Path:
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
-    pins = project["dependency-groups"]["dev"]
-    once(VENV, digest(*pins), lambda: run(environment(), "-m", "pip", "install", "-q", *pins))
+    pins = development_pins()
+    once(VENV, digest(*pins), lambda: pip("install", "-q", *pins))
     return PYTHON
 
 
 def numpy_wheel() -> Path:
-    folder = CACHE / f"numpy-{digest(PAGE_NUMPY, *PAGE_PLATFORM)}"
-    options = ("-q", "--no-deps", "--only-binary=:all:", *PAGE_PLATFORM, "-d", folder)
-    once(
-        folder,
-        PAGE_NUMPY,
-        lambda: run(environment(), "-m", "pip", "download", PAGE_NUMPY, *options),
-    )
+    return _page_wheel(PAGE_NUMPY, PAGE_PLATFORM)
+
+
+def charset_wheel() -> Path:
+    """charset-normalizer in pure Python, at the version that the tests use."""
+    [pin] = (pin for pin in development_pins() if pin.startswith("charset-normalizer=="))
+    return _page_wheel(pin, "any")
+
+
+def _page_wheel(pin: str, platform: str) -> Path:
+    target = ("--platform", platform, "--python-version", PAGE_PYTHON)
+    folder = CACHE / f"{pin.partition('=')[0]}-{digest(pin, *target)}"
+    options = ("-q", "--no-deps", "--only-binary=:all:", *target, "-d", folder)
+    once(folder, pin, lambda: pip("download", pin, *options))
     return next(folder.glob("*.whl"))
 
 
