@@ -1,8 +1,13 @@
 // Starts a sandboxed worker. Made from a data: URL, it has no origin and so no storage.
 import { packed, pythonFiles, text } from "./assets.js";
 
+// Pyodide avoids a crash on iOS (WebKit bug 293113), and knows an iPad by its maxTouchPoints, which
+// a worker lacks. BroadcastChannel is removed because before Chrome 149 it reaches the page's own
+// channels, and Worker because a new worker would have it again.
 const STUB = `onmessage = async ({ data, ports: [port] }) => {
   onmessage = null;
+  navigator.maxTouchPoints = data.maxTouchPoints;
+  for (const name of ["BroadcastChannel", "Worker", "SharedWorker"]) delete self[name];
   try {
     const provided = {};
     new Function("provided", data.code)(provided);
@@ -13,6 +18,7 @@ const STUB = `onmessage = async ({ data, ports: [port] }) => {
 }`;
 const MAX_A_SECOND = 500; // messages that answer none of ours
 const MAX_LENGTH = 100e6;
+const { maxTouchPoints } = navigator;
 
 export function spawn() {
   const worker = new Worker(`data:text/javascript,${encodeURIComponent(STUB)}`, { type: "module" });
@@ -49,7 +55,7 @@ export function spawn() {
     if (admit(event) && typeof data === "string" && data.length < MAX_LENGTH) listener(data);
   };
   Promise.all([text("python"), pythonFiles()]).then(
-    ([code, files]) => alive && worker.postMessage({ code, files }, [port2]),
+    ([code, files]) => alive && worker.postMessage({ code, files, maxTouchPoints }, [port2]),
     (error) => crash(error.message),
   );
 
