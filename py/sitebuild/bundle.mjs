@@ -6,27 +6,36 @@ import { build } from "esbuild";
 const [outdir] = process.argv.slice(2);
 const common = { bundle: true, minify: true, target: ["chrome112", "firefox114", "safari16.4"], legalComments: "none", metafile: true, outdir };
 
-// PyScript's plug-ins (its editor, terminal and game loop) and its package cache are left out.
-// So is its Python, which it would compile on every visit: bytecode.py packs that with the lab.
-const leanPyScript = {
-  name: "lean-pyscript",
-  setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^@pyscript\/core\/src$/ }, () => ({ path: resolve("node_modules/@pyscript/core/src/core.js") }));
-    onResolve({ filter: /^@webreflection\/idb-map/ }, () => ({ path: resolve("static/js/no-storage.js") }));
-    onLoad({ filter: /core.src.stdlib\.js$/ }, () => ({ contents: 'export const stdlib = "import pyscript", optional = ""' }));
-    onLoad({ filter: /(src.plugins|plugins.(codemirror|donkey)|pyodide_graph|3rd-party.zip)\.js$/ }, () => ({ contents: "export default {}" }));
-  },
-};
+// Each patch changes one file of a library. A new version of it may no longer match, so all are checked.
+const unmatched = new Set();
 
-// uPlot throws as it loads if the browser's language is not a valid tag, as under the C locale.
-const englishUPlot = {
-  name: "english-uplot",
-  setup({ onLoad }) {
-    onLoad({ filter: /uPlot\.esm\.js$/ }, ({ path }) => ({
-      contents: readFileSync(path, "utf8").replace("nav.language", '"en"'),
-    }));
-  },
-};
+function patch(name, install) {
+  unmatched.add(name);
+  const matched = (result) => (unmatched.delete(name), result);
+  return { name, setup: (plugin) => install(plugin, matched) };
+}
+const redirect = (filter, path) =>
+  patch(filter.source, ({ onResolve }, matched) => onResolve({ filter }, () => matched({ path: resolve(path) })));
+const rewrite = (filter, change) =>
+  patch(filter.source, ({ onLoad }, matched) =>
+    onLoad({ filter }, ({ path }) => {
+      const source = readFileSync(path, "utf8");
+      const contents = change(source);
+      return contents === source ? undefined : matched({ contents });
+    }),
+  );
+const leaveOut = (filter) => rewrite(filter, () => "export default {}");
+
+const patches = [
+  // PyScript's plug-ins (its editor, terminal and game loop) and its package cache are left out.
+  redirect(/^@pyscript\/core\/src$/, "node_modules/@pyscript/core/src/core.js"),
+  redirect(/^@webreflection\/idb-map/, "static/js/no-storage.js"),
+  ...[/src.plugins\.js$/, /plugins.codemirror\.js$/, /plugins.donkey\.js$/, /pyodide_graph\.js$/, /3rd-party.zip\.js$/].map(leaveOut),
+  // So is its Python, which it would compile on every visit: bytecode.py packs that with the lab.
+  rewrite(/core.src.stdlib\.js$/, () => 'export const stdlib = "import pyscript", optional = ""'),
+  // uPlot throws as it loads if the browser's language is not a valid tag, as under the C locale.
+  rewrite(/uPlot\.esm\.js$/, (source) => source.replace("nav.language", '"en"')),
+];
 
 const library = (name) =>
   build({
@@ -34,12 +43,13 @@ const library = (name) =>
     entryPoints: [`static/js/${name}.js`],
     format: "esm",
     external: ["node:*", "ws"],
-    plugins: [leanPyScript, englishUPlot],
+    plugins: patches,
     banner: { js: '"use strict";' },
     define: { "import.meta": '{ "url": "memory://python/" }' },
     footer: { js: `//# sourceURL=${name}.js` },
   });
-const script = (name) => build({ ...common, entryPoints: [`static/js/${name}.js`], define: { "process.env.NODE_ENV": '"production"' } });
+// These are written in older syntax, so that an old browser gets as far as saying that it is too old.
+const script = (name) => build({ ...common, target: "es2017", entryPoints: [`static/js/${name}.js`], define: { "process.env.NODE_ENV": '"production"' } });
 const style = (name, loader) =>
   build({ ...common, entryPoints: { [name]: "static/css/lab.css" }, loader: { ".woff2": loader }, assetNames: "assets/[name]-[hash]" });
 
@@ -49,6 +59,7 @@ const results = await Promise.all([
   style("site", "file"),
   style("one-file", "dataurl"),
 ]);
+if (unmatched.size) throw new Error(`These patches matched nothing: ${[...unmatched].join(", ")}`);
 const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const packages = inputs.map((path) => path.match(/.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0]).filter(Boolean);
 writeFileSync(`${outdir}/packages.json`, JSON.stringify([...new Set(packages)].sort()));
