@@ -66,7 +66,8 @@ def service_worker(files: dict[str, bytes]) -> bytes:
         for name, data in files.items()
     ]
     code = (SCRIPTS / "service-worker.js").read_text(encoding="utf-8")
-    return f"const RELEASE = {json.dumps(release)};\n{code}".encode()
+    constants = f"const NAME = {json.dumps(MANIFEST['name'])}, RELEASE = {json.dumps(release)};"
+    return f"{constants}\n{code}".encode()
 
 
 def _page(packed: dict[str, bytes], urls: dict[str, str]) -> str:

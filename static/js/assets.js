@@ -8,28 +8,54 @@ let [wanted, received, report] = [0, 0, () => {}];
 
 export const onProgress = (listener) => (report = listener);
 
-async function download(name) {
-  const { url, size } = listed[name];
-  wanted += size;
-  const inside = async () => {
-    await parsed;
-    const holder = document.getElementById(`asset-${name}`);
-    if (!holder) throw new Error("This file is cut off. Copy or download it again.");
-    holder.remove();
-    return `data:;base64,${holder.textContent}`;
-  };
-  const response = await fetch(url ?? (await inside())).catch(() => null);
-  if (!response?.ok) {
-    const why = response ? `the server answered ${response.status}` : "there is no connection";
-    throw new Error(`Its file "${name}" did not load: ${why}.`);
-  }
+const isGzip = (bytes) => bytes[0] === 0x1f && bytes[1] === 0x8b;
+
+// Reads an asset once, and throws the reason if it is not whole. The page knows each asset's size,
+// and uses that in place of a hash because a plain-HTTP address has no crypto.subtle.
+async function read(url, size, cache) {
+  const response = await fetch(url, { cache }).catch(() => null);
+  if (!response) throw new Error("there is no connection.");
+  if (!response.ok) throw new Error(`the server answered ${response.status}.`);
+  let count = 0;
   const counter = new TransformStream({
     transform(chunk, controller) {
+      count += chunk.length;
       report((received += chunk.length) / wanted);
       controller.enqueue(chunk);
     },
   });
-  return new Response(response.body.pipeThrough(counter)).arrayBuffer();
+  const data = await new Response(response.body?.pipeThrough(counter)).arrayBuffer().catch(() => null);
+  const isOther = data?.byteLength > 1 && (data.byteLength > size || !isGzip(new Uint8Array(data)));
+  if (data?.byteLength === size && !isOther) return data;
+  received -= count;
+  throw new Error(
+    isOther
+      ? "something else arrived in its place. A web filter or a network's sign-in page may be blocking it."
+      : "only a part of it arrived. The connection may have broken, or a web filter may have cut it short.",
+  );
+}
+
+// A bad copy may have been cached, so the second try goes past the cache and replaces that copy.
+const fromServer = (url, size) =>
+  read(url, size, "default")
+    .catch(() => read(url, size, "reload"))
+    .catch(({ message }) => {
+      throw new Error(`Its file "${url}" did not load: ${message}`);
+    });
+
+async function fromPage(name, size) {
+  await parsed;
+  const holder = document.getElementById(`asset-${name}`);
+  holder?.remove();
+  return read(`data:;base64,${holder?.textContent ?? ""}`, size, "default").catch(() => {
+    throw new Error("This file is cut off or damaged. Copy or download it again.");
+  });
+}
+
+function download(name) {
+  const { url, size } = listed[name];
+  wanted += size;
+  return url ? fromServer(url, size) : fromPage(name, size);
 }
 
 // Kept for the life of the page, so that a new worker needs no server and no later release.

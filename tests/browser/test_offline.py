@@ -1,8 +1,11 @@
 import shutil
+from itertools import repeat
 
+import pytest
 from playwright.sync_api import expect
 
 from browser.visitor import Visitor
+from qlab.terminal.server import SiteHandler
 from sitebuild.driver import serving
 from sitebuild.site import ONE_FILE, service_worker
 from sitebuild.tools import DIST, find_chromium
@@ -46,14 +49,26 @@ def test_the_one_file_does_everything_with_no_network(profile, tmp_path):
     assert lab.errors == []
 
 
-def test_the_site_works_with_its_server_stopped(profile):
-    with serving(DIST) as address:
+def test_the_site_gives_way_to_another_program_and_works_with_no_server(profile, tmp_path):
+    folder = shutil.copytree(DIST, tmp_path / "served")
+    with serving(folder) as address:
         lab = Visitor(profile().new_page()).open(address)
         wait_until_offline(lab)
         assert (
             lab.page.context.new_cdp_session(lab.page).send("Page.getAppManifest")["errors"] == []
         )
+        lab.run("/episode 7")
+        assert lab.errors == []
+
+        shutil.rmtree(folder)
+        folder.mkdir()
+        (folder / "index.html").write_text("<title>Another program</title>")
+        (folder / "icon-192.png").write_text("its own icon")
+        lab.page.goto(address)
+        assert lab.page.title() == "Another program"
+        assert lab.page.evaluate("fetch('icon-192.png').then((r) => r.text())") == "its own icon"
     lab.open(f"{address}?from=course")
+    assert lab.status["episodes"] == 7
     assert "Applied" in lab.apply(WITH_NUMPY)
     assert "0.269616" in lab.run("/solve")
 
@@ -90,6 +105,37 @@ def test_a_new_release_is_offered_and_never_mixed_with_the_old(profile, tmp_path
         ]
         assert [db["name"] for db in page.evaluate("indexedDB.databases()")] == ["qlab:/lab/"]
         assert lab.errors == []
+
+
+def test_a_bad_copy_of_an_asset_is_fetched_again_or_named(profile, monkeypatch):
+    """The bad copies have status 200, and the browser may keep them for ten minutes."""
+    send_file, part = SiteHandler.do_GET, b"\x1f\x8b and no more"
+    faults = {"core": repeat(b"<h1>Blocked</h1>"), "python": iter([part]), "editor": repeat(part)}
+
+    def answer(handler):
+        name = handler.path.removeprefix("/assets/").partition("-")[0]
+        if name in faults and (body := next(faults[name], None)):
+            handler.wfile.write(b"HTTP/1.0 200 OK\r\nCache-Control: max-age=600\r\n\r\n" + body)
+        else:
+            send_file(handler)
+
+    monkeypatch.setattr(SiteHandler, "do_GET", answer)
+    with serving(DIST) as address:
+        lab = Visitor(profile(service_workers="block").new_page())
+        with pytest.raises(RuntimeError, match=r'"assets/core-\w+.bin" did not load.*web filter'):
+            lab.open(address)
+        del faults["core"]
+        with lab.page.expect_navigation():
+            lab.page.click("#retry")
+        assert "reward" in lab.ready().run("/step")
+        lab.page.click("#tab-code")
+        expect(lab.page.locator("#code-state")).to_contain_text("only a part of it arrived")
+
+
+def test_a_one_file_that_is_cut_off_says_so(profile, tmp_path):
+    (tmp_path / ONE_FILE).write_bytes((DIST / ONE_FILE).read_bytes()[:1_000_000])
+    with pytest.raises(RuntimeError, match="This file is cut off"):
+        Visitor(profile().new_page()).open((tmp_path / ONE_FILE).as_uri())
 
 
 def test_a_plain_http_classroom_address(browser, site):
