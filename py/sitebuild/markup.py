@@ -19,7 +19,8 @@ def parts() -> dict[str, str]:
     others = [setting for name, setting in (RULES | SETTINGS).items() if name not in MAIN]
     return {
         "grids": options_html({name: name for name in (*GRIDS, "random")})
-        + '<option value="custom" hidden>custom</option>',
+        # Safari shows a hidden option, so it is disabled too.
+        + '<option value="custom" translate="no" disabled hidden>custom</option>',
         "agents": options_html({name: name for name in AGENTS}),
         "sliders": "".join(
             knob_html(s.knob(), f"/{s.name}", s.default, slider=not s.range.whole)

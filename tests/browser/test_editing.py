@@ -79,6 +79,21 @@ def test_numpy_the_standard_library_and_print(lab):
     assert printed == ["<b>step</b> 2 2.0"] * 40 + ["… and 4,960 more printed lines, not shown."]
 
 
+def test_charset_normalizer_arrives_late_and_has_its_codecs(lab):
+    samples = {
+        "cp1252": "Le labyrinthe préféré des élèves, à côté de la forêt où l'été est très chaud.",
+        "cp1251": "Любимый лабиринт учеников находится рядом с лесом, где летом очень жарко.",
+        "utf-16": "S..# → G",
+        "cp932": "これは生徒たちが一番好きな迷路です。森の近くにあります。",
+    }
+    lab.apply(
+        f"{STOCK}\nfrom charset_normalizer import from_bytes\n"
+        f"for codec, text in {samples}.items():\n"
+        "    print(text in [str(match) for match in from_bytes(text.encode(codec))])"
+    )
+    assert lab.page.locator(".printed").all_text_contents()[:4] == ["True"] * 4
+
+
 def test_a_library_first_imported_in_mid_run_changes_nothing(lab):
     lab.apply(STOCK + "        if done:\n            import fractions\n")
     lab.run("/episode 20")
@@ -180,6 +195,7 @@ def test_edited_code_reaches_no_page_storage_or_other_host(lab):
         url = f"127.0.0.1:{other.server_port}"
         attempts = [
             "document.title", "localStorage.length", "indexedDB.open('x')", "caches.keys()",
+            "new BroadcastChannel('x')", "new Worker('data:text/javascript,')",
             f"{{ const x = new XMLHttpRequest(); x.open('GET', 'http://{url}/xhr', false); x.send() }}",
         ]  # fmt: skip
         later = [f"fetch('http://{url}/fetch', {{mode: 'no-cors'}}).catch(() => 0)", f"import('http://{url}/a.js').catch(() => 0)",
@@ -190,7 +206,7 @@ def test_edited_code_reaches_no_page_storage_or_other_host(lab):
             "        print('ran')\n    except Exception:\n        print('refused')"
         )
         assert "Applied" in lab.apply(agent_source(above=above))
-        assert lab.page.locator(".printed").all_text_contents()[:5] == ["refused"] * 5
+        assert lab.page.locator(".printed").all_text_contents()[:7] == ["refused"] * 7
         lab.page.wait_for_timeout(500)
         lab.page.request.get(f"http://{url}/proof")
         other.shutdown()

@@ -1,3 +1,4 @@
+import re
 from random import Random
 
 import pytest
@@ -71,6 +72,7 @@ def test_the_page_and_the_terminal_give_the_same_numbers(lab):
 
 def test_every_control_sends_its_command(lab):
     page = lab.page
+    assert page.locator("option[hidden]:enabled").count() == 0  # Safari shows hidden options
     page.select_option("#grids", "maze")
     page.select_option("#agents", "dyna-q")
     page.fill("#set-planning", "12")
@@ -166,9 +168,10 @@ def test_a_long_run_shows_progress_and_stop_keeps_it(lab):
 
 
 def test_the_layout_is_there_while_python_loads_and_typing_waits(profile, site):
-    page, held = profile().new_page(), []
+    page, held, fonts = profile().new_page(), [], []
+    page.route("**/inter-latin-*", lambda route: fonts.append(route))
     page.route("**/wasm-*", lambda route: held.append(route))
-    page.goto(site)
+    page.goto(site, wait_until="domcontentloaded")
     lab = Visitor(page)
     expect(page.locator("#lesson-text")).to_contain_text("nobody gives it the map")
     expect(page.locator("#loading-bar")).to_be_visible()
@@ -176,6 +179,11 @@ def test_the_layout_is_there_while_python_loads_and_typing_waits(profile, site):
     assert page.get_attribute("html", "data-state") == "loading"
     held[0].continue_()
     assert lab.ready().reply.startswith("3 episodes")
+
+    page.wait_for_timeout(500)  # until the agent has stopped gliding
+    drawn = page.evaluate("grid.toDataURL()")
+    fonts[0].continue_()
+    page.wait_for_function("(drawn) => grid.toDataURL() !== drawn", arg=drawn)  # in the late font
 
 
 def test_everyday_commands_wait_for_no_library_and_a_missing_one_is_named(profile, site):
@@ -188,18 +196,37 @@ def test_everyday_commands_wait_for_no_library_and_a_missing_one_is_named(profil
     lab.run("/step", "/episode 9", "/policy", "/undo", "/share", "/export q", "/lesson on-paper 2")
     lab.choose_file("map.csv", b"S,,G")
     assert page.locator(".reply.error").count() == 1
-    assert '"stdlib" did not load' in lab.run("/solve")
+    assert re.search(
+        r'"assets/stdlib-\w+.bin" did not load: there is no connection', lab.run("/solve")
+    )
     assert lab.status["map"] == ["S.G"]
 
 
 def test_a_failed_load_says_why_and_offers_a_retry(profile, site):
     page = profile().new_page()
-    page.route("**/core-*", lambda route: route.fulfill(status=503), times=1)
+    page.route("**/core-*", lambda route: route.fulfill(status=503), times=2)
     with pytest.raises(RuntimeError, match="the server answered 503"):
         Visitor(page).open(site)
     with page.expect_navigation():
         page.click("#retry")
     assert "reward" in Visitor(page).ready().run("/step")
+
+
+def test_an_old_browser_is_told_what_it_needs(profile, site):
+    page = profile().new_page()
+    page.add_init_script("delete window.BroadcastChannel; delete window.DecompressionStream")
+    with pytest.raises(RuntimeError, match=r"Safari 16\.4"):
+        Visitor(page).open(site)
+
+
+def test_an_ipads_worker_knows_that_it_has_a_touch_screen(profile, site):
+    page = profile(user_agent="Mozilla/5.0 (iPad; CPU OS 18_3 like Mac OS X)").new_page()
+    touch = {"enabled": True, "maxTouchPoints": 5}
+    page.context.new_cdp_session(page).send("Emulation.setTouchEmulationEnabled", touch)
+    lab = Visitor(page).open(site)
+    lab.apply(f"{STOCK}\nimport js\nprint(js.navigator.maxTouchPoints)")
+    expect(page.locator(".printed").first).to_have_text("5")
+    assert "0.269616" in lab.run("/solve")
 
 
 def test_random_sequences_give_the_labs_own_replies(lab):

@@ -4,7 +4,7 @@ import gc
 from typing import Any
 
 from pyodide.ffi import create_proxy
-from pyscript import document, window
+from pyscript import window
 
 from qlab.errors import some_of
 from qlab.messages import (
@@ -80,7 +80,7 @@ class App:
 
         dom.on(prefers_dark, "change", self._refresh)
         dom.on(window, "resize", self._refresh)  # zooming changes the pixel ratio
-        dom.on(document.fonts, "loadingdone", self._refresh)
+        dom.on_font_loaded(self._refresh)
         dom.on("command", "input", self._anticipate)
         intake.open_link()
         dom.glue.commands.connect(create_proxy(self._submit))

@@ -1,6 +1,5 @@
 """The command box: history on the arrow keys, and completion on Tab."""
 
-import json
 from collections import deque
 from typing import Any
 
@@ -11,13 +10,11 @@ class CommandBox:
     def __init__(self) -> None:
         self.agents: list[str] = []
         self._box = dom.by_id("command")
-        self._commands = {
-            found["name"]: found for found in json.loads(dom.by_id("commands").textContent)
-        }
+        self._commands = dom.commands()
         self._history: deque[str] = deque(maxlen=200)
         self._back = 0  # how far into the history the box is showing
         self._unsent = ""
-        dom.on(self._box, "keydown", self._key)
+        dom.on_key(self._box, self._key)
         dom.on(self._box, "input", lambda _: self._hint())
 
     def remember(self, text: str) -> None:
@@ -27,7 +24,7 @@ class CommandBox:
         self._hint()
 
     def _key(self, event: Any) -> None:
-        key, box = getattr(event, "key", ""), self._box
+        key, box = event.key, self._box
         if key in ("ArrowUp", "ArrowDown"):
             event.preventDefault()
             self._unsent = self._unsent if self._back else box.value

@@ -35,7 +35,7 @@ class ControlPanel:
             for option in dom.select("#grids .own"):
                 option.remove()
             for name in controls["maps"]:
-                dom.element("option", name, "own", dom.by_id("grids"))
+                dom.literal("option", name, "own", dom.by_id("grids")).value = name
         if not before or controls["parameters"] != before["parameters"]:
             dom.by_id("parameters").innerHTML = "".join(
                 knob_html(

@@ -28,7 +28,7 @@ class Dialogs:
         dom.on_click(document, "action", self._act)
         dom.on(window, "click", _close_menu)
         dom.on("main", "focusin", _close_menu)
-        dom.on("file-menu", "keydown", _escape_menu)
+        dom.on_key("file-menu", _escape_menu)
         rows, columns = dom.by_id("size-rows"), dom.by_id("size-columns")
         _on_yes("size", lambda: submit(Request(text=f"/resize {rows.value} {columns.value}")))
         _on_yes("paste", lambda: intake.open_text(dom.by_id("paste-text").value))

@@ -1,20 +1,31 @@
 """Small conveniences over the browser."""
 
 import asyncio
+import json
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from pyodide.ffi import create_proxy, to_js
+from pyodide.ffi import JsException, create_proxy, to_js
 from pyscript import document, window
 
+from qlab.page.literals import Literals
+
 glue = window.qlabGlue  # static/js/boot.js
+COMPOSING = 229  # the key code of a key that an input method has taken
 _tasks: set[Any] = set()
 
 
 @cache
 def by_id(name: str) -> Any:
     return document.getElementById(name)
+
+
+@cache
+def commands() -> dict[str, Any]:
+    """Each command's usage and examples, which the build writes into the page."""
+    return {found["name"]: found for found in json.loads(by_id("commands").textContent)}
 
 
 def select(selector: str) -> list[Any]:
@@ -32,6 +43,26 @@ def element(tag: str, text: str = "", style: str = "", parent: Any = None) -> An
     return made
 
 
+def literal(tag: str, text: str, style: str = "", parent: Any = None) -> Any:
+    """An element whose text stays as it is when the browser translates the page."""
+    made = element(tag, text, style, parent)
+    made.translate = False
+    return made
+
+
+def prose(tag: str, text: str, style: str = "", parent: Any = None) -> Any:
+    """An element whose text may be translated, apart from the commands, code and names in it."""
+    made = element(tag, "", style, parent)
+    for kind, part in _literals().split(text):
+        made.append(part if kind == "prose" else literal("span", part, kind))
+    return made
+
+
+@cache
+def _literals() -> Literals:
+    return Literals(text for c in commands().values() for text in (c["usage"], *c["examples"]))
+
+
 def on(target: Any, event: str, handler: Callable[[Any], object]) -> None:
     """For listeners that last as long as the page. Elements that come and go use delegation."""
     (by_id(target) if isinstance(target, str) else target).addEventListener(
@@ -47,6 +78,30 @@ def on_click(container: Any, attribute: str, handler: Callable[[str], object]) -
             handler(found.getAttribute(f"data-{attribute}"))
 
     on(container, "click", clicked)
+
+
+def on_key(target: Any, handler: Callable[[Any], object]) -> None:
+    """Leaves keys to an input method while it composes text, as for Chinese or Japanese."""
+
+    def pressed(event: Any) -> None:
+        # Autofill sends this event with no key. Safari ends a composition before its last key.
+        if hasattr(event, "key") and not event.isComposing and event.keyCode != COMPOSING:
+            handler(event)
+
+    on(target, "keydown", pressed)
+
+
+def on_font_loaded(handler: Callable[[], object]) -> None:
+    """Waits for each font, because Safari does not send the `loadingdone` event."""
+
+    async def wait_for(font: Any) -> None:
+        with suppress(JsException):  # the text stays in a fallback font
+            await font.loaded
+            handler()
+
+    for font in document.fonts:
+        if font.status != "loaded":
+            start(wait_for(font))
 
 
 def on_resize(target: Any, handler: Callable[[], object]) -> None:

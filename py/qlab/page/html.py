@@ -8,7 +8,8 @@ from qlab.messages import Knob, Span
 
 def options_html(labels: dict[str, str]) -> str:
     return "".join(
-        f'<option value="{escape(v)}">{escape(text)}</option>' for v, text in labels.items()
+        f'<option value="{escape(value)}"{_translation(label, value)}>{escape(label)}</option>'
+        for value, label in labels.items()
     )
 
 
@@ -23,11 +24,19 @@ def span_html(span: Span) -> str:
     if kind == "term":
         command = escape(f"/glossary {span['target']}")
         return f'<a class="term" href="#glossary" data-command="{command}">{text}</a>'
-    return f"<{kind}>{text}</{kind}>" if kind in ("code", "strong", "em") else text
+    if kind == "code":
+        return f'<code translate="no">{text}</code>'
+    return f"<{kind}>{text}</{kind}>" if kind in ("strong", "em") else text
 
 
 def button_html(label: str, command: str, style: str = "") -> str:
-    return f'<button class="{style}" data-command="{escape(command)}">{escape(label)}</button>'
+    attributes = f'class="{style}" data-command="{escape(command)}"{_translation(label, command)}'
+    return f"<button {attributes}>{escape(label)}</button>"
+
+
+def _translation(label: str, typed: str) -> str:
+    """A label that is also what a person would type stays as it is when the page is translated."""
+    return ' translate="no"' if label == typed else ""
 
 
 def knob_html(knob: Knob, command: str, value: float, slider: bool) -> str:

@@ -13,7 +13,7 @@ TYPED_IN = "textarea, #editor *, input:not([type=range], [type=checkbox])"
 
 def listen(submit: Callable[[Request], None]) -> None:
     def pressed(event: Any) -> None:
-        target, key, box = event.target, getattr(event, "key", ""), dom.by_id("command")
+        target, key, box = event.target, event.key, dom.by_id("command")
         is_empty_box = target.matches("#command, #answer") and not target.value
         is_typing = target.matches(TYPED_IN) and not is_empty_box  # text has an undo of its own
         if is_typing or event.altKey or document.querySelector("dialog[open]"):
@@ -29,4 +29,4 @@ def listen(submit: Callable[[Request], None]) -> None:
         ):
             box.focus()  # a lesson moves the focus, and typing must go on working
 
-    dom.on(window, "keydown", pressed)
+    dom.on_key(window, pressed)

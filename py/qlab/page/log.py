@@ -1,6 +1,5 @@
 """The log of commands and replies. Everything goes in as text, never as markup."""
 
-import re
 from typing import Any
 
 from pyscript import window
@@ -11,7 +10,6 @@ from qlab.page import dom
 
 # Entries are grouped in pages, so that only the last is ever laid out again.
 PAGE, PAGES, SHOWN_PAGES = 50, 200, 4
-FORMULA = re.compile(r"(?m)^(Q ← .*(?:\n  = .*)+)")
 OFFERS = ("/save", "/share here")  # the only commands that a reply may put on a button
 MAX_TEXT, MAX_PRINTED = 200_000, 60
 
@@ -26,7 +24,7 @@ class Log:
         self._unspoken: list[str] = []
         self._speech = dom.Timer(self._speak)
         dom.on("older", "click", lambda _: self._show_older(True))
-        dom.on_click(self._entries, "copy", lambda _: self._copy())
+        dom.on(self._entries, "click", _copy)
 
     def begin(self, request: Request) -> None:
         """A drag or a stroke keeps to one entry."""
@@ -37,7 +35,7 @@ class Log:
         else:
             self._add_entry()
         self._gesture = gesture
-        dom.element("div", clipped(request["text"], 120), "said", self._entry)
+        dom.literal("div", clipped(request["text"], 120), "said", self._entry)
         dom.by_id("log").scrollTop = 0
 
     def printed(self, line: str) -> None:
@@ -45,21 +43,21 @@ class Log:
             self._add_entry()
         self._printed += 1
         if self._printed <= MAX_PRINTED:
-            dom.element("div", line[:1000] or " ", "printed", self._entry)
+            dom.literal("div", line[:1000] or " ", "printed", self._entry)
 
     def reply(self, answer: Answer, seek: bool) -> None:
         """`seek` scrolls a small screen to a reply that would otherwise go unseen."""
-        reply = dom.element("div", style="reply" if answer["ok"] else "reply error")
-        for i, part in enumerate(FORMULA.split(answer["text"][:MAX_TEXT], 1)):
-            reply.append(dom.element("span", part, "formula") if i == 1 else part)
+        reply = dom.prose(
+            "div", answer["text"][:MAX_TEXT], "reply" if answer["ok"] else "reply error"
+        )
         if answer["more"]:
             fold = dom.element("details", parent=reply)
             dom.element("summary", answer["more_title"][:200], parent=fold)
-            dom.element("pre", answer["more"][:MAX_TEXT], parent=fold).tabIndex = 0
+            dom.literal("pre", answer["more"][:MAX_TEXT], parent=fold).tabIndex = 0
         for effect in answer["effects"][:5]:
             if effect["kind"] == "link":
                 reply.append("\n")
-                dom.element("div", effect["data"][:MAX_TEXT], "link", reply)
+                dom.literal("div", effect["data"][:MAX_TEXT], "link", reply)
                 button = dom.element("button", parent=self._entry)
                 button.textContent, button.dataset.copy = "Copy the link", ""
             elif effect["kind"] == "offer" and effect["data"] in OFFERS:
@@ -74,7 +72,7 @@ class Log:
     def notice(self, text: str, ok: bool = True) -> None:
         self._add_entry()
         self._gesture = ""
-        dom.element("div", text[:MAX_TEXT], "notice" if ok else "notice error", self._entry)
+        dom.prose("div", text[:MAX_TEXT], "notice" if ok else "notice error", self._entry)
         self.announce(text)
 
     def announce(self, text: str) -> None:
@@ -100,8 +98,9 @@ class Log:
         dom.by_id("log").classList.toggle("whole", shown)
         dom.by_id("older").hidden = shown
 
-    def _copy(self) -> None:
-        """Through the selection, because a plain-HTTP address has no clipboard API."""
-        button = window.event.target
+
+def _copy(event: Any) -> None:
+    """Through the selection, because a plain-HTTP address has no clipboard API."""
+    if button := event.target.closest("[data-copy]"):
         window.getSelection().selectAllChildren(button.parentElement.querySelector(".link"))
         button.textContent = "Copied" if window.document.execCommand("copy") else "Now press Ctrl+C"

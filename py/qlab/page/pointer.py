@@ -28,7 +28,7 @@ class Pointer:
         dom.on(grid.canvas, "pointermove", self._move)
         dom.on(grid.canvas, "lostpointercapture", self._lift)
         dom.on(grid.canvas, "pointerleave", self._leave)
-        dom.on(window, "keydown", self._key)
+        dom.on_key(window, self._key)
         dom.on("edit-map", "click", lambda _: self._edit(not self._editing))
         dom.on_click("brushes", "brush", self._choose)
 
@@ -83,7 +83,7 @@ class Pointer:
             self._point(None)
 
     def _key(self, event: Any) -> None:
-        target, key = event.target, getattr(event, "key", "")
+        target, key = event.target, event.key
         on_grid = target == self._grid.canvas
         page = document.documentElement
         is_free = target == document.body and page.scrollHeight <= page.clientHeight

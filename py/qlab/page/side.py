@@ -12,13 +12,8 @@ class Side:
     def __init__(self, opened: Callable[[str], None]) -> None:
         self.tab = TABS[0]
         self._opened, self._is_pinned = opened, False
-        for name in TABS:
-            dom.on(
-                f"tab-{name}",
-                "click",
-                lambda event: self.open(event.target.id.removeprefix("tab-")),
-            )
-        dom.on("tabs", "keydown", self._key)
+        dom.on_click("tabs", "opens", self.open)
+        dom.on_key("tabs", self._key)
         dom.on("side", "click", _stay_on_page)
 
     def open(self, tab: str) -> None:

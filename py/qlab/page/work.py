@@ -80,9 +80,9 @@ class EarlierWork:
             row = dom.element("div", style="row", parent=holder)
             when = window.Date.new(slot["saved"] * 1000).toLocaleString()
             draft = ", with unapplied code" if slot["drafts"] else ""
-            dom.element(
-                "button", f"{when}: {slot['label']}{draft}", parent=row
-            ).dataset.slot = slot["id"]
+            dom.prose("button", f"{when}: {slot['label']}{draft}", parent=row).dataset.slot = slot[
+                "id"
+            ]
             delete = dom.element("button", "Delete", "quiet", row)
             delete.type, delete.dataset.unwanted = (
                 "button",
@@ -117,8 +117,8 @@ def is_confirmed(button: Any, event: Any) -> bool:
 def _row(parent: Any, title: str, summary: str, target: str, actions: tuple[str, ...]) -> None:
     row = dom.element("div", style="row", parent=parent)
     about = dom.element("div", parent=row)
-    dom.element("strong", title, parent=about)
-    dom.element("div", summary, "hint", about)
+    dom.prose("strong", title, parent=about)
+    dom.prose("div", summary, "hint", about)
     buttons = dom.element("span", parent=row)
     for action in actions:
         button = dom.element("button", action, "" if action == "Open" else "quiet", buttons)
