@@ -35,7 +35,7 @@ def test(*arguments: str) -> None:
         tools.run(python, "-m", "ruff", "check")
         tools.run(python, "-m", "ruff", "format", "--check")
         tools.run(python, "-m", "mypy")
-        tools.run(python.with_name("lint-imports"))
+        tools.run(python.with_stem("lint-imports"))  # on Windows, with its .exe
     tools.run(python, "-m", "pytest", *(arguments or ("-q", "-n", "2")))
 
 

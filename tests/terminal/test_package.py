@@ -5,6 +5,9 @@ import subprocess
 import sys
 from urllib.request import urlopen
 
+import pytest
+
+from qlab.terminal.server import SiteServer
 from sitebuild.driver import serving
 from support import ROOT
 
@@ -44,3 +47,8 @@ def test_types_do_not_depend_on_the_systems_registry(tmp_path, monkeypatch):
     (tmp_path / "a.js").write_text("")
     with serving(tmp_path) as address:
         assert urlopen(f"{address}a.js").headers["Content-Type"] == "text/javascript"
+
+
+def test_two_servers_cannot_share_a_port(tmp_path):
+    with SiteServer(tmp_path, "127.0.0.1", 0) as first, pytest.raises(OSError):
+        SiteServer(tmp_path, "127.0.0.1", first.server_port)

@@ -32,6 +32,8 @@ class SiteHandler(SimpleHTTPRequestHandler):
 
 class SiteServer(ThreadingHTTPServer):
     request_queue_size = 128  # a whole class opens the page at once
+    # On Windows, this option would let a second server take a port that is in use.
+    allow_reuse_address = sys.platform != "win32"
 
     def __init__(self, folder: Path, host: str, port: int) -> None:
         super().__init__((host, port), partial(SiteHandler, directory=str(folder)))
