@@ -42,6 +42,11 @@ def test_a_sweep_has_its_plot_and_stop_keeps_the_finished_runs(lab):
         button.click()
         pictures.add(lab.picture("#compare-chart canvas").tobytes())
     assert len(pictures) == 5
+    lab.run("/compare sarsa dyna-q planning=0,5 runs=3 episodes=9")
+    expect(lab.page.locator("#compare-key li")).to_have_text(["sarsa", "dyna-q"])
+    colours = lab.colours("#compare-chart canvas")
+    assert min(count(colours, is_blue), count(colours, is_orange)) > 300
+    assert len(lab.download("/exports compare").splitlines()) == 28
 
 
 def test_a_runaway_agent_fails_its_own_series_and_its_check(lab):

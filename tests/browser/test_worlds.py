@@ -88,6 +88,11 @@ def test_maps_come_by_paste_drop_and_file(lab):
         with lab.replying():
             lab.page.evaluate(send, [kind, text])
         assert lab.status["map"] == rows
+    for encoding in ("utf-16", "cp1252"):
+        assert (
+            "Café, 1×3"
+            in lab.choose_file("Café.csv", "S,,G\r\ntitle: é,,\r\n".encode(encoding)).capitalize()
+        )
     assert "row 2, column 1" in lab.choose_file("m.txt", b"S.\nqG")
 
 

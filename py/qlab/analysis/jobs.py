@@ -1,16 +1,15 @@
 """Work that the lab hands to its host, to run in workers or processes that can be killed."""
 
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import Any
 
 from qlab.agents.mistakes import reporting_mistakes
-from qlab.analysis.checking.check import check
-from qlab.analysis.traits import traits
-from qlab.analysis.trial import trial
 from qlab.errors import CodeError, LabError
 from qlab.messages import Job, JobResult
 
-KINDS: dict[str, Any] = {"trial": trial, "check": check, "traits": traits}
+# Each kind of job is a function of that name. None is imported at start-up.
+MODULES = {"trial": ".trial", "check": ".checking.check", "traits": ".traits"}
 
 
 @dataclass
@@ -27,6 +26,7 @@ def run_job(job: Job, group: dict[str, Any]) -> JobResult:
     """A pure function: the same job gives the same result in any worker."""
     try:
         with reporting_mistakes():
-            return {"value": KINDS[job["kind"]](seed=job["seed"], **group)}
+            work = getattr(import_module(MODULES[job["kind"]], __package__), job["kind"])
+            return {"value": work(seed=job["seed"], **group)}
     except LabError as error:
         return {"error": str(error), "fatal": isinstance(error, CodeError) and error.fatal}

@@ -48,7 +48,7 @@ class CompareForm:
         for label in dom.select("#compare-agents label"):
             label.remove()
         for name in agents:
-            label = dom.element("label", parent=dom.by_id("compare-agents"))
+            label = dom.literal("label", "", parent=dom.by_id("compare-agents"))
             box = dom.element("input", parent=label)
             box.type, box.value, box.checked = "checkbox", name, name in ticked
             label.append(name)
@@ -110,7 +110,8 @@ class CompareResults:
         styles = styles_of(comparison, self.metric, colours)
         _fill_key(styles)
         _fill_table(comparison, self.metric, styles)
-        dom.by_id("compare-verdict").textContent = comparison["verdict"]
+        verdict = dom.prose("p", comparison["verdict"])
+        dom.by_id("compare-verdict").replaceChildren(*verdict.childNodes)
         _draw_paths(comparison, self.metric, colours)
 
     def _choose(self, metric: str) -> None:
@@ -199,7 +200,7 @@ def _fill_key(styles: dict[str, Style]) -> None:
     key = dom.by_id("compare-key")
     key.replaceChildren()
     for label, style in styles.items():
-        dom.element("li", parent=key).append(_swatch(style), label)
+        dom.literal("li", label, parent=key).prepend(_swatch(style))
 
 
 def _fill_table(comparison: Comparison, metric: str, styles: dict[str, Style]) -> None:
@@ -212,12 +213,12 @@ def _fill_table(comparison: Comparison, metric: str, styles: dict[str, Style]) -
     body = dom.element("tbody", parent=table)
     for series in comparison["series"]:
         row = dom.element("tr", parent=body)
-        name = dom.element("th", series["label"], parent=row)
+        name = dom.literal("th", series["label"], parent=row)
         name.scope = "row"
         if style := styles.get(_line_of(series, metric)):
             name.prepend(_swatch(style))
         if series["error"]:
-            dom.element("td", series["error"], "failed", row).colSpan = len(comparison["columns"])
+            dom.prose("td", series["error"], "failed", row).colSpan = len(comparison["columns"])
         for text in [] if series["error"] else series["cells"]:
             dom.element("td", typeset(text), parent=row)
 
@@ -240,8 +241,5 @@ def _draw_paths(comparison: Comparison, metric: str, colours: Theme) -> None:
         canvas = dom.element("canvas", parent=figure)
         canvas.style.width = f"{width / window.devicePixelRatio}px"
         Pen(canvas, width, height).context.drawImage(drawing.pen.canvas, 0, 0)
-        dom.element(
-            "figcaption",
-            f"{series['label']}: {series['caption']}",
-            parent=figure,
-        )
+        caption = dom.element("figcaption", f": {series['caption']}", parent=figure)
+        caption.prepend(dom.literal("span", series["label"]))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 Kind = Literal["prose", "formula", "literal"]
-FORMULA = r"^Q ← .*(?:\n  = .*)+"
+FORMULA = r"^.+(?:\n  = .*)+"  # any line with its working under it
 # A line that is indented, is numbered, is an assignment, gives a Q value, or is a row of a map.
 LINE = r"^(?: +\S.*|\d+  .*|\S+ [-+*/]?= .*|Q\(.*\): .*|[.#SGXC]{2,}$)"
 NAME = r"https?://\S+|(?<![\w-])[\w-]+\.(?:py|json|csv|npy|txt|toml|png|html)\b"
