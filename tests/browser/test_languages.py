@@ -46,16 +46,16 @@ def test_a_translated_page_works_and_keeps_its_code(lab):
     lab.run("/step", "/cell B2 wall", "/grid cliff", "/share")
     press("[data-copy]")
     expect(page.locator("[data-copy]")).to_have_text("«Copied»")
-    page.select_option("#grids", label="my-small")
+    page.select_option("#grids", label="my-map")
     page.select_option("#more-views", label="«Visits»")
     assert (lab.ready().status["map"][1], lab.status["view"]) == (".#...", "visits")
     for tab in ("glossary", "compare", "lesson", "code", "work"):
         press(f"#tab-{tab}")
         expect(page.locator(f"#{tab}")).to_be_visible()
     expect(page.locator("#work-list li > .row strong")).to_have_text(
-        ["q-learning.py", "my-small.txt"]
+        ["q-learning.py", "my-map.txt"]
     )
-    press("[data-does=rename][data-target='my-small.txt']")
+    press("[data-does=rename][data-target='my-map.txt']")
     page.keyboard.type("yard\n")
     expect(page.locator("#grids")).to_have_value("yard")
     press("#file-menu summary")

@@ -1,4 +1,4 @@
-"""What an agent really does with its settings, and how slow it is. Found by running it."""
+"""What an agent really does with its settings, and what a step costs. Found by running it."""
 
 import io
 import sys
@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import redirect_stdout
 from functools import lru_cache
 from time import monotonic
+from types import FrameType
 from typing import Any, TypedDict
 
 from qlab.agents.loading import ON_THE_AGENT, Program
@@ -15,27 +16,49 @@ from qlab.world.map import Map
 from qlab.world.reading import read_map
 
 MAX_STEPS, MAX_SECONDS = 1500, 1.0  # of watching for a setting to be read
+COUNTED_STEPS = 100
+PLAIN_STEP, NUMPY_CALL = 12, 50  # in calls: a step of Q-learning, and one call into NumPy
 UNUSUAL = {"alpha": 0.37, "gamma": 0.83, "epsilon": 0.29}  # no agent would choose these itself
 
 
 class Traits(TypedDict):
     unused: list[str]  # of α, γ and ε
     own: dict[str, float]  # those that its code replaces, with the value that it first used
-    seconds: float  # for one step
+    cost: float  # of a step, in steps of Q-learning
 
 
 def traits(seed: int, source: str, map: str, settings: dict[str, float]) -> Traits:
     read = settings_read(source, settings, map)
     own = {name: value for name, value in read.items() if value != UNUSUAL[name]}
-    run = _run(Program(source, seed), read_map(map), settings)
-    times = []
-    for _ in range(3):
-        began, steps = monotonic(), run.steps
-        run.play(100, watch=lambda *_, began=began: monotonic() - began > 0.02)
-        times.append((monotonic() - began) / (run.steps - steps))
-        pulse()
     unused = [name for name in ON_THE_AGENT if name not in read]
-    return Traits(unused=unused, own=own, seconds=sorted(times)[1])
+    return Traits(
+        unused=unused, own=own, cost=_cost(_run(Program(source, seed), read_map(map), settings))
+    )
+
+
+def _cost(run: Run) -> float:
+    """Calls are counted and not timed, so that every machine gives the same figure."""
+    calls, began = 0, monotonic()
+
+    def count(frame: FrameType, event: str, function: Any) -> None:
+        nonlocal calls
+        if event == "call":
+            calls += 1
+        elif event == "c_call":
+            owner = function.__module__ or type(function.__self__).__module__
+            calls += NUMPY_CALL if owner.startswith("numpy") else 1
+
+    def is_enough(*step: object) -> bool:
+        pulse()
+        return monotonic() - began > MAX_SECONDS
+
+    before = sys.getprofile()
+    sys.setprofile(count)
+    try:
+        run.play(COUNTED_STEPS, watch=is_enough)
+    finally:
+        sys.setprofile(before)
+    return calls / run.steps / PLAIN_STEP
 
 
 def settings_read(source: str, settings: Mapping[str, float], map: str) -> dict[str, float]:

@@ -24,7 +24,7 @@ from qlab.shapes import checked
 if TYPE_CHECKING:
     from qlab.analysis.experiment import Experiment
 
-MAX_EPISODES, MAX_SECONDS = 1_000_000, 1000  # in all the runs together
+MAX_EPISODES, MAX_WORK = 1_000_000, 500_000_000  # in all the runs; work is in steps of Q-learning
 STOPPED = "Stopped before any run had finished. The Compare tab is as it was."
 
 
@@ -52,11 +52,11 @@ def compare(lab: Lab, typed: str = "") -> Slices:
     results = yield from _traits_of(lab, entrants)
     if lab.stopping:
         return Reply(STOPPED)
-    seconds = _take_in(entrants, results)
+    cost = _take_in(entrants, results)
     entrants = variants.without_idle_settings(entrants)
     # A lost agent wanders for about as many steps as there are cells.
     steps = min(state.run.map.cap, len(state.run.world.states))
-    _refuse_past(MAX_SECONDS / max(seconds * steps, 1e-9), len(entrants) * runs * episodes)
+    _refuse_past(MAX_WORK / steps / max(cost, 1), len(entrants) * runs * episodes)
 
     lab.experiment = experiment = _experiment(state, entrants, swept, runs, episodes)
     batch = experiment.batch
@@ -119,14 +119,14 @@ def _traits_of(lab: Lab, entrants: list[Entrant]) -> Generator[Batch, None, list
 
 
 def _take_in(entrants: list[Entrant], results: list[JobResult]) -> float:
-    """Returns the mean time of a step. An agent that has failed here will fail in its runs too."""
-    seconds = 0.0
+    """Returns the mean cost of a step. An agent that has failed here will fail in its runs too."""
+    cost = 0.0
     for entrant, result in zip(entrants, results, strict=True):
         if "value" in result:
             traits = checked(result["value"], Traits, "An agent's traits")
             entrant.own, entrant.unused = traits["own"], traits["unused"]
-            seconds += traits["seconds"] / len(entrants)
-    return seconds
+            cost += traits["cost"] / len(entrants)
+    return cost
 
 
 def _experiment(
