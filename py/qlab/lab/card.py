@@ -9,7 +9,8 @@ from qlab.lab import tutor
 from qlab.lab.core import Lab
 from qlab.lab.differences import causes
 from qlab.lab.facts import facts_of, filled
-from qlab.lab.plans import name_of, suggested
+from qlab.lab.grammar import command_name
+from qlab.lab.plans import suggested
 from qlab.lab.shelf import Shelf
 from qlab.messages import Button, LessonEntry, LessonView, Span
 
@@ -72,8 +73,8 @@ def view(lab: Lab) -> LessonView:
         card["actions"] = [Button(label=text, command=text) for text in commands]
         card["actions"] += [Button(label=choice, command=f"/answer {choice}") for choice in choices]
         card["asks"] = is_open and is_question(step) and not choices
-        card["moves"] = bool(commands) and set(map(name_of, commands)) == {"move"}
-        if "next" in map(name_of, commands):
+        card["moves"] = bool(commands) and set(map(command_name, commands)) == {"move"}
+        if "next" in map(command_name, commands):
             card["forward"] = ""
         elif is_open and not is_reading(step):
             card["forward"] = "Skip"

@@ -111,7 +111,7 @@ def causes(found: list[Difference]) -> list[Difference]:
     return main or [d for d in found if d.fact != "strayed"] or found
 
 
-def name_of(fact: str) -> str:
+def fact_in_words(fact: str) -> str:
     return NAMES.get(fact, f"The setting {fact}")
 
 
@@ -125,12 +125,14 @@ def _outside(now: Configuration, allowed: Allowed) -> list[str]:
     return sorted(name for name in names if now[name] not in allowed[name])
 
 
+def _is_and_needs(fact: str, value: Value, needed: str) -> str:
+    return f"{fact_in_words(fact)} is {shown(value)}. This step needs {needed}."
+
+
 def _of_configuration(lab: "Lab", name: str, now: Configuration, allowed: Allowed) -> Difference:
     if name != "map":
         values = sorted(allowed[name], key=lambda value: (value == OWN, value))
-        sentence = (
-            f"{name_of(name)} is {shown(now[name])}. This step needs {listed(map(shown, values))}."
-        )
+        sentence = _is_and_needs(name, now[name], listed(map(shown, values)))
     else:
         grids = sorted(map(shown, allowed.get("grid", frozenset()) - {CUSTOM}))
         if lab.state.place in grids or not grids:
@@ -145,7 +147,5 @@ def _of_condition(condition: Condition, value: Value) -> Difference:
     if name == "optimal":
         sentence = f"The greedy policy is {'now' if value == 'yes' else 'not'} optimal."
     else:
-        sentence = (
-            f"{name_of(name)} is {shown(value)}. This step needs {SIGNS[sign]}{shown(wanted)}."
-        )
+        sentence = _is_and_needs(name, value, SIGNS[sign] + shown(wanted))
     return Difference(str(condition), "", sentence)

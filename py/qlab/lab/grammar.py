@@ -132,6 +132,11 @@ def command(
     return declare
 
 
+def command_name(text: str) -> str:
+    """The name of the command that a line would run, or nothing."""
+    return SPELLINGS.get(split_command(text)[0], "")
+
+
 def find_command(word: str) -> Command:
     if word in SPELLINGS:
         return COMMANDS[SPELLINGS[word]]

@@ -16,7 +16,7 @@ from qlab.course.lessons import Step, commands_in, goal_of, is_reading, read_les
 from qlab.errors import LabError, LibrariesNeeded
 from qlab.figures import exact
 from qlab.lab.facts import OWN, configuration, edited, facts_of
-from qlab.lab.grammar import SPELLINGS, parse
+from qlab.lab.grammar import command_name, parse
 from qlab.lab.settings import MAIN, RULES, SETTINGS, find
 from qlab.lab.shelf import STUBS
 from qlab.messages import split_command
@@ -68,11 +68,6 @@ def plan_of(lab: "Lab", number: int) -> Plan:
     return planner.plans[number]
 
 
-def name_of(text: str) -> str:
-    """The command that a line would run, or nothing."""
-    return SPELLINGS.get(split_command(text)[0], "")
-
-
 def suggested(step: Step) -> list[str]:
     return several(step.get("command", []))
 
@@ -103,8 +98,8 @@ class Planner:
             self._set_up(text)
         offered = commands_in(step["text"]) + (suggested(step) if is_reading(step) else [])
         asked = [] if is_reading(step) else suggested(step) + several(step.get("done", []))
-        names = set(map(name_of, offered + asked))
-        if "check" in step or names & {*EDITING} or "code" in map(name_of, set_up):
+        names = set(map(command_name, offered + asked))
+        if "check" in step or names & {*EDITING} or "code" in map(command_name, set_up):
             self._allow_own_code(step.get("check", ""))
         for text in offered:
             self._offer(text)
@@ -131,12 +126,12 @@ class Planner:
         if restarts:
             self._forget_training()
         self._leave(step, solution, choices)
-        resets = "reset" in map(name_of, set_up)
+        resets = "reset" in map(command_name, set_up)
         self.plans.append(Plan(needs, resets, solution, frozenset(choices), frozenset(self.chosen)))
 
     def _run(self, text: str) -> tuple[set[str], set[str]]:
         """The facts that a command sets for certain, and those whose value it changed."""
-        name, before = name_of(text), configuration(self.spare)
+        name, before = command_name(text), configuration(self.spare)
         with suppress(LabError):
             if name in CONFIGURING and (name == "reset" or parse(text)[1]):
                 data = self.spare.run_at_once(text).data
@@ -158,7 +153,7 @@ class Planner:
 
     def _set_up(self, text: str) -> None:
         run = self.spare.state.run
-        if name_of(text) == "reset":
+        if command_name(text) == "reset":
             self.allowed, self.chosen, self.conditions = {}, set(), []
         self._fix(*self._run(text))
         if self.spare.state.run is not run:
@@ -167,7 +162,7 @@ class Planner:
         self._count(text)
 
     def _count(self, text: str) -> None:
-        if count := TRAINING.get(name_of(text)):
+        if count := TRAINING.get(command_name(text)):
             number = split_command(text)[1]
             self.counts[count] = self.counts.get(count, 0) + (
                 int(number) if number.isdecimal() else 1
@@ -183,7 +178,7 @@ class Planner:
 
     def _set_by(self, text: str) -> set[str]:
         """The facts that a command could set, with any value."""
-        name, rest, settable = name_of(text), split_command(text)[1], self.spare.state.settable
+        name, rest, settable = command_name(text), split_command(text)[1], self.spare.state.settable
         if name == "set" and rest:
             with suppress(LabError):
                 return {find(re.split(r"[\s=:]", rest)[0], settable).name}
@@ -214,7 +209,7 @@ class Planner:
         if (
             "done" in step
             and not split_command(step["done"])[1]
-            and name_of(step["done"]) != "reset"
+            and command_name(step["done"]) != "reset"
         ):
             found |= self._set_by(step["done"])
         for condition in goal_of(step):
@@ -228,7 +223,7 @@ class Planner:
     def _solve(self, step: Step) -> list[tuple[str, set[str]]]:
         """Every value that the lab has on the way is allowed."""
         texts = [] if is_reading(step) else suggested(step)
-        if "done" in step and name_of(step["done"]) not in map(name_of, texts):
+        if "done" in step and command_name(step["done"]) not in map(command_name, texts):
             texts = [*texts, step["done"]]
         covered = {fact for text in texts for fact in self._set_by(text)}
         missing = [
@@ -258,7 +253,9 @@ class Planner:
         equal = {c.name for c in goal if c.name in CONFIGURED and c.sign == "=" and c.holds(facts)}
         certain = equal - self.allowed.keys()
         for text, changed in solution:
-            if changed & equal or (name_of(text) == name_of(done) and not changed & choices):
+            if changed & equal or (
+                command_name(text) == command_name(done) and not changed & choices
+            ):
                 certain |= changed
         self._fix(certain, certain)
         self._count(done)
@@ -271,7 +268,7 @@ class Planner:
                 self.results.append(condition)
             elif _owner(name) in self.chosen:
                 self.conditions.append(condition)
-        self.comparison = argument if name_of(done) == "compare" else ""
+        self.comparison = argument if command_name(done) == "compare" else ""
 
     def _free(self, facts: set[str]) -> None:
         self.allowed = {name: values for name, values in self.allowed.items() if name not in facts}
@@ -287,15 +284,17 @@ class Planner:
         agents = self.allowed.get("agent")
         if agents is None:
             return frozenset()
-        compared = " ".join(text.lower() for text in texts if name_of(text) == "compare")
+        compared = " ".join(text.lower() for text in texts if command_name(text) == "compare")
         named = {*agents, *re.split(r"[\s,]+", compared)}
         return frozenset(name for name in AGENTS if name in named and edited(name) not in agents)
 
     def _hides(self, step: Step, texts: list[str]) -> bool:
         views = [
-            parse(text)[1] for text in several(step.get("setup", [])) if name_of(text) == "view"
+            parse(text)[1]
+            for text in several(step.get("setup", []))
+            if command_name(text) == "view"
         ]
-        shows = {"view", "solve", "iterate", "policy", "why"} & {*map(name_of, texts)}
+        shows = {"view", "solve", "iterate", "policy", "why"} & {*map(command_name, texts)}
         asks_for_a_view = any(condition.name in ("view", "sweeps") for condition in goal_of(step))
         return (
             views[-1:] == [["hidden"]]

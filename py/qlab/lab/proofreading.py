@@ -11,8 +11,8 @@ from qlab.course.lessons import BACKSLASHES, Step, commands_in, goal_of, read_le
 from qlab.errors import LabError, clipped, listed, suggestion
 from qlab.figures import Range
 from qlab.lab.core import Lab
-from qlab.lab.grammar import parse
-from qlab.lab.plans import CONFIGURING, name_of, suggested
+from qlab.lab.grammar import command_name, parse
+from qlab.lab.plans import CONFIGURING, suggested
 from qlab.lab.settings import RULES, SETTINGS
 from qlab.lab.shelf import CUSTOM, GIVEN, RANDOM, name_from
 from qlab.lab.staging import set_up_of
@@ -42,7 +42,7 @@ def proofread(text: str, own_agents: list[str]) -> None:
     """Tries the commands on a spare lab, apart from those that take time."""
     lesson, spare = read_lesson(text), Lab()
     offered = [t for step in lesson["step"] for t in suggested(step) + commands_in(step["text"])]
-    made = [name_from(split_command(t)[1]) for t in offered if name_of(t) == "new"]
+    made = [name_from(split_command(t)[1]) for t in offered if command_name(t) == "new"]
     agents = [*GIVEN, *own_agents, "my-agent", *made]
 
     def check(step: Step) -> None:

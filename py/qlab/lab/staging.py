@@ -12,8 +12,8 @@ from qlab.errors import LabError, clipped, listed
 from qlab.figures import exact
 from qlab.lab.differences import differences, has_comparison
 from qlab.lab.facts import facts_of
-from qlab.lab.grammar import parse
-from qlab.lab.plans import COUNTS, RESULTS, Plan, name_of, plan_of
+from qlab.lab.grammar import command_name, parse
+from qlab.lab.plans import COUNTS, RESULTS, Plan, plan_of
 from qlab.messages import Progress
 
 if TYPE_CHECKING:
@@ -65,7 +65,9 @@ def skip(lab: "Lab", step: Step) -> Work:
     plan, facts = plan_of(lab, lab.shelf.course.step), facts_of(lab)
     if "done" not in step and (goal := goal_of(step)) and all(c.holds(facts) for c in goal):
         return []
-    texts = [text for text, _ in plan.solution if parse(text)[0].in_setup or name_of(text) in LOOKS]
+    texts = [
+        text for text, _ in plan.solution if parse(text)[0].in_setup or command_name(text) in LOOKS
+    ]
     with _for_lesson(lab, not lab.state.map_name):  # it may paint on the student's own map
         return (yield from _run_all(lab, texts)) + (yield from _reach_goal(lab, step, plan))
 
@@ -98,7 +100,9 @@ def _run_all(lab: "Lab", texts: list[str]) -> Work:
 
 def _reach_goal(lab: "Lab", step: Step, plan: Plan) -> Work:
     """Trains on, where the step's own commands have not been enough."""
-    own = [text for text, _ in plan.solution if name_of(text) in ("episode", "explore", "step")]
+    own = [
+        text for text, _ in plan.solution if command_name(text) in ("episode", "explore", "step")
+    ]
     lines: list[str] = []
     for _ in range(ROUNDS):
         facts = facts_of(lab)

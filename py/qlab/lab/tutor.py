@@ -7,8 +7,8 @@ from qlab.errors import LabError
 from qlab.lab import staging
 from qlab.lab.differences import Difference, differences
 from qlab.lab.facts import configuration, facts_of
-from qlab.lab.grammar import Reply, parse
-from qlab.lab.plans import name_of, plan_of
+from qlab.lab.grammar import Reply, command_name, parse
+from qlab.lab.plans import plan_of
 
 if TYPE_CHECKING:
     from qlab.lab.core import Lab
@@ -37,6 +37,13 @@ def mismatch(lab: "Lab") -> list[Difference]:
     found = differences(lab, plan_of(lab, course.step).needs)
     waived = set(course.here["waived"])
     return [d for d in found if not waived & {f"{course.step} {d.key}", f"{course.step} {d.fact}"}]
+
+
+def suits_first_step(lab: "Lab") -> bool:
+    """The lab is as the step on show needs it, and that step needs what the first one does."""
+    if not current_step(lab) or mismatch(lab):
+        return False
+    return plan_of(lab, lab.shelf.course.step).needs == plan_of(lab, 0).needs
 
 
 def accept_changes(lab: "Lab") -> None:
@@ -79,8 +86,13 @@ def advance(lab: "Lab") -> list[str]:
 
 
 def after_command(lab: "Lab", text: str, reply: Reply) -> None:
-    if name_of(text) not in UNFOLLOWED:
-        if lab.state.view != "hidden" and name_of(text) in ("view", "solve", "iterate", "policy"):
+    if command_name(text) not in UNFOLLOWED:
+        if lab.state.view != "hidden" and command_name(text) in (
+            "view",
+            "solve",
+            "iterate",
+            "policy",
+        ):
             refuse_to_reveal(lab)
         reply.text = "\n".join([reply.text, *_follow(lab, text, reply.data)])
 

@@ -64,9 +64,8 @@ class App:
 
         self.log = Log()
         engine = self.engine = Engine(self, Browser(), autosave.slot["drafts"])
-        engine.start(
-            checkpoint, autosave.shelves
-        )  # first, so that it starts as the panels are built
+        # First, so that the worker starts while the panels are built.
+        engine.start(checkpoint, autosave.shelves)
         self.grid, self.curve, self.results = Grid(), CurvePanel(), CompareResults()
         self.pointer, self.controls = Pointer(self.grid, engine), ControlPanel(engine)
         self.form, self.box = CompareForm(engine), CommandBox()

@@ -24,7 +24,7 @@ def by_id(name: str) -> Any:
 
 @cache
 def commands() -> dict[str, Any]:
-    """Each command's usage and examples, which the build writes into the page."""
+    """Each command's usage, examples and spellings, which the build writes into the page."""
     return {found["name"]: found for found in json.loads(by_id("commands").textContent)}
 
 

@@ -1,21 +1,19 @@
 """The browser's workers and clock, as the engine needs them."""
 
-import json
 from collections.abc import Callable
 
 from pyscript import window
 
 from qlab.messages import FromWorker, ToWorker
 from qlab.page.connection import Connection
-from qlab.page.dom import Timer, by_id, glue
+from qlab.page.dom import Timer, commands, glue
 from qlab.page.pool import Pool
 
 
 class Browser:
     def __init__(self) -> None:
         self.address = window.location.href.partition("#")[0].partition("?")[0]
-        commands = json.loads(by_id("commands").textContent)
-        self.spellings = {word: found["name"] for found in commands for word in found["spellings"]}
+        self.spellings = {word: name for name, c in commands().items() for word in c["spellings"]}
         self._first = glue.firstWorker  # it was started before this Python was
 
     def connect(

@@ -15,7 +15,7 @@ from qlab.lab import Host, Lab, Reply, card
 from qlab.lab.commands.code import checking
 from qlab.lab.decoding import text_of
 from qlab.lab.drawing import grid_text
-from qlab.lab.plans import name_of
+from qlab.lab.grammar import command_name
 from qlab.messages import MAX_COMMAND, MAX_FILE, Attachment, Request, split_command
 from qlab.packing import decoded, encoded
 from qlab.printing import Printer
@@ -92,7 +92,9 @@ class Session:
     def _perform(self, request: Request) -> Reply:
         printer: Any = self._printer
         may_run_own_code = ("apply", "open", "undo", "redo")
-        risky = bool(self.lab.shelf.names("agent")) or name_of(request["text"]) in may_run_own_code
+        risky = (
+            bool(self.lab.shelf.names("agent")) or command_name(request["text"]) in may_run_own_code
+        )
         with redirect_stdout(printer), guarded(self._ask_to_stop, watchdog=risky):
             reply = drive(self.lab, request, self._workers)
         self._printer.finish()

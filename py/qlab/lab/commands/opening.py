@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from qlab.agents.mistakes import reporting_mistakes
-from qlab.errors import CodeError, LabError, clipped, listed
+from qlab.errors import CodeError, LabError, clipped
 from qlab.figures import counted
 from qlab.lab import files, staging, tutor
 from qlab.lab.commands import course
@@ -13,7 +13,6 @@ from qlab.lab.commands.maps import load_map
 from qlab.lab.commands.sharing import files_run_by
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Reply, Slices, Text, command
-from qlab.lab.plans import plan_of
 from qlab.lab.saving import links, saved, snapshot
 from qlab.lab.saving.saved import Saved
 from qlab.lab.shelf import Course, Names
@@ -68,21 +67,16 @@ def _open_link(lab: Lab, incoming: Saved) -> Slices:
     again = saved.write(Saved(bench, files_run_by(bench, incoming.shelf)))
     lab.state.record = [f"/open {links.fragment(again)}"]
     if note and note["left_out"]:
-        parts = listed((f"the {part}" for part in note["left_out"]), "and")
-        notes.append(f"The link leaves out {parts}.")
+        notes.append(f"The link leaves out {links.left_out_of(note)}.")
     if not note or note["here"]:
         _take_progress(lab, theirs, names)
     elif theirs.lesson:
         course.go_to_own_step(lab, names.get(("lesson", theirs.lesson), theirs.lesson))
-        suits = (
-            note["at_start"] and plan_of(lab, lab.shelf.course.step).needs == plan_of(lab, 0).needs
-        )
-        if not suits or tutor.mismatch(lab):
+        if not (note["at_start"] and tutor.suits_first_step(lab)):
             notes = yield from staging.set_up(lab)
     if lab.shelf.course == Course() and tutor.mismatch(lab):
-        lab.shelf.course.lesson = (
-            ""  # a newcomer has come for this experiment, and not for the tour
-        )
+        # A newcomer has come for this experiment, and not for the tour.
+        lab.shelf.course.lesson = ""
     reply = _opened(lab, "the link", names, notes)
     if theirs.lesson and lab.shelf.course.lesson:
         place = course.where(lab)
@@ -93,10 +87,8 @@ def _open_link(lab: Lab, incoming: Saved) -> Slices:
 
 def _take_in(lab: Lab, incoming: Saved) -> Names:
     """Puts the bench in place of the user's, and the files beside theirs."""
-    head, agents = (
-        snapshot.head_in(incoming.bench),
-        [f for f in incoming.shelf if f.kind == "agent"],
-    )
+    head = snapshot.head_in(incoming.bench)
+    agents = [file for file in incoming.shelf if file.kind == "agent"]
     running = replace(incoming.shelf.agent(head["agent"]), text=head["source"])
     known = {file.text for file in lab.shelf if file.kind == "agent"}
     foreign = {f.text for f in (*agents, running) if f.text != f.original} - known

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from qlab.course.lessons import LESSONS
-from qlab.errors import listed
 from qlab.lab import card, tutor
 from qlab.lab.commands.code import with_draft_note
 from qlab.lab.commands.files import GROUP, files_line
@@ -12,7 +11,7 @@ from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, command
 from qlab.lab.plans import plan_of
 from qlab.lab.saving import snapshot
-from qlab.lab.saving.links import make_link
+from qlab.lab.saving.links import left_out_of, make_link
 from qlab.lab.saving.saved import LinkNote
 from qlab.lab.saving.snapshot import Snapshot
 from qlab.lab.shelf import Course, File, Shelf
@@ -86,7 +85,7 @@ def _about(lab: Lab, lesson: str, note: LinkNote, is_blank: bool) -> Iterator[st
     if is_blank:
         yield "It leaves out your experiment and your code."
     if note["left_out"]:
-        parts = listed((f"the {part}" for part in note["left_out"]), "and")
+        parts = left_out_of(note)
         yield f"To stay short, it leaves out {parts}. /save writes a file with everything."
     if lab.unsaved:
         yield lab.unsaved_note()
@@ -104,9 +103,4 @@ def files_run_by(bench: Snapshot, shelf: Shelf) -> Shelf:
 
 def _is_at_start(lab: Lab) -> bool:
     """The bench suits the lesson's first step, and cannot hold the answer to an exercise."""
-    if any("check" in step for step in lab.shelf.steps) or not tutor.current_step(lab):
-        return False
-    return (
-        not tutor.mismatch(lab)
-        and plan_of(lab, lab.shelf.course.step).needs == plan_of(lab, 0).needs
-    )
+    return all("check" not in step for step in lab.shelf.steps) and tutor.suits_first_step(lab)

@@ -4,7 +4,7 @@ from qlab.errors import LabError
 from qlab.figures import counted
 from qlab.lab.commands.settings import GROUP
 from qlab.lab.core import Lab
-from qlab.lab.differences import name_of, shown
+from qlab.lab.differences import fact_in_words, shown
 from qlab.lab.grammar import Reply, command
 from qlab.lab.saving import snapshot
 from qlab.lab.saving.timeline import UNDO_DEPTH, Entry
@@ -99,7 +99,7 @@ def _changes(old: State, new: State, label: str) -> list[str]:
         lines.append(f"{new.agent} now runs {code}.")
     for name, value in new.values.items():
         if was.get(name, value) != value and name not in named:
-            lines.append(f"{name_of(name)} is now {shown(value)}, not {shown(was[name])}.")
+            lines.append(f"{fact_in_words(name)} is now {shown(value)}, not {shown(was[name])}.")
     if old.comparison != new.comparison:
         lines.append(
             f"The Compare tab now has {'another' if old.comparison else 'a'} comparison."

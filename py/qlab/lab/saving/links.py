@@ -4,7 +4,7 @@ import re
 import zlib
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 
-from qlab.errors import LabError
+from qlab.errors import LabError, listed
 from qlab.lab.saving import format_1, saved, snapshot
 from qlab.lab.saving.saved import LinkNote, Part, Saved
 from qlab.lab.saving.snapshot import Snapshot
@@ -35,6 +35,11 @@ def make_link(address: str, bench: Snapshot, shelf: Shelf, note: LinkNote) -> st
         f"The map, code and lesson alone make a link longer than {MAX_LINK:,} characters. "
         "/save writes a file with everything."
     )
+
+
+def left_out_of(note: LinkNote) -> str:
+    """`the curve and the table`."""
+    return listed((f"the {part}" for part in note["left_out"]), "and")
 
 
 def fragment(data: bytes) -> str:
