@@ -72,6 +72,13 @@ def test_refusals(lab, text, words):
     assert words in lab.refusal(f"/compare {text}")
 
 
+def test_a_refusal_gives_the_very_limit_that_it_applies(lab):
+    text = lab.refusal("/compare dqn runs=10 episodes=100000")
+    limit = int(text.split("on this map is ")[1].split(".")[0].replace(",", ""))
+    assert "too many" in lab.refusal(f"/compare dqn runs=10 episodes={limit // 10 + 1}")
+    assert lab.attempt(f"/compare dqn runs=10 episodes={limit // 10}", stop_after=0).ok
+
+
 def test_no_winner_is_called_between_equals_or_on_few_runs(lab):
     for text in ("q-learning dyna-q planning=0 runs=20", "epsilon=0.1,0.9 runs=4"):
         data = lab(f"/compare {text} episodes=50").data

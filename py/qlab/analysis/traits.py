@@ -58,7 +58,7 @@ def _cost(run: Run) -> float:
         run.play(COUNTED_STEPS, watch=is_enough)
     finally:
         sys.setprofile(before)
-    return calls / run.steps / PLAIN_STEP
+    return round(calls / run.steps / PLAIN_STEP)  # the host adds a few calls of its own
 
 
 def settings_read(source: str, settings: Mapping[str, float], map: str) -> dict[str, float]:

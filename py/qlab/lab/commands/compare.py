@@ -164,5 +164,5 @@ def _refuse_past(limit: float, total: int) -> None:
     if total > limit:
         raise LabError(
             f"That is {total:,} episodes in all, too many to finish: the limit for these agents "
-            f"on this map is {int(float(f'{limit:.2g}')):,}. Ask for fewer runs or episodes."
+            f"on this map is {int(limit):,}. Ask for fewer runs or episodes."
         )
