@@ -23,6 +23,12 @@ def test_commands_run_in_turn_and_only_the_latest_of_a_drag_waits(tab):
     assert [text[:16] for text in tab.answers[1:]] == ["alpha is now 0.3"]
 
 
+def test_a_slider_is_ahead_of_the_lab_until_its_last_request_is_answered(tab):
+    submit(tab, "/gamma 0.89", "/gamma 0.88", gesture="keys")
+    assert (tab.engine.is_sending("/gamma"), tab.engine.is_sending("/alpha")) == (True, False)
+    assert not tab.wait().engine.is_sending("/gamma")
+
+
 def test_stop_ends_the_run_and_the_runs_that_wait(tab):
     submit(tab, "/step 10000000", "/gamma", "/train 5")
     tab.lines[-1].turn()

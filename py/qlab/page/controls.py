@@ -94,8 +94,8 @@ class ControlPanel:
         control, value = self._inputs[name], controls["values"][name]
         if control.type == "checkbox":
             control.checked = bool(value)
-        elif not control.matches(":active"):  # a slider in mid-drag is ahead of the lab
-            control.value = exact(value)
+        elif not (control.matches(":active") or self._engine.is_sending(control.dataset.send)):
+            control.value = exact(value)  # a slider that is still being moved is ahead of the lab
         if output := document.getElementById(f"shown-{name}"):
             now = f", now {controls['now'][name]}" if name in controls["now"] else ""
             output.textContent = slider_text(value, control.step == "1") + now

@@ -122,6 +122,11 @@ class Engine:
     def is_queued(self, gesture: str | None) -> bool:
         return bool(gesture and self._queue and self._queue[-1].get("gesture") == gesture)
 
+    def is_sending(self, command: str) -> bool:
+        """A drag's request for that command, such as `/gamma`, has not been answered yet."""
+        requests = filter(None, (self._active, *self._queue))
+        return any("gesture" in r and r["text"].startswith(f"{command} ") for r in requests)
+
     def send(self, message: ToWorker) -> None:
         if self._connection and self.is_started:
             self._connection.send(message)
