@@ -2,11 +2,11 @@
 
 import json
 
-from qlab.agents.loading import AGENTS
 from qlab.course.lessons import LESSONS
 from qlab.lab.shelf import LESSON_VERBS
 from qlab.lab.state import CURVES, VIEWS
-from qlab.world.builtin import GRIDS
+from qlab.running.loading import AGENTS
+from qlab.world.grid.builtin import GRIDS
 from support import STOCK
 
 SAMPLES = [

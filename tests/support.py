@@ -10,19 +10,20 @@ import zlib
 from itertools import count
 from pathlib import Path
 
-from qlab.agents.loading import Program, builtin_source
 from qlab.analysis.jobs import Batch, run_job
-from qlab.episode import Run
-from qlab.lab import Host, Lab, card
+from qlab.lab import Host, Lab
+from qlab.lab.lessons import card
 from qlab.lab.saving import shelving
 from qlab.lab.saving.snapshot import take
 from qlab.lab.saving.timeline import Mirror
-from qlab.lab.settings import resolve
-from qlab.messages import Attachment, Request
-from qlab.packing import decoded, encoded
-from qlab.world.builtin import GRIDS, builtin_map
-from qlab.world.reading import read_map
-from qlab.world.rules import World
+from qlab.running.episode import Run
+from qlab.running.loading import Program, builtin_source
+from qlab.running.settings import resolve
+from qlab.wire.messages import Attachment, Request
+from qlab.wire.packing import decoded, encoded
+from qlab.world.grid.builtin import GRIDS, builtin_map
+from qlab.world.grid.reading import read_map
+from qlab.world.grid.rules import World
 
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests/fixtures"

@@ -2,9 +2,9 @@ from statistics import mean
 
 import pytest
 
-from qlab import history
-from qlab.analysis.policy import greedy_path
-from qlab.history import History
+from qlab.analysis.exact.policy import greedy_path
+from qlab.running import history
+from qlab.running.history import History
 from support import RIGHT, new_run, trained
 
 

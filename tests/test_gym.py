@@ -5,7 +5,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from qlab.gym import GridEnv
-from qlab.world.builtin import GRIDS
+from qlab.world.grid.builtin import GRIDS
 
 
 def merged(transitions):

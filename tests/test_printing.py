@@ -1,4 +1,4 @@
-from qlab.printing import MAX_LINE, MAX_LINES, Printer
+from qlab.running.printing import MAX_LINE, MAX_LINES, Printer
 
 
 def test_a_flood_is_capped_and_counted_and_the_next_command_may_print_again():

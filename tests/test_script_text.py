@@ -1,6 +1,6 @@
 import pytest
 
-from qlab.script_text import script_in
+from qlab.text.scripts import script_in
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,10 @@ from gymnasium.envs.registration import WrapperSpec
 from gymnasium.spaces import Discrete
 from gymnasium.utils import RecordConstructorArgs
 
-from qlab.world.builtin import GRIDS, builtin_map
-from qlab.world.map import SETTINGS
-from qlab.world.reading import read_map
-from qlab.world.rules import World
+from qlab.world.grid.builtin import GRIDS, builtin_map
+from qlab.world.grid.map import SETTINGS
+from qlab.world.grid.reading import read_map
+from qlab.world.grid.rules import World
 
 Transition = tuple[float, int, float, bool]  # probability, next state, mean reward, terminated
 

@@ -15,14 +15,14 @@ from time import monotonic
 from typing import Any, TypeVar
 
 from qlab.analysis.jobs import Batch, run_job
-from qlab.errors import CodeError, LabError, LabFaultError, LibrariesNeeded
 from qlab.lab import Host, Lab, Reply
-from qlab.lab.facts import facts_of
-from qlab.lab.frames import Framer
+from qlab.lab.lessons.facts import facts_of
 from qlab.lab.saving.timeline import Mirror, Timeline
-from qlab.messages import Answer, Jobs, Progress, Request, Start, ToWorker
-from qlab.printing import Printer
-from qlab.pulse import pulse
+from qlab.lab.views.frames import Framer
+from qlab.running.printing import Printer
+from qlab.text.errors import CodeError, LabError, LabFaultError, LibrariesNeeded
+from qlab.wire.messages import Answer, Jobs, Progress, Request, Start, ToWorker
+from qlab.wire.pulse import pulse
 
 T = TypeVar("T")
 Task = Generator[float | None, None, T]  # yields seconds to sleep, or None to wait for a message
@@ -130,7 +130,7 @@ class Worker:
             failure = "fatal" if result.get("fatal") else "error" if "error" in result else ""
             self.send(result=json.dumps(result), failure=failure)
         elif "warm" in message:
-            import_module("qlab.lab.report")
+            import_module("qlab.lab.views.report")
             if self._lab:
                 self._framer.learn_parameters(self._lab)
                 yield from self._publish(self._lab)

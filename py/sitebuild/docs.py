@@ -1,7 +1,7 @@
 """Writes the parts of the docs that derive from the product."""
 
 from qlab.lab.commands.help import by_group
-from qlab.lab.settings import RULES, SETTINGS
+from qlab.running.settings import RULES, SETTINGS
 from sitebuild.driver import LabPage, chromium, serving
 from sitebuild.tools import DIST, ROOT
 

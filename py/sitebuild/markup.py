@@ -3,16 +3,16 @@
 import json
 from html import escape
 
-from qlab.agents.loading import AGENTS
 from qlab.course.glossary import terms
 from qlab.course.lessons import LESSONS, builtin_text, read_lesson
 from qlab.course.markup import paragraphs
-from qlab.lab.card import place
 from qlab.lab.commands.help import by_group
 from qlab.lab.grammar import SPELLINGS
-from qlab.lab.settings import MAIN, RULES, SETTINGS
+from qlab.lab.lessons.card import place
 from qlab.page.html import knob_html, options_html, paragraphs_html
-from qlab.world.builtin import GRIDS
+from qlab.running.loading import AGENTS
+from qlab.running.settings import MAIN, RULES, SETTINGS
+from qlab.world.grid.builtin import GRIDS
 
 
 def parts() -> dict[str, str]:

@@ -1,4 +1,4 @@
-// CodeMirror, reduced to the few things that qlab/page/editor.py asks of it.
+// CodeMirror, reduced to the few things that qlab/page/panels/editor.py asks of it.
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { python } from "@codemirror/lang-python";
 import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";

@@ -2,9 +2,9 @@
 
 import pytest
 
-from qlab.agents.loading import AGENTS
-from qlab.lab.frames import Framer
 from qlab.lab.state import VIEWS
+from qlab.lab.views.frames import Framer
+from qlab.running.loading import AGENTS
 from support import Session
 
 

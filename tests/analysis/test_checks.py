@@ -3,10 +3,10 @@ import re
 
 import pytest
 
-from qlab.agents.loading import builtin_source
-from qlab.analysis.checking.check import check
-from qlab.analysis.checking.exercises import EXERCISES, read_exercise
+from qlab.course.checking.check import check
+from qlab.course.checking.exercises import EXERCISES, read_exercise
 from qlab.lab.shelf import original_source
+from qlab.running.loading import builtin_source
 from support import DICT_TABLES, STOCK, agent_source
 
 SARSA = builtin_source("sarsa")

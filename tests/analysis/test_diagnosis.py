@@ -1,7 +1,7 @@
 import pytest
 
-from qlab.agents.loading import AGENTS, builtin_source
-from qlab.analysis.on_policy import is_on_policy
+from qlab.analysis.why.on_policy import is_on_policy
+from qlab.running.loading import AGENTS, builtin_source
 from support import STOCK, agent_source, edit
 
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from qlab.analysis.linear import solve_chain
-from qlab.analysis.policy import best_moves, policy_path
-from qlab.analysis.solver import ending_chances, policy_value, solve, sweeps
+from qlab.analysis.exact.linear import solve_chain
+from qlab.analysis.exact.policy import best_moves, policy_path
+from qlab.analysis.exact.solver import ending_chances, policy_value, solve, sweeps
 from support import RIGHT, UP, trained, world_of
 
 SMALL = "....G/...../..X../...../S...."

@@ -1,7 +1,12 @@
 import numpy as np
 import pytest
 
-from qlab.analysis.statistics import higher_more_often, higher_on_average, interval, t_critical
+from qlab.analysis.compare.statistics import (
+    higher_more_often,
+    higher_on_average,
+    interval,
+    t_critical,
+)
 
 
 @pytest.mark.parametrize(("freedom", "value"), [(1, 12.706), (4, 2.776), (49, 2.010), (999, 1.962)])

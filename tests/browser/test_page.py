@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from browser.visitor import GOLD, GREY, RED, Visitor, count, is_blue, is_green
-from qlab.agents.loading import AGENTS
+from qlab.running.loading import AGENTS
 from sequences import SAMPLES
 from support import STOCK, Session, experiment_after, of_the_bench, replies
 

@@ -7,11 +7,11 @@ from random import Random
 
 import pytest
 
-from qlab.agents.loading import builtin_source
 from qlab.analysis.jobs import run_job
 from qlab.course.lessons import LESSONS, builtin_text, read_lesson
 from qlab.lab import Lab
-from qlab.lab.facts import configuration
+from qlab.lab.lessons.facts import configuration
+from qlab.running.loading import builtin_source
 from support import FIXTURES, STOCK, Session, edit
 
 TEACHERS = """

@@ -1,9 +1,9 @@
 import pytest
 
 from qlab.lab import pacing
-from qlab.lab.frames import Framer
-from qlab.messages import HIDDEN, ZERO
-from qlab.packing import decoded, unpacked
+from qlab.lab.views.frames import Framer
+from qlab.wire.messages import HIDDEN, ZERO
+from qlab.wire.packing import decoded, unpacked
 from support import STOCK, Session, experiment_after
 
 DEFAULTS = {

@@ -2,8 +2,8 @@ from statistics import mean
 
 import pytest
 
-from qlab.lab.frames import Framer
 from qlab.lab.saving.snapshot import without_comparison
+from qlab.lab.views.frames import Framer
 from support import STOCK, Session, agent_source
 
 

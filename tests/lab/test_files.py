@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qlab.lab.files import csv_file
-from qlab.lab.frames import Framer
 from qlab.lab.saving.snapshot import VERSION
+from qlab.lab.views.frames import Framer
 from support import FIXTURES, STOCK, Session, file
 
 SAVED = (FIXTURES / "lab-format-1.json").read_text(encoding="utf-8")

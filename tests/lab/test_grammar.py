@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qlab.errors import LabError
 from qlab.lab.grammar import COMMANDS, parse
+from qlab.text.errors import LabError
 from support import ROOT, Session
 
 

@@ -7,7 +7,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from qlab.world.reading import read_map
+from qlab.world.grid.reading import read_map
 from support import Session, edit, unpacked_link
 
 COMMANDS = [

@@ -6,7 +6,7 @@ import zlib
 
 import pytest
 
-from qlab.agents.loading import builtin_source
+from qlab.running.loading import builtin_source
 from support import FIXTURES, STOCK, Session, edit, unpacked_link
 
 MODEL, OWN = edit("the model answer"), edit("my own answer")

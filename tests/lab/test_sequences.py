@@ -7,11 +7,11 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from qlab.lab.frames import Framer
 from qlab.lab.grammar import COMMANDS
 from qlab.lab.saving.snapshot import with_head
-from qlab.messages import Frame
-from qlab.shapes import checked
+from qlab.lab.views.frames import Framer
+from qlab.wire.checking import checked
+from qlab.wire.messages import Frame
 from sequences import SAMPLES
 from support import Session, nameless, replayed
 

@@ -5,10 +5,10 @@ import sys
 from collections import deque
 
 from qlab.lab.grammar import SPELLINGS
-from qlab.messages import Request
-from qlab.page.autosave import Autosave, StorageError
-from qlab.page.engine import Engine
-from qlab.pulse import pulse
+from qlab.page.storage.autosave import Autosave, StorageError
+from qlab.page.workers.engine import Engine
+from qlab.wire.messages import Request
+from qlab.wire.pulse import pulse
 from qlab.worker import Worker
 
 

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qlab.errors import LabError
-from qlab.world.builtin import GRIDS, builtin_map
-from qlab.world.map import Change, Map, Payout
-from qlab.world.reading import read_map
+from qlab.text.errors import LabError
+from qlab.world.grid.builtin import GRIDS, builtin_map
+from qlab.world.grid.map import Change, Map, Payout
+from qlab.world.grid.reading import read_map
 
 ROWS = ("S..#", ".X..", "...G")
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from qlab.world.builtin import builtin_map, random_maze
-from qlab.world.routes import shortest
-from qlab.world.rules import World
+from qlab.world.grid.builtin import builtin_map, random_maze
+from qlab.world.grid.routes import shortest
+from qlab.world.grid.rules import World
 from support import DOWN, RIGHT, UP, map_of, world_of
 
 

@@ -4,12 +4,16 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
-from qlab.agents.mistakes import reporting_mistakes
-from qlab.errors import CodeError, LabError
-from qlab.messages import Job, JobResult
+from qlab.running.mistakes import reporting_mistakes
+from qlab.text.errors import CodeError, LabError
+from qlab.wire.messages import Job, JobResult
 
 # Each kind of job is a function of that name. None is imported at start-up.
-MODULES = {"trial": ".trial", "check": ".checking.check", "traits": ".traits"}
+MODULES = {
+    "trial": "qlab.analysis.compare.trial",
+    "traits": "qlab.analysis.compare.traits",
+    "check": "qlab.course.checking.check",
+}
 
 
 @dataclass
@@ -26,7 +30,7 @@ def run_job(job: Job, group: dict[str, Any]) -> JobResult:
     """A pure function: the same job gives the same result in any worker."""
     try:
         with reporting_mistakes():
-            work = getattr(import_module(MODULES[job["kind"]], __package__), job["kind"])
+            work = getattr(import_module(MODULES[job["kind"]]), job["kind"])
             return {"value": work(seed=job["seed"], **group)}
     except LabError as error:
         return {"error": str(error), "fatal": isinstance(error, CodeError) and error.fatal}

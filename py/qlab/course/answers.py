@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from qlab.course.goals import ANY_NUMBER, Facts
 from qlab.course.lessons import PLACEHOLDER, Step
-from qlab.errors import LabError, listed
+from qlab.text.errors import LabError, listed
 
 TOLERANCE = 0.0051
 

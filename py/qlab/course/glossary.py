@@ -5,8 +5,8 @@ import tomllib
 from functools import cache
 from typing import TypedDict
 
-from qlab.bundled import bundled
-from qlab.errors import LabError, clipped, suggestion
+from qlab.text.bundled import bundled
+from qlab.text.errors import LabError, clipped, suggestion
 
 
 class Term(TypedDict):

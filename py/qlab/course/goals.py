@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from qlab.errors import LabError, clipped, suggestion
-from qlab.figures import Range, exact
+from qlab.text.errors import LabError, clipped, suggestion
+from qlab.text.numbers import Range, exact
 
 Value = float | str
 Facts = Callable[[str], Value]

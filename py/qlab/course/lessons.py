@@ -6,13 +6,13 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NotRequired, TypedDict
 
-from qlab.analysis.checking.exercises import EXERCISES
-from qlab.bundled import bundled
+from qlab.course.checking.exercises import EXERCISES
 from qlab.course.glossary import look_up
 from qlab.course.goals import Condition, check_fact, read_condition
 from qlab.course.markup import paragraphs
-from qlab.errors import LabError, listed
-from qlab.shapes import checked
+from qlab.text.bundled import bundled
+from qlab.text.errors import LabError, listed
+from qlab.wire.checking import checked
 
 # The titles are here too, so that the menu costs start-up no parsing.
 LESSONS = {

@@ -2,7 +2,7 @@
 
 import re
 
-from qlab.messages import Span
+from qlab.wire.messages import Span
 
 MARK = re.compile(
     r"`(?P<code>[^`]+)`|\*\*(?P<strong>[^*]+)\*\*|(?<![\w*])\*(?P<em>\w[^*]*)\*(?!\w)"

@@ -7,11 +7,11 @@ from functools import lru_cache
 from typing import TypedDict
 
 from qlab.course.goals import Value
-from qlab.lab.picture import board_of
 from qlab.lab.saving.snapshot import parsed, require
-from qlab.messages import METRICS, Comparison
-from qlab.packing import decoded, encoded, unpacked
-from qlab.world.reading import read_map
+from qlab.lab.views.picture import board_of
+from qlab.wire.messages import METRICS, Comparison
+from qlab.wire.packing import decoded, encoded, unpacked
+from qlab.world.grid.reading import read_map
 
 COLUMNS = [f"{metric}_{part}" for metric in METRICS for part in ("mean", "ci95")]
 MAX_FIGURES = 8 * len(COLUMNS) * 1_000_000  # bytes, for the most episodes that /compare takes

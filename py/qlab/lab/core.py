@@ -6,22 +6,22 @@ from dataclasses import dataclass, replace
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from qlab.agents.mistakes import reporting_mistakes
-from qlab.errors import CodeError, LabError, LibrariesNeeded, clipped, listed
-from qlab.lab import tutor
 from qlab.lab.grammar import Reply, Slices, parse
+from qlab.lab.lessons import tutor
 from qlab.lab.pacing import Playback
 from qlab.lab.saving import shelving, snapshot
 from qlab.lab.saving.timeline import Entry, Timeline
 from qlab.lab.shelf import CUSTOM, DRAWN, File, Shelf
 from qlab.lab.state import DEFAULT_GRID, State
-from qlab.messages import Attachment, Request, split_command
-from qlab.pulse import pulse
-from qlab.world.builtin import builtin_map
-from qlab.world.map import Map
+from qlab.running.mistakes import reporting_mistakes
+from qlab.text.errors import CodeError, LabError, LibrariesNeeded, clipped, listed
+from qlab.wire.messages import Attachment, Request, split_command
+from qlab.wire.pulse import pulse
+from qlab.world.grid.builtin import builtin_map
+from qlab.world.grid.map import Map
 
 if TYPE_CHECKING:
-    from qlab.analysis.experiment import Experiment
+    from qlab.analysis.compare.experiment import Experiment
 
 CHECKPOINT_SECONDS = 1.0
 

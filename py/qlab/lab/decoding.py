@@ -2,8 +2,8 @@
 
 import re
 
-from qlab.errors import LabError, clipped
-from qlab.messages import MAX_FILE
+from qlab.text.errors import LabError, clipped
+from qlab.wire.messages import MAX_FILE
 
 AS_TEXT = "Save it as plain text, and open that file."
 # What the lab cannot read: the endings of the name, the first bytes, and what to do.

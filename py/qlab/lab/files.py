@@ -5,13 +5,13 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from qlab.cells import MOVES
-from qlab.history import TIME_OUT
 from qlab.lab.decoding import text_of
 from qlab.lab.shelf import name_from
 from qlab.lab.state import CURVES, VIEWS, State
-from qlab.messages import Attachment
-from qlab.packing import decoded
+from qlab.running.history import TIME_OUT
+from qlab.text.cells import MOVES
+from qlab.wire.messages import Attachment
+from qlab.wire.packing import decoded
 
 
 def attached(

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
 from qlab.analysis.jobs import Batch
-from qlab.errors import LabError, clipped, listed, suggestion
-from qlab.figures import Range, exact
-from qlab.messages import MAX_COMMAND, Effect, Progress, split_command
+from qlab.text.errors import LabError, clipped, listed, suggestion
+from qlab.text.numbers import Range, exact
+from qlab.wire.messages import MAX_COMMAND, Effect, Progress, split_command
 
 
 @dataclass

@@ -6,14 +6,14 @@ from collections.abc import Callable, Generator
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from qlab.agents.mistakes import checked_row
-from qlab.cells import MOVES
-from qlab.episode import Watcher
-from qlab.figures import counted, short
-from qlab.lab import tutor
+from qlab.lab.lessons import tutor
 from qlab.lab.state import State
-from qlab.messages import Progress
-from qlab.world.rules import Landing
+from qlab.running.episode import Watcher
+from qlab.running.mistakes import checked_row
+from qlab.text.cells import MOVES
+from qlab.text.numbers import counted, short
+from qlab.wire.messages import Progress
+from qlab.world.grid.rules import Landing
 
 if TYPE_CHECKING:
     from qlab.lab.core import Lab

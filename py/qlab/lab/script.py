@@ -3,10 +3,10 @@
 import json
 from dataclasses import replace
 
-from qlab.figures import exact
 from qlab.lab.shelf import GIVEN, original_source
-from qlab.world.builtin import GRIDS, builtin_map
-from qlab.world.map import RULES, Map
+from qlab.text.numbers import exact
+from qlab.world.grid.builtin import GRIDS, builtin_map
+from qlab.world.grid.map import RULES, Map
 
 DEFAULTS = ("/agent q-learning", "/grid small")
 

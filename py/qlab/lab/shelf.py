@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Literal, TypedDict
 
-from qlab.agents.loading import AGENTS, builtin_source
-from qlab.analysis.checking.exercises import EXERCISES, read_exercise
+from qlab.course.checking.exercises import EXERCISES, read_exercise
 from qlab.course.lessons import LESSONS, Lesson, Step, builtin_text, read_lesson
-from qlab.errors import LabError, clipped
-from qlab.world.builtin import GRIDS
+from qlab.running.loading import AGENTS, builtin_source
+from qlab.text.errors import LabError, clipped
+from qlab.world.grid.builtin import GRIDS
 
 Kind = Literal["agent", "map", "lesson"]
 Names = dict[tuple[Kind, str], str]  # what the files of another shelf are called on this one

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass, field
 
-from qlab.agents.loading import ON_THE_AGENT, Program
-from qlab.agents.mistakes import Table, table_of
-from qlab.agents.review import review_agent, review_class
-from qlab.episode import Run
-from qlab.errors import listed
-from qlab.figures import short
 from qlab.lab import script
-from qlab.lab.settings import RULES, SETTINGS, Setting, parameters_of, resolve
 from qlab.lab.shelf import CUSTOM, GIVEN, original_source
-from qlab.world.builtin import GRIDS
-from qlab.world.map import Map
+from qlab.running.episode import Run
+from qlab.running.loading import ON_THE_AGENT, Program
+from qlab.running.mistakes import Table, table_of
+from qlab.running.review import review_agent, review_class
+from qlab.running.settings import RULES, SETTINGS, Setting, parameters_of, resolve
+from qlab.text.errors import listed
+from qlab.text.numbers import short
+from qlab.world.grid.builtin import GRIDS
+from qlab.world.grid.map import Map
 
 DEFAULT_GRID, DEFAULT_AGENT = "small", "q-learning"
 VIEWS = ("values", "arrows", "path", "q", "optimal", "error", "visits", "hidden", "sweeps")

@@ -6,8 +6,30 @@ from typing import Any
 from pyodide.ffi import create_proxy
 from pyscript import window
 
-from qlab.errors import some_of
-from qlab.messages import (
+from qlab.page import dom, keys
+from qlab.page.canvas import pictures
+from qlab.page.canvas.grid import Grid
+from qlab.page.canvas.palette import prefers_dark
+from qlab.page.canvas.pointer import Pointer
+from qlab.page.panels.card import Card
+from qlab.page.panels.command_box import CommandBox
+from qlab.page.panels.compare import CompareForm, CompareResults
+from qlab.page.panels.controls import ControlPanel
+from qlab.page.panels.curve import CurvePanel
+from qlab.page.panels.dialogs import Dialogs
+from qlab.page.panels.editor import Editor
+from qlab.page.panels.log import Log
+from qlab.page.panels.side import Side
+from qlab.page.panels.status import Status
+from qlab.page.panels.work import MyWork
+from qlab.page.storage.autosave import Autosave
+from qlab.page.storage.browser import BrowserStorage, why_it_may_not_last
+from qlab.page.storage.offline import go_offline
+from qlab.page.storage.transfer import Intake, download
+from qlab.page.workers.engine import Engine
+from qlab.page.workers.platform import Browser
+from qlab.text.errors import some_of
+from qlab.wire.messages import (
     MAX_COMMAND,
     Answer,
     Checkpoint,
@@ -18,28 +40,7 @@ from qlab.messages import (
     ToWorker,
     split_command,
 )
-from qlab.packing import decoded
-from qlab.page import dom, keys, pictures
-from qlab.page.autosave import Autosave
-from qlab.page.card import Card
-from qlab.page.command_box import CommandBox
-from qlab.page.compare import CompareForm, CompareResults
-from qlab.page.controls import ControlPanel
-from qlab.page.curve import CurvePanel
-from qlab.page.dialogs import Dialogs
-from qlab.page.editor import Editor
-from qlab.page.engine import Engine
-from qlab.page.grid import Grid
-from qlab.page.log import Log
-from qlab.page.offline import go_offline
-from qlab.page.palette import prefers_dark
-from qlab.page.platform import Browser
-from qlab.page.pointer import Pointer
-from qlab.page.side import Side
-from qlab.page.status import Status
-from qlab.page.storage import BrowserStorage, why_it_may_not_last
-from qlab.page.transfer import Intake, download
-from qlab.page.work import MyWork
+from qlab.wire.packing import decoded
 
 
 async def main() -> None:

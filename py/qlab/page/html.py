@@ -2,8 +2,8 @@
 
 from html import escape
 
-from qlab.figures import exact
-from qlab.messages import Knob, Span
+from qlab.text.numbers import exact
+from qlab.wire.messages import Knob, Span
 
 
 def options_html(labels: dict[str, str]) -> str:

@@ -5,8 +5,8 @@ from typing import Any
 
 from pyscript import document, window
 
-from qlab.messages import Request
 from qlab.page import dom
+from qlab.wire.messages import Request
 
 TYPED_IN = "textarea, #editor *, input:not([type=range], [type=checkbox])"
 

@@ -5,8 +5,8 @@ from time import monotonic
 
 from qlab.analysis.jobs import Batch
 from qlab.lab import Lab, Reply
-from qlab.messages import Progress, Request
-from qlab.pulse import pulse
+from qlab.wire.messages import Progress, Request
+from qlab.wire.pulse import pulse
 
 BAR = 30
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 
-from qlab.errors import CodeError
-from qlab.pulse import PATIENCE, STUCK, pulse
+from qlab.text.errors import CodeError
+from qlab.wire.pulse import PATIENCE, STUCK, pulse
 
 
 @contextmanager

@@ -12,8 +12,8 @@ from time import monotonic
 from typing import Any
 
 from qlab.analysis.jobs import Batch, run_job
-from qlab.messages import JobResult
-from qlab.pulse import PATIENCE, STUCK, pulse
+from qlab.wire.messages import JobResult
+from qlab.wire.pulse import PATIENCE, STUCK, pulse
 
 MAX_WORKERS = 8
 START_UP = 20.0  # seconds more, for a process to start on a busy machine

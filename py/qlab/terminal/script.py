@@ -4,12 +4,12 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 
-from qlab.errors import clipped
 from qlab.lab.decoding import text_of, utf_8
 from qlab.lab.grammar import SPELLINGS
 from qlab.lab.saving.links import is_cut_off
-from qlab.messages import LINK_MARK
-from qlab.script_text import is_comment
+from qlab.text.errors import clipped
+from qlab.text.scripts import is_comment
+from qlab.wire.messages import LINK_MARK
 
 PART_OF_LINK = re.compile(r"[>\s]*[\w-]+(?:\W*|[>).,].*)", re.ASCII)
 

@@ -10,18 +10,19 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from qlab.errors import LabError, clipped
-from qlab.lab import Host, Lab, Reply, card
+from qlab.lab import Host, Lab, Reply
 from qlab.lab.commands.code import checking
 from qlab.lab.decoding import text_of
-from qlab.lab.drawing import grid_text
 from qlab.lab.grammar import command_name
-from qlab.messages import MAX_COMMAND, MAX_FILE, Attachment, Request, split_command
-from qlab.packing import decoded, encoded
-from qlab.printing import Printer
+from qlab.lab.lessons import card
+from qlab.lab.views.grid_text import grid_text
+from qlab.running.printing import Printer
 from qlab.terminal import script
 from qlab.terminal.driver import drive
 from qlab.terminal.guard import guarded
+from qlab.text.errors import LabError, clipped
+from qlab.wire.messages import MAX_COMMAND, MAX_FILE, Attachment, Request, split_command
+from qlab.wire.packing import decoded, encoded
 
 FOLDED_LINES = 12  # of a step's details
 

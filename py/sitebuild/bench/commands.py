@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable
 from statistics import median
 
-from qlab.agents.loading import AGENTS, builtin_source
 from qlab.lab import Lab
-from qlab.messages import Request
+from qlab.running.loading import AGENTS, builtin_source
 from qlab.terminal.driver import drive
+from qlab.wire.messages import Request
 from sitebuild.bench.harness import Bench, in_page, in_terminal, ms, row
 from sitebuild.driver import LabPage
 

@@ -13,8 +13,8 @@ import numpy as np
 from playwright.sync_api import Browser
 
 from qlab.lab import Lab
-from qlab.messages import Request
 from qlab.terminal.driver import drive
+from qlab.wire.messages import Request
 from sitebuild.driver import LabPage
 
 # From Enter until the page is ready again, by when it has redrawn both canvases.

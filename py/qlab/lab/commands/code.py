@@ -2,21 +2,21 @@
 
 from dataclasses import replace
 
-from qlab.agents.loading import AGENTS, ON_THE_AGENT
-from qlab.agents.mistakes import reporting_mistakes
-from qlab.analysis.checking.exercises import EXERCISES
 from qlab.analysis.jobs import Batch
-from qlab.errors import CodeError, LabError, listed
-from qlab.figures import exact
+from qlab.course.checking.exercises import EXERCISES
 from qlab.lab.commands.maps import unquoted
 from qlab.lab.commands.settings import RESTARTED
 from qlab.lab.core import Lab
 from qlab.lab.files import attached, name_of
 from qlab.lab.grammar import Choice, Reply, Slices, Text, command
-from qlab.lab.settings import parameters_of
 from qlab.lab.shelf import GIVEN, STUBS, File, original_source
-from qlab.messages import Effect, Job, JobResult
-from qlab.shapes import checked
+from qlab.running.loading import AGENTS, ON_THE_AGENT
+from qlab.running.mistakes import reporting_mistakes
+from qlab.running.settings import parameters_of
+from qlab.text.errors import CodeError, LabError, listed
+from qlab.text.numbers import exact
+from qlab.wire.checking import checked
+from qlab.wire.messages import Effect, Job, JobResult
 
 GROUP = "Agents and code"
 CODE_TAB = Effect(kind="tab", name="code", data="")

@@ -4,25 +4,26 @@ import math
 from collections.abc import Generator
 from typing import TYPE_CHECKING
 
-from qlab.agents.loading import AGENTS
+from qlab.analysis.compare import variants
+from qlab.analysis.compare.traits import Traits
+from qlab.analysis.compare.variants import SIZES, Entrant, Rival
 from qlab.analysis.jobs import Batch, run_job
-from qlab.analysis.traits import Traits
-from qlab.errors import LabError
-from qlab.figures import counted
-from qlab.lab import captions, variants
 from qlab.lab.commands.code import GROUP, NOT_APPLIED, agent_names
 from qlab.lab.core import Lab
-from qlab.lab.facts import configuration
 from qlab.lab.grammar import Reply, Slices, Text, command
-from qlab.lab.settings import SETTINGS
+from qlab.lab.lessons.facts import configuration
 from qlab.lab.shelf import ORIGINAL, original_source
 from qlab.lab.state import State
-from qlab.lab.variants import SIZES, Entrant, Rival
-from qlab.messages import Effect, Job, JobResult, Progress
-from qlab.shapes import checked
+from qlab.lab.views import captions
+from qlab.running.loading import AGENTS
+from qlab.running.settings import SETTINGS
+from qlab.text.errors import LabError
+from qlab.text.numbers import counted
+from qlab.wire.checking import checked
+from qlab.wire.messages import Effect, Job, JobResult, Progress
 
 if TYPE_CHECKING:
-    from qlab.analysis.experiment import Experiment
+    from qlab.analysis.compare.experiment import Experiment
 
 MAX_EPISODES, MAX_WORK = 1_000_000, 500_000_000  # in all the runs; work is in steps of Q-learning
 STOPPED = "Stopped before any run had finished. The Compare tab is as it was."
@@ -41,7 +42,7 @@ def compare(lab: Lab, typed: str = "") -> Slices:
     state, tab = lab.state, Effect(kind="tab", name="compare", data="")
     if not typed and not state.is_edited:
         return Reply("Say what to compare, as in /compare q-learning sarsa.", effects=[tab])
-    from qlab.lab import report
+    from qlab.lab.views import report
 
     names, lists = variants.split_request(typed or f"{state.agent} {ORIGINAL}")
     rivals = _rivals(lab, names)
@@ -132,7 +133,7 @@ def _take_in(entrants: list[Entrant], results: list[JobResult]) -> float:
 def _experiment(
     state: State, entrants: list[Entrant], swept: str, runs: int, episodes: int
 ) -> "Experiment":
-    from qlab.analysis.experiment import Experiment, Variant
+    from qlab.analysis.compare.experiment import Experiment, Variant
 
     on_screen, seed = dict(state.run.settings), int(state.run.settings["seed"])
     found = [Variant(e.label(on_screen), e.rival.source, e.settings) for e in entrants]

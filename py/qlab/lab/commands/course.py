@@ -3,16 +3,16 @@
 from qlab.course import answers
 from qlab.course.lessons import LESSONS, is_question, is_reading
 from qlab.course.markup import plain
-from qlab.errors import LabError, clipped
-from qlab.figures import Range
-from qlab.lab import card, staging, tutor
 from qlab.lab.core import Lab
-from qlab.lab.facts import facts_of, filled
 from qlab.lab.files import name_of
 from qlab.lab.grammar import Choice, Reply, Slices, Text, command
-from qlab.lab.proofreading import proofread
+from qlab.lab.lessons import card, staging, tutor
+from qlab.lab.lessons.facts import facts_of, filled
+from qlab.lab.lessons.proofreading import proofread
 from qlab.lab.shelf import LESSON_VERBS, File, no_progress
-from qlab.messages import Effect
+from qlab.text.errors import LabError, clipped
+from qlab.text.numbers import Range
+from qlab.wire.messages import Effect
 
 GROUP = "Lessons and help"
 LESSON_TAB = Effect(kind="tab", name="lesson", data="")

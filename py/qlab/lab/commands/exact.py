@@ -5,15 +5,15 @@ They import the solver only when they run, because NumPy must not delay start-up
 
 import math
 
-from qlab.analysis.policy import policy_path
-from qlab.errors import LabError
-from qlab.figures import Range, counted, short
-from qlab.lab import tutor
+from qlab.analysis.exact.policy import policy_path
 from qlab.lab.commands.looking import as_grid, beyond_the_cap
 from qlab.lab.commands.settings import uses_alpha
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Number, Reply, command
+from qlab.lab.lessons import tutor
 from qlab.lab.state import MAX_SWEEPS
+from qlab.text.errors import LabError
+from qlab.text.numbers import Range, counted, short
 
 GROUP = "The exact answer"
 
@@ -25,7 +25,7 @@ GROUP = "The exact answer"
     in_setup=True,
 )
 def solve(lab: Lab) -> Reply:
-    from qlab.analysis import solver
+    from qlab.analysis.exact import solver
 
     run, world = lab.state.run, lab.state.run.world
     solution = solver.solve(world, run.settings["gamma"])
@@ -79,7 +79,7 @@ def solve(lab: Lab) -> Reply:
     in_setup=True,
 )
 def iterate(lab: Lab, count: int = 1) -> Reply:
-    from qlab.analysis.solver import sweeps
+    from qlab.analysis.exact.solver import sweeps
 
     state, world = lab.state, lab.state.run.world
     total = count + state.sweeps if count and state.view == "sweeps" else count
@@ -102,9 +102,9 @@ def iterate(lab: Lab, count: int = 1) -> Reply:
 
 @command("why", GROUP, help="Says, from evidence, why the agent is not optimal yet.")
 def why(lab: Lab) -> Reply:
-    from qlab.analysis.diagnosis import diagnose
-    from qlab.analysis.on_policy import is_on_policy
-    from qlab.analysis.symptoms import symptoms
+    from qlab.analysis.why.diagnosis import diagnose
+    from qlab.analysis.why.on_policy import is_on_policy
+    from qlab.analysis.why.symptoms import symptoms
 
     tutor.refuse_to_reveal(lab)
     state, table, in_code = lab.state, lab.state.table(), {}

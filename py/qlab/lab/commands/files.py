@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 
-from qlab.errors import LabError, listed
-from qlab.lab import comparisons, files, tutor
+from qlab.lab import comparisons, files
 from qlab.lab.commands.code import with_draft_note
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Text, command
+from qlab.lab.lessons import tutor
 from qlab.lab.saving import saved, snapshot
 from qlab.lab.shelf import Shelf
-from qlab.messages import MAX_FILE, Effect
-from qlab.packing import encoded
+from qlab.text.errors import LabError, listed
+from qlab.wire.messages import MAX_FILE, Effect
+from qlab.wire.packing import encoded
 
 GROUP = "Files"
 

@@ -7,7 +7,7 @@ from qlab.course.markup import plain
 from qlab.lab.commands.course import GROUP
 from qlab.lab.core import Lab
 from qlab.lab.grammar import COMMANDS, Command, Reply, Text, command, find_command
-from qlab.messages import Effect, split_command
+from qlab.wire.messages import Effect, split_command
 
 GROUPS = (
     "Learn",

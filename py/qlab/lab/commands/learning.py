@@ -1,17 +1,17 @@
 """Commands that make the agent move and learn."""
 
-from qlab.analysis.explain import explain_step
-from qlab.cells import ARROWS, MOVES
-from qlab.episode import Run, Watcher
-from qlab.errors import LabError
-from qlab.figures import Range, counted, exact
-from qlab.history import TIME_OUT
+from qlab.analysis.explain.step import explain_step
 from qlab.lab.commands.code import with_draft_note
 from qlab.lab.core import Lab
-from qlab.lab.curve import RECENT
 from qlab.lab.grammar import Choice, Number, Reply, Slices, Text, command
 from qlab.lab.pacing import FULL_SPEED, MAX_STEPS, Advance, Pacer, Playback, step_label, train
-from qlab.world.routes import shortest
+from qlab.lab.views.curve import RECENT
+from qlab.running.episode import Run, Watcher
+from qlab.running.history import TIME_OUT
+from qlab.text.cells import ARROWS, MOVES
+from qlab.text.errors import LabError
+from qlab.text.numbers import Range, counted, exact
+from qlab.world.grid.routes import shortest
 
 GROUP = "Learn"
 STEPS = Range(1, MAX_STEPS, whole=True)

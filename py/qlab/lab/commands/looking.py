@@ -3,20 +3,20 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from qlab.analysis.policy import Path, best_moves, greedy_path
-from qlab.cells import ARROWS, MOVES
-from qlab.errors import some_of
-from qlab.figures import counted, short
-from qlab.lab import tutor
+from qlab.analysis.exact.policy import Path, best_moves, greedy_path
 from qlab.lab.core import Lab
-from qlab.lab.drawing import grid_text
 from qlab.lab.grammar import Choice, Reply, Text, command
-from qlab.lab.inspector import cell_of
-from qlab.lab.picture import picture_of, unlearned
-from qlab.lab.settings import MAIN
+from qlab.lab.lessons import tutor
 from qlab.lab.state import CURVES, VIEWS
-from qlab.world.routes import shortest
-from qlab.world.rules import World
+from qlab.lab.views.grid_text import grid_text
+from qlab.lab.views.inspector import cell_of
+from qlab.lab.views.picture import picture_of, unlearned
+from qlab.running.settings import MAIN
+from qlab.text.cells import ARROWS, MOVES
+from qlab.text.errors import some_of
+from qlab.text.numbers import counted, short
+from qlab.world.grid.routes import shortest
+from qlab.world.grid.rules import World
 
 GROUP = "Look"
 T = TypeVar("T")
@@ -77,7 +77,7 @@ def policy(lab: Lab) -> Reply:
     blank = [world.map.name(s) for s in unlearned(state, table, path)]
     lines = [_path_in_words(world, path)]
     if world.slip:
-        from qlab.analysis.solver import ending_chances
+        from qlab.analysis.exact.solver import ending_chances
 
         goal, trap = ending_chances(world, lambda s: best_moves(table[s]), world.map.cap)
         data |= {"chance": goal, "trap_chance": trap}

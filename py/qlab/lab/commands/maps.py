@@ -3,19 +3,19 @@
 import json
 import re
 
-from qlab.cells import MAX_SIDE
-from qlab.errors import LabError, clipped, listed
-from qlab.figures import Range, counted, short
-from qlab.lab import tutor
 from qlab.lab.commands.settings import RESTARTED
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Text, command
-from qlab.lab.settings import MAIN
+from qlab.lab.lessons import tutor
 from qlab.lab.shelf import CUSTOM, DRAWN, RANDOM, File, name_from
-from qlab.world.builtin import GRIDS, builtin_map, random_maze
-from qlab.world.map import KIND_NAMES, SIDE, Map
-from qlab.world.reading import read_map
-from qlab.world.routes import shortest
+from qlab.running.settings import MAIN
+from qlab.text.cells import MAX_SIDE
+from qlab.text.errors import LabError, clipped, listed
+from qlab.text.numbers import Range, counted, short
+from qlab.world.grid.builtin import GRIDS, builtin_map, random_maze
+from qlab.world.grid.map import KIND_NAMES, SIDE, Map
+from qlab.world.grid.reading import read_map
+from qlab.world.grid.routes import shortest
 
 GROUP = "Worlds"
 MAZE_SIDE = Range(3, MAX_SIDE, whole=True)

@@ -2,10 +2,7 @@
 
 from dataclasses import replace
 
-from qlab.agents.mistakes import reporting_mistakes
-from qlab.errors import CodeError, LabError, clipped
-from qlab.figures import counted
-from qlab.lab import files, staging, tutor
+from qlab.lab import files
 from qlab.lab.commands import course
 from qlab.lab.commands.code import UNTRUSTED, open_agent
 from qlab.lab.commands.files import GROUP
@@ -13,11 +10,15 @@ from qlab.lab.commands.maps import load_map
 from qlab.lab.commands.sharing import files_run_by
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Reply, Slices, Text, command
+from qlab.lab.lessons import staging, tutor
 from qlab.lab.saving import links, saved, snapshot
 from qlab.lab.saving.saved import Saved
 from qlab.lab.shelf import Course, Names
-from qlab.messages import LINK_MARK, Effect
-from qlab.script_text import script_in
+from qlab.running.mistakes import reporting_mistakes
+from qlab.text.errors import CodeError, LabError, clipped
+from qlab.text.numbers import counted
+from qlab.text.scripts import script_in
+from qlab.wire.messages import LINK_MARK, Effect
 
 
 @command(

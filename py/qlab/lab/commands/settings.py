@@ -3,14 +3,14 @@
 import re
 from functools import partial
 
-from qlab.agents.mistakes import reporting_mistakes
-from qlab.analysis.traits import settings_read
-from qlab.errors import CodeError
+from qlab.analysis.compare.traits import settings_read
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Number, Reply, Text, command
-from qlab.lab.settings import MAIN, RULES, Setting, find, resolve
 from qlab.lab.state import CURVES, DEFAULT_AGENT, DEFAULT_GRID, VIEWS
-from qlab.world.builtin import builtin_map
+from qlab.running.mistakes import reporting_mistakes
+from qlab.running.settings import MAIN, RULES, Setting, find, resolve
+from qlab.text.errors import CodeError
+from qlab.world.grid.builtin import builtin_map
 
 GROUP = "Settings"
 RESTARTED = "↺ The table and the curve are blank, and the random draws restart."

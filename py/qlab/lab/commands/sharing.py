@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator
 
 from qlab.course.lessons import LESSONS
-from qlab.lab import card, tutor
 from qlab.lab.commands.code import with_draft_note
 from qlab.lab.commands.files import GROUP, files_line
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, command
-from qlab.lab.plans import plan_of
+from qlab.lab.lessons import card, tutor
+from qlab.lab.lessons.plans import plan_of
 from qlab.lab.saving import snapshot
 from qlab.lab.saving.links import left_out_of, make_link
 from qlab.lab.saving.saved import LinkNote
 from qlab.lab.saving.snapshot import Snapshot
 from qlab.lab.shelf import Course, File, Shelf
-from qlab.messages import Effect
+from qlab.wire.messages import Effect
 
 ONE_FILE = "q-learning-lab.html"
 LOOPBACK = r"https?://(localhost|127\.|\[::1\]|0\.0\.0\.0)"

@@ -1,15 +1,15 @@
 """/undo and /redo step through earlier benches, and say all that changes."""
 
-from qlab.errors import LabError
-from qlab.figures import counted
 from qlab.lab.commands.settings import GROUP
 from qlab.lab.core import Lab
-from qlab.lab.differences import fact_in_words, shown
 from qlab.lab.grammar import Reply, command
+from qlab.lab.lessons.differences import fact_in_words, shown
 from qlab.lab.saving import snapshot
 from qlab.lab.saving.timeline import UNDO_DEPTH, Entry
 from qlab.lab.script import layout
 from qlab.lab.state import State
+from qlab.text.errors import LabError
+from qlab.text.numbers import counted
 
 
 @command(

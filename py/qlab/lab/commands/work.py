@@ -2,9 +2,6 @@
 
 from dataclasses import replace
 
-from qlab.errors import LabError, clipped, listed, suggestion
-from qlab.lab import catalogue
-from qlab.lab.catalogue import DRAFT, is_in_use, versions_of
 from qlab.lab.commands import course, maps
 from qlab.lab.commands.code import CODE_TAB, switch_to
 from qlab.lab.commands.files import GROUP, download
@@ -13,7 +10,10 @@ from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Slices, Text, command
 from qlab.lab.shelf import ENDINGS, GIVEN, File
 from qlab.lab.state import DEFAULT_AGENT, DEFAULT_GRID
-from qlab.messages import Effect
+from qlab.lab.views import catalogue
+from qlab.lab.views.catalogue import DRAFT, is_in_use, versions_of
+from qlab.text.errors import LabError, clipped, listed, suggestion
+from qlab.wire.messages import Effect
 
 ACTIONS = ("open", "rename", "download", "delete")
 EMPTY = "My work is empty. The agents that you edit and the maps that you draw are kept here."

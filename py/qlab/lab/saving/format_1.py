@@ -7,12 +7,12 @@ from typing import Any, NotRequired, TypedDict
 from qlab.lab import script
 from qlab.lab.saving.shelving import SavedCourse, shelf_of
 from qlab.lab.saving.snapshot import DAMAGED_DATA, VERSION, Snapshot, parsed, require
-from qlab.lab.settings import SETTINGS
 from qlab.lab.shelf import DRAWN, GIVEN, NAME, RANDOM, File, Shelf, no_progress
-from qlab.shapes import checked
-from qlab.world.builtin import random_maze
-from qlab.world.map import Map
-from qlab.world.reading import read_map
+from qlab.running.settings import SETTINGS
+from qlab.wire.checking import checked
+from qlab.world.grid.builtin import random_maze
+from qlab.world.grid.map import Map
+from qlab.world.grid.reading import read_map
 
 
 class Course(TypedDict):

@@ -4,12 +4,12 @@ import re
 import zlib
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 
-from qlab.errors import LabError, listed
 from qlab.lab.saving import format_1, saved, snapshot
 from qlab.lab.saving.saved import LinkNote, Part, Saved
 from qlab.lab.saving.snapshot import Snapshot
 from qlab.lab.shelf import Shelf
-from qlab.messages import LINK_MARK
+from qlab.text.errors import LabError, listed
+from qlab.wire.messages import LINK_MARK
 
 MAX_LINK = 8000
 MAX_CODE = MAX_LINK + 500  # a script's link is packed afresh, and may have grown a little

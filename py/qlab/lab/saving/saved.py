@@ -3,16 +3,16 @@
 import json
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
-from qlab.errors import LabError, clipped
 from qlab.lab import comparisons
 from qlab.lab.grammar import COMMANDS
 from qlab.lab.saving import format_1, snapshot
 from qlab.lab.saving.shelving import SavedCourse, shelf_of
 from qlab.lab.saving.snapshot import DAMAGED, DAMAGED_DATA, VERSION, Snapshot
 from qlab.lab.shelf import GIVEN, File, Kind, Shelf, original_source
-from qlab.messages import split_command
-from qlab.shapes import checked
-from qlab.world.reading import read_map
+from qlab.text.errors import LabError, clipped
+from qlab.wire.checking import checked
+from qlab.wire.messages import split_command
+from qlab.world.grid.reading import read_map
 
 FORMAT = "q-learning-lab"
 Part = Literal["comparison", "curve", "table"]

@@ -11,16 +11,15 @@ from itertools import chain
 from random import Random
 from typing import Any, TypedDict, TypeVar
 
-from qlab import codec
-from qlab.agents import memory
-from qlab.errors import CodeError, LabError, clipped
-from qlab.history import History
-from qlab.lab.settings import SETTINGS
 from qlab.lab.shelf import GIVEN, NAME, original_source
 from qlab.lab.state import CURVES, MAX_SWEEPS, VIEWS, State
-from qlab.packing import packed, unpacked
-from qlab.shapes import checked
-from qlab.world.reading import read_map
+from qlab.running import codec, memory
+from qlab.running.history import History
+from qlab.running.settings import SETTINGS
+from qlab.text.errors import CodeError, LabError, clipped
+from qlab.wire.checking import checked
+from qlab.wire.packing import packed, unpacked
+from qlab.world.grid.reading import read_map
 
 T = TypeVar("T")
 Snapshot = tuple[str, ...]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from qlab.lab.saving import format_1, shelving
 from qlab.lab.saving.snapshot import Snapshot
-from qlab.messages import Checkpoint
+from qlab.wire.messages import Checkpoint
 
 UNDO_DEPTH = 50
 UNDO_SIZE = 32_000_000  # characters in all the entries but the latest

@@ -1,0 +1,1 @@
+"""Many runs of several variants, and what they add up to."""

@@ -1,0 +1,1 @@
+"""One step, with the numbers that the agent's code used."""

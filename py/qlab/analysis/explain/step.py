@@ -1,0 +1,180 @@
+"""Plays one step and says what happened, with the numbers that the agent's code used."""
+
+import ast
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from qlab.analysis.explain.recorder import OLD, RESULT, Line, Recorder
+from qlab.analysis.explain.working import adding_up, term
+from qlab.running.episode import Run, Watcher
+from qlab.running.loading import Program, builtin_source
+from qlab.running.mistakes import checked_row, line_of, table_of
+from qlab.text.cells import MOVES
+from qlab.text.numbers import apart, counted, short, signed
+from qlab.world.grid.rules import Landing, World
+
+SHOWN_LINES, SHOWN_CHANGES, LISTED_CHANGES = 8, 4, 200
+
+
+@dataclass
+class Explanation:
+    text: str
+    more_title: str  # `more` is folded away under this title
+    more: str
+    data: dict[str, Any]
+
+
+def explain_step(
+    run: Run, program: Program, play: Callable[[Watcher], None], how: str
+) -> Explanation:
+    """`how` says who chose the move, if it was not the agent."""
+    world, agent, episodes = run.world, run.agent, len(run.history)
+    planned = agent.next_action is not None
+    before = table_of(agent, world.size)
+    recorder = Recorder(program)
+
+    def check(s: int, a: int, landing: Landing) -> bool:
+        checked_row(agent, s, " in this step")
+        return True
+
+    with recorder.recording():
+        play(check)
+    after = table_of(agent, world.size)
+    assert run.last
+    s, a, landing = run.last
+    name = world.map.name
+    how = how or _choice(before[s], a, planned, own_act=line_of(agent, "act") is not None)
+    story = [f"{name(s)} → {name(landing.s2)}: {MOVES[a]} ({how}), reward {signed(landing.reward)}"]
+    story += _events(world, s, a, landing)
+    if len(run.history) > episodes:
+        ending = "is over" if landing.done else "ran out of steps"
+        story.append(
+            f"Episode {episodes + 1:,} {ending} after {counted(run.history.lengths[-1], 'step')}."
+        )
+
+    changes = [
+        f"Q({name(state)}, {MOVES[move]}): {' → '.join(apart(old, new))}"
+        for state in (s, *range(s), *range(s + 1, world.size))
+        if before[state] != after[state]
+        for move, (old, new) in enumerate(zip(before[state], after[state], strict=True))
+        if old != new
+    ] or [f"Q({name(s)}, {MOVES[a]}): {short(before[s][a])} → {short(after[s][a])}, no change"]
+    is_stock = (
+        _is_stock_rule(program, recorder.lines)
+        and len(changes) == 1
+        and recorder.lines[-1].numbers[RESULT] == after[s][a]
+    )
+    shown = [] if is_stock and program.is_builtin else _main_lines(recorder, after[s][a])
+    formula = _formula(recorder.lines, landing.done) if is_stock else []
+    hidden = [line for line in recorder.lines if all(line is not other for other in shown)]
+    hidden_changes, more_lines = changes[SHOWN_CHANGES:], recorder.turns.total() - len(shown)
+    titles = []
+    if more_lines:
+        titles.append(f"{counted(more_lines, 'more line')} ran" if shown else "The Python that ran")
+    if hidden_changes:
+        titles.append(f"{len(hidden_changes):,} more of the table's values changed")
+    more = [*_code(recorder, hidden), *hidden_changes[:LISTED_CHANGES]]
+    if unlisted := more_lines + len(hidden_changes) - len(more):
+        more.append(f"… and {unlisted:,} more")
+    return Explanation(
+        text="\n".join([*story, *formula, *_code(recorder, shown), *changes[:SHOWN_CHANGES]]),
+        more_title="; ".join(titles),
+        more="\n".join(more),
+        data={
+            "s": name(s),
+            "s2": name(landing.s2),
+            "action": MOVES[a],
+            "moved": MOVES[landing.moved],
+            "reward": landing.reward,
+            "done": landing.done,
+            "old": before[s][a],
+            "new": after[s][a],
+            "future": 0.0 if landing.done else max(before[landing.s2]),
+        },
+    )
+
+
+def _main_lines(recorder: Recorder, new: float) -> list[Line]:
+    """All the lines if they are few. Otherwise each statement once, up to the update at least."""
+    if recorder.turns.total() <= SHOWN_LINES:
+        return recorder.lines
+    lines = recorder.outline
+    stores = [i for i, line in enumerate(lines) if line.statement.stores]
+    updates = [i for i in stores if lines[i].numbers[RESULT] == new] or stores or [len(lines) - 1]
+    return lines[max(0, updates[-1] + 1 - SHOWN_LINES) :][:SHOWN_LINES]
+
+
+def _code(recorder: Recorder, lines: list[Line]) -> list[str]:
+    texts, functions = [], recorder.functions
+    for line in lines:
+        text = f"{line.statement.line:>2}  {line.statement.text}\n    {line.worked(functions)}"
+        if (turns := recorder.turns[id(line.statement)]) > 1:
+            text += f"  (pass {line.turn:,} of {turns:,})"
+        texts.append(text)
+    return texts
+
+
+def _choice(q: list[float], a: int, planned: bool, own_act: bool) -> str:
+    if q[a] == max(q):
+        return "tied for best" if q.count(q[a]) > 1 else "the best move"
+    return "chosen a step ago" if planned else "not the best move" if own_act else "exploring"
+
+
+def _events(world: World, s: int, a: int, landing: Landing) -> list[str]:
+    map, events = world.map, []
+    if landing.moved != a:
+        events.append(f"The wind made it slip {MOVES[landing.moved]}.")
+    if map.updraft and map.updraft[s % map.columns]:
+        events.append(f"The updraft added {counted(map.updraft[s % map.columns], 'cell')}.")
+    if landing.entered == s:
+        events.append("The way was blocked, so it stayed put.")
+    elif landing.entered != landing.s2:
+        events.append(f"It fell off the cliff at {map.name(landing.entered)}: back to the start.")
+    elif landing.done:
+        events.append("It reached a goal." if world.is_goal(landing.s2) else "It fell into a trap.")
+    return events
+
+
+def _formula(lines: list[Line], done: bool) -> list[str]:
+    future, target, update = lines
+    old, r = update.numbers[OLD], target.operand("r")
+    others = old, update.operand("alpha"), target.operand("gamma"), future.numbers[RESULT]
+
+    def write(digits: int) -> str:
+        q, alpha, gamma, best = (term(x, digits) for x in others)
+        return f"{short(old, digits)} + {alpha}·({short(r, digits)} + {gamma}·{best} - {q})"
+
+    working, result = adding_up(write, update.numbers[RESULT])
+    formula = ["Q ← Q + α·(r + γ·max Q(s′,·) − Q)", f"  = {working}", f"  = {result}"]
+    return ["Nothing follows an ending, so max Q(s′,·) is 0.", *formula] if done else formula
+
+
+def _is_stock_rule(program: Program, lines: list[Line]) -> bool:
+    """The method that ran is Q-learning's own, comments aside, and it alone did any arithmetic."""
+    learn = _learn_at(program.source, _first_line(program))
+    return (
+        learn == _learn_at(builtin_source("q-learning"), None)
+        and [len(line.numbers) for line in lines[1:]] == [4, 5]
+        and "max" not in program.namespace
+    )
+
+
+def _first_line(program: Program) -> int:
+    code = getattr(program.agent_class.learn, "__code__", None)
+    return code.co_firstlineno if code else 0
+
+
+@lru_cache(maxsize=8)
+def _learn_at(source: str, line: int | None) -> list[str]:
+    """A `learn` method's arguments and statements, less its annotations and docstring."""
+    for node in ast.walk(ast.parse(source)):
+        if (
+            isinstance(node, ast.FunctionDef)
+            and node.name == "learn"
+            and line in (node.lineno, None)
+        ):
+            body = node.body[1:] if ast.get_docstring(node) else node.body
+            return [argument.arg for argument in node.args.args] + [*map(ast.dump, body)]
+    return []

@@ -1,0 +1,1 @@
+"""Why an agent is not optimal yet."""

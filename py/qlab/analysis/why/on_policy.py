@@ -1,0 +1,46 @@
+"""Tests whether an agent learns the value of its own moves, random ones included."""
+
+from collections.abc import Mapping
+
+from qlab.agents.base import ACTIONS
+from qlab.analysis.exact.solver import exploring_q, solve
+from qlab.analysis.why.symptoms import unseen
+from qlab.running.episode import Run
+from qlab.running.loading import Program
+from qlab.running.mistakes import Table, table_of
+from qlab.wire.pulse import pulse
+from qlab.world.grid.map import Map
+
+# Here Q* is near 0, as a blank table is, and the values of random play are far below it.
+LEDGE = Map(("S.G", "CCC"), step=-1, goal=-1, cap=20)
+SETTINGS = {
+    "alpha": 0.1,
+    "gamma": 0.5,
+    "epsilon": 1.0,
+    "slip": 0.0,
+    "q0": 0.0,
+    "alpha_decay": 1.0,
+    "epsilon_decay": 1.0,
+}
+ROUNDS, STEPS = 30, 50
+
+
+def is_on_policy(program: Program, own_settings: Mapping[str, float]) -> bool:
+    """After random play beside a cliff, is a new agent's table nearer to that play's values?"""
+    settings, gamma = {**own_settings, **SETTINGS}, SETTINGS["gamma"]
+    table = None
+    with unseen():
+        run = Run(program.create(len(LEDGE.rows), LEDGE.columns, settings), LEDGE, settings)
+        for _ in range(ROUNDS):
+            pulse()
+            run.play(STEPS)
+        table = table_of(run.agent, run.world.size)
+    if table is None:
+        return False
+    world = run.world
+
+    def total(q: Table) -> float:
+        return sum(q[s][a] for s in world.states for a in ACTIONS)
+
+    best, exploring = total(solve(world, gamma).q), total(exploring_q(world, gamma, 1))
+    return abs(total(table) - exploring) < (best - exploring) / 2

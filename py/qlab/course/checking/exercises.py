@@ -1,0 +1,72 @@
+"""An exercise is data: a stub, a reference agent, and variants of it that each make one mistake.
+
+A variant is the reference's text with `old` replaced by `new`. Where `new` has the word CONSTANT,
+the checker tries each of `constants` there or, if none is listed, works out the number that fits.
+"""
+
+import tomllib
+from functools import cache, lru_cache
+from typing import Any, Literal, NotRequired, TypedDict
+
+from qlab.agents.base import Agent
+from qlab.text.bundled import bundled
+from qlab.text.cells import MOVES
+from qlab.text.numbers import short
+from qlab.wire.checking import checked
+
+EXERCISES = ("epsilon-greedy", "q-learning", "sarsa")
+Subject = Literal["updates", "moves"]
+
+
+class Mistake(TypedDict):
+    says: str  # {constant} is the number, and {move} the move that has that number
+    old: str
+    new: str
+    constants: NotRequired[list[float]]
+    of: NotRequired[Subject]  # by default, what the exercise judges
+
+
+class Exercise(TypedDict):
+    judges: Subject
+    stub: str
+    solution: str
+    mistake: list[Mistake]
+    also: NotRequired[str]  # a file of mistakes that exercises share
+    moves: NotRequired[str]  # the exercise by which its moves are judged as well
+    any_exploration: NotRequired[bool]
+    may_wait: NotRequired[bool]
+
+
+@cache
+def read_exercise(name: str) -> Exercise:
+    found = _toml(name)
+    if "also" in found:
+        found["mistake"] = _toml(found["also"])["mistake"] + found["mistake"]
+    return checked(found, Exercise, f"The exercise {name}")
+
+
+def mistakes_of(exercise: Exercise, subject: Subject) -> list[Mistake]:
+    return [m for m in exercise["mistake"] if m.get("of", exercise["judges"]) == subject]
+
+
+def variant(solution: str, mistake: Mistake | None = None, constant: float = 0) -> Agent:
+    """With no mistake, the reference itself."""
+    source = solution.replace(mistake["old"], mistake["new"]) if mistake else solution
+    namespace: dict[str, Any] = {"CONSTANT": constant}
+    exec(_compiled(source), namespace)
+    agent: Agent = namespace["Solution"]()
+    return agent
+
+
+def in_words(mistake: Mistake, constant: float) -> str:
+    move = MOVES[int(constant)] if constant in range(len(MOVES)) else ""
+    return mistake["says"].format(constant=short(constant), move=move)
+
+
+@lru_cache(maxsize=256)
+def _compiled(source: str) -> Any:
+    return compile(source, "<the reference>", "exec")
+
+
+def _toml(name: str) -> dict[str, Any]:
+    return tomllib.loads(bundled(f"course/exercises/{name}.toml"))

@@ -1,0 +1,107 @@
+"""Finds the mistakes in a teacher's lesson that would strand or puzzle a student."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from qlab.course import lessons
+from qlab.course.goals import ANY_NUMBER, WORD_FACTS, Condition, Value
+from qlab.course.lessons import BACKSLASHES, Step, commands_in, goal_of, read_lesson
+from qlab.lab.core import Lab
+from qlab.lab.grammar import command_name, parse
+from qlab.lab.lessons.plans import CONFIGURING, suggested
+from qlab.lab.lessons.staging import set_up_of
+from qlab.lab.shelf import CUSTOM, GIVEN, RANDOM, name_from
+from qlab.lab.state import CURVES, MAX_SWEEPS, VIEWS
+from qlab.running.settings import RULES, SETTINGS
+from qlab.text.cells import MAX_SIDE, MOVES, cell_name
+from qlab.text.errors import LabError, clipped, listed, suggestion
+from qlab.text.numbers import Range
+from qlab.wire.messages import split_command
+from qlab.world.grid.builtin import GRIDS
+
+COUNT = Range(0, 1e12, whole=True)
+RANGES = (
+    {name: setting.range for name, setting in (SETTINGS | RULES).items()}
+    | dict.fromkeys(("episodes", "steps", "goals", "traps"), COUNT)
+    | dict.fromkeys(("walls", "shortest", "path_steps"), Range(0, MAX_SIDE**2, whole=True))
+    | {"sweeps": Range(0, MAX_SWEEPS, whole=True)}
+)
+WORDS = {
+    "grid": (*GRIDS, RANDOM, CUSTOM),
+    "view": VIEWS,
+    "curve": CURVES,
+    "outcome": ("goal", "trap", "loop"),
+    "optimal": ("yes", "no"),
+    "next_action": MOVES,
+}
+ESCAPES = {"\t": "t", "\b": "b", "\f": "f", "\r": "r"}
+
+
+def proofread(text: str, own_agents: list[str]) -> None:
+    """Tries the commands on a spare lab, apart from those that take time."""
+    lesson, spare = read_lesson(text), Lab()
+    offered = [t for step in lesson["step"] for t in suggested(step) + commands_in(step["text"])]
+    made = [name_from(split_command(t)[1]) for t in offered if command_name(t) == "new"]
+    agents = [*GIVEN, *own_agents, "my-agent", *made]
+
+    def check(step: Step) -> None:
+        for line in set_up_of(step) + suggested(step):
+            if parse(line)[0].name in (*CONFIGURING, "new"):
+                spare.run_at_once(line)
+        if "done" in step:
+            parse(step["done"])
+        _check_goal(goal_of(step), agents)
+
+    lessons.for_each_step(lesson, check)
+    # Read again with no typed tabs, so that any tab which is left came from a backslash.
+    # A \n is usually meant, but not in these three symbols.
+    marked = re.sub(r"\\(n(?:u|abla|eq))\b", r"\\f\1", text.replace("\t", " "))
+    lessons.for_each_step(read_lesson(marked), _check_backslashes)
+
+
+def _check_backslashes(step: Step) -> None:
+    texts = [
+        step["text"],
+        step.get("hint", ""),
+        str(step.get("answer", "")),
+        *step.get("choices", []),
+    ]
+    if found := re.search(r"\f(?=n(?:u|abla|eq)\b)(\w+)|([\t\b\f\r])([a-z]+)", "\n".join(texts)):
+        word = found[1] or ESCAPES[found[2]] + found[3]
+        raise LabError(f"\\{clipped(word)} would lose its first letter. {BACKSLASHES}")
+
+
+def _check_goal(goal: list[Condition], agents: list[str]) -> None:
+    for name in dict.fromkeys(condition.name for condition in goal):
+        conditions = [condition for condition in goal if condition.name == name]
+        possible = _values_to_try(name, conditions, agents)
+        if not any(all(c.allows(value) for c in conditions) for value in possible):
+            said = listed((f'"{clipped(str(c))}"' for c in conditions), "and")
+            raise LabError(f"The goal {said} can never hold.{_advice(conditions[0], agents)}")
+
+
+def _values_to_try(name: str, conditions: list[Condition], agents: list[str]) -> Sequence[Value]:
+    """If any value meets all the conditions, one of these does."""
+    if name in ("next_s", "next_s2"):
+        return [cell_name(s, MAX_SIDE) for s in range(MAX_SIDE**2)]
+    if name in WORD_FACTS:
+        return (
+            agents if name == "agent" else WORDS.get(name) or ["", *(c.value for c in conditions)]
+        )
+    limits = RANGES.get(name, ANY_NUMBER)
+    near = [limits.low, limits.high]
+    for value in (float(condition.value) for condition in conditions):
+        if limits.whole:
+            near += [value // 1 + by for by in (-1, 0, 1)]
+        else:
+            near += [math.nextafter(value, -math.inf), value, math.nextafter(value, math.inf)]
+    return [value for value in near if limits.low <= value <= limits.high]
+
+
+def _advice(condition: Condition, agents: list[str]) -> str:
+    name, _, value = condition
+    words = agents if name == "agent" else WORDS.get(name)
+    if words and value not in words:
+        return suggestion(str(value), words) or f" {name} is {listed(words)}."
+    return f" {name} is {RANGES[name]}." if name in RANGES else ""

@@ -1,0 +1,166 @@
+"""Runs a lesson's commands in the student's place: to set a step up, or to skip it."""
+
+import math
+from collections.abc import Generator, Iterator, Set
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from qlab.analysis.jobs import Batch
+from qlab.course.goals import Condition
+from qlab.course.lessons import Step, goal_of, several
+from qlab.lab.grammar import command_name, parse
+from qlab.lab.lessons.differences import differences, has_comparison
+from qlab.lab.lessons.facts import facts_of
+from qlab.lab.lessons.plans import COUNTS, RESULTS, Plan, plan_of
+from qlab.text.errors import LabError, clipped, listed
+from qlab.text.numbers import exact
+from qlab.wire.messages import Progress
+
+if TYPE_CHECKING:
+    from qlab.lab.core import Lab
+
+Work = Generator[Progress | Batch, None, list[str]]  # it returns lines for the reply
+LOOKS = ("compare", "why")  # Skip runs these too
+ROUNDS = 10  # of training, to reach a goal in the student's place
+
+
+def set_up(lab: "Lab") -> Work:
+    """Puts the lab where the student would have it on reaching the step on show."""
+    steps, number = lab.shelf.steps, lab.shelf.course.step
+    plans = [plan_of(lab, n) for n in range(number + 1)]
+    first = max((n for n, plan in enumerate(plans) if plan.resets), default=0)
+    lab.changed()
+    notes = _unapply_edits(lab, {name for plan in plans[first:] for name in plan.needs.originals})
+    with _for_lesson(lab):
+        for n in range(first, number + 1):
+            yield from _run_all(lab, set_up_of(steps[n]))
+            if n < number:
+                yield from _run_all(lab, _as_the_student_did(lab, plans[n]))
+                yield from _reach_goal(lab, steps[n], plans[n])
+        if (needs := plans[number].needs).comparison and not has_comparison(lab, needs):
+            notes += yield from _run_all(lab, [f"/compare {needs.comparison}"])
+    if not lab.stopping:
+        _waive_the_rest(lab)
+    return notes
+
+
+def enter(lab: "Lab", step: Step) -> list[str]:
+    """Runs the set-up of a step that has just been reached. Returns what to say of that."""
+    notes, run = [], lab.state.run
+    if texts := set_up_of(step):
+        lab.separate("the lesson's set-up")
+    needed = plan_of(lab, lab.shelf.course.step).needs.originals
+    notes += _unapply_edits(lab, needed if texts else needed - {lab.state.agent})
+    with _for_lesson(lab):
+        for text in texts:
+            lab.run_at_once(text)
+    _waive_the_rest(lab)
+    if lab.state.run is not run:
+        notes.insert(0, "The lesson's next step has set the lab up afresh.")
+    return notes
+
+
+def skip(lab: "Lab", step: Step) -> Work:
+    """Does the step in the student's place, as far as the lab can."""
+    plan, facts = plan_of(lab, lab.shelf.course.step), facts_of(lab)
+    if "done" not in step and (goal := goal_of(step)) and all(c.holds(facts) for c in goal):
+        return []
+    texts = [
+        text for text, _ in plan.solution if parse(text)[0].in_setup or command_name(text) in LOOKS
+    ]
+    with _for_lesson(lab, not lab.state.map_name):  # it may paint on the student's own map
+        return (yield from _run_all(lab, texts)) + (yield from _reach_goal(lab, step, plan))
+
+
+def set_up_of(step: Step) -> list[str]:
+    """Checked on every use, because a lesson can also arrive inside a link or a saved lab."""
+    commands = several(step.get("setup", []))
+    for text in commands:
+        if not parse(text)[0].in_setup:
+            raise LabError(f'"{clipped(text)}" cannot be part of a set-up.')
+    return commands
+
+
+@contextmanager
+def _for_lesson(lab: "Lab", is_so: bool = True) -> Iterator[None]:
+    lab.for_lesson = is_so
+    try:
+        yield
+    finally:
+        lab.for_lesson = False
+
+
+def _run_all(lab: "Lab", texts: list[str]) -> Work:
+    lines = []
+    for text in texts:
+        if not lab.stopping:
+            lines.append(f"{text}\n{(yield from lab.execute(text)).text}")
+    return lines
+
+
+def _reach_goal(lab: "Lab", step: Step, plan: Plan) -> Work:
+    """Trains on, where the step's own commands have not been enough."""
+    own = [
+        text for text, _ in plan.solution if command_name(text) in ("episode", "explore", "step")
+    ]
+    lines: list[str] = []
+    for _ in range(ROUNDS):
+        facts = facts_of(lab)
+        unmet = [
+            c
+            for c in goal_of(step)
+            if c.name in (*COUNTS, *RESULTS, "sweeps") and not c.holds(facts)
+        ]
+        texts = _training_for(unmet[0], facts(unmet[0].name), own) if unmet else []
+        if not texts or lab.stopping:
+            break
+        lines = yield from _run_all(lab, texts)
+    return lines
+
+
+def _training_for(goal: Condition, now: float | str, own: list[str]) -> list[str]:
+    command = {"episodes": "/episode", "steps": "/step", "sweeps": "/iterate"}.get(goal.name)
+    if not command or isinstance(now, str) or isinstance(goal.value, str):
+        return own or ["/episode 10"]
+    missing = math.ceil(goal.value - now) + (goal.sign == ">")
+    return [f"{command} {min(missing, 10_000)}"] if missing > 0 else []
+
+
+def _as_the_student_did(lab: "Lab", plan: Plan) -> list[str]:
+    """A step's commands, with the student's own values where it let them choose."""
+    here = lab.shelf.course.here
+    own = {
+        name: f"/set {name} {exact(x)}"
+        for name, x in here["chosen"].items()
+        if name in lab.state.settable
+    }
+    if here["map"] in lab.shelf.names("map"):
+        own = {"map": f"/grid {here['map']}"} | own
+    own = {name: text for name, text in own.items() if name in plan.choices}
+    rest = [
+        text for text, sets in plan.solution if parse(text)[0].in_setup and not sets & own.keys()
+    ]
+    return [*own.values(), *rest]
+
+
+def _unapply_edits(lab: "Lab", agents: Set[str]) -> list[str]:
+    """What a lesson says of a built-in agent is true only of its original code."""
+    names = sorted(agents - {lab.host.own_agent})
+    edited = [file for file in map(lab.shelf.agent, names) if file.text != file.original]
+    for file in edited:
+        lab.shelf.put(file.unapplied(file.original))
+    if not edited:
+        return []
+    return [
+        f"The lesson uses the original code of {listed((file.name for file in edited), 'and')}. "
+        "Your edit is kept in My work, and is not applied."
+    ]
+
+
+def _waive_the_rest(lab: "Lab") -> None:
+    """A need that the lab itself cannot meet must not hold the student up."""
+    course = lab.shelf.course
+    unmet = [f"{course.step} {d.key}" for d in differences(lab, plan_of(lab, course.step).needs)]
+    others = [key for key in course.here["waived"] if not key.startswith(f"{course.step} ")]
+    if others + unmet != course.here["waived"]:
+        course.note(waived=others + unmet)

@@ -1,0 +1,87 @@
+"""The episode curve, reduced to a few hundred points however long the history."""
+
+import math
+from collections.abc import Sequence
+from itertools import accumulate
+
+from qlab.lab.state import CURVES, State
+from qlab.running.history import History
+from qlab.text.numbers import counted, short
+from qlab.wire.messages import Curve
+from qlab.wire.packing import packed
+from qlab.world.grid.routes import shortest
+
+MAX_POINTS = 500
+WINDOW = 10  # points in the running mean
+RECENT = 20
+
+
+class Reducer:
+    """Averages runs of episodes, and keeps the averages so that each is worked out once."""
+
+    def __init__(self) -> None:
+        self._of: tuple[History, str, int] | None = None
+        self._points: dict[int, tuple[float, float]] = {}  # by first episode
+
+    def curve(self, state: State) -> Curve:
+        history, goals = state.run.history, state.run.map.goals
+        columns: tuple[Sequence[float], ...] = history.lengths, history.returns, history.estimates
+        column = columns[CURVES.index(state.curve)]
+        width = 2 ** max(0, math.ceil(math.log2(max(history.kept, 1) / MAX_POINTS)))
+        if self._of != (history, state.curve, width) or len(self._points) > 2 * MAX_POINTS:
+            self._of, self._points = (history, state.curve, width), {}
+        # Whole runs only, counted from episode 1, so that a point never changes once drawn.
+        starts = range(-(-history.forgotten // width) * width, len(history) - width + 1, width)
+        for start in starts:
+            if start not in self._points:
+                i = start - history.forgotten
+                missed = 1 - history.count(goals, i, i + width) / width
+                self._points[start] = sum(column[i : i + width]) / width, missed
+        points = [self._points[start][0] for start in starts]
+        sums = [0.0, *accumulate(points)]
+        window = 1 if state.curve == "value" else WINDOW
+        mean = [(sums[i] - sums[max(0, i - window)]) / min(i, window) for i in range(1, len(sums))]
+        line, label = _target(state)
+        return Curve(
+            kind=state.curve,
+            first=starts.start + (width + 1) / 2,
+            width=width,
+            points=packed(points),
+            mean=packed(mean),
+            missed=packed(self._points[start][1] for start in starts),
+            line=line,
+            line_label=label,
+            summary=_summary(state) + f" · {width:,} a point" * (width > 1),
+        )
+
+
+def _target(state: State) -> tuple[float | None, str]:
+    world = state.run.world
+    if state.curve == "steps" and state.view != "hidden" and (steps := shortest(world)):
+        return steps, f"shortest route: {steps}"
+    if state.curve == "value":
+        from qlab.analysis.exact.solver import solve
+
+        best = solve(world, state.run.settings["gamma"]).values[world.start]
+        if math.isfinite(best):
+            return best, f"V*: {short(best)}"
+    return None, ""
+
+
+def _summary(state: State) -> str:
+    history = state.run.history
+    if not history.kept:
+        return (
+            "No episodes yet"
+            if not len(history)
+            else f"{counted(len(history), 'episode')}, not shown"
+        )
+    recent = min(RECENT, history.kept)
+    figures = {
+        "steps": f"last {recent}: {sum(history.lengths[-recent:]) / recent:.1f} steps on average",
+        "return": (
+            f"last {recent}: return {short(sum(history.returns[-recent:]) / recent, 3)} on average"
+        ),
+        "value": f"the start is valued {short(history.estimates[-1])}",
+    }
+    return f"{counted(len(history), 'episode')} · {figures[state.curve]}"

@@ -1,0 +1,72 @@
+"""The grid as text, for the terminal and for screen readers."""
+
+from itertools import pairwise
+
+from qlab.lab.state import State
+from qlab.lab.views.picture import picture_of
+from qlab.text.cells import ARROWS, OFFSETS, column_name
+from qlab.wire.messages import HIDDEN, Picture
+from qlab.wire.packing import decoded
+
+CAPTIONS = {
+    "values": "The numbers are the learner's V(s): the best of each cell's four Q values.",
+    "arrows": "The arrows are the learner's best moves.",
+    "path": "The arrows are the learner's greedy path.",
+    "q": "The numbers are the learner's Q(s,a), one for each move.",
+    "optimal": "The numbers are V*(s), the exact answer, not the learner's values.",
+    "error": "The numbers are each cell's largest |Q − Q*|. A ! follows a wrong move.",
+    "visits": "The numbers are visits: how often the agent has moved from each cell.",
+    "hidden": "The numbers are the learner's V(s). A ? is a cell that it has not visited.",
+    "sweeps": "The numbers are V(s) after sweep {sweeps:,} of value iteration, not the learner's.",
+}
+
+
+def grid_text(state: State) -> str:
+    """A line that says what the grid shows, then the grid. [Brackets] mark the agent."""
+    map = state.run.world.map
+    picture = picture_of(state, state.table(), max_labelled=1000)
+    shades, arrows, trail = (
+        decoded(picture["shades"]),
+        decoded(picture["arrows"]),
+        _trail(picture, map.columns),
+    )
+
+    def cell(s: int) -> str:
+        letter = map.cells[s]
+        if state.view == "hidden" and shades[s] == HIDDEN:
+            return "?"
+        if not state.run.world.landings[s]:
+            return letter
+        if state.view == "q":
+            values = picture["labels"][4 * s : 4 * s + 4]
+            text = " ".join(arrow + value for arrow, value in zip(ARROWS, values, strict=True))
+        elif state.view == "path":
+            text = trail.get(s, ".")
+        else:
+            bits = arrows[s] if arrows else 0
+            text = "".join(picture["labels"][s : s + 1])
+            text += "".join(
+                ARROWS[a] + "!" * (bits >> a + 4 & 1) for a in range(4) if bits >> a & 1
+            )
+        text = text if letter == "." else f"{letter} {text}"
+        return f"[{text}]" if s == state.run.s else text
+
+    cells = [cell(s) for s in range(len(map.cells))]
+    width = max(len(text) for text in cells) + 2
+    lines = [
+        CAPTIONS[state.view].format(sweeps=state.sweeps),
+        "  " + "".join(column_name(c).center(width) for c in range(map.columns)),
+    ]
+    for row in range(len(map.rows)):
+        part = cells[row * map.columns : (row + 1) * map.columns]
+        lines.append(f"{row + 1:>2}" + "".join(text.center(width) for text in part))
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def _trail(picture: Picture, columns: int) -> dict[int, str]:
+    path = picture["path"]
+    trail = dict.fromkeys(path[-1:], "?")
+    for s, s2 in pairwise(path):
+        offset = (s2 // columns - s // columns, s2 % columns - s % columns)
+        trail[s] = ARROWS[OFFSETS.index(offset)] if offset in OFFSETS else "*"
+    return trail

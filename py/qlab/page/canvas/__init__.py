@@ -1,0 +1,1 @@
+"""Everything that the page paints on a canvas."""

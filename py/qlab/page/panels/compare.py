@@ -1,0 +1,245 @@
+"""The Compare tab: its form, and the charts, table and paths of a comparison."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from pyscript import window
+
+from qlab.page import dom
+from qlab.page.canvas.chart import Chart, Plot, Style, span
+from qlab.page.canvas.palette import DASHES, Theme, theme
+from qlab.page.canvas.pen import Pen, line, typeset
+from qlab.page.canvas.scenery import Layout
+from qlab.page.canvas.shading import GridDrawing
+from qlab.page.html import options_html
+from qlab.page.workers.engine import Engine
+from qlab.text.numbers import short
+from qlab.wire.messages import Comparison, Controls, Request, SeriesView
+from qlab.wire.packing import unpacked
+
+Y_LABELS = {
+    "return": "return",
+    "steps": "steps",
+    "success": "share reaching the goal",
+    "value": "value of the start",
+}
+
+
+class CompareForm:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._offered: tuple[list[str], list[str], str] = [], [], ""
+        dom.on("compare-form", "submit", self._submit)
+        dom.on("compare-name", "change", lambda _: self._enable_values())
+
+    def show(self, controls: Controls) -> None:
+        agents = controls["agents"] + [f"{controls['agent']}:original"] * controls["edited"]
+        names = controls["variables"]
+        if (agents, names, controls["agent"]) == self._offered:
+            return
+        ticked, varied = self._ticked(), dom.by_id("compare-name").value
+        if controls["agent"] != self._offered[2]:
+            ticked = [
+                controls["agent"],
+                "sarsa" if controls["agent"] == "q-learning" else "q-learning",
+            ]
+        self._offered = agents, names, controls["agent"]
+        for label in dom.select("#compare-agents label"):
+            label.remove()
+        for name in agents:
+            label = dom.literal("label", "", parent=dom.by_id("compare-agents"))
+            box = dom.element("input", parent=label)
+            box.type, box.value, box.checked = "checkbox", name, name in ticked
+            label.append(name)
+        dom.by_id("compare-name").innerHTML = options_html({"": "nothing"} | {n: n for n in names})
+        dom.by_id("compare-name").value = varied if varied in names else ""
+        self._enable_values()
+
+    def _ticked(self) -> list[str]:
+        return [box.value for box in dom.select("#compare-agents :checked")]
+
+    def _enable_values(self) -> None:
+        values = dom.by_id("compare-values")
+        values.required = bool(dom.by_id("compare-name").value)
+        values.disabled = not values.required
+
+    def _submit(self, event: Any) -> None:
+        event.preventDefault()
+        name, values = dom.by_id("compare-name").value, dom.by_id("compare-values").value
+        words = self._ticked()
+        if name:  # a space alone separates values too
+            words.append(
+                name + "=" + re.sub(r"\s*([,;])\s*|\s+", lambda m: m[1] or ",", values.strip())
+            )
+        words += [f"{size}={dom.by_id(f'compare-{size}').value}" for size in ("runs", "episodes")]
+        self._engine.submit(Request(text=f"/compare {' '.join(words)}"))
+
+
+class CompareResults:
+    def __init__(self) -> None:
+        self.comparison: Comparison | None = None
+        self.metric = "return"
+        self._holder = dom.by_id("compare-chart")
+        self._chart = Chart(self._holder)
+        dom.on_click("metrics", "metric", self._choose)
+        dom.on_resize(self._holder, self.refresh)
+
+    def show(self, comparison: Comparison | None) -> None:
+        dom.by_id("compare-empty").hidden = bool(comparison)
+        dom.by_id("compare-results").hidden = not comparison
+        if not comparison:
+            self.comparison, dom.by_id("compare-setup").open = None, True
+            return
+        if not self.comparison or comparison["metric"] != self.comparison["metric"]:
+            self.metric = comparison["metric"]
+        self.comparison = comparison
+        button = dom.by_id("metrics").lastElementChild
+        button.hidden, button.textContent = not comparison["swept"], f"By {comparison['swept']}"
+        is_gone = self.metric == "sweep" and not comparison["swept"]
+        self._choose(comparison["metric"] if is_gone else self.metric)
+
+    def refresh(self) -> None:
+        if not (comparison := self.comparison) or not self._holder.clientWidth:
+            return
+        colours, size = theme(), (self._holder.clientWidth, self._holder.clientHeight)
+        labels = axis_labels(comparison, self.metric)
+        self._chart.show(
+            plot_of(comparison, self.metric, colours), colours, size, dom.rem(), labels
+        )
+        styles = styles_of(comparison, self.metric, colours)
+        _fill_key(styles)
+        _fill_table(comparison, self.metric, styles)
+        verdict = dom.prose("p", comparison["verdict"])
+        dom.by_id("compare-verdict").replaceChildren(*verdict.childNodes)
+        _draw_paths(comparison, self.metric, colours)
+
+    def _choose(self, metric: str) -> None:
+        self.metric = metric
+        dom.press("metrics", "metric", metric)
+        self.refresh()
+
+
+def axis_labels(comparison: Comparison, metric: str) -> tuple[str, str]:
+    if metric == "sweep":
+        return comparison["swept"], f"final {comparison['metric']}"
+    width = 2 * unpacked(comparison["x"])[0] - 1
+    return "episode" + f" (a point is the mean of {width:g})" * (width > 1), Y_LABELS[metric]
+
+
+def styles_of(comparison: Comparison, metric: str, colours: Theme) -> dict[str, Style]:
+    """By label: a line for each variant or, against a parameter, for each agent."""
+    labels = [_line_of(series, metric) for series in comparison["series"]]
+    return {
+        label: Style(colours.series[i % len(colours.series)], DASHES[i % len(DASHES)], banded=True)
+        for i, label in enumerate(dict.fromkeys(filter(None, labels)))
+    }
+
+
+def _line_of(series: SeriesView, metric: str) -> str:
+    return series["sweep"] if metric == "sweep" else series["label"]
+
+
+def plot_of(comparison: Comparison, metric: str, colours: Theme) -> Plot:
+    styles = styles_of(comparison, metric, colours)
+    # For each line, its (mean, half-width) by x.
+    lines: dict[str, dict[float, tuple[float, float]]] = {label: {} for label in styles}
+    x = unpacked(comparison["x"]).tolist()
+    if metric == "sweep":  # an agent that lacks the parameter is a level line
+        x = sorted({s["point"][0] for s in comparison["series"] if len(s["point"]) == 3}) or [0.0]
+    for series in comparison["series"]:
+        if metric == "sweep" and series["point"]:
+            *at, mean, half = series["point"]
+            lines[series["sweep"]] |= dict.fromkeys(at or x, (mean, half))
+        elif band := series["bands"].get(metric):
+            pairs = zip(unpacked(band["mean"]), unpacked(band["half"]), strict=True)
+            lines[series["label"]] = dict(zip(x, pairs, strict=True))
+    columns: list[Sequence[float | None]] = [
+        [points[at][0] + side * points[at][1] if at in points else None for at in x]
+        for points in lines.values()
+        for side in (0, 1, -1)
+    ]
+    shown = [
+        y for column in columns[:: 1 if metric == "sweep" else 3] for y in column if y is not None
+    ]
+    finals = [column[-1] for column in columns if column[-1] is not None]
+    target = comparison["optimal"] if metric == "value" else None
+    pad = (x[-1] - x[0]) * 0.03 or 0.5
+    return Plot(
+        x=x,
+        styles=tuple(styles.values()),
+        columns=columns,
+        x_range=(x[0] - pad, x[-1] + pad) if metric == "sweep" else (0, max(x[-1], 2)),
+        y_range=(0, 1.03)
+        if metric == "success"
+        else span(shown, finals + ([] if target is None else [target])),
+        whole_x=metric != "sweep",
+        dots=[
+            (at, mean)
+            for points in lines.values()
+            for at, (mean, _) in points.items()
+            if metric == "sweep" or len(x) == 1
+        ],
+        target=target,
+        target_label=f"V*: {short(target or 0)}",
+    )
+
+
+def draw_swatch(pen: Pen, style: Style, x: float, y: float, length: float) -> None:
+    dashes = tuple(dash * length / 26 for dash in style.dashes)
+    pen.stroke(line([(x, y), (x + length, y)]), style.colour, length / 10, dashes)
+
+
+def _swatch(style: Style) -> Any:
+    pen = Pen(None, 72, 24)
+    draw_swatch(pen, style, 3, 12, 66)
+    return pen.canvas
+
+
+def _fill_key(styles: dict[str, Style]) -> None:
+    key = dom.by_id("compare-key")
+    key.replaceChildren()
+    for label, style in styles.items():
+        dom.literal("li", label, parent=key).prepend(_swatch(style))
+
+
+def _fill_table(comparison: Comparison, metric: str, styles: dict[str, Style]) -> None:
+    """Each row is marked with the line that shows it in the chart."""
+    table = dom.by_id("compare-table")
+    table.replaceChildren(dom.element("caption", f"{comparison['title']}; 95% intervals"))
+    head = dom.element("tr", parent=dom.element("thead", parent=table))
+    for name in ("Variant", *comparison["columns"]):
+        dom.element("th", name, parent=head)
+    body = dom.element("tbody", parent=table)
+    for series in comparison["series"]:
+        row = dom.element("tr", parent=body)
+        name = dom.literal("th", series["label"], parent=row)
+        name.scope = "row"
+        if style := styles.get(_line_of(series, metric)):
+            name.prepend(_swatch(style))
+        if series["error"]:
+            dom.prose("td", series["error"], "failed", row).colSpan = len(comparison["columns"])
+        for text in [] if series["error"] else series["cells"]:
+            dom.element("td", typeset(text), parent=row)
+
+
+def _draw_paths(comparison: Comparison, metric: str, colours: Theme) -> None:
+    holder, board = dom.by_id("compare-paths"), comparison["board"]
+    holder.replaceChildren()
+    styles, em = styles_of(comparison, metric, colours), dom.rem() * window.devicePixelRatio
+    rows, columns = len(board["rows"]), len(board["rows"][0])
+    cell = max(2, int(min(13 * em / columns, 4.6 * em / rows)))
+    width, height = cell * columns, cell * rows
+    drawing = None
+    for series in (series for series in comparison["series"] if series["path"]):
+        drawing = drawing or GridDrawing(
+            Pen(None, width, height), Layout(board, width, height, em, bare=True), board, colours
+        )
+        drawing.draw_plain()
+        drawing.draw_path(series["path"], "", styles[_line_of(series, metric)].colour)
+        figure = dom.element("figure", parent=holder)
+        canvas = dom.element("canvas", parent=figure)
+        canvas.style.width = f"{width / window.devicePixelRatio}px"
+        Pen(canvas, width, height).context.drawImage(drawing.pen.canvas, 0, 0)
+        caption = dom.element("figcaption", f": {series['caption']}", parent=figure)
+        caption.prepend(dom.literal("span", series["label"]))

@@ -1,0 +1,1 @@
+"""Starts the workers, feeds them, and replaces one that is lost."""

@@ -1,0 +1,87 @@
+"""Mistakes in an agent's class that Python would let pass, or would report with no line.
+
+They are looked for when code is applied or checked. A lab that was saved with one still opens.
+"""
+
+import inspect
+import math
+from types import FunctionType
+
+from qlab.agents.base import Agent
+from qlab.running.loading import FILENAME, Program
+from qlab.running.parameter import Parameter
+from qlab.text.errors import CodeError
+
+# The methods that the lab calls, with the arguments that follow `self`.
+METHODS = {
+    "learn": "s, a, r, s2, done",
+    "act": "s",
+    "start_episode": "",
+    "end_episode": "",
+    "__init__": "",
+    "best_move": "s",
+    "values": "s",
+}
+OFTEN_MISSPELT = list(METHODS)[:5]  # a name that is like the others is usually a helper's
+
+
+def review_class(program: Program) -> None:
+    cls = program.agent_class
+    own = {
+        name: member
+        for owner in reversed(cls.__mro__)
+        for name, member in vars(owner).items()
+        if isinstance(member, FunctionType) and member.__code__.co_filename == FILENAME
+    }
+    outside = {n: f for n, f in program.namespace.items() if isinstance(f, FunctionType)}
+    used = {name for f in (*own.values(), *outside.values()) for name in f.__code__.co_names}
+    for name, function in own.items():
+        if name in METHODS:
+            _check_arguments(name, function)
+        elif name not in used and (meant := _meant_by(name, cls)):
+            raise _at(function, f"The lab never calls {name}. Did you mean {meant}?")
+    for name in outside.keys() & METHODS.keys() - used - own.keys():
+        raise _at(outside[name], f"{name} is outside the class. Indent it to make it a method.")
+    for name, value in vars(cls).items():
+        if isinstance(value, tuple) and value and isinstance(value[0], Parameter):
+            raise at_line(value[0].line, f"Remove the comma after the Parameter {name}.")
+        if isinstance(value, Parameter) and not math.isfinite(value.high - value.low):
+            raise at_line(value.line, f"The limits of the Parameter {name} must be finite.")
+
+
+def review_agent(agent: Agent) -> None:
+    for name, value in vars(agent).items():
+        if isinstance(value, Parameter):
+            raise at_line(
+                value.line,
+                f"A Parameter belongs in the class, not in a method. Write {name} = Parameter(…) "
+                "under the class line.",
+            )
+
+
+def at_line(line: int, message: str) -> CodeError:
+    return CodeError(f"{message}\n  line {line}", line)
+
+
+def _at(function: FunctionType, message: str) -> CodeError:
+    return at_line(function.__code__.co_firstlineno, message)
+
+
+def _meant_by(name: str, cls: type[Agent]) -> str:
+    from difflib import get_close_matches
+
+    unwritten = [
+        method for method in OFTEN_MISSPELT if getattr(cls, method) is getattr(Agent, method)
+    ]
+    return "".join(get_close_matches(name.lower(), unwritten, n=1, cutoff=0.8))
+
+
+def _check_arguments(name: str, function: FunctionType) -> None:
+    arguments = ["self", *filter(None, METHODS[name].split(", "))]
+    signature = inspect.signature(function)
+    try:
+        signature.bind(*arguments)
+    except TypeError:
+        lacks_self = list(signature.parameters)[:1] != ["self"]
+        fault = "has no self" if lacks_self else "has the wrong arguments"
+        raise _at(function, f"{name} {fault}. Write def {name}({', '.join(arguments)}):") from None

@@ -1,0 +1,1 @@
+"""Errors, numbers as people type and read them, and names."""

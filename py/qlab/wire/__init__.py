@@ -1,0 +1,1 @@
+"""The messages between the page and a worker, and checking them."""

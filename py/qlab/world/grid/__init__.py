@@ -1,0 +1,1 @@
+"""Maps, and the rules that turn a map into a table."""

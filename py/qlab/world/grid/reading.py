@@ -1,0 +1,87 @@
+"""Turns map text into a Map: the `key: value` lines here, the rows in `layout`."""
+
+import re
+from dataclasses import replace
+
+from qlab.text.cells import MAX_SIDE
+from qlab.text.errors import LabError, clipped, listed, suggestion
+from qlab.text.numbers import Range
+from qlab.world.grid.layout import read_layout
+from qlab.world.grid.map import REWARD, RULES, SETTINGS, Change, Map, Payout
+
+MAX_TEXT = 100_000
+MAX_TITLE = 120
+MAX_CHANGES = 200
+KEYS = ("title", "look", *RULES, "updraft", *SETTINGS)
+SYNONYMS = {"α": "alpha", "γ": "gamma", "ε": "epsilon", "wind": "slip"}
+UPDRAFT = Range(-MAX_SIDE, MAX_SIDE, whole=True)
+AFTER = Range(1, 1_000_000, whole=True)
+
+
+def read_map(text: str) -> Map:
+    if len(text) > MAX_TEXT:
+        raise LabError(f"That is too much text for a map: the limit is {MAX_SIDE}×{MAX_SIDE}.")
+    rows, entries = read_layout(text, [*KEYS, *SYNONYMS])
+    result = Map(rows)
+    seen: dict[str, str] = {}
+    # Changes come last, because they may use a letter that is defined further down.
+    for line, typed, value in sorted(entries, key=lambda entry: entry.key.startswith("after")):
+        key = SYNONYMS.get(typed, typed)
+        try:
+            if seen.setdefault(key, value) != value and not key.startswith("after"):
+                raise LabError(f'"{key}" is given twice. Keep one.')
+            result = _with_entry(result, key, value)
+        except LabError as error:
+            raise LabError(f"Line {line}: {error}") from None
+    return result
+
+
+def _with_entry(map: Map, key: str, value: str) -> Map:
+    if key == "title":
+        return replace(map, title=" ".join(clipped(value, MAX_TITLE).split()))
+    if key == "look":
+        if value.lower() != "mouse":
+            raise LabError(f'The only look is mouse, not "{clipped(value)}".')
+        return replace(map, look="mouse")
+    if key in RULES:
+        return map.with_rule(key, RULES[key].read(value, key))
+    if key in SETTINGS:
+        return replace(map, settings=map.settings | {key: SETTINGS[key].read(value, key)})
+    if key == "updraft":
+        return replace(map, updraft=_updraft(value, map.columns))
+    if len(key) == 1:
+        return replace(map, letters=map.letters | {key: _payout(key, value)})
+    if match := re.fullmatch(r"after[ ,;]+(.+?)(?: episodes?)?", key):
+        return _with_change(map, int(AFTER.read(match[1], "after")), value)
+    hint = suggestion(key.partition(" ")[0], KEYS)
+    hint = hint or f" A map takes {listed([*KEYS, 'after N', 'a letter'])}."
+    raise LabError(f'"{clipped(key)}" is not a key that a map can have.{hint}')
+
+
+def _updraft(value: str, columns: int) -> tuple[int, ...]:
+    numbers = re.split(r"[\s,;]+", value.strip("[]() "))
+    if len(numbers) != columns:
+        raise LabError(f"updraft needs one number a column: {columns}, not {len(numbers)}.")
+    return tuple(int(UPDRAFT.read(number, "updraft")) for number in numbers)
+
+
+def _payout(letter: str, value: str) -> Payout:
+    if letter in "sgxcfh" or not "a" <= letter <= "z":
+        raise LabError(f'"{letter}" cannot be defined. Use a letter but S, G, X, C, F and H.')
+    match = re.fullmatch(r"(end|pay)s?\s+(\S+?)(?:,?\s+sd\s+(\S+))?", value.lower())
+    if not match:
+        raise LabError(f'Define {letter} as "end 10", "pay -0.5" or "end 0.5 sd 1".')
+    sd = Range(0, REWARD.high).read(match[3] or "0", "sd")
+    return Payout(REWARD.read(match[2], match[1]), match[1] == "end", sd)
+
+
+def _with_change(map: Map, after: int, value: str) -> Map:
+    words = re.split(r"[\s,;]+", value)
+    if len(words) != 2:
+        raise LabError('A change names a cell and what it becomes, as in "after 50: I4 floor".')
+    change = Change(after, map.state(words[0]), map.letter(words[1]))
+    if "S" in (change.letter, map.cells[change.s]):
+        raise LabError("A change cannot move or cover the start.")
+    if len(map.changes) == MAX_CHANGES:
+        raise LabError(f"A map can have up to {MAX_CHANGES} changes.")
+    return replace(map, changes=tuple(sorted([*map.changes, change], key=lambda c: c.after)))
