@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 
 from qlab.analysis.jobs import Batch, run_job
-from qlab.lab import Host, Lab
+from qlab.lab import Host, Lab, perform
 from qlab.lab.lessons import card
 from qlab.lab.saving import shelving
 from qlab.lab.saving.snapshot import take
@@ -44,7 +44,7 @@ class Session:
         return reply
 
     def attempt(self, text, stop_after=None, **request):
-        slices = self.lab.perform(Request(text=text, **request))
+        slices = perform(self.lab, Request(text=text, **request))
         try:
             for turn in count():
                 news = next(slices)

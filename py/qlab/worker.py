@@ -15,7 +15,7 @@ from time import monotonic
 from typing import Any, TypeVar
 
 from qlab.analysis.jobs import Batch, run_job
-from qlab.lab import Host, Lab, Reply
+from qlab.lab import Host, Lab, Reply, perform, tick
 from qlab.lab.lessons.facts import facts_of
 from qlab.lab.saving.timeline import Mirror, Timeline
 from qlab.lab.views.frames import Framer
@@ -159,7 +159,7 @@ class Worker:
                     facts_of(self._lab)("next_new")
 
     def _perform(self, lab: Lab, request: Request) -> Task[None]:
-        slices, began = lab.perform(request), monotonic()
+        slices, began = perform(lab, request), monotonic()
         self._next_frame, self._batch = began + 0.1, None  # a short command needs only one frame
         while True:
             try:
@@ -184,7 +184,7 @@ class Worker:
 
     def _play(self, lab: Lab) -> Task[None]:
         steps = lab.state.run.steps
-        if reply := lab.tick():
+        if reply := tick(lab):
             self._printer.finish()
             yield from self._publish(lab, notice=_answer(reply))
             return

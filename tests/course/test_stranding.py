@@ -9,7 +9,7 @@ import pytest
 
 from qlab.analysis.jobs import run_job
 from qlab.course.lessons import LESSONS, builtin_text, read_lesson
-from qlab.lab import Lab
+from qlab.lab import Lab, tick
 from qlab.lab.lessons.facts import configuration
 from qlab.running.loading import builtin_source
 from support import FIXTURES, STOCK, Session, edit
@@ -271,7 +271,7 @@ def test_the_hidden_maze_stays_hidden_until_its_step_is_over(lab, command):
 def test_putting_a_setting_back_does_not_excuse_the_training_done_with_it(lab, training):
     lab("/lesson explore", "/answer a", "/epsilon 0.5", training)
     if lab.lab.playback:
-        lab.lab.tick()
+        tick(lab.lab)
     lab("/epsilon 0", "/stop"), lab.reload()("/episode 100")
     assert "trained with settings that this step does not use" in lab.card_text
     assert lab("/lesson setup", "/episode 100", "/status").data["lesson"]["step"] == 3

@@ -1,6 +1,6 @@
 import pytest
 
-from qlab.lab import pacing
+from qlab.lab import pacing, tick
 from qlab.lab.views.frames import Framer
 from qlab.wire.messages import HIDDEN, ZERO
 from qlab.wire.packing import decoded, unpacked
@@ -187,7 +187,7 @@ def test_play_keeps_its_pace_and_is_recorded_as_steps(lab, monkeypatch):
     def wait(seconds):
         for _ in range(seconds * 64):
             clock[0] += 1 / 64
-            lab.lab.tick()
+            tick(lab.lab)
 
     lab("/play 8"), wait(5), lab("/alpha 0.1"), wait(2), lab("/stop")
     assert lab.state.record == ["/step 41", "/alpha 0.1", "/step 16"]

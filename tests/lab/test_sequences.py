@@ -7,6 +7,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
+from qlab.lab import tick
 from qlab.lab.grammar import COMMANDS
 from qlab.lab.saving.snapshot import with_head
 from qlab.lab.views.frames import Framer
@@ -39,7 +40,7 @@ class Sequences(RuleBasedStateMachine):
     @precondition(lambda self: self.lab.lab.playback)
     @rule()
     def time_passes(self):
-        ended = self.lab.lab.tick()
+        ended = tick(self.lab.lab)
         assert ended is None or ended.ok
 
     @precondition(lambda self: self.lab.lab.timeline.undo)

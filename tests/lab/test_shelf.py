@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from qlab.lab import pacing
+from qlab.lab import pacing, tick
 from qlab.lab.saving import snapshot, timeline
 from support import STOCK, Session, agent_source, edit
 
@@ -93,7 +93,7 @@ def test_undo_says_that_episodes_played_since_a_stroke_go_back_too(lab, monkeypa
     monkeypatch.setattr(pacing, "SLICE_SECONDS", 0.001)
     lab("/lesson close", "/episode 200", "/play max", "/cell B2 wall")
     while len(lab.state.run.history) < 900:
-        lab.lab.tick()
+        tick(lab.lab)
     played = lab.experiment
     assert lab("/undo").text.splitlines() == [
         "Took back /cell B2 wall.",

@@ -3,5 +3,6 @@
 from qlab.lab import commands
 from qlab.lab.core import Host, Lab
 from qlab.lab.grammar import Reply
+from qlab.lab.requests import perform, tick
 
-__all__ = ["Host", "Lab", "Reply", "commands"]
+__all__ = ["Host", "Lab", "Reply", "commands", "perform", "tick"]

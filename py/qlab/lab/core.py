@@ -1,4 +1,4 @@
-"""The Lab: runs a request so that it happens whole, or falls back to the last checkpoint."""
+"""The Lab: a bench and a shelf, with their checkpoints."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -7,15 +7,14 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from qlab.lab.grammar import Reply, Slices, parse
-from qlab.lab.lessons import tutor
 from qlab.lab.pacing import Playback
 from qlab.lab.saving import shelving, snapshot
 from qlab.lab.saving.timeline import Entry, Timeline
 from qlab.lab.shelf import CUSTOM, DRAWN, File, Shelf
 from qlab.lab.state import DEFAULT_GRID, State
 from qlab.running.mistakes import reporting_mistakes
-from qlab.text.errors import CodeError, LabError, LibrariesNeeded, clipped, listed
-from qlab.wire.messages import Attachment, Request, split_command
+from qlab.text.errors import CodeError, LabError, listed
+from qlab.wire.messages import Attachment
 from qlab.wire.pulse import pulse
 from qlab.world.grid.builtin import builtin_map
 from qlab.world.grid.map import Map
@@ -62,14 +61,9 @@ class Lab:
         self.for_lesson = False  # a lesson is running the commands, so no map is the user's work
         self.file: Attachment | None = None
         self.last_step = ""  # what the latest step did to its entry, for the grid
-        self._entry: Entry | None = None  # the one that a change would give /undo
+        self.entry: Entry | None = None  # the one that a change would give /undo
         self._changed = False
         self.commit()
-
-    @staticmethod
-    def new() -> "Lab":
-        """For the modules that this one imports, when they need a spare lab."""
-        return Lab()
 
     @property
     def agents(self) -> list[str]:
@@ -82,42 +76,6 @@ class Lab:
 
     def source_of(self, agent: str) -> str:
         return self.state.source if agent == self.state.agent else self.shelf.agent(agent).text
-
-    def perform(self, request: Request) -> Slices:
-        """Never raises for a user's mistake: the reply says what it was."""
-        before, unsaved = None, self.unsaved
-        self.stopping, self.file = False, request.get("file")
-        if "drafts" in request:  # they are kept even if the command fails
-            self.shelf.keep_typing(request["drafts"])
-            self._commit_shelf()
-        try:
-            with reporting_mistakes():
-                if self.playback:
-                    self.commit()
-                    self.playback.interrupt()
-                before = self.timeline
-                self._entry = Entry(
-                    _label(request), before.current, None, request.get("gesture", "")
-                )
-                self._changed = False
-                reply = yield from self.execute(request["text"])
-                self.stopped = self.stopping
-                if not self.stopping:
-                    tutor.after_command(self, request["text"], reply)
-                self.commit()
-        except LibrariesNeeded:
-            self.timeline = before or self.timeline
-            self._fall_back()
-            raise
-        except LabError as error:
-            if before and not isinstance(error, CodeError):
-                self.timeline = before
-            return self._failure(error, ran=self._entry is None)
-        finally:
-            self._entry = self.file = self.experiment = None
-        if self.unsaved and self.unsaved != unsaved:
-            reply.text += f"\n{self.unsaved_note()}"
-        return reply
 
     def execute(self, text: str) -> Slices:
         command, arguments = parse(text)
@@ -135,24 +93,6 @@ class Lab:
                 return reply
             pulse()
 
-    def tick(self) -> Reply | None:
-        """Advances /play. There is a reply only when that ends by itself."""
-        playback = self.playback
-        assert playback
-        try:
-            with reporting_mistakes():
-                if ended := playback.advance(self):
-                    self.playback = None
-                if ended or monotonic() - self._committed > CHECKPOINT_SECONDS:
-                    self._commit_play(playback)
-        except LibrariesNeeded:
-            playback.interrupt()
-            self._fall_back()
-            raise
-        except LabError as error:
-            return self._failure(error, ran=True)
-        return Reply(ended) if ended else None
-
     def changed(self, *lines: str) -> None:
         """A command calls this to be undoable. Unless it restarts, it gives its script's lines."""
         self._changed = True
@@ -161,8 +101,8 @@ class Lab:
     def change_draft(self, draft: str | None) -> None:
         """Replaces the editor's text so that /undo brings it back."""
         file = self.shelf.agent(self.state.agent)
-        if self._entry and self.state.agent == snapshot.head_in(self._entry.bench)["agent"]:
-            self._entry = self._entry._replace(editor=file.shown)
+        if self.entry and self.state.agent == snapshot.head_in(self.entry.bench)["agent"]:
+            self.entry = self.entry._replace(editor=file.shown)
         self.shelf.put(file.with_draft(draft))
         self.changed()
 
@@ -183,24 +123,28 @@ class Lab:
             other = shelving.restore(texts)
             other.keep_typing(drafts)
             self.shelf.gather(other)
-            self._commit_shelf()
+            self.commit_shelf()
 
     def keep_though_failing(self, file: File) -> File:
         """Shelves a file for good, although the command that brought it is about to fail."""
         self.shelf = shelving.restore(self.timeline.shelf)
         file = self.shelf.add(file)
-        self._commit_shelf()
+        self.commit_shelf()
         return file
+
+    def begin(self, label: str, gesture: str = "") -> None:
+        """If what follows changes the bench, /undo will return to the latest checkpoint."""
+        self.entry, self._changed = Entry(label, self.timeline.current, None, gesture), False
 
     def separate(self, label: str) -> None:
         """What follows is a change of its own, for /undo."""
         self.commit()
-        self._entry, self._changed = Entry(label, self.timeline.current), False
+        self.begin(label)
 
     def secure(self) -> None:
         """Makes the undo entry now, before any code runs that might never return."""
-        if self._entry:
-            self.timeline, self._entry = self.timeline.remembering(self._entry), None
+        if self.entry:
+            self.timeline, self.entry = self.timeline.remembering(self.entry), None
 
     def commit(self) -> None:
         """Takes a checkpoint, but never of a table that has gone bad."""
@@ -210,12 +154,12 @@ class Lab:
         if self._changed:
             self.secure()
         self.timeline = self.timeline._replace(current=current)
-        self._commit_shelf()
+        self.commit_shelf()
         self._committed = monotonic()
 
-    def commit_if_due(self) -> None:
-        if monotonic() - self._committed > CHECKPOINT_SECONDS:
-            self.commit()
+    @property
+    def is_commit_due(self) -> bool:
+        return monotonic() - self._committed > CHECKPOINT_SECONDS
 
     @contextmanager
     def rehearsal(self, saved: snapshot.Snapshot | None = None) -> Iterator[State]:
@@ -229,7 +173,7 @@ class Lab:
             "afresh. Numbers, text, lists, tuples, dicts, sets, deques and arrays can be."
         )
 
-    def _commit_shelf(self) -> None:
+    def commit_shelf(self) -> None:
         self.timeline = self.timeline._replace(shelf=shelving.take(self.shelf))
 
     def _shelve_map(self) -> None:
@@ -244,7 +188,7 @@ class Lab:
 
     def _is_mid_stroke(self, map: str) -> bool:
         """The stroke under way drew that map. A stroke leaves one version, not one a cell."""
-        if not (self._entry and self.timeline.continues(self._entry.gesture)):
+        if not (self.entry and self.timeline.continues(self.entry.gesture)):
             return False
         return map != snapshot.head_in(self.timeline.undo[-1].bench)["map"]
 
@@ -257,34 +201,9 @@ class Lab:
         self.shelf.put(file.unapplied(file.original))
         return snapshot.with_head(snapshot.untrained(bench), source=file.original)
 
-    def _commit_play(self, playback: Playback) -> None:
-        playback.interrupt()
-        self.commit()
-        if tutor.after_play(self):
-            self.commit()
-        self._entry = None
-
-    def _failure(self, error: LabError, ran: bool) -> Reply:
-        if ran and isinstance(error, CodeError) and not error.line:
-            try:  # the lab's own code tripped over something: most likely the table
-                with reporting_mistakes():
-                    self.state.table()
-            except CodeError as cause:
-                error = cause if cause.line else error
-        self._fall_back()
-        reply = Reply(str(error), ok=False)
-        if isinstance(error, CodeError):
-            reply.line, reply.fatal = error.line, error.fatal
-            if ran:
-                self.playback = None
-                reply.text += (
-                    f"\nThe lab is back at its last checkpoint, step {self.state.run.steps:,}. "
-                    "/undo returns to before the command."
-                )
-        return reply
-
-    def _fall_back(self) -> None:
-        self._changed, self._entry = False, None
+    def fall_back(self) -> None:
+        """Returns to the latest checkpoint."""
+        self._changed, self.entry = False, None
         self.shelf = shelving.restore(self.timeline.shelf)
         self.state.program.register()
         try:
@@ -299,8 +218,3 @@ class Lab:
         except CodeError:  # it loaded once, and now it does not
             self.state = snapshot.restore(self._without_code(self.timeline.current))
             self.commit()
-
-
-def _label(request: Request) -> str:
-    name, rest = split_command(request["text"][:200])
-    return clipped(" ".join([f"/{name}", *rest.split()]))

@@ -2,21 +2,15 @@
 
 import math
 import re
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from time import monotonic
-from typing import TYPE_CHECKING
 
-from qlab.lab.lessons import tutor
 from qlab.lab.state import State
 from qlab.running.episode import Watcher
 from qlab.running.mistakes import checked_row
 from qlab.text.cells import MOVES
-from qlab.text.numbers import counted, short
-from qlab.wire.messages import Progress
+from qlab.text.numbers import short
 from qlab.world.grid.rules import Landing
-
-if TYPE_CHECKING:
-    from qlab.lab.core import Lab
 
 SLICE_SECONDS = 0.012
 MAX_STEPS = 10_000_000
@@ -66,22 +60,6 @@ class Pacer:
         state.record[self._first_line :] = lines
 
 
-def train(
-    lab: "Lab", pacer: Pacer, advance: Advance, done: Callable[[], int], total: int, unit: str
-) -> Generator[Progress, None, None]:
-    """Slices until `done` reaches the total, or the user stops it."""
-    lab.changed()
-    lab.secure()
-    tutor.before_training(lab)
-    lab.last_step = ""
-    while True:
-        yield Progress(done=done() / max(total, 1), text=f"{done():,} of {counted(total, unit)}")
-        if done() >= total or lab.stopping:
-            return
-        pacer.slice(lab.state, advance, math.inf if unit == "episode" else total - done())
-        lab.commit_if_due()
-
-
 class Playback:
     """What /play is doing: steps or drops, at a speed, perhaps only so many."""
 
@@ -95,34 +73,36 @@ class Playback:
         """Something else may now write to the script, so later steps must find their line anew."""
         self._pacer = None
 
+    @property
+    def is_interrupted(self) -> bool:
+        return self._pacer is None
+
     def delay(self, speed: float) -> float:
         """Seconds until the next step is due."""
         return 0.0 if speed == FULL_SPEED else max(1 / 120, (1 - self._owed) / speed)
 
-    def advance(self, lab: "Lab") -> str:
-        """Plays what is due. Returns a notice if that was the last of it."""
-        state, run, now = lab.state, lab.state.run, monotonic()
-        due = FULL_SPEED
-        if lab.speed != FULL_SPEED:
-            # A debt is forgiven, so that a slow agent or a pause is not followed by a rush.
-            self._owed = min(self._owed + (now - self._clock) * lab.speed, 1 + lab.speed / 10)
-            due = int(self._owed)
-        self._clock = now
-        if due:
-            if not self._pacer:
-                tutor.before_training(lab)
-                self._pacer = Pacer(state, self.verb)
-            steps = run.steps
-            before = state.table() if due == 1 and lab.speed <= 15 else None
-            play = run.drop if self.verb == "explore" else lambda n, watch: run.play(n, watch=watch)
-            self._pacer.slice(state, play, min(due, self.left))
-            lab.last_step = ""
-            if before and run.last:
-                s, a, _ = run.last
-                lab.last_step = step_label(before[s][a], run.agent.values(s)[a])
-            self._owed = max(0, self._owed - (run.steps - steps))
-            self.left -= run.steps - steps
-        return "" if self.left else "All the drops are made. /policy walks the route."
+    def due(self, speed: float) -> float:
+        """How many steps it is time to play."""
+        before, self._clock = self._clock, monotonic()
+        if speed == FULL_SPEED:
+            return FULL_SPEED
+        # A debt is forgiven, so that a slow agent or a pause is not followed by a rush.
+        self._owed = min(self._owed + (self._clock - before) * speed, 1 + speed / 10)
+        return int(self._owed)
+
+    def advance(self, state: State, due: float, speed: float) -> str:
+        """Plays those steps. At a speed slow enough to read, returns the last one's label."""
+        run, self._pacer = state.run, self._pacer or Pacer(state, self.verb)
+        steps = run.steps
+        before = state.table() if due == 1 and speed <= 15 else None
+        play = run.drop if self.verb == "explore" else lambda n, watch: run.play(n, watch=watch)
+        self._pacer.slice(state, play, min(due, self.left))
+        self._owed = max(0, self._owed - (run.steps - steps))
+        self.left -= run.steps - steps
+        if not (before and run.last):
+            return ""
+        s, a, _ = run.last
+        return step_label(before[s][a], run.agent.values(s)[a])
 
 
 def step_label(old: float, new: float) -> str:

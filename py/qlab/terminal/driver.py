@@ -4,7 +4,7 @@ import sys
 from time import monotonic
 
 from qlab.analysis.jobs import Batch
-from qlab.lab import Lab, Reply
+from qlab.lab import Lab, Reply, perform
 from qlab.wire.messages import Progress, Request
 from qlab.wire.pulse import pulse
 
@@ -12,7 +12,7 @@ BAR = 30
 
 
 def drive(lab: Lab, request: Request, workers: int = 0) -> Reply:
-    slices, pool = lab.perform(request), None
+    slices, pool = perform(lab, request), None
     shown = monotonic()
     try:
         while True:

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from qlab.lab import Host, Lab, Reply
+from qlab.lab import Host, Lab, Reply, tick
 from qlab.lab.commands.code import checking
 from qlab.lab.decoding import text_of
 from qlab.lab.grammar import command_name
@@ -149,7 +149,7 @@ class Session:
         lab.stopping, ended = False, None
         printer: Any = self._printer
         with redirect_stdout(printer), guarded(self._ask_to_stop, watchdog=False):
-            while lab.playback and not lab.stopping and not (ended := lab.tick()):
+            while lab.playback and not lab.stopping and not (ended := tick(lab)):
                 if time.monotonic() - drawn > 0.03:
                     text = (
                         f"{grid_text(lab.state)}\n{len(lab.state.run.history):,} episodes. "

@@ -1,16 +1,21 @@
 """Commands that make the agent move and learn."""
 
+import math
+from collections.abc import Callable, Generator
+
 from qlab.analysis.explain.step import explain_step
 from qlab.lab.commands.code import with_draft_note
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Number, Reply, Slices, Text, command
-from qlab.lab.pacing import FULL_SPEED, MAX_STEPS, Advance, Pacer, Playback, step_label, train
+from qlab.lab.lessons import tutor
+from qlab.lab.pacing import FULL_SPEED, MAX_STEPS, Advance, Pacer, Playback, step_label
 from qlab.lab.views.curve import RECENT
 from qlab.running.episode import Run, Watcher
 from qlab.running.history import TIME_OUT
 from qlab.text.cells import ARROWS, MOVES
 from qlab.text.errors import LabError
 from qlab.text.numbers import Range, counted, exact
+from qlab.wire.messages import Progress
 from qlab.world.grid.routes import shortest
 
 GROUP = "Learn"
@@ -51,7 +56,7 @@ def episode(lab: Lab, count: int = 1) -> Slices:
     def played() -> int:
         return len(run.history) - first
 
-    yield from train(
+    yield from _train(
         lab, pacer, lambda n, watch: run.play(n, first + count, watch), played, count, "episode"
     )
     reply = _tally(run, played())
@@ -151,6 +156,23 @@ def stop(lab: Lab) -> Reply:
     )
 
 
+def _train(
+    lab: Lab, pacer: Pacer, advance: Advance, done: Callable[[], int], total: int, unit: str
+) -> Generator[Progress, None, None]:
+    """Slices until `done` reaches the total, or the user stops it."""
+    lab.changed()
+    lab.secure()
+    tutor.before_training(lab)
+    lab.last_step = ""
+    while True:
+        yield Progress(done=done() / max(total, 1), text=f"{done():,} of {counted(total, unit)}")
+        if done() >= total or lab.stopping:
+            return
+        pacer.slice(lab.state, advance, math.inf if unit == "episode" else total - done())
+        if lab.is_commit_due:
+            lab.commit()
+
+
 def _start(lab: Lab, playback: Playback, doing: str) -> Reply:
     if playback is not lab.playback:
         lab.changed()
@@ -171,7 +193,7 @@ def _decline(lab: Lab, name: str, reason: str) -> None:
 def _explained(lab: Lab, pacer: Pacer, count: int, advance: Advance, how: str) -> Slices:
     """All but the last step at full speed, then the last one explained."""
     state = lab.state
-    yield from train(lab, pacer, advance, lambda: pacer.taken + 1, count, "step")
+    yield from _train(lab, pacer, advance, lambda: pacer.taken + 1, count, "step")
     if lab.stopping:
         return Reply(f"Stopped early, after {counted(pacer.taken, 'step')}. {KEPT}")
     found = explain_step(state.run, state.program, lambda watch: advance(1, watch), how)

@@ -1,19 +1,17 @@
 """How the lab differs from the one that a lesson's step needs."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from zlib import crc32
 
 from qlab.course.goals import Condition, Value
 from qlab.lab import comparisons
+from qlab.lab.core import Lab
 from qlab.lab.grammar import parse
 from qlab.lab.lessons.facts import OWN, Configuration, configuration, facts_of
 from qlab.lab.lessons.plans import Allowed, Needs
 from qlab.lab.shelf import CUSTOM
 from qlab.text.errors import listed
 from qlab.text.numbers import exact
-
-if TYPE_CHECKING:
-    from qlab.lab.core import Lab
 
 NAMES = {
     "alpha": "α",
@@ -61,7 +59,7 @@ class Difference(NamedTuple):
         return f"{self.fact} {crc32(str(self.value).encode()):x}"
 
 
-def differences(lab: "Lab", needs: Needs) -> list[Difference]:
+def differences(lab: Lab, needs: Needs) -> list[Difference]:
     now, facts = configuration(lab), facts_of(lab)
     is_restarted = bool(_outside(now, needs.before_restart))
     found = [
@@ -96,7 +94,7 @@ def differences(lab: "Lab", needs: Needs) -> list[Difference]:
     return found
 
 
-def has_comparison(lab: "Lab", needs: Needs) -> bool:
+def has_comparison(lab: Lab, needs: Needs) -> bool:
     if not lab.state.comparison:
         return False
     found = comparisons.read(lab.state.comparison)
@@ -129,7 +127,7 @@ def _is_and_needs(fact: str, value: Value, needed: str) -> str:
     return f"{fact_in_words(fact)} is {shown(value)}. This step needs {needed}."
 
 
-def _of_configuration(lab: "Lab", name: str, now: Configuration, allowed: Allowed) -> Difference:
+def _of_configuration(lab: Lab, name: str, now: Configuration, allowed: Allowed) -> Difference:
     if name != "map":
         values = sorted(allowed[name], key=lambda value: (value == OWN, value))
         sentence = _is_and_needs(name, now[name], listed(map(shown, values)))

@@ -2,27 +2,25 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from qlab.analysis.exact.policy import greedy_path
 from qlab.analysis.explain.step import explain_step
 from qlab.course.goals import Facts, Value
 from qlab.course.lessons import PLACEHOLDER
 from qlab.lab import script
+from qlab.lab.core import Lab
 from qlab.lab.shelf import STUBS
 from qlab.running.history import TIME_OUT
 from qlab.running.settings import SETTINGS
 from qlab.text.numbers import short
 from qlab.world.grid.routes import shortest
 
-if TYPE_CHECKING:
-    from qlab.lab.core import Lab
-
 OWN = "an agent of your own"
 Configuration = dict[str, Value]
 
 
-def configuration(lab: "Lab") -> Configuration:
+def configuration(lab: Lab) -> Configuration:
     """All that decides what training does: the map, the agent's code and the settings."""
     state, values = lab.state, lab.state.values
     file = lab.shelf.agent(state.agent)
@@ -40,7 +38,7 @@ def edited(agent: str) -> str:
     return f"{agent} (edited)"
 
 
-def facts_of(lab: "Lab") -> Facts:
+def facts_of(lab: Lab) -> Facts:
     """Each is worked out only if asked for."""
     state, run = lab.state, lab.state.run
     world, history = run.world, run.history

@@ -4,14 +4,13 @@ The commands that configure a lab are tried on a spare one. Training is only cou
 """
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from qlab.course.goals import Condition, Value
 from qlab.course.lessons import Step, commands_in, goal_of, is_reading, read_lesson, several
+from qlab.lab.core import Lab
 from qlab.lab.grammar import command_name, parse
 from qlab.lab.lessons.facts import OWN, configuration, edited, facts_of
 from qlab.lab.shelf import STUBS
@@ -21,9 +20,6 @@ from qlab.text.errors import LabError, LibrariesNeeded
 from qlab.text.numbers import exact
 from qlab.wire.messages import split_command
 from qlab.world.grid import map as maps
-
-if TYPE_CHECKING:
-    from qlab.lab.core import Lab
 
 CONFIGURING = ("reset", "grid", "map", "cell", "resize", "set", "agent", *MAIN)
 CONFIGURED = ("grid", "agent", *SETTINGS, *RULES)  # the facts that those commands set
@@ -55,9 +51,9 @@ class Plan:
     chosen: frozenset[str]  # those, and the ones still chosen from earlier steps
 
 
-def plan_of(lab: "Lab", number: int) -> Plan:
+def plan_of(lab: Lab, number: int) -> Plan:
     """For a step of the open lesson."""
-    planner = _planner(lab.new, lab.shelf.lesson_text(lab.shelf.course.lesson))
+    planner = _planner(lab.shelf.lesson_text(lab.shelf.course.lesson))
     while len(planner.plans) <= number:
         try:
             with lab.state.program.undisturbed():
@@ -73,15 +69,15 @@ def suggested(step: Step) -> list[str]:
 
 
 @lru_cache(maxsize=8)
-def _planner(new_lab: Callable[[], "Lab"], lesson: str) -> "Planner":
-    return Planner(new_lab(), read_lesson(lesson)["step"])
+def _planner(lesson: str) -> "Planner":
+    return Planner(Lab(), read_lesson(lesson)["step"])
 
 
 @dataclass
 class Planner:
     """Follows a lesson step by step, and holds what is known of the student's lab so far."""
 
-    spare: "Lab"
+    spare: Lab
     steps: list[Step]
     plans: list[Plan] = field(default_factory=list)
     allowed: Allowed = field(default_factory=dict)

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Generator, Iterator, Set
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from qlab.analysis.jobs import Batch
 from qlab.course.goals import Condition
 from qlab.course.lessons import Step, goal_of, several
+from qlab.lab.core import Lab
 from qlab.lab.grammar import command_name, parse
 from qlab.lab.lessons.differences import differences, has_comparison
 from qlab.lab.lessons.facts import facts_of
@@ -16,15 +16,12 @@ from qlab.text.errors import LabError, clipped, listed
 from qlab.text.numbers import exact
 from qlab.wire.messages import Progress
 
-if TYPE_CHECKING:
-    from qlab.lab.core import Lab
-
 Work = Generator[Progress | Batch, None, list[str]]  # it returns lines for the reply
 LOOKS = ("compare", "why")  # Skip runs these too
 ROUNDS = 10  # of training, to reach a goal in the student's place
 
 
-def set_up(lab: "Lab") -> Work:
+def set_up(lab: Lab) -> Work:
     """Puts the lab where the student would have it on reaching the step on show."""
     steps, number = lab.shelf.steps, lab.shelf.course.step
     plans = [plan_of(lab, n) for n in range(number + 1)]
@@ -44,7 +41,7 @@ def set_up(lab: "Lab") -> Work:
     return notes
 
 
-def enter(lab: "Lab", step: Step) -> list[str]:
+def enter(lab: Lab, step: Step) -> list[str]:
     """Runs the set-up of a step that has just been reached. Returns what to say of that."""
     notes, run = [], lab.state.run
     if texts := set_up_of(step):
@@ -60,7 +57,7 @@ def enter(lab: "Lab", step: Step) -> list[str]:
     return notes
 
 
-def skip(lab: "Lab", step: Step) -> Work:
+def skip(lab: Lab, step: Step) -> Work:
     """Does the step in the student's place, as far as the lab can."""
     plan, facts = plan_of(lab, lab.shelf.course.step), facts_of(lab)
     if "done" not in step and (goal := goal_of(step)) and all(c.holds(facts) for c in goal):
@@ -82,7 +79,7 @@ def set_up_of(step: Step) -> list[str]:
 
 
 @contextmanager
-def _for_lesson(lab: "Lab", is_so: bool = True) -> Iterator[None]:
+def _for_lesson(lab: Lab, is_so: bool = True) -> Iterator[None]:
     lab.for_lesson = is_so
     try:
         yield
@@ -90,7 +87,7 @@ def _for_lesson(lab: "Lab", is_so: bool = True) -> Iterator[None]:
         lab.for_lesson = False
 
 
-def _run_all(lab: "Lab", texts: list[str]) -> Work:
+def _run_all(lab: Lab, texts: list[str]) -> Work:
     lines = []
     for text in texts:
         if not lab.stopping:
@@ -98,7 +95,7 @@ def _run_all(lab: "Lab", texts: list[str]) -> Work:
     return lines
 
 
-def _reach_goal(lab: "Lab", step: Step, plan: Plan) -> Work:
+def _reach_goal(lab: Lab, step: Step, plan: Plan) -> Work:
     """Trains on, where the step's own commands have not been enough."""
     own = [
         text for text, _ in plan.solution if command_name(text) in ("episode", "explore", "step")
@@ -126,7 +123,7 @@ def _training_for(goal: Condition, now: float | str, own: list[str]) -> list[str
     return [f"{command} {min(missing, 10_000)}"] if missing > 0 else []
 
 
-def _as_the_student_did(lab: "Lab", plan: Plan) -> list[str]:
+def _as_the_student_did(lab: Lab, plan: Plan) -> list[str]:
     """A step's commands, with the student's own values where it let them choose."""
     here = lab.shelf.course.here
     own = {
@@ -143,7 +140,7 @@ def _as_the_student_did(lab: "Lab", plan: Plan) -> list[str]:
     return [*own.values(), *rest]
 
 
-def _unapply_edits(lab: "Lab", agents: Set[str]) -> list[str]:
+def _unapply_edits(lab: Lab, agents: Set[str]) -> list[str]:
     """What a lesson says of a built-in agent is true only of its original code."""
     names = sorted(agents - {lab.host.own_agent})
     edited = [file for file in map(lab.shelf.agent, names) if file.text != file.original]
@@ -157,7 +154,7 @@ def _unapply_edits(lab: "Lab", agents: Set[str]) -> list[str]:
     ]
 
 
-def _waive_the_rest(lab: "Lab") -> None:
+def _waive_the_rest(lab: Lab) -> None:
     """A need that the lab itself cannot meet must not hold the student up."""
     course = lab.shelf.course
     unmet = [f"{course.step} {d.key}" for d in differences(lab, plan_of(lab, course.step).needs)]

@@ -1,8 +1,9 @@
 """Leads a student through a lesson: decides when a step is complete, and moves on."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from qlab.course.lessons import Step, goal_of, is_question, is_reading
+from qlab.lab.core import Lab
 from qlab.lab.grammar import Reply, command_name, parse
 from qlab.lab.lessons import staging
 from qlab.lab.lessons.differences import Difference, differences
@@ -10,26 +11,23 @@ from qlab.lab.lessons.facts import configuration, facts_of
 from qlab.lab.lessons.plans import plan_of
 from qlab.text.errors import LabError
 
-if TYPE_CHECKING:
-    from qlab.lab.core import Lab
-
 UNFOLLOWED = ("lesson", "next", "answer", "open", "undo", "redo", "help", "glossary", "work")
 STILL_HIDDEN = "The map stays hidden until you finish this step. /next skips the step."
 
 
-def current_step(lab: "Lab") -> Step | None:
+def current_step(lab: Lab) -> Step | None:
     """There is none when no lesson is open, or when the open one has just been finished."""
     steps, number = lab.shelf.steps, lab.shelf.course.step
     return steps[number] if number < len(steps) else None
 
 
-def is_behind(lab: "Lab") -> bool:
+def is_behind(lab: Lab) -> bool:
     """The student is looking back at a step that is already complete."""
     course = lab.shelf.course
     return course.step < course.here["reached"]
 
 
-def mismatch(lab: "Lab") -> list[Difference]:
+def mismatch(lab: Lab) -> list[Difference]:
     """Empty when the lab is as the step on show needs it."""
     if not current_step(lab):
         return []
@@ -39,14 +37,14 @@ def mismatch(lab: "Lab") -> list[Difference]:
     return [d for d in found if not waived & {f"{course.step} {d.key}", f"{course.step} {d.fact}"}]
 
 
-def suits_first_step(lab: "Lab") -> bool:
+def suits_first_step(lab: Lab) -> bool:
     """The lab is as the step on show needs it, and that step needs what the first one does."""
     if not current_step(lab) or mismatch(lab):
         return False
     return plan_of(lab, lab.shelf.course.step).needs == plan_of(lab, 0).needs
 
 
-def accept_changes(lab: "Lab") -> None:
+def accept_changes(lab: Lab) -> None:
     """A teacher's text can ask for a change in words, which only the student can tell."""
     course = lab.shelf.course
     facts = [difference.fact for difference in mismatch(lab)]
@@ -55,14 +53,14 @@ def accept_changes(lab: "Lab") -> None:
     course.note(waived=list(dict.fromkeys([*course.here["waived"], *keys])))
 
 
-def before_training(lab: "Lab") -> None:
+def before_training(lab: Lab) -> None:
     """Putting a setting back does not put back what was learned with it."""
     if not (lab.for_lesson or lab.state.strayed):
         names = configuration(lab).keys()
         lab.state.strayed = any(difference.fact in names for difference in mismatch(lab))
 
 
-def refuse_to_reveal(lab: "Lab") -> None:
+def refuse_to_reveal(lab: Lab) -> None:
     """For a command that would show the map."""
     if not current_step(lab) or is_behind(lab):
         return
@@ -71,7 +69,7 @@ def refuse_to_reveal(lab: "Lab") -> None:
         raise LabError(STILL_HIDDEN)
 
 
-def advance(lab: "Lab") -> list[str]:
+def advance(lab: Lab) -> list[str]:
     """Moves on by one step. Returns what the student should know of the next one's set-up."""
     course, is_new = lab.shelf.course, not is_behind(lab)
     if is_new:
@@ -85,7 +83,7 @@ def advance(lab: "Lab") -> list[str]:
     return staging.enter(lab, step)
 
 
-def after_command(lab: "Lab", text: str, reply: Reply) -> None:
+def after_command(lab: Lab, text: str, reply: Reply) -> None:
     if command_name(text) not in UNFOLLOWED:
         if lab.state.view != "hidden" and command_name(text) in (
             "view",
@@ -97,14 +95,14 @@ def after_command(lab: "Lab", text: str, reply: Reply) -> None:
         reply.text = "\n".join([reply.text, *_follow(lab, text, reply.data)])
 
 
-def after_play(lab: "Lab") -> bool:
+def after_play(lab: Lab) -> bool:
     """Returns whether the lesson has moved on."""
     step = lab.shelf.course.step
     _follow(lab, "/play", {})
     return lab.shelf.course.step != step
 
 
-def _follow(lab: "Lab", text: str, data: dict[str, Any]) -> list[str]:
+def _follow(lab: Lab, text: str, data: dict[str, Any]) -> list[str]:
     """Moves on by one step at most, so that no text goes by unread."""
     step, steps = current_step(lab), lab.shelf.steps
     if not step or is_behind(lab) or mismatch(lab):
@@ -118,7 +116,7 @@ def _follow(lab: "Lab", text: str, data: dict[str, Any]) -> list[str]:
     return []
 
 
-def _completes(lab: "Lab", step: Step, text: str, data: dict[str, Any]) -> bool:
+def _completes(lab: Lab, step: Step, text: str, data: dict[str, Any]) -> bool:
     if is_reading(step) or is_question(step):
         return False
     if "check" in step:
@@ -133,7 +131,7 @@ def _completes(lab: "Lab", step: Step, text: str, data: dict[str, Any]) -> bool:
     return all(condition.holds(facts) for condition in goal_of(step))
 
 
-def _note_choices(lab: "Lab") -> None:
+def _note_choices(lab: Lab) -> None:
     course, state = lab.shelf.course, lab.state
     if chosen := plan_of(lab, course.step).chosen:
         values = {name: value for name, value in state.values.items() if name in chosen}
