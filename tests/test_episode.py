@@ -2,9 +2,9 @@ from statistics import mean
 
 import pytest
 
-from qlab.analysis.exact.policy import greedy_path
 from qlab.running import history
 from qlab.running.history import History
+from qlab.world.policy import greedy_path
 from support import RIGHT, new_run, trained
 
 

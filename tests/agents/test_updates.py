@@ -6,7 +6,7 @@ from statistics import mean
 import numpy as np
 import pytest
 
-from qlab.analysis.exact.policy import greedy_path
+from qlab.world.policy import greedy_path
 from support import DOWN, LEFT, RIGHT, UP, new_run, trained
 
 

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qlab.analysis.exact.linear import solve_chain
-from qlab.analysis.exact.policy import best_moves, policy_path
 from qlab.analysis.exact.solver import ending_chances, policy_value, solve, sweeps
+from qlab.world.policy import best_moves, policy_path
 from support import RIGHT, UP, trained, world_of
 
 SMALL = "....G/...../..X../...../S...."

@@ -7,9 +7,9 @@ from random import Random
 
 import pytest
 
-from qlab.analysis.exact.policy import best_moves, policy_path
 from qlab.analysis.exact.solver import policy_value, solve
-from qlab.world.grid.routes import shortest
+from qlab.world.policy import best_moves, policy_path
+from qlab.world.routes import shortest
 from support import LEFT, RIGHT, UP, Session, world_of
 
 ALMOST_1 = 1 - Fraction(1, 10**60)  # stands for γ 1, so a value above 1e40 is unbounded

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qlab.world.grid.builtin import builtin_map, random_maze
-from qlab.world.grid.routes import shortest
 from qlab.world.grid.rules import World
+from qlab.world.routes import shortest
 from support import DOWN, RIGHT, UP, map_of, world_of
 
 

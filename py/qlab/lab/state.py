@@ -6,7 +6,7 @@ from qlab.lab import script
 from qlab.lab.shelf import CUSTOM, GIVEN, original_source
 from qlab.running.episode import Run
 from qlab.running.loading import ON_THE_AGENT, Program
-from qlab.running.mistakes import Table, table_of
+from qlab.running.mistakes import QTable, table_of
 from qlab.running.review import review_agent, review_class
 from qlab.running.settings import RULES, SETTINGS, Setting, parameters_of, resolve
 from qlab.text.errors import listed
@@ -64,7 +64,7 @@ class State:
             self.parameters[name] = self.parameters.pop(self.agent)
         self.agent = name
 
-    def table(self) -> Table:
+    def table(self) -> QTable:
         return table_of(self.run.agent, self.run.world.size)
 
     @property

@@ -12,7 +12,7 @@ from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
 from qlab.agents.base import Agent
-from qlab.running import tables
+from qlab.running import dict_tables
 from qlab.running.parameter import Parameter
 from qlab.text.bundled import bundled
 from qlab.text.errors import CodeError, LibrariesNeeded
@@ -77,7 +77,7 @@ class Program:
             parameter.value = parameter.default
             if parameter.was_read:
                 self.read_at_start.add(name)
-        tables.adapt(agent)
+        dict_tables.adapt(agent)
         return agent
 
     @contextmanager

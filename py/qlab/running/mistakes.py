@@ -9,12 +9,12 @@ from numbers import Integral
 from typing import Any
 
 from qlab.agents.base import Agent
-from qlab.running import tables
+from qlab.running import dict_tables
 from qlab.running.loading import FILENAME
 from qlab.text.cells import MOVES, cell_name
 from qlab.text.errors import CodeError, LabError, LabFaultError, LibrariesNeeded, clipped
 
-Table = list[list[float]]
+QTable = list[list[float]]
 ADVICE = {
     RecursionError: "A function keeps calling itself.",
     MemoryError: "The code asked for more memory than the lab may use.",
@@ -70,9 +70,9 @@ def as_action(agent: Agent, action: Any, s: int) -> int:
     )
 
 
-def table_of(agent: Agent, size: int) -> Table:
+def table_of(agent: Agent, size: int) -> QTable:
     """A copy of every state's four values, all of them checked."""
-    if type(agent).values in tables.READERS:
+    if type(agent).values in dict_tables.READERS:
         _check_shape(agent, size)
     table = [agent.values(s) for s in range(size)]
     if (
@@ -121,7 +121,7 @@ def _check_shape(agent: Agent, size: int) -> None:
     Q: Any = getattr(agent, "Q", None)
     line = line_of(agent, "__init__") or line_of(agent, "learn")
     if isinstance(Q, Mapping):
-        if (key := tables.stray_key(Q, size)) is not None:
+        if (key := dict_tables.stray_key(Q, size)) is not None:
             raise CodeError(
                 f"The table has the key {clipped(repr(key))}, which the lab cannot read. Use "
                 f"Q[s][a] or Q[s, a], with s from 0 to {size - 1} and a from 0 to 3.",

@@ -3,13 +3,13 @@
 from functools import lru_cache
 from typing import TypedDict
 
-from qlab.analysis.exact.policy import Optimum, best_moves, greedy_path
 from qlab.running.episode import Run
 from qlab.running.loading import Program
 from qlab.running.mistakes import checked_row, table_of
 from qlab.wire.pulse import pulse
 from qlab.world.grid.reading import read_map
 from qlab.world.grid.rules import Landing
+from qlab.world.policy import Optimum, best_moves, greedy_path
 
 CHUNK = 500  # steps between signs of life
 _read_map = lru_cache(maxsize=4)(read_map)

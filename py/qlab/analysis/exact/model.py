@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from qlab.analysis.exact.linear import Flags, Floats, Indices
-from qlab.analysis.exact.policy import Moves
 from qlab.world.grid.rules import World
+from qlab.world.policy import Moves
 
 ROUNDING = 1e-12  # two numbers are equal if they differ by less than this share of their size
 

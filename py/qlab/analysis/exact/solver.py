@@ -9,9 +9,9 @@ from qlab.analysis.exact.evaluation import evaluate
 from qlab.analysis.exact.iteration import best_choices, best_values
 from qlab.analysis.exact.linear import Flags, Floats
 from qlab.analysis.exact.model import Model, model_of, unless_rounding
-from qlab.analysis.exact.policy import Moves, Optimum, reachable, towards
 from qlab.wire.pulse import pulse
 from qlab.world.grid.rules import World
+from qlab.world.policy import Moves, Optimum, reachable, towards
 
 NEARLY_1 = 1 - 1e-9  # the γ that gives the first policy for γ 1
 HUGE = 1e290  # stands for ∞ in a sum, because 0·∞ is not 0

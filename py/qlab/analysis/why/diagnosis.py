@@ -3,15 +3,15 @@
 import math
 from collections.abc import Callable
 
-from qlab.analysis.exact.policy import best_moves, greedy_path, policy_path, reachable
 from qlab.analysis.exact.solver import Solution, exploring_q, final_chances, policy_value, solve
 from qlab.running.episode import Run
 from qlab.running.history import TIME_OUT
-from qlab.running.mistakes import Table
+from qlab.running.mistakes import QTable
 from qlab.text.cells import MOVES
 from qlab.text.errors import some_of
 from qlab.text.numbers import apart, counted, short
-from qlab.world.grid.routes import route, shortest
+from qlab.world.policy import best_moves, greedy_path, policy_path, reachable
+from qlab.world.routes import route, shortest
 
 VISIBLE_GAP = 1e-10  # as a share of V*; a smaller gap may be a rounding error
 Turn = tuple[int, int]  # a state, and a greedy move there that is not optimal
@@ -19,7 +19,7 @@ Turn = tuple[int, int]  # a state, and a greedy move there that is not optimal
 
 def diagnose(
     run: Run,
-    table: Table,
+    table: QTable,
     uses_alpha: bool,
     symptoms: dict[str, str],
     is_on_policy: Callable[[], bool],
@@ -45,7 +45,7 @@ def diagnose(
     return found | _about_alpha(run, uses_alpha) | _first_wrong_turn(run, table, solution, turns)
 
 
-def _gap(run: Run, table: Table, solution: Solution) -> str:
+def _gap(run: Run, table: QTable, solution: Solution) -> str:
     world, gamma = run.world, run.settings["gamma"]
     worth = policy_value(world, gamma, lambda s: best_moves(table[s]))
     best = solution.values[world.start]
@@ -115,7 +115,7 @@ def _about_the_rewards(run: Run, solution: Solution, outcome: str) -> dict[str, 
     return {}
 
 
-def _about_the_path(run: Run, table: Table) -> dict[str, str]:
+def _about_the_path(run: Run, table: QTable) -> dict[str, str]:
     """Explains an optimal policy whose path, as /policy traces it, misses the goal."""
     world = run.world
     if greedy_path(world, table.__getitem__, run.tries).outcome == "goal":
@@ -158,7 +158,7 @@ def _more_exploring(run: Run) -> str:
     return "Try more episodes, raise ε, or use /explore 5000."
 
 
-def _wrong_turns(run: Run, table: Table, solution: Solution) -> list[Turn]:
+def _wrong_turns(run: Run, table: QTable, solution: Solution) -> list[Turn]:
     """Those that the greedy policy can come to make, nearest first."""
     visited = reachable(run.world, lambda s: best_moves(table[s]))
     right = solution.optimum.moves
@@ -219,7 +219,7 @@ def _about_alpha(run: Run, uses_alpha: bool) -> dict[str, str]:
 
 
 def _first_wrong_turn(
-    run: Run, table: Table, solution: Solution, turns: list[Turn]
+    run: Run, table: QTable, solution: Solution, turns: list[Turn]
 ) -> dict[str, str]:
     if not turns:
         return {}

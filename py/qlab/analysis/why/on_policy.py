@@ -7,7 +7,7 @@ from qlab.analysis.exact.solver import exploring_q, solve
 from qlab.analysis.why.symptoms import unseen
 from qlab.running.episode import Run
 from qlab.running.loading import Program
-from qlab.running.mistakes import Table, table_of
+from qlab.running.mistakes import QTable, table_of
 from qlab.wire.pulse import pulse
 from qlab.world.grid.map import Map
 
@@ -39,7 +39,7 @@ def is_on_policy(program: Program, own_settings: Mapping[str, float]) -> bool:
         return False
     world = run.world
 
-    def total(q: Table) -> float:
+    def total(q: QTable) -> float:
         return sum(q[s][a] for s in world.states for a in ACTIONS)
 
     best, exploring = total(solve(world, gamma).q), total(exploring_q(world, gamma, 1))

@@ -8,12 +8,12 @@ from contextlib import contextmanager, redirect_stdout, suppress
 from itertools import chain, permutations
 
 from qlab.agents.base import ACTIONS
-from qlab.analysis.exact.policy import best_moves
 from qlab.running.episode import Run
-from qlab.running.mistakes import Table, table_of
+from qlab.running.mistakes import QTable, table_of
 from qlab.text.cells import MOVES
 from qlab.text.numbers import short
 from qlab.wire.pulse import pulse
+from qlab.world.policy import best_moves
 
 WATCHED_STEPS, ENOUGH_TIES, FEWEST_TIES = 400, 60, 16
 ONE_WAY = 0.85  # the share of ties; fair choices give a half at most
@@ -21,7 +21,7 @@ NOISE = 6  # standard deviations: no noisy reward is further than this from its 
 NEXT = "/check tests the code, and /compare original runs it beside the code that it began as."
 
 
-def symptoms(run: Run, table: Table, fresh: Run) -> dict[str, str]:
+def symptoms(run: Run, table: QTable, fresh: Run) -> dict[str, str]:
     """Sentences, by name. `fresh` is an untrained copy of the run, and it is played here."""
     blank = table_of(fresh.agent, fresh.world.size)
     found = _impossible_values(run, table, blank) | _one_way_ties(fresh)
@@ -37,7 +37,7 @@ def unseen() -> Iterator[None]:
         yield
 
 
-def _impossible_values(run: Run, table: Table, blank: Table) -> dict[str, str]:
+def _impossible_values(run: Run, table: QTable, blank: QTable) -> dict[str, str]:
     low, high = _returns(run)
     # A value may also be anywhere between a return and what it started as.
     starts = [*chain.from_iterable(blank)]

@@ -4,10 +4,10 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from qlab.agents.base import ACTIONS
-from qlab.running import tables
+from qlab.running import dict_tables
 from qlab.running.episode import Run
 from qlab.running.loading import Program
-from qlab.running.mistakes import Table, table_of
+from qlab.running.mistakes import QTable, table_of
 from qlab.text.errors import CodeError
 from qlab.text.numbers import short
 from qlab.wire.pulse import pulse
@@ -25,14 +25,14 @@ class Student(NamedTuple):
     parameters: dict[str, float]
     learns: bool = True  # an exercise on moves alone leaves `learn` out
 
-    def run(self, map: Map, table: Table, settings: Settings, slip: float, seed: int) -> Run:
+    def run(self, map: Map, table: QTable, settings: Settings, slip: float, seed: int) -> Run:
         """A run that is about to start from that table."""
         run = self._fresh(map, settings, slip, seed)
         if isinstance(getattr(run.agent, "Q", None), dict):
             played = self._fresh(map, settings, slip, seed)
             played.play(3)
             run = self._fresh(map, settings, slip, seed)
-            tables.make_entries(run.agent.Q, len(table), played.agent.Q)
+            dict_tables.make_entries(run.agent.Q, len(table), played.agent.Q)
         for s, row in enumerate(table):
             for a in ACTIONS:
                 write(run, s, a, row[a])
@@ -61,7 +61,7 @@ def write(run: Run, s: int, a: int, value: float) -> None:
     """Into `Q`, and into the row that `values` gives, in case the table is kept elsewhere."""
     agent: Any = run.agent
     with suppress(AttributeError, LookupError, TypeError):
-        tables.put(agent.Q, s, a, value)
+        dict_tables.put(agent.Q, s, a, value)
     with suppress(TypeError):
         agent.values(s)[a] = value
 

@@ -11,7 +11,7 @@ from qlab.course.checking.branches import outcomes
 from qlab.course.checking.exercises import Exercise, Mistake, in_words, mistakes_of, variant
 from qlab.course.checking.student import Settings, Student, row_text, settings_of
 from qlab.running.episode import Run
-from qlab.running.mistakes import Table, table_of
+from qlab.running.mistakes import QTable, table_of
 from qlab.text.cells import MOVES, cell_name
 from qlab.text.numbers import apart, short
 from qlab.wire.pulse import pulse
@@ -49,18 +49,18 @@ class Case:
     """What one step did to the table; or two, where the agent made both updates together."""
 
     steps: list[Step]
-    before: Table
-    after: Table
+    before: QTable
+    after: QTable
     states: list[int]  # that the agent can stand on. No other row matters.
 
     @property
     def done(self) -> bool:
         return self.steps[-1].done
 
-    def results(self, agent: Any) -> Iterator[Table]:
+    def results(self, agent: Any) -> Iterator[QTable]:
         """The tables that this agent could have left."""
 
-        def learn(rng: Any) -> Table:
+        def learn(rng: Any) -> QTable:
             agent.Q, agent.rng = [*map(list.copy, self.before)], rng
             for step in self.steps:
                 agent.alpha, agent.gamma, agent.epsilon = step.settings
@@ -70,7 +70,7 @@ class Case:
 
         return (table for _, table in outcomes(learn))
 
-    def differences(self, table: Table) -> list[tuple[int, int]]:
+    def differences(self, table: QTable) -> list[tuple[int, int]]:
         """Beyond the rounding of 32-bit floats, at the scale of the numbers that were used."""
         used = [x for t in self.steps for x in (t.r, self.before[t.s][t.a], *self.before[t.s2])]
         allowed = 2e-6 * max(map(abs, used))

@@ -5,7 +5,6 @@ They import the solver only when they run, because NumPy must not delay start-up
 
 import math
 
-from qlab.analysis.exact.policy import policy_path
 from qlab.lab.commands.looking import as_grid, beyond_the_cap
 from qlab.lab.commands.settings import uses_alpha
 from qlab.lab.core import Lab
@@ -14,6 +13,7 @@ from qlab.lab.lessons import tutor
 from qlab.lab.state import MAX_SWEEPS
 from qlab.text.errors import LabError
 from qlab.text.numbers import Range, counted, short
+from qlab.world.policy import policy_path
 
 GROUP = "The exact answer"
 

@@ -16,7 +16,7 @@ from qlab.text.cells import ARROWS, MOVES
 from qlab.text.errors import LabError
 from qlab.text.numbers import Range, counted, exact
 from qlab.wire.messages import Progress
-from qlab.world.grid.routes import shortest
+from qlab.world.routes import shortest
 
 GROUP = "Learn"
 STEPS = Range(1, MAX_STEPS, whole=True)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from qlab.analysis.exact.policy import Path, best_moves, greedy_path
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Text, command
 from qlab.lab.lessons import tutor
@@ -15,8 +14,9 @@ from qlab.running.settings import MAIN
 from qlab.text.cells import ARROWS, MOVES
 from qlab.text.errors import some_of
 from qlab.text.numbers import counted, short
-from qlab.world.grid.routes import shortest
 from qlab.world.grid.rules import World
+from qlab.world.policy import Path, best_moves, greedy_path
+from qlab.world.routes import shortest
 
 GROUP = "Look"
 T = TypeVar("T")

@@ -15,7 +15,7 @@ from qlab.text.numbers import Range, counted, short
 from qlab.world.grid.builtin import GRIDS, builtin_map, random_maze
 from qlab.world.grid.map import KIND_NAMES, SIDE, Map
 from qlab.world.grid.reading import read_map
-from qlab.world.grid.routes import shortest
+from qlab.world.routes import shortest
 
 GROUP = "Worlds"
 MAZE_SIDE = Range(3, MAX_SIDE, whole=True)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from qlab.analysis.exact.policy import greedy_path
 from qlab.analysis.explain.step import explain_step
 from qlab.course.goals import Facts, Value
 from qlab.course.lessons import PLACEHOLDER
@@ -14,7 +13,8 @@ from qlab.lab.shelf import STUBS
 from qlab.running.history import TIME_OUT
 from qlab.running.settings import SETTINGS
 from qlab.text.numbers import short
-from qlab.world.grid.routes import shortest
+from qlab.world.policy import greedy_path
+from qlab.world.routes import shortest
 
 OWN = "an agent of your own"
 Configuration = dict[str, Value]

@@ -9,7 +9,7 @@ from qlab.running.history import History
 from qlab.text.numbers import counted, short
 from qlab.wire.messages import Curve
 from qlab.wire.packing import packed
-from qlab.world.grid.routes import shortest
+from qlab.world.routes import shortest
 
 MAX_POINTS = 500
 WINDOW = 10  # points in the running mean

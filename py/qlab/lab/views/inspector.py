@@ -1,13 +1,13 @@
 """One cell in detail: its four values, its tries, and its Bellman sum."""
 
 from qlab.lab.state import State
-from qlab.running.mistakes import Table
+from qlab.running.mistakes import QTable
 from qlab.text.cells import MOVES
 from qlab.text.numbers import short, signed
 from qlab.wire.messages import Cell, CellRow
 
 
-def cell_of(state: State, table: Table, s: int) -> Cell:
+def cell_of(state: State, table: QTable, s: int) -> Cell:
     run, world = state.run, state.run.world
     cell = Cell(s=s, name=world.map.name(s), extra_title="tried", rows=[], note="")
     if state.view == "hidden" and not run.seen[s] and s not in (world.start, run.s):

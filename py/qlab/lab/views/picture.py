@@ -4,13 +4,13 @@ import math
 from itertools import chain
 from typing import Literal
 
-from qlab.analysis.exact.policy import Path, greedy_path
 from qlab.lab.state import State
-from qlab.running.mistakes import Table
+from qlab.running.mistakes import QTable
 from qlab.text.numbers import brief, counted, short, signed
 from qlab.wire.messages import HIDDEN, ZERO, Board, Picture, Special
 from qlab.wire.packing import encoded
 from qlab.world.grid.map import Map
+from qlab.world.policy import Path, greedy_path
 
 MAX_LABELLED = 26  # cells a side
 LEGENDS = {"q": "Q(s,a)", "optimal": "V*(s)", "error": "|Q − Q*|", "visits": "visits"}
@@ -34,7 +34,7 @@ def board_of(map: Map) -> Board:
     )
 
 
-def picture_of(state: State, table: Table, max_labelled: int = MAX_LABELLED) -> Picture:
+def picture_of(state: State, table: QTable, max_labelled: int = MAX_LABELLED) -> Picture:
     run, view = state.run, state.view
     world = run.world
     numbers, arrows = _numbers_and_arrows(state, table)
@@ -82,14 +82,14 @@ def picture_of(state: State, table: Table, max_labelled: int = MAX_LABELLED) -> 
     )
 
 
-def unlearned(state: State, table: Table, path: Path) -> list[int]:
+def unlearned(state: State, table: QTable, path: Path) -> list[int]:
     """The cells of a path that was no better than a guess, because all four values are alike."""
     if path.outcome == "goal" and all(any(state.run.tries[s]) for s in path.states[:-1]):
         return []
     return [s for s in dict.fromkeys(path.states[:-1]) if min(table[s]) == max(table[s])]
 
 
-def _numbers_and_arrows(state: State, table: Table) -> tuple[list[float], bytes]:
+def _numbers_and_arrows(state: State, table: QTable) -> tuple[list[float], bytes]:
     run, view = state.run, state.view
     if view in ("optimal", "error", "sweeps"):
         return _exact(state, table)
@@ -99,7 +99,7 @@ def _numbers_and_arrows(state: State, table: Table) -> tuple[list[float], bytes]
     return numbers, _greedy_arrows(table) if view in ("arrows", "q") else b""
 
 
-def _exact(state: State, table: Table) -> tuple[list[float], bytes]:
+def _exact(state: State, table: QTable) -> tuple[list[float], bytes]:
     from qlab.analysis.exact.solver import solve, sweeps
 
     world, gamma = state.run.world, state.run.settings["gamma"]
@@ -117,7 +117,7 @@ def _exact(state: State, table: Table) -> tuple[list[float], bytes]:
     return errors, bytes(own | (own & ~right) << 4 for own, right in pairs)
 
 
-def _greedy_arrows(table: Table) -> bytes:
+def _greedy_arrows(table: QTable) -> bytes:
     return bytes(
         (up == best) | (right == best) << 1 | (down == best) << 2 | (left == best) << 3
         for (up, right, down, left), best in zip(table, map(max, table), strict=True)
@@ -130,7 +130,7 @@ def _count(visits: float) -> str:
     return f"{visits / 1e3:.0f}k" if visits < 999_500 else f"{short(visits / 1e6, 2)}M"
 
 
-def _summary(state: State, table: Table) -> str:
+def _summary(state: State, table: QTable) -> str:
     run, world = state.run, state.run.world
     name, cells = world.map.name, world.map.cells
     parts = [

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from qlab.agents.base import ACTIONS
-from qlab.world.grid.routes import route
 from qlab.world.grid.rules import Landing, World
+from qlab.world.routes import route
 
 Moves = Callable[[int], Sequence[int]]  # a policy: the moves it picks among in a state
 
