@@ -22,7 +22,13 @@ UNUSED_MODULES = re.compile(r"/_(simd|(umath|rational|struct_ufunc|operand_flag)
 NEED_SOCKETS = {"ftplib", "imaplib", "poplib", "smtplib", "wsgiref", "xmlrpc"}
 # The terminal's part of the package, and the files that the Code tab shows.
 NOT_IN_PAGE = ("qlab/terminal/", "qlab/cli.py", "qlab/gym.py", "qlab/__main__.py")
-SHOWN = ("qlab/agents/", "qlab/running/episode.py", "qlab/world/grid/rules.py")
+SHOWN = (
+    "qlab/agents/",
+    "qlab/running/episode.py",
+    "qlab/world/base.py",
+    "qlab/world/grid/rules.py",
+    "qlab/world/textbook/",
+)
 
 
 def libraries(numpy_wheel: str, charset_wheel: str, folder: str, at_start: str) -> None:

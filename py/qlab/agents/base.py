@@ -3,11 +3,17 @@
 from random import Random
 from typing import Any, Self
 
-ACTIONS = (0, 1, 2, 3)  # up, right, down, left
+from qlab.world.table import Table
+
+ACTIONS = (0, 1, 2, 3)  # on a grid: up, right, down, left
 
 
 class Agent:
-    """Write a subclass with a `learn` method. States are numbered `row * columns + column`."""
+    """Write a subclass with a `learn` method.
+
+    States are numbered from 0, and so are the actions of each state.
+    On a grid, a state is `row * columns + column`.
+    """
 
     # The lab sets all of these before it calls __init__.
     Q: list[list[float]]  # Q[s][a]: how good move a looks in state s
@@ -15,8 +21,9 @@ class Agent:
     gamma: float  # the discount factor
     epsilon: float  # the chance of a random move
     rng: Random  # seeded by the lab, so that a run can be repeated
-    rows: int
+    rows: int  # rows * columns is the number of states, in any world
     columns: int
+    __world: Table  # an agent learns from experience, so it is not to look inside
     next_action: int | None  # if learn sets it, it is played in place of asking act
 
     # A reason here makes the lab decline /move or /explore for this agent.
@@ -27,25 +34,18 @@ class Agent:
         """Override this to give the agent more to remember."""
 
     def act(self, s: int) -> int:
-        """ε-greedy: with chance ε any of the four moves, otherwise the best."""
+        """ε-greedy: with chance ε any of the moves, otherwise the best."""
         if self.rng.random() < self.epsilon:
-            return int(self.rng.random() * 4)
+            return int(self.rng.random() * len(self.values(s)))
         return self.best_move(s)
 
     def best_move(self, s: int) -> int:
         """The move with the highest value. Ties are broken at random."""
-        up, right, down, left = q = self.values(s)
-        # A clear winner is the usual case, and this is the quickest way to find one.
-        if up > right and up > down and up > left:
-            return 0
-        if right > up and right > down and right > left:
-            return 1
-        if down > up and down > right and down > left:
-            return 2
-        if left > up and left > right and left > down:
-            return 3
+        q = [*self.values(s)]
         best = max(q)
-        tied = [a for a in ACTIONS if q[a] == best]
+        if q.count(best) == 1:
+            return q.index(best)
+        tied = [a for a, value in enumerate(q) if value == best]
         return tied[int(self.rng.random() * len(tied))]
 
     def learn(self, s: int, a: int, r: float, s2: int, done: bool) -> None:
@@ -55,8 +55,16 @@ class Agent:
         """
 
     def values(self, s: int) -> list[float]:
-        """The four Q values of a state: what `act` chooses by and the grid shows."""
+        """A Q value for each action: what `act` chooses by and the picture shows."""
         return self.Q[s]
+
+    def actions(self, s: int) -> range:
+        """The actions of a state."""
+        return range(self.__world.widths[s])
+
+    def numbers(self, s: int) -> tuple[float, ...]:
+        """The numbers in a state, for an agent that generalises. On a grid: its row and column."""
+        return self.__world.numbers[s]
 
     def start_episode(self) -> None:
         """Called before an episode's first move."""
@@ -65,11 +73,12 @@ class Agent:
         """Called after an episode's last update, whether it ended or ran out of steps."""
 
     @classmethod
-    def create(cls, rows: int, columns: int, rng: Random, q0: float = 0.0, **settings: Any) -> Self:
+    def create(cls, world: Table, rng: Random, q0: float = 0.0, **settings: Any) -> Self:
         """An agent with every Q value at q0."""
         agent = cls.__new__(cls)
-        agent.Q = [[q0] * 4 for _ in range(rows * columns)]
-        agent.rows, agent.columns, agent.rng, agent.next_action = rows, columns, rng, None
+        agent.Q = [[q0] * width for width in world.widths]
+        agent.rows, agent.columns = world.shape
+        agent.__world, agent.rng, agent.next_action = world, rng, None
         for name, value in settings.items():
             setattr(agent, name, value)
         cls.__init__(agent)

@@ -1,6 +1,6 @@
 """Double Q-learning (van Hasselt, 2010): one table picks the next move, the other values it."""
 
-from qlab import ACTIONS, Agent
+from qlab import Agent
 
 
 class DoubleQ(Agent):
@@ -11,7 +11,7 @@ class DoubleQ(Agent):
         alpha, gamma, rng = self.alpha, self.gamma, self.rng
         Q, other = (self.Q, self.Q2) if rng.random() < 0.5 else (self.Q2, self.Q)
         best = max(Q[s2])
-        tied = [a2 for a2 in ACTIONS if Q[s2][a2] == best]
+        tied = [a2 for a2 in self.actions(s2) if Q[s2][a2] == best]
         a2 = tied[int(rng.random() * len(tied))]
         future = 0.0 if done else other[s2][a2]
         target = r + gamma * future
@@ -19,4 +19,4 @@ class DoubleQ(Agent):
 
     def values(self, s: int) -> list[float]:
         """The agent acts on the mean of its two tables."""
-        return [(self.Q[s][a] + self.Q2[s][a]) / 2 for a in ACTIONS]
+        return [(self.Q[s][a] + self.Q2[s][a]) / 2 for a in self.actions(s)]

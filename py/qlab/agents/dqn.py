@@ -15,22 +15,25 @@ class DQN(Agent):
     rate = Parameter(0.003, 0.0001, 0.1, "the network's step size, used in place of α")
 
     def __init__(self) -> None:
-        # A cell's inputs are its row and column, scaled to ±1, and a constant for the bias.
-        rows, columns = np.linspace(-1, 1, self.rows), np.linspace(-1, 1, self.columns)
-        self.inputs = np.array([(row, column, 1.0) for row in rows for column in columns])
+        # A state's inputs are the numbers in it, spread over ±1, and a constant for the bias.
+        states = range(len(self.Q))
+        numbers = np.array([self.numbers(s) for s in states])
+        self.inputs = np.column_stack([*map(spread, numbers.T), np.ones(len(states))])
+        self.widths = np.array([len(self.actions(s)) for s in states])
+        self.ins, self.outs = self.inputs.shape[1], int(self.widths.max())
         self.random = np.random.default_rng(int(self.rng.random() * 2**32))
-        self.weights = np.zeros(3 * HIDDEN + HIDDEN * 4 + 4)
-        W1, W2, _ = layers(self.weights)
-        W1[:2] = self.random.normal(0, 0.3, (2, HIDDEN))
-        W2[:] = self.random.normal(0, 0.1, (HIDDEN, 4))
+        self.weights = np.zeros((self.ins + self.outs) * HIDDEN + self.outs)
+        W1, W2, _ = self.layers(self.weights)
+        W1[:-1] = self.random.normal(0, 0.3, (self.ins - 1, HIDDEN))
+        W2[:] = self.random.normal(0, 0.1, (HIDDEN, self.outs))
         self.frozen = self.weights.copy()
         self.mean, self.square = np.zeros((2, self.weights.size))  # Adam's running averages
         self.memory = np.zeros((MEMORY, 5))
         self.steps = 0
 
     def values(self, s: int) -> list[float]:
-        q: list[float] = forward(self.weights, self.inputs[s])[1].tolist()
-        return q
+        q: list[float] = self.forward(self.weights, self.inputs[s])[1].tolist()
+        return q[: self.widths[s]]
 
     def learn(self, s: int, a: int, r: float, s2: int, done: bool) -> None:
         newest = self.steps % MEMORY
@@ -48,13 +51,14 @@ class DQN(Agent):
         """One step down the slope of the squared temporal-difference error."""
         s, a, _, s2, done = batch.T.astype(int)
         r, each = batch[:, 2], np.arange(len(batch))
-        _, q2 = forward(self.frozen if self.target_network else self.weights, self.inputs[s2])
+        _, q2 = self.forward(self.frozen if self.target_network else self.weights, self.inputs[s2])
+        q2[np.arange(self.outs) >= self.widths[s2, None]] = -np.inf  # actions that s2 lacks
         target = r + self.gamma * (1 - done) * q2.max(axis=1)
         x = self.inputs[s]
-        hidden, q = forward(self.weights, x)
+        hidden, q = self.forward(self.weights, x)
         error = np.zeros_like(q)
         error[each, a] = (q[each, a] - target) / len(batch)
-        back = error @ layers(self.weights)[1].T * (hidden > 0)
+        back = error @ self.layers(self.weights)[1].T * (hidden > 0)
         self.adam(np.concatenate([x.T @ back, hidden.T @ error, error.sum(axis=0)], axis=None))
 
     def adam(self, slope: Array) -> None:
@@ -64,15 +68,20 @@ class DQN(Agent):
         mean, square = self.mean / (1 - 0.9**self.steps), self.square / (1 - 0.999**self.steps)
         self.weights -= self.rate * mean / (np.sqrt(square) + 1e-8)
 
+    def forward(self, weights: Array, x: Array) -> tuple[Array, Array]:
+        """The hidden layer and the Q values, for one state's inputs or for a batch."""
+        W1, W2, bias = self.layers(weights)
+        hidden = np.maximum(x @ W1, 0)
+        return hidden, hidden @ W2 + bias
 
-def forward(weights: Array, x: Array) -> tuple[Array, Array]:
-    """The hidden layer and the four Q values, for one cell's inputs or for a batch."""
-    W1, W2, bias = layers(weights)
-    hidden = np.maximum(x @ W1, 0)
-    return hidden, hidden @ W2 + bias
+    def layers(self, weights: Array) -> tuple[Array, Array, Array]:
+        """All the weights live in one vector; these are views of its parts."""
+        first, last = self.ins * HIDDEN, -self.outs
+        W1, W2, bias = weights[:first], weights[first:last], weights[last:]
+        return W1.reshape(-1, HIDDEN), W2.reshape(HIDDEN, -1), bias
 
 
-def layers(weights: Array) -> tuple[Array, Array, Array]:
-    """All the weights live in one vector; these are views of its parts."""
-    W1, W2, bias = weights[: 3 * HIDDEN], weights[3 * HIDDEN : -4], weights[-4:]
-    return W1.reshape(3, HIDDEN), W2.reshape(HIDDEN, 4), bias
+def spread(numbers: Array) -> Array:
+    """From −1 for the smallest to 1 for the largest, in even steps."""
+    different, ranks = np.unique(numbers, return_inverse=True)
+    return np.linspace(-1, 1, len(different))[ranks]

@@ -2,7 +2,7 @@
 
 from math import sqrt
 
-from qlab import ACTIONS, Agent, Parameter
+from qlab import Agent, Parameter
 
 
 class DynaQPlus(Agent):
@@ -18,7 +18,7 @@ class DynaQPlus(Agent):
         self.clock += 1
         self.update(s, a, r, s2, done)
         if (s, a) not in self.model:
-            for move in ACTIONS:  # untried moves are rehearsed too, as staying put for nothing
+            for move in self.actions(s):  # untried ones are rehearsed too, as staying put for 0
                 self.model[s, move] = 0.0, s, False, 0
                 self.known.append((s, move))
         self.model[s, a] = r, s2, done, self.clock

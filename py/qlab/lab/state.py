@@ -7,7 +7,7 @@ from qlab.lab.shelf import CUSTOM, GIVEN, original_source
 from qlab.running.episode import Run
 from qlab.running.loading import ON_THE_AGENT, Program
 from qlab.running.mistakes import QTable, table_of
-from qlab.running.review import review_agent, review_class
+from qlab.running.review import review_class, review_instance
 from qlab.running.settings import RULES, SETTINGS, Setting, parameters_of, resolve
 from qlab.text.errors import listed
 from qlab.text.numbers import short
@@ -48,7 +48,7 @@ class State:
             review_class(self.program)
         self.run = Run(self.program.create(len(map.rows), map.columns, settings), map, settings)
         if review:
-            review_agent(self.run.agent)
+            review_instance(self.run.agent)
         self.opened_at, self.strayed = None, False
         # Nothing that came before matters now, so the script begins again and forgets old code.
         own = self.own | self.parameters.get(self.agent, {})

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any
 
-from qlab.agents.base import ACTIONS, Agent
+from qlab.agents.base import Agent
 
 
 def adapt(agent: Agent) -> None:
@@ -27,25 +27,25 @@ def put(Q: Any, s: int, a: int, value: float) -> None:
         Q[s][a] = value
 
 
-def make_entries(Q: Any, size: int, used: Any) -> None:
+def make_entries(Q: Any, widths: list[int], used: Any) -> None:
     """A dict may start empty. `used` is the table of an agent like this that has played."""
     if isinstance(Q, dict):
         row = next((row for key, row in used.items() if not isinstance(key, tuple)), None)
-        for s in range(size):
+        for s, width in enumerate(widths):
             if not (row is None and (used or _makes_numbers(Q))):
-                Q.setdefault(s, [0.0] * 4 if row is None else copy.deepcopy(row))
+                Q.setdefault(s, [0.0] * width if row is None else copy.deepcopy(row))
             if row is None:
-                Q.update({(s, a): 0.0 for a in ACTIONS})
+                Q.update({(s, a): 0.0 for a in range(width)})
 
 
-def stray_key(Q: Mapping[Any, Any], size: int) -> Any:
+def stray_key(Q: Mapping[Any, Any], widths: list[int]) -> Any:
     """A key under which the lab would never look, or None."""
-    states = range(size)
+    states = range(len(widths))
     for key, row in Q.items():
         s, a = key if isinstance(key, tuple) and len(key) == 2 else (key, 0)
-        if s not in states or a not in ACTIONS:
+        if s not in states or a not in range(widths[int(s)]):
             return key
-        if isinstance(row, Mapping) and (moves := row.keys() - set(ACTIONS)):
+        if isinstance(row, Mapping) and (moves := row.keys() - set(range(widths[int(s)]))):
             return moves.pop()
     return None
 
@@ -59,18 +59,20 @@ def _makes_numbers(Q: Any) -> bool:
 
 
 def _from_pairs(self: Any, s: int) -> list[float]:
-    return [self.Q[s, a] for a in ACTIONS]
+    return [self.Q[s, a] for a in Agent.actions(self, s)]
 
 
 def _from_dicts(self: Any, s: int) -> list[float]:
     """An entry that is not there yet is 0."""
     Q = self.Q
     if isinstance(Q, Mapping) and s not in Q and not hasattr(Q, "__missing__"):
-        return [Q.get((s, a), 0.0) for a in ACTIONS]
+        return [Q.get((s, a), 0.0) for a in Agent.actions(self, s)]
     row: Sequence[float] | Mapping[int, float] = Q[s]
     if not isinstance(row, Mapping):
         return row  # type: ignore[return-value]
-    return [row[a] if a in row or hasattr(row, "__missing__") else 0.0 for a in ACTIONS]
+    return [
+        row[a] if a in row or hasattr(row, "__missing__") else 0.0 for a in Agent.actions(self, s)
+    ]
 
 
 READERS = (Agent.values, _from_pairs, _from_dicts)

@@ -4,39 +4,36 @@ import math
 from collections.abc import Callable, Mapping
 from random import Random
 
-from qlab.agents.base import Agent
 from qlab.running.history import TIME_OUT, History
-from qlab.running.mistakes import as_action
-from qlab.world.grid.map import Map
-from qlab.world.grid.rules import Landing, World
+from qlab.running.loading import Program
+from qlab.running.mistakes import QTable, as_action, table_of
+from qlab.world.table import Outcome, Table
 
 # Told of each step after its update. It returns True to pause the loop.
-Watcher = Callable[[int, int, Landing], bool]
+Watcher = Callable[[int, int, Outcome], bool]
 
 
 class Run:
-    """An agent in a world, and how far it has got."""
+    """A new agent in a world, and how far it has got."""
 
-    def __init__(self, agent: Agent, map: Map, settings: Mapping[str, float]) -> None:
-        self.agent = agent
-        self.map = map
-        self.settings = settings
-        self.world = World(map, settings["slip"])
+    def __init__(self, program: Program, world: Table, settings: Mapping[str, float]) -> None:
+        self.agent = program.create(world, settings)
+        self.world, self.settings = world, settings
         self.rng = Random(f"world{settings['seed']:.0f}")  # the agent has one of its own
         self.history = History()
-        self.tries = [[0, 0, 0, 0] for _ in map.cells]
-        self.seen = [False] * len(map.cells)
+        self.tries = [[0] * width for width in world.widths]
+        self.seen = [False] * world.size
         self.steps = 0
-        self.last: tuple[int, int, Landing] | None = None
-        self.s, self.length, self.total = self.world.start, 0, 0.0  # the episode so far
+        self.last: tuple[int, int, Outcome] | None = None
+        self.s, self.length, self.total = world.first(self.rng), 0, 0.0  # the episode so far
 
     def play(self, steps: int, until: float = math.inf, watch: Watcher | None = None) -> None:
         """Plays that many steps, or fewer if episode number `until` ends first."""
-        agent, world, rng, cap = self.agent, self.world, self.rng, self.map.cap
-        tries, seen = self.tries, self.seen
+        agent, world, rng, cap = self.agent, self.world, self.rng, self.world.cap
+        tries, seen, changes = self.tries, self.seen, self.world.step_changes
         s2, length, total = self.s, self.length, self.total
         enough = False
-        for taken in range(1, steps + 1):  # noqa: B007 - counted after the loop
+        for step in range(self.steps + 1, self.steps + steps + 1):
             if length == 0:
                 agent.start_episode()
             s = s2
@@ -44,69 +41,80 @@ class Run:
                 a = agent.act(s)
             else:
                 a, agent.next_action = agent.next_action, None
-            if type(a) is not int or not 0 <= a <= 3:
-                a = as_action(agent, a, s)
+            tried = tries[s]
+            if type(a) is not int or not 0 <= a < len(tried):
+                a = as_action(agent, world, s, a)
 
-            landing = world.step(s, a, rng)
-            r, s2, done = landing.reward, landing.s2, landing.done
+            outcome = world.step(s, a, rng)
+            r, s2, done = outcome.reward, outcome.s2, outcome.done
             agent.learn(s, a, r, s2, done)
 
-            tries[s][a] += 1
-            seen[landing.entered] = True
+            tried[a] += 1
+            seen[outcome.via] = True
             length += 1
             total += r
             if done or length >= cap:
-                ending = world.map.cells[s2] if done else TIME_OUT
-                enough = self.end_episode(length, total, ending) >= until
-                world = self.world  # the map may have changed
-                s2, length, total = world.start, 0, 0.0
-            if (watch and watch(s, a, landing)) or enough:
+                s2 = world.first(rng)
+                episodes = self.end_episode(length, total, outcome.ending or TIME_OUT, s2)
+                length, total, enough = 0, 0.0, episodes >= until
+                if episodes in world.episode_changes:
+                    world = self.world = world.at(episodes, step)
+            if changes and step in changes:
+                world = self.world = world.at(len(self.history), step)
+                if not world.actions[s2]:  # the change has covered the agent's place
+                    s2, agent.next_action = world.first(rng), None
+            if (watch and watch(s, a, outcome)) or enough:
                 break
-        self.s, self.length, self.total = s2, length, total
-        self.steps += taken
-        self.last = s, a, landing
+        self.s, self.length, self.total, self.steps = s2, length, total, step
+        self.last = s, a, outcome
 
-    def end_episode(self, length: int, total: float, ending: str) -> int:
-        """Closes the books on an episode, and returns its number."""
+    def end_episode(self, length: int, total: float, ending: str, next_start: int) -> int:
+        """Records a finished episode, and returns its number."""
         agent, settings = self.agent, self.settings
         agent.end_episode()
         agent.next_action = None
         agent.epsilon *= settings["epsilon_decay"]
         agent.alpha *= settings["alpha_decay"]
-        episodes = self.history.add(length, total, max(agent.values(self.world.start)), ending)
-        for change in self.map.changes:
-            if change.after == episodes:
-                self.rebuild_world()
-                break
-        return episodes
+        return self.history.add(length, total, max(agent.values(next_start)), ending)
 
     def drop(self, drops: int, watch: Watcher | None = None) -> None:
-        """Puts the agent on a random cell for one random move and its update, that many times."""
-        agent, world, rng = self.agent, self.world, self.rng
+        """Puts the agent in a random state for one random move and its update, that many times."""
+        agent, rng = self.agent, self.rng
+        self.abandon_episode()
         for _ in range(drops):
-            s, a = world.states[int(rng.random() * len(world.states))], int(rng.random() * 4)
-            landing = world.step(s, a, rng)
+            world = self.world
+            s = world.states[int(rng.random() * len(world.states))]
+            a = int(rng.random() * world.widths[s])
+            outcome = world.step(s, a, rng)
             agent.start_episode()
-            agent.learn(s, a, landing.reward, landing.s2, landing.done)
+            agent.learn(s, a, outcome.reward, outcome.s2, outcome.done)
             self.tries[s][a] += 1
-            self.seen[s] = self.seen[landing.entered] = True
+            self.seen[s] = self.seen[outcome.via] = True
             self.steps += 1
-            self.last = s, a, landing
-            if watch and watch(s, a, landing):
+            self.last = s, a, outcome
+            if self.steps in world.step_changes:
+                self.world = world.at(len(self.history), self.steps)
+            if watch and watch(s, a, outcome):
                 break
         self.abandon_episode()
 
-    def repaint(self, map: Map) -> None:
-        """Changes the map under the agent, which keeps what it has learned."""
-        self.map = map
-        self.rebuild_world()
+    def use(self, world: Table) -> None:
+        """Takes up a world with the same states and actions. What was learned is kept."""
+        self.world = world.at(len(self.history), self.steps)
+
+    def repaint(self, world: Table) -> None:
+        """As `use`, for a world in which the start or the agent's place may have changed."""
+        self.use(world)
         self.agent.next_action = self.last = None
-        if self.length == 0 or not self.world.landings[self.s]:
+        if self.length == 0 or not self.world.actions[self.s]:
             self.abandon_episode()
 
-    def rebuild_world(self) -> None:
-        self.world = World(self.map.after(len(self.history)), self.world.slip)
-
     def abandon_episode(self) -> None:
-        self.s, self.length, self.total = self.world.start, 0, 0.0
+        # An episode that has not begun keeps its start, so a pause between drops draws nothing.
+        if self.length or self.s not in self.world.starts:
+            self.s, self.length, self.total = self.world.first(self.rng), 0, 0.0
         self.agent.next_action = None
+
+    def table(self) -> QTable:
+        """A checked copy of the agent's values."""
+        return table_of(self.agent, self.world)

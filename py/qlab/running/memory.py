@@ -5,12 +5,15 @@ from enum import Enum
 from typing import Any
 
 from qlab.agents.base import Agent
-from qlab.running.loading import MODULE, Program
+from qlab.running.loading import Program
+from qlab.world.table import Table
+
+MODULE = "your_agent"
 
 
 def variables(program: Program, agent: Agent) -> dict[str, Any]:
     """The data under the names that its author would write: `self.Q`, `Mine.visits`, `TABLE`."""
-    found = {f"self.{name}": value for name, value in vars(agent).items()}
+    found = {f"self.{n}": value for n, value in vars(agent).items() if not isinstance(value, Table)}
     for owner, holder in _shared_holders(program).items():
         for name, value in vars(holder).items():
             if not name.startswith("__") and _is_data(value):

@@ -4,27 +4,29 @@ import math
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, islice
 from numbers import Integral
 from typing import Any
 
 from qlab.agents.base import Agent
 from qlab.running import dict_tables
 from qlab.running.loading import FILENAME
-from qlab.text.cells import MOVES, cell_name
-from qlab.text.errors import CodeError, LabError, LabFaultError, LibrariesNeeded, clipped
+from qlab.running.user_file import FILENAMES
+from qlab.text.errors import CodeError, LabError, LabFaultError, LibrariesNeeded, clipped, some_of
+from qlab.text.numbers import counted
+from qlab.world.table import Table
 
 QTable = list[list[float]]
 ADVICE = {
     RecursionError: "A function keeps calling itself.",
     MemoryError: "The code asked for more memory than the lab may use.",
-    SystemExit: "An agent cannot exit the lab: return from the method instead.",
+    SystemExit: "Code cannot exit the lab: return from the method instead.",
 }
 
 
 @contextmanager
 def reporting_mistakes() -> Iterator[None]:
-    """Turns whatever an agent raises into a CodeError."""
+    """Turns whatever a user's code raises into a CodeError."""
     try:
         yield
     except (LabError, LibrariesNeeded, GeneratorExit):
@@ -35,80 +37,96 @@ def reporting_mistakes() -> Iterator[None]:
 
 def described(error: BaseException) -> CodeError:
     """A traceback with the student's frames only, unless the fault is the lab's own."""
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == FILENAME]
+    own = FILENAMES.values()
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename in own]
     places = [(f.lineno, f", in {f.name}".replace(", in <module>", ""), f.line) for f in frames]
     what = str(error)
-    if isinstance(error, SyntaxError) and error.filename == FILENAME:
+    if isinstance(error, SyntaxError) and error.filename in own:
         places.append((error.lineno, "", error.text))
         what = error.msg
-    if not (places or isinstance(error, tuple(ADVICE)) or _is_in_touch_with_agent(error)):
+    if not (places or isinstance(error, tuple(ADVICE)) or _is_next_to_user_code(error)):
         return LabFaultError(error)
     lines = [f"{type(error).__name__}{': ' if what else ''}{clipped(what, 300)}"]
     for line, function, code in list(dict.fromkeys(places))[-6:]:
         lines += [f"  line {line}{function}", f"    {clipped((code or '').strip(), 120)}"]
+    lines += [clipped(str(note), 300) for note in getattr(error, "__notes__", [])[:3]]
     lines += [advice for kind, advice in ADVICE.items() if isinstance(error, kind)]
     return CodeError(
         "\n".join(lines), places[-1][0] if places else None, fatal=isinstance(error, MemoryError)
     )
 
 
-def _is_in_touch_with_agent(error: BaseException) -> bool:
-    """The loop and the base class can trip over whatever an agent has done to its attributes."""
+def _is_next_to_user_code(error: BaseException) -> bool:
+    """The lab's code next to a user's can trip over whatever that has stored or returned."""
     modules = [f.f_globals.get("__name__", "") for f, _ in traceback.walk_tb(error.__traceback__)]
     last = next((name for name in reversed(modules) if name.startswith("qlab.")), "")
-    return last.startswith(("qlab.agents.", "qlab.running."))
+    return last.startswith(
+        ("qlab.agents.", "qlab.running.", "qlab.world.walking", "qlab.world.look")
+    )
 
 
-def as_action(agent: Agent, action: Any, s: int) -> int:
+def as_action(agent: Agent, world: Table, s: int, action: Any) -> int:
     """Lets NumPy's integers through, and names anything else."""
-    if isinstance(action, Integral) and not isinstance(action, bool) and 0 <= int(action) <= 3:
+    actions = range(world.widths[s])
+    if isinstance(action, Integral) and not isinstance(action, bool) and int(action) in actions:
         return int(action)
+    known = some_of([f"{a} ({world.action_name(s, a)})" for a in actions])
     raise CodeError(
-        f"In {cell_name(s, agent.columns)} the agent chose the action {clipped(repr(action))}. "
-        "act must return, and next_action must be, 0, 1, 2 or 3: up, right, down, left.",
+        f"In {world.name(s)} the agent chose the action {clipped(repr(action))}. "
+        f"act must return, and next_action must be, one of self.actions(s): here {known}.",
         line_of(agent, "act") or line_of(agent, "learn"),
     )
 
 
-def table_of(agent: Agent, size: int) -> QTable:
-    """A copy of every state's four values, all of them checked."""
+def table_of(agent: Agent, world: Table) -> QTable:
+    """A copy of every state's values, all of them checked."""
     if type(agent).values in dict_tables.READERS:
-        _check_shape(agent, size)
-    table = [agent.values(s) for s in range(size)]
+        _check_shape(agent, world)
+    table = [agent.values(s) for s in range(world.size)]
     if (
         set(map(type, table)) == {list}
-        and set(map(len, table)) == {4}
+        and [*map(len, table)] == world.widths
         and set(map(type, chain.from_iterable(table))) == {float}
         and math.isfinite(sum(chain.from_iterable(table)))
     ):
         return [*map(list.copy, table)]
-    return [checked_row(agent, s) for s in range(size)]
+    return [checked_row(agent, world, s) for s in range(world.size)]
 
 
-def checked_row(agent: Agent, s: int, when: str = "") -> list[float]:
+def checked_row(agent: Agent, world: Table, s: int, when: str = "") -> list[float]:
     row: Any = None
-    line = line_of(agent, "values") or line_of(agent, "learn")
-    name = cell_name(s, agent.columns)
     try:
         row = agent.values(s)
         numbers = () if isinstance(row, Mapping) else row  # a dict would give its keys
-        up, right, down, left = (float(value + 0) for value in numbers)
+        values = [float(value + 0) for value in islice(numbers, world.widths[s] + 1)]
     except (TypeError, ValueError):
         if row is None and line_of(agent, "values"):
             raise
+        values = []
+    if len(values) != world.widths[s]:
         raise CodeError(
-            f"The table has the wrong shape{when}: {name} holds "
-            f"{clipped(repr(row), 60)}, not four numbers.",
-            line,
-        ) from None
-    for move, value in zip(MOVES, (up, right, down, left), strict=True):
+            f"The table has the wrong shape{when}: {world.name(s)} holds {clipped(repr(row), 60)}, "
+            f"not {counted(world.widths[s], 'number')}, one for each of self.actions(s).",
+            line_of(agent, "values") or line_of(agent, "learn"),
+        )
+    for a, value in enumerate(values):
         if not math.isfinite(value):
             kind = "NaN (not a number)" if math.isnan(value) else "infinity"
             raise CodeError(
-                f"Q({name}, {move}) became {kind}{when}. Check the update's signs and step size.",
+                f"{world.entry_name(s, a)} became {kind}{when}. "
+                "Check the update's signs and step size.",
                 line_of(agent, "learn"),
             )
-    return [up, right, down, left]
+    return values
+
+
+def is_sound(agent: Agent, world: Table, s: int) -> bool:
+    """A quick form of `checked_row`, for every step of a long run."""
+    try:
+        row = agent.values(s)
+        return len(row) == world.widths[s] and math.isfinite(sum(row))
+    except (TypeError, ValueError):
+        return False
 
 
 def line_of(agent: Agent, method: str) -> int | None:
@@ -117,19 +135,20 @@ def line_of(agent: Agent, method: str) -> int | None:
     return code.co_firstlineno if code and code.co_filename == FILENAME else None
 
 
-def _check_shape(agent: Agent, size: int) -> None:
+def _check_shape(agent: Agent, world: Table) -> None:
     Q: Any = getattr(agent, "Q", None)
+    size = world.size
     line = line_of(agent, "__init__") or line_of(agent, "learn")
     if isinstance(Q, Mapping):
-        if (key := dict_tables.stray_key(Q, size)) is not None:
+        if (key := dict_tables.stray_key(Q, world.widths)) is not None:
             raise CodeError(
                 f"The table has the key {clipped(repr(key))}, which the lab cannot read. Use "
-                f"Q[s][a] or Q[s, a], with s from 0 to {size - 1} and a from 0 to 3.",
+                f"Q[s][a] or Q[s, a], with s from 0 to {size - 1} and a from self.actions(s).",
                 line,
             )
     elif not hasattr(Q, "__len__") or len(Q) != size:
         found = f"has {len(Q)} rows" if hasattr(Q, "__len__") else f"is {clipped(repr(Q))}"
         raise CodeError(
-            f"The table has the wrong shape: Q {found}, and this grid needs {size} rows of 4.",
+            f"The table has the wrong shape: Q {found}, and this world needs {size} rows.",
             line,
         )

@@ -1,4 +1,4 @@
-"""A setting that an agent declares for itself."""
+"""A setting that an agent or a world declares for itself."""
 
 import sys
 from typing import Generic, TypeVar
@@ -7,7 +7,7 @@ Number = TypeVar("Number", bool, int, float)
 
 
 class Parameter(Generic[Number]):
-    """A setting of the agent's own, for /set, the controls and /compare.
+    """A setting of an agent's or a world's own, for /set, the controls and /compare.
 
     The default decides the kind: True or False makes a switch, and 5 a whole number.
     A trailing underscore is left out of the name, so `lambda_` is set as `lambda`.
@@ -17,10 +17,10 @@ class Parameter(Generic[Number]):
         self.default: Number = default
         self.low, self.high, self.help = low, high, help
         self.line = sys._getframe(1).f_lineno
-        # An agent gets its own copy of the value after its __init__. Until then it reads this one.
+        # An instance gets its own copy of the value after its __init__. Until then it reads this one.
         self.value: Number = default
         self.was_read = False
 
-    def __get__(self, agent: object, owner: type) -> Number:
+    def __get__(self, instance: object, owner: type) -> Number:
         self.was_read = True
         return self.value

@@ -1,6 +1,6 @@
-"""Mistakes in an agent's class that Python would let pass, or would report with no line.
+"""Mistakes in a user's class that Python would let pass, or would report with no line.
 
-They are looked for when code is applied or checked. A lab that was saved with one still opens.
+An agent's are looked for when code is applied or checked. A lab saved with one still opens.
 """
 
 import inspect
@@ -11,6 +11,7 @@ from qlab.agents.base import Agent
 from qlab.running.loading import FILENAME, Program
 from qlab.running.parameter import Parameter
 from qlab.text.errors import CodeError
+from qlab.world.base import World
 
 # The methods that the lab calls, with the arguments that follow `self`.
 METHODS = {
@@ -22,11 +23,12 @@ METHODS = {
     "best_move": "s",
     "values": "s",
 }
+WORLD_METHODS = {"actions": "state", "outcomes": "state, action", "place": "state", "__init__": ""}
 OFTEN_MISSPELT = list(METHODS)[:5]  # a name that is like the others is usually a helper's
 
 
 def review_class(program: Program) -> None:
-    cls = program.agent_class
+    cls = program.main_class
     own = {
         name: member
         for owner in reversed(cls.__mro__)
@@ -37,11 +39,29 @@ def review_class(program: Program) -> None:
     used = {name for f in (*own.values(), *outside.values()) for name in f.__code__.co_names}
     for name, function in own.items():
         if name in METHODS:
-            _check_arguments(name, function)
+            _check_arguments(name, function, METHODS[name])
         elif name not in used and (meant := _meant_by(name, cls)):
             raise _at(function, f"The lab never calls {name}. Did you mean {meant}?")
     for name in outside.keys() & METHODS.keys() - used - own.keys():
         raise _at(outside[name], f"{name} is outside the class. Indent it to make it a method.")
+    _review_parameters(cls)
+
+
+def review_world(cls: type[World]) -> None:
+    for name, arguments in WORLD_METHODS.items():
+        method = getattr(cls, name)
+        is_missing = name in ("actions", "outcomes") and method is getattr(World, name)
+        if is_missing or not callable(method):
+            raise CodeError(f"The world needs a method: def {name}(self, {arguments}):")
+        if isinstance(inspect.getattr_static(cls, name), FunctionType):
+            _check_arguments(name, method, arguments)
+    for name in ("start", "states"):
+        if isinstance(method := getattr(cls, name, None), FunctionType):
+            raise _at(method, f"{name} is a value and not a method. Write {name} = …")
+    _review_parameters(cls)
+
+
+def _review_parameters(cls: type) -> None:
     for name, value in vars(cls).items():
         if isinstance(value, tuple) and value and isinstance(value[0], Parameter):
             raise at_line(value[0].line, f"Remove the comma after the Parameter {name}.")
@@ -49,8 +69,8 @@ def review_class(program: Program) -> None:
             raise at_line(value.line, f"The limits of the Parameter {name} must be finite.")
 
 
-def review_agent(agent: Agent) -> None:
-    for name, value in vars(agent).items():
+def review_instance(made: Agent | World) -> None:
+    for name, value in vars(made).items():
         if isinstance(value, Parameter):
             raise at_line(
                 value.line,
@@ -76,8 +96,8 @@ def _meant_by(name: str, cls: type[Agent]) -> str:
     return "".join(get_close_matches(name.lower(), unwritten, n=1, cutoff=0.8))
 
 
-def _check_arguments(name: str, function: FunctionType) -> None:
-    arguments = ["self", *filter(None, METHODS[name].split(", "))]
+def _check_arguments(name: str, function: FunctionType, expected: str) -> None:
+    arguments = ["self", *filter(None, expected.split(", "))]
     signature = inspect.signature(function)
     try:
         signature.bind(*arguments)

@@ -1,9 +1,10 @@
 """Every number that /set can change, declared once for commands, help and sliders."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from qlab.running.loading import ON_THE_AGENT, Program
 from qlab.running.review import at_line
+from qlab.running.user_file import UserFile
 from qlab.text.errors import LabError, clipped, listed, suggestion
 from qlab.text.numbers import Range, exact
 from qlab.wire.messages import Knob
@@ -40,6 +41,10 @@ class Setting:
         if (word := SWITCH_WORDS.get(text.lower(), text)) not in ("0", "1"):
             raise LabError(f'{self.name} is on or off, not "{clipped(text)}".')
         return int(word)
+
+    def fitting(self, value: float | None) -> float:
+        """A value that was chosen for other code may not suit this setting."""
+        return value if value is not None and value in self.range else self.default
 
     def show(self, value: float) -> str:
         return ("on" if value else "off") if self.switch else exact(value)
@@ -90,12 +95,14 @@ RULES = _table(
 )
 
 
-def parameters_of(program: Program) -> dict[str, Setting]:
-    """The settings that an agent declares. One that its __init__ reads needs a fresh agent."""
-    found = {}
+def parameters_of(program: UserFile) -> dict[str, Setting]:
+    """The settings that a file declares. One that its __init__ reads needs a fresh start."""
+    # A world's file has no wind or rewards from the lab, so it may use those names itself.
+    is_agent = program.role == "agent"
+    found, taken = {}, {*SETTINGS, *RULES} if is_agent else {*SETTINGS, "cap"} - {"slip"}
     for name, declared in program.parameters.items():
         default = declared.default
-        if name in SETTINGS | RULES:
+        if name in taken:
             raise at_line(
                 declared.line, f'"{name}" is one of the lab\'s own settings. Rename that Parameter.'
             )
@@ -118,16 +125,24 @@ def parameters_of(program: Program) -> dict[str, Setting]:
     return found
 
 
+def settable(program: Program, rules: dict[str, Setting], has_wind: bool) -> dict[str, Setting]:
+    """Every setting of this agent, in a world with these rules."""
+    own = parameters_of(program)
+    if shared := own.keys() & rules.keys():
+        raise LabError(
+            f"The agent and the world both have a Parameter called {min(shared)}. Rename one."
+        )
+    return {n: s for n, s in SETTINGS.items() if has_wind or n != "slip"} | rules | own
+
+
 def resolve(program: Program, chosen: dict[str, float]) -> dict[str, float]:
     """The lab's defaults, then the agent's own, then whatever was chosen and fits this agent."""
     values = {}
     for name, setting in (SETTINGS | parameters_of(program)).items():
-        default = setting.default
-        if name in ON_THE_AGENT:
-            default = setting.range.check(getattr(program.agent_class, name, default), name)
-        value = chosen.get(name, default)
-        fits = setting.range.low <= value <= setting.range.high
-        values[name] = value if fits and not (setting.range.whole and value % 1) else default
+        if name in ON_THE_AGENT and hasattr(program.main_class, name):
+            default = setting.range.check(getattr(program.main_class, name), name)
+            setting = replace(setting, default=default)
+        values[name] = setting.fitting(chosen.get(name))
     return values
 
 

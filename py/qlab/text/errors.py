@@ -9,12 +9,23 @@ class LabError(Exception):
 
 
 class CodeError(LabError):
-    """A mistake in an agent's file, with the line to mark if there is one."""
+    """A mistake in a user's file, with the line to mark if there is one."""
 
     def __init__(self, message: str, line: int | None = None, *, fatal: bool = False) -> None:
         super().__init__(message)
         self.line = line
         self.fatal = fatal  # the interpreter should be replaced
+
+
+class WorldError(CodeError):
+    """A mistake in a world's file. Any other CodeError is in the agent's."""
+
+    @classmethod
+    def at(cls, method: object, message: str) -> "WorldError":
+        """On the line that defines a method."""
+        code = getattr(method, "__code__", None)
+        line = code and code.co_firstlineno
+        return cls(f"{message}\n  line {line}, in {code.co_name}" if code else message, line)
 
 
 class LabFaultError(CodeError):
@@ -50,7 +61,7 @@ def listed(words: Iterable[str], last: str = "or") -> str:
 
 def some_of(names: list[str]) -> str:
     """`A1, B1, C1, D1, E1 and 7 more`."""
-    return listed(names[:5] + [f"{len(names) - 5} more"] * (len(names) > 5), "and")
+    return listed([*names[:5], f"{len(names) - 5:,} more"] if names[5:] else names, "and")
 
 
 def suggestion(word: str, options: Iterable[str], prefix: str = "") -> str:

@@ -3,6 +3,8 @@
 import math
 import re
 from dataclasses import dataclass
+from numbers import Real
+from typing import Any
 
 from qlab.text.errors import LabError, clipped
 
@@ -23,6 +25,10 @@ class Range:
         kind = "a whole number" if self.whole else "a number"
         return f"{kind} from {exact(self.low, ',')} to {exact(self.high, ',')}"
 
+    def __contains__(self, value: Any) -> bool:
+        is_within = isinstance(value, int | float | Real) and self.low <= value <= self.high
+        return is_within and not (self.whole and value % 1)
+
     def read(self, text: str, name: str) -> float:
         """Takes `0,5`, `.5`, `50%`, `1/2`, a typographic minus and, if whole, `10,000`."""
         typed = text.strip().lower().translate(MINUS_SIGNS)
@@ -34,9 +40,9 @@ class Range:
         return self.check(_number(typed.replace(",", ".")), name, f'"{clipped(text)}"')
 
     def check(self, value: float, name: str, typed: str = "") -> float:
-        if not self.low <= value <= self.high or (self.whole and value != int(value)):
-            raise LabError(f"{name} takes {self}, not {typed or value}.")
-        return int(value) if self.whole else value + 0.0  # adding 0.0 turns -0.0 into 0.0
+        if value not in self:
+            raise LabError(f"{name} takes {self}, not {typed or clipped(repr(value))}.")
+        return int(value) if self.whole else float(value) + 0.0  # adding 0.0 turns -0.0 into 0.0
 
 
 def _number(text: str) -> float:

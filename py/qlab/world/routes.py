@@ -1,34 +1,83 @@
-"""Shortest routes through a world, without slips."""
+"""Routes through a world that has them, without slips."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
-from qlab.world.grid.rules import Landing, World
+from qlab.world.policy import Moves, best_moves
+from qlab.world.table import Outcome, Table
 
 
-def route(
-    world: World, moves: Callable[[int], Iterable[int]], arrives: Callable[[Landing], bool]
-) -> list[Landing] | None:
+@dataclass
+class Path:
+    outcome: str  # goal, trap or loop
+    steps: list[Outcome]
+    states: list[int]  # the start first
+
+
+def route(world: Table, moves: Moves, arrives: Callable[[Outcome], bool]) -> list[Outcome] | None:
     """Breadth-first search from the start, using only the moves allowed in each state."""
-    came_by: dict[int, tuple[int, Landing] | None] = {world.start: None}
+    came_by: dict[int, tuple[int, Outcome] | None] = {world.start: None}
     queue = [world.start]
     for s in queue:
         for a in moves(s):
-            landing = world.landings[s][a]
-            if arrives(landing):
-                found = [landing]
+            step = world.usual(s, a)
+            if arrives(step):
+                found = [step]
                 while before := came_by[s]:
-                    s, landing = before
-                    found.append(landing)
+                    s, step = before
+                    found.append(step)
                 return found[::-1]
-            if not landing.done and landing.s2 not in came_by:
-                came_by[landing.s2] = s, landing
-                queue.append(landing.s2)
+            if not step.done and step.s2 not in came_by:
+                came_by[step.s2] = s, step
+                queue.append(step.s2)
     return None
 
 
 @lru_cache(maxsize=4)
-def shortest(world: World) -> int | None:
+def shortest(world: Table) -> int | None:
     """The fewest steps from the start to a goal, or None if no route leads to one."""
-    found = route(world, lambda s: range(4), lambda to: to.done and world.is_goal(to.s2))
+    found = world.has_routes and route(world, lambda s: range(world.widths[s]), world.is_goal)
     return len(found) if found else None
+
+
+def greedy_path(
+    world: Table, values: Callable[[int], Sequence[float]], tries: Sequence[Sequence[int]]
+) -> Path:
+    """Follows the best moves without slips.
+
+    The agent breaks ties at random, so where tied moves that it has tried lead to an ending, the
+    path takes those. Untried ties get no such help: that would be reading the map for it.
+    """
+
+    def known(s: int) -> list[int]:
+        best = best_moves(values(s))
+        return best if len(best) == 1 else [a for a in best if tries[s][a]]
+
+    steps = route(world, known, lambda step: step.done)
+    return _path(world, steps or _walk(world, lambda s: known(s) or best_moves(values(s))))
+
+
+def policy_path(world: Table, moves: Moves) -> Path:
+    """Follows a policy without slips. Among tied moves it takes those that lead to a goal."""
+    steps = (
+        route(world, moves, world.is_goal)
+        or route(world, moves, lambda step: step.done)
+        or _walk(world, moves)
+    )
+    return _path(world, steps)
+
+
+def _walk(world: Table, moves: Moves) -> list[Outcome]:
+    """Takes each state's first move until an ending or a state that was seen before."""
+    s, seen, steps = world.start, set(), list[Outcome]()
+    while s not in seen and not (steps and steps[-1].done):
+        seen.add(s)
+        steps.append(world.usual(s, moves(s)[0]))
+        s = steps[-1].s2
+    return steps
+
+
+def _path(world: Table, steps: list[Outcome]) -> Path:
+    outcome = "loop" if not steps[-1].done else "goal" if world.is_goal(steps[-1]) else "trap"
+    return Path(outcome, steps, [world.start, *(step.s2 for step in steps)])

@@ -86,7 +86,7 @@ def _settings_read(
 
     with redirect_stdout(io.StringIO()):
         program, began = Program(source), monotonic()
-        program.agent_class.__getattribute__ = watched  # type: ignore[method-assign]
+        program.main_class.__getattribute__ = watched  # type: ignore[method-assign]
         # Short episodes, for an agent that learns only when one is over.
         run = _run(program, read_map(map).with_rule("cap", 20), dict(settings))
         run.play(MAX_STEPS, watch=is_enough)

@@ -162,7 +162,7 @@ def _is_stock_rule(program: Program, lines: list[Line]) -> bool:
 
 
 def _first_line(program: Program) -> int:
-    code = getattr(program.agent_class.learn, "__code__", None)
+    code = getattr(program.main_class.learn, "__code__", None)
     return code.co_firstlineno if code else 0
 
 

@@ -5,7 +5,7 @@ from qlab.course.checking.exercises import mistakes_of, read_exercise
 from qlab.course.checking.student import Student
 from qlab.running.loading import Program
 from qlab.running.mistakes import table_of
-from qlab.running.review import review_agent, review_class
+from qlab.running.review import review_class, review_instance
 
 ANY_SETTINGS = {"alpha": 0.5, "gamma": 0.9, "epsilon": 0.1, "q0": 0}
 
@@ -17,7 +17,7 @@ def check(
     student, program = Student(source, parameters or {}), Program(source, seed)
     review_class(program)
     agent = program.create(2, 3, student.parameters | ANY_SETTINGS | {"seed": seed})
-    review_agent(agent)
+    review_instance(agent)
     table_of(agent, 6)
     if not exercise:
         return []

@@ -11,6 +11,7 @@ from qlab.world.grid.reading import read_map
 GRIDS = (
     *("small", "medium", "maze", "mouse", "book", "cliff", "windy"),
     *("dyna", "shortcut", "lake", "lake8", "bandit", "casino"),
+    *("jumps", "corners", "blocking", "exits"),
 )
 
 
@@ -26,7 +27,7 @@ def random_maze(size: int, seed: int) -> Map:
     floor, trail = {start}, [start]
     while trail:
         row, column = trail[-1]
-        ahead = [(row + 2 * down, column + 2 * right) for down, right in OFFSETS]
+        ahead = [(row + 2 * down, column + 2 * right) for down, right in OFFSETS[:4]]
         ahead = [to for to in ahead if min(to) >= 0 and max(to) < size and to not in floor]
         if ahead:
             to = ahead[int(rng.random() * len(ahead))]

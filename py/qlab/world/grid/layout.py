@@ -136,7 +136,7 @@ def _entry(line: Line, keys: Collection[str]) -> Entry | None:
     if not re.match(rf'(?i)[\t,;"]*(?:{key})"?[\t,;]', line.text):
         key = rf"(?:{key})(?={GAP}[-−–—+]?\.?\d)"
     match = re.fullmatch(r"(.*?)[:=](.*)", line.words) or re.fullmatch(
-        rf"(?i)({key}|after{GAP}\d+(?: episodes?)?){GAP}(.*)", line.words
+        rf"(?i)({key}|after{GAP}\d+(?:{GAP}(?:episode|step)s?)?){GAP}(.*)", line.words
     )
     return match and Entry(line.number, " ".join(match[1].lower().split()), match[2].strip())
 

@@ -37,15 +37,20 @@ class Payout:
     reward: float
     ends: bool = False
     sd: float = 0.0
+    jump: str = ""  # the cell that every move from here leads to. The reward is for that move.
 
 
 @dataclass(frozen=True)
 class Change:
-    """A cell that turns into something else after a number of episodes."""
+    """A cell that turns into something else after a number of episodes, or of steps."""
 
     after: int
     s: int
     letter: str
+    in_steps: bool = False
+
+    def is_due(self, episodes: int, steps: int) -> bool:
+        return self.after <= (steps if self.in_steps else episodes)
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,9 @@ class Map:
     trap: float = -1.0
     cliff: float = -100.0
     cap: int = 100
+    bump: float | None = None  # the reward for a move that is blocked
+    king: bool = False  # there are diagonal moves too
+    exits: bool = False  # an ending is stood on, and pays when its one action is taken
     updraft: tuple[int, ...] = ()
     letters: dict[str, Payout] = field(default_factory=dict)
     changes: tuple[Change, ...] = ()
@@ -102,15 +110,15 @@ class Map:
             return letter
         raise LabError(f'A cell can be {listed([*KINDS, *self.letters])}, not "{clipped(kind)}".')
 
-    def after(self, episodes: int) -> "Map":
-        """The map as it stands once that many episodes are over."""
-        due = [change for change in self.changes if change.after <= episodes]
+    def after(self, episodes: int, steps: int) -> "Map":
+        """The map as it stands after that much play."""
+        due = [change for change in self.changes if change.is_due(episodes, steps)]
         result = self
         for change in due:
             result = result._with([change.s], change.letter)
         return result
 
-    def painted(self, states: list[int], letter: str, episodes: int) -> "Map":
+    def painted(self, states: list[int], letter: str, episodes: int, steps: int) -> "Map":
         """The user's paint wins over changes that have already happened to those cells."""
         if letter == "S" and len(states) > 1:
             raise LabError("A map has one start, so name one cell.")
@@ -118,10 +126,23 @@ class Map:
         if letter != "S" and start in states:
             raise LabError(f"{self.name(start)} is the start. Put the start somewhere else first.")
         kept = tuple(
-            c for c in self.changes if c.s not in states or (c.after > episodes and letter != "S")
+            c
+            for c in self.changes
+            if c.s not in states or not (c.is_due(episodes, steps) or letter == "S")
         )
         cleared = self._with([start], ".") if letter == "S" else self
-        return replace(cleared._with(states, letter), changes=kept)
+        return replace(cleared._with(states, letter), changes=kept).checked()
+
+    def checked(self) -> "Map":
+        """An agent's table cannot change its shape in the middle of a run."""
+        for change in self.changes if self.exits else ():
+            letters = self.cells[change.s], change.letter
+            if len({letter != "#" and self.payouts[letter].ends for letter in letters}) > 1:
+                raise LabError(
+                    f"With endings: exit, a change cannot make or remove an ending, as it would at "
+                    f"{self.name(change.s)}."
+                )
+        return self
 
     def resized(self, height: int, width: int) -> "Map":
         """Adds floor, or cuts cells off, at the bottom and on the right."""
@@ -130,6 +151,10 @@ class Map:
         if "S" not in "".join(rows):
             start = self.name(self.cells.index("S"))
             raise LabError(f"That would cut off the start at {start}. Move the start first.")
+        for letter, pay in self.letters.items():
+            row, column = divmod(self.state(pay.jump) if pay.jump else 0, self.columns)
+            if row >= height or column >= width:
+                raise LabError(f"That would cut off {pay.jump}, where {letter} jumps to.")
         places = [(change, *divmod(change.s, self.columns)) for change in self.changes]
         return replace(
             self,
@@ -152,14 +177,22 @@ class Map:
         lines += self.rows
         numbers = {key: getattr(self, key) for key in RULES} | self.settings
         lines += [f"{k}: {exact(v)}" for k, v in numbers.items() if v != getattr(Map, k, None)]
+        if self.bump is not None:
+            lines.append(f"bump: {exact(self.bump)}")
+        if self.king:
+            lines.append("moves: king")
+        if self.exits:
+            lines.append("endings: exit")
         if self.updraft:
             lines.append(f"updraft: {' '.join(map(str, self.updraft))}")
         for letter, pay in self.letters.items():
             spread = f" sd {exact(pay.sd)}" if pay.sd else ""
-            lines.append(f"{letter}: {'end' if pay.ends else 'pay'} {exact(pay.reward)}{spread}")
+            verb = f"jump {pay.jump} pay" if pay.jump else "end" if pay.ends else "pay"
+            lines.append(f"{letter}: {verb} {exact(pay.reward)}{spread}")
         for change in self.changes:
             kind = KIND_NAMES.get(change.letter, change.letter)
-            lines.append(f"after {change.after}: {self.name(change.s)} {kind}")
+            unit = " steps" if change.in_steps else ""
+            lines.append(f"after {change.after}{unit}: {self.name(change.s)} {kind}")
         return "\n".join(lines) + "\n"
 
     def _with(self, states: Iterable[int], letter: str) -> "Map":

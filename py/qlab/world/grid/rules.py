@@ -1,85 +1,127 @@
-"""The world's rules: where a move leads and what it pays.
+"""A map's rules: where a move leads and what it pays. They make the same table as any world's."""
 
-One table holds them all. The simulator draws from it and the solver sums over it.
-"""
+from functools import cached_property, lru_cache
+from itertools import product
 
-import math
-from dataclasses import dataclass, replace
-from random import Random
-
-from qlab.text.cells import OFFSETS
+from qlab.text.cells import MOVES, OFFSETS, cell_name, move_named, turned
+from qlab.text.numbers import counted
 from qlab.world.grid.map import Map
+from qlab.world.table import Choices, Outcome, Table
+
+EXIT = ("exit",)
+Landing = tuple[int, float, float, str, int]  # s2, reward, sd, ending and via, as in an Outcome
 
 
-@dataclass(slots=True)
-class Landing:
-    """The result of a move, once the wind has had its say."""
+class GridTable(Table):
+    has_routes = True
 
-    moved: int  # the direction really taken
-    entered: int  # the cell walked into
-    s2: int  # where the agent is afterwards: that cell, or the start after a cliff
-    reward: float
-    done: bool
-    sd: float
-
-
-class World:
-    def __init__(self, map: Map, slip: float) -> None:
-        self.map = map
-        self.slip = slip
-        self.start = map.cells.index("S")
-        self.size = len(map.cells)
-        # The states that the agent can stand on.
-        self.states = [
-            s for s, c in enumerate(map.cells) if c not in "#C" and not map.payouts[c].ends
-        ]
+    def __init__(self, drawn: Map, slip: float, episodes: int = 0, steps: int = 0) -> None:
+        self.drawn, self.slip = drawn, slip
+        map = self.map = drawn.after(episodes, steps)  # with the changes that are due
+        self.moves = MOVES[: 8 if map.king else 4]
+        by_letter = {c: EXIT * map.exits if p.ends else self.moves for c, p in map.payouts.items()}
+        by_letter |= {"#": (), "C": ()}
+        keys, names = _cells(len(map.rows), map.columns)
+        actions, start = [by_letter[letter] for letter in map.cells], map.cells.index("S")
+        super().__init__(keys, names, actions, self._choices, {start: 1.0}, map.cap)
+        self.shape, self.spare_width = (len(map.rows), map.columns), len(self.moves)
+        self.goals = map.goals
+        self.episode_changes = frozenset(c.after for c in drawn.changes if not c.in_steps)
+        self.step_changes = frozenset(c.after for c in drawn.changes if c.in_steps)
         # The chance of each quarter turn: none, to the left, to the right.
         turns = [(1 - slip, 0), (slip / 2, -1), (slip / 2, 1)]
-        # odds[a] lists (probability, direction taken); landings[s][direction] is the result.
-        self.odds = [[(p, (a + turn) % 4) for p, turn in turns if p > 0] for a in range(4)]
-        self.landings: list[list[Landing]] = [[] for _ in map.cells]
-        for s in self.states:
-            self.landings[s] = [self.land(s, moved) for moved in range(4)]
+        # odds[a] lists (probability, direction taken).
+        self.odds = [
+            [(p, turned(a, turn)) for p, turn in turns if p > 0] for a in range(len(self.moves))
+        ]
 
-    def transitions(self, s: int, a: int) -> list[tuple[float, Landing]]:
-        """P(s′ | s, a): everything that move a can lead to, with its probability."""
-        return [(p, self.landings[s][moved]) for p, moved in self.odds[a]]
-
-    def step(self, s: int, a: int, rng: Random) -> Landing:
-        """Plays move a in state s."""
-        if self.slip:
-            chance = rng.random()
-            for p, a in self.odds[a]:  # noqa: B007, B020 - a becomes the direction taken
-                chance -= p
-                if chance < 0:
-                    break
-        landing = self.landings[s][a]
-        if landing.sd:
-            return replace(landing, reward=landing.reward + landing.sd * gaussian(rng))
-        return landing
+    def _choices(self, s: int) -> Choices:
+        if self.actions[s] == EXIT:
+            letter = self.map.cells[s]
+            pay = self.map.payouts[letter]
+            return Choices([1], [1.0], [s], [pay.reward], [pay.sd], [letter], [s])
+        landings = [self.land(s, moved) for moved in range(len(self.moves))]
+        outcomes = [(p, *landings[moved]) for turns in self.odds for p, moved in turns]
+        return Choices([*map(len, self.odds)], *zip(*outcomes, strict=True))
 
     def land(self, s: int, moved: int) -> Landing:
+        """The result of a move, after any slip."""
+        map, left = self.map, self.map.payouts[self.map.cells[s]]
+        if left.jump:  # a wall on the far cell stops it, as it would any move
+            via = s if map.cells[map.state(left.jump)] == "#" else map.state(left.jump)
+        else:
+            via = self._reached(s, moved)
+        letter = map.cells[via]
+        pay = map.payouts[letter]
+        if left.jump:
+            reward, sd = left.reward, left.sd
+        elif via == s and map.bump is not None:
+            reward, sd = map.bump, 0.0
+        elif pay.jump or (pay.ends and map.exits):  # these cells pay when they are left
+            reward, sd = map.step, 0.0
+        else:
+            reward, sd = pay.reward, pay.sd
+        ending = letter if pay.ends and not map.exits else ""
+        return self.start if letter == "C" else via, reward, sd, ending, via
+
+    def _reached(self, s: int, moved: int) -> int:
         """Walls and edges stop a move. The updraft of the column left is added to it."""
-        map = self.map
-        cells, columns = map.cells, map.columns
-        down, right = OFFSETS[moved]
-        column = s % columns
-        if map.updraft:
-            down -= map.updraft[column]
-        if right and 0 <= column + right < columns and cells[s + right] != "#":
-            s += right
-        stride = columns if down > 0 else -columns
-        for _ in range(abs(down)):
-            if 0 <= s + stride < self.size and cells[s + stride] != "#":
-                s += stride
-        payout = map.payouts[cells[s]]
-        s2 = self.start if cells[s] == "C" else s
-        return Landing(moved, s, s2, payout.reward, payout.ends, payout.sd)
+        cells, (rows, columns) = self.map.cells, self.shape
+        (row, column), (down, right) = divmod(s, columns), OFFSETS[moved]
+        if self.map.updraft and (lift := self.map.updraft[column]):
+            down -= lift
+            parts = [(0, right)] + [(1 if down > 0 else -1, 0)] * abs(down)
+        else:
+            parts = [(down, right)]
+        for down, right in parts:
+            r, c = row + down, column + right
+            if 0 <= r < rows and 0 <= c < columns and cells[r * columns + c] != "#":
+                row, column = r, c
+        return row * columns + column
 
-    def is_goal(self, s: int) -> bool:
-        return self.map.cells[s] in self.map.goals
+    @cached_property
+    def calm(self) -> "GridTable":
+        """The same map without slips."""
+        return GridTable(self.map, 0.0) if self.slip else self
+
+    def usual(self, s: int, a: int) -> Outcome:
+        return self.calm.outcomes(s)[a][0]
+
+    def at(self, episodes: int, steps: int) -> "GridTable":
+        is_same = self.drawn.after(episodes, steps).rows == self.map.rows
+        return self if is_same else GridTable(self.drawn, self.slip, episodes, steps)
+
+    def state(self, typed: str) -> int:
+        return self.map.state(typed)
+
+    def action(self, s: int, typed: str) -> int:
+        return super().action(s, move_named(typed))
+
+    def action_name(self, s: int, a: int) -> str:
+        return (self.actions[s] or self.moves)[a]
+
+    def taken(self, s: int, a: int, outcome: Outcome) -> int:
+        return a if self.actions[s] == EXIT else self.odds[a][outcome.branch][1]
+
+    def events(self, s: int, a: int, outcome: Outcome) -> list[str]:
+        map, events = self.map, []
+        if map.payouts[map.cells[s]].jump:
+            events.append(f"Every move from {self.name(s)} jumps to {self.name(outcome.via)}.")
+        elif self.actions[s] != EXIT:
+            if (moved := self.taken(s, a, outcome)) != a:
+                events.append(f"The wind made it slip {MOVES[moved]}.")
+            if map.updraft and (lift := map.updraft[s % map.columns]):
+                events.append(f"The updraft added {counted(lift, 'cell')}.")
+            if outcome.via == s:
+                events.append("The way was blocked, so it stayed put.")
+        if outcome.via != outcome.s2:
+            events.append(f"It fell off the cliff at {self.name(outcome.via)}: back to the start.")
+        elif outcome.done:
+            events.append("It reached a goal." if self.is_goal(outcome) else "It fell into a trap.")
+        return events
 
 
-def gaussian(rng: Random) -> float:
-    """Box and Muller's method: only `random()` gives the same numbers in every Python."""
-    return math.sqrt(-2 * math.log(1 - rng.random())) * math.cos(math.tau * rng.random())
+@lru_cache(maxsize=4)
+def _cells(rows: int, columns: int) -> tuple[list[tuple[int, int]], list[str]]:
+    names = [cell_name(s, columns) for s in range(rows * columns)]
+    return [*product(range(rows), range(columns))], names

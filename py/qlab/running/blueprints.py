@@ -1,0 +1,199 @@
+"""A world as it is chosen, set and stored: a map, or a file of Python. Either makes a table."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from random import Random
+from typing import Any, Protocol, Self
+
+from qlab.running.loading import ON_THE_AGENT
+from qlab.running.mistakes import reporting_mistakes
+from qlab.running.review import review_instance, review_world
+from qlab.running.settings import RULES, SETTINGS, Setting, parameters_of
+from qlab.running.user_file import Code, OtherRoleError, UserFile
+from qlab.text.errors import CodeError, LabError, LabFaultError, WorldError, clipped
+from qlab.world.base import World
+from qlab.world.grid.builtin import GRIDS, builtin_map
+from qlab.world.grid.map import Map
+from qlab.world.grid.reading import MAX_TITLE, read_map
+from qlab.world.grid.rules import GridTable
+from qlab.world.table import Table
+from qlab.world.textbook import TEXTBOOK, builtin_world
+from qlab.world.walking import table_of_world
+
+WORLDS = (*GRIDS, *TEXTBOOK)
+
+
+class Blueprint(Protocol):
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def settings(self) -> dict[str, float]:
+        """The lab's settings that this world sets while it is on show."""
+
+    @property
+    def rules(self) -> dict[str, Setting]:
+        """Its own settings: the cap, and a map's rewards or a file's parameters."""
+
+    @property
+    def values(self) -> dict[str, float]:
+        """The value of each of its rules."""
+
+    @property
+    def has_wind(self) -> bool:
+        """The lab's `slip` setting applies to it."""
+
+    @property
+    def stored(self) -> dict[str, Any]:
+        """What `from_stored` makes it again from. It is JSON, unless a class was given."""
+
+    def with_values(self, values: Mapping[str, float]) -> Self: ...
+
+    def table(self, settings: Mapping[str, float]) -> Table:
+        """Of the lab's settings, only `slip` and `seed` matter."""
+
+
+@dataclass(frozen=True)
+class MapWorld:
+    map: Map
+    has_wind = True
+
+    @property
+    def title(self) -> str:
+        return self.map.title
+
+    @property
+    def settings(self) -> dict[str, float]:
+        return self.map.settings
+
+    @property
+    def rules(self) -> dict[str, Setting]:
+        return RULES
+
+    @property
+    def values(self) -> dict[str, float]:
+        return {name: getattr(self.map, name) for name in RULES}
+
+    @property
+    def stored(self) -> dict[str, Any]:
+        return {"map": self.map.text}
+
+    def with_values(self, values: Mapping[str, float]) -> Self:
+        changes: dict[str, Any] = dict(values)
+        return replace(self, map=replace(self.map, **changes))
+
+    def table(self, settings: Mapping[str, float]) -> GridTable:
+        return GridTable(self.map, settings["slip"])
+
+
+@dataclass(frozen=True)
+class CodedWorld:
+    """Making one runs no code. Asking it anything but `stored` does."""
+
+    source: Code
+    chosen: dict[str, float] = field(default_factory=dict)  # the rules that the user has set
+    has_wind = False
+
+    @property
+    def title(self) -> str:
+        return _declared(self.source).title
+
+    @property
+    def settings(self) -> dict[str, float]:
+        return _declared(self.source).settings
+
+    @property
+    def rules(self) -> dict[str, Setting]:
+        return _declared(self.source).rules
+
+    @property
+    def values(self) -> dict[str, float]:
+        return {name: rule.fitting(self.chosen.get(name)) for name, rule in self.rules.items()}
+
+    @property
+    def stored(self) -> dict[str, Any]:
+        return {"source": self.source, "chosen": self.chosen}
+
+    def with_values(self, values: Mapping[str, float]) -> Self:
+        return replace(self, chosen=self.chosen | dict(values))
+
+    def table(self, settings: Mapping[str, float]) -> Table:
+        values = tuple(self.values.items())
+        usual = _walked(self.source, values, 1)
+        return _walked(self.source, values, int(settings["seed"])) if usual.is_drawn else usual
+
+
+def builtin(name: str) -> MapWorld | CodedWorld:
+    return MapWorld(builtin_map(name)) if name in GRIDS else CodedWorld(builtin_world(name))
+
+
+def from_stored(stored: Mapping[str, Any]) -> MapWorld | CodedWorld:
+    if "map" in stored:
+        return MapWorld(_read_map(stored["map"]))
+    return CodedWorld(stored["source"], stored["chosen"])
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What a world's class says of itself."""
+
+    title: str
+    settings: dict[str, float]
+    rules: dict[str, Setting]
+
+
+_read_map = lru_cache(maxsize=4)(read_map)
+
+
+@lru_cache(maxsize=32)
+def _declared(source: Code) -> Declared:
+    with _in_the_world():
+        file = UserFile("world", source, 1)
+        cls = file.main_class
+        review_world(cls)
+        rules = {name: replace(s, restarts=True) for name, s in parameters_of(file).items()}
+        given = [name for name in ON_THE_AGENT if hasattr(cls, name)]
+        settings = {name: SETTINGS[name].range.check(getattr(cls, name), name) for name in given}
+        cap = replace(RULES["cap"], default=RULES["cap"].range.check(cls.cap, "cap"))
+        title = clipped(str(cls.__doc__ or "").strip().partition("\n")[0], MAX_TITLE)
+        return Declared(title.removesuffix("."), settings, rules | {"cap": cap})
+
+
+@lru_cache(maxsize=4)
+def _walked(source: Code, values: tuple[tuple[str, float], ...], seed: int) -> Table:
+    """The file runs afresh, so that nothing is left over from another seed or another value."""
+    with _in_the_world():
+        file, rng = UserFile("world", source, seed), Random(f"drawn{seed}")
+        unused = rng.getstate(), file.generator_states()
+
+        def make() -> World:
+            world: World = file.main_class.__new__(file.main_class)
+            world.rng = rng
+            file.main_class.__init__(world)
+            return world
+
+        world = file.instance(make, dict(values))
+        review_instance(world)
+        table = table_of_world(world, int(dict(values)["cap"]))
+        # A file can draw from a shared generator as it loads. A class that was given has loaded.
+        may_have_drawn = bool(file.source and file.generators)
+        table.is_drawn = may_have_drawn or repr(unused) != repr(
+            (rng.getstate(), file.generator_states())
+        )
+        return table
+
+
+@contextmanager
+def _in_the_world() -> Iterator[None]:
+    """Whatever goes wrong is a mistake in the world's file."""
+    try:
+        with reporting_mistakes():
+            yield
+    except (WorldError, LabFaultError, OtherRoleError):
+        raise
+    except CodeError as error:
+        raise WorldError(str(error), error.line, fatal=error.fatal) from error.__cause__
+    except LabError as error:
+        raise WorldError(str(error)) from None

@@ -1,0 +1,52 @@
+"""What every world's file starts from."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Normal:
+    """A reward that is drawn from a normal distribution each time that it is paid."""
+
+    mean: float
+    sd: float = 1.0
+
+    def draw(self, rng: Random) -> float:
+        """Box and Muller's method: only `random()` gives the same numbers in every Python."""
+        size = math.sqrt(-2 * math.log(1 - rng.random()))
+        return self.mean + self.sd * (size * math.cos(math.tau * rng.random()))
+
+
+Outcomes = Iterable[tuple[float, Any, float | Normal]]  # (chance, next state, reward)
+
+
+class World:
+    """Write a subclass with `start`, `actions` and `outcomes`.
+
+    States and actions are any hashable values, such as numbers, text or tuples.
+    """
+
+    start: Any  # a state, or a dict of states and their chances
+    states: Iterable[Any] = ()  # optional: their order, and any that the start cannot reach
+    cap = 100  # the most steps in an episode
+    rng: Random  # for a world that is drawn afresh in each run. The lab sets it before __init__.
+
+    # alpha, gamma and epsilon can be set here too. They apply while this world is on show.
+
+    def __init__(self) -> None:
+        """Override this to work something out from `self.rng` or from a Parameter."""
+
+    def actions(self, state: Any) -> Iterable[Any]:
+        """What the agent can do. A state with no actions ends the episode."""
+        raise NotImplementedError
+
+    def outcomes(self, state: Any, action: Any) -> Outcomes:
+        """Yields (chance, next state, reward) for each thing that can happen."""
+        raise NotImplementedError
+
+    def place(self, state: Any) -> tuple[Any, ...] | None:
+        """Optional, for the picture: (row, column), or (row, column, panel)."""
+        return None

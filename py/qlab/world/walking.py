@@ -1,0 +1,197 @@
+"""Walks a world's code once, from its start, into a table. The code never runs again."""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence, Set
+from itertools import chain, islice, pairwise, repeat
+from operator import truediv
+from typing import Any, NamedTuple, NoReturn
+
+from qlab.text.errors import LabError, WorldError
+from qlab.wire.pulse import pulse
+from qlab.world import faults
+from qlab.world.base import Normal, World
+from qlab.world.faults import shown
+from qlab.world.look import look_of
+from qlab.world.states import order_of
+from qlab.world.table import GOAL, TRAP, Choices, Table
+
+MAX_STATES, MAX_OUTCOMES = 10_000, 1_000_000
+
+
+def table_of_world(world: World, cap: int) -> Table:
+    walk = Walk(world)
+    listed = walk.add(_listed(world.states, MAX_STATES))
+    starts = walk.starts()
+    for state in walk.found:  # the list grows as the walk goes on
+        walk.visit(state)
+        pulse()
+    # A set of names comes in another order in each run, so the order of finding cannot be used.
+    rest = range(len(set(listed)), len(walk.found))
+    order = [*dict.fromkeys(listed), *sorted(rest, key=lambda n: order_of(walk.found[n]))]
+    numbers = sorted(range(len(order)), key=order.__getitem__)
+    states, actions = [walk.found[n] for n in order], [walk.actions[n] for n in order]
+    columns, is_ending = [walk.columns[n] for n in order], [not names for names in actions]
+
+    def choices(s: int) -> Choices:
+        counts, chances, found, rewards, sds = columns[s]
+        nexts = [numbers[n] for n in found]
+        endings = [
+            (GOAL if reward > 0 else TRAP) if is_ending[s2] else ""
+            for s2, reward in zip(nexts, rewards, strict=True)
+        ]
+        return Choices(counts, chances, nexts, rewards, sds or [0.0] * len(nexts), endings, nexts)
+
+    if ended := [n for n in starts if not walk.actions[n]]:
+        raise WorldError.at(
+            world.actions,
+            f"The start {shown(walk.found[ended[0]])} has no actions, so the episode would be "
+            "over before it began.",
+        )
+    starts = dict(sorted((numbers[n], chance) for n, chance in starts.items()))
+    table = Table(states, _names(states, "states", world.outcomes), actions, choices, starts, cap)
+    table.look = look_of(world, states)
+    return table
+
+
+class Columns(NamedTuple):
+    """One state's outcomes. Arrays, because there may be a million."""
+
+    counts: Sequence[int] = ()
+    chances: Sequence[float] = ()
+    nexts: Sequence[int] = ()
+    rewards: Sequence[float] = ()
+    sds: Sequence[float] = ()  # empty if no reward is drawn
+
+
+class Walk(dict[Any, int]):
+    """Numbers each state as it is found."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.found: list[Any] = []
+        self.actions: list[Sequence[str]] = []
+        self.columns: list[Columns] = []
+        self._room = MAX_OUTCOMES
+        self._names: dict[tuple[str, ...], Sequence[str]] = {}  # states share equal lists
+
+    def __missing__(self, state: Any) -> int:
+        self[state] = len(self.found)
+        self.found.append(state)
+        return self[state]
+
+    def add(self, states: Sequence[Any]) -> list[int]:
+        if fault := next(filter(None, map(faults.of_state, states)), ""):
+            raise WorldError(fault)
+        numbers = [self[state] for state in states]
+        if len(self) > MAX_STATES:
+            raise WorldError(f"This world has over {MAX_STATES:,} states, which is the limit.")
+        return numbers
+
+    def starts(self) -> dict[int, float]:
+        if not hasattr(self.world, "start"):
+            raise WorldError("The world has no start. Write start = and a state, in the class.")
+        start = self.world.start
+        if not isinstance(start, Mapping):
+            return {self.add([start])[0]: 1.0}
+        if fault := faults.of_chances([*start.values()]):
+            raise WorldError(f"In start: {fault}")
+        chances = {state: float(chance) for state, chance in start.items() if chance}
+        total = sum(chances.values())
+        return {n: chances[self.found[n]] / total for n in self.add([*chances])}
+
+    def visit(self, state: Any) -> None:
+        actions, rows, ends = self._ask(state)
+        names = tuple(map(str, actions))
+        if names not in self._names:
+            self._names[names] = _names(actions, f"actions in {shown(state)}", self.world.actions)
+        self.actions.append(self._names[names])
+        try:
+            columns = self._columns(rows, ends) if actions else Columns()
+        except (TypeError, ValueError, OverflowError):
+            for action, (first, last) in zip(actions, pairwise(ends), strict=True):
+                if fault := faults.of_outcomes(rows[first:last]):
+                    self._refuse(state, action, fault)
+            raise
+        self.columns.append(columns)
+        if len(self) > MAX_STATES:
+            beyond = columns.nexts.index(MAX_STATES)
+            self._refuse(
+                state,
+                [*chain.from_iterable(map(repeat, actions, columns.counts))][beyond],
+                f"It leads to {shown(self.found[MAX_STATES])}, and the world then has over "
+                f"{MAX_STATES:,} states, which is the limit. Do its states never stop growing? "
+                "Give them a limit, or an ending.",
+            )
+
+    def _ask(self, state: Any) -> tuple[list[Any], list[Any], list[int]]:
+        """The actions, all their outcomes, and the position at which each action's end."""
+        outcomes, room = self.world.outcomes, self._room
+        actions, rows, ends = [], list[Any](), [0]
+        try:
+            actions = _listed(self.world.actions(state), room)
+            for action in actions:
+                found = outcomes(state, action)
+                rows += () if found is None else islice(found, room + 1)
+                ends.append(len(rows))
+                if ends[-1] > room or len(actions) > room:
+                    limit = f"The world has over {MAX_OUTCOMES:,} outcomes, which is the limit."
+                    self._refuse(state, action, limit)
+        except LabError:
+            raise
+        except Exception as error:
+            about = f", action {shown(actions[len(ends) - 1])}" if actions else ""
+            error.add_note(f"This was in the state {shown(state)}{about}.")
+            raise
+        self._room -= len(rows)
+        return actions, rows, ends
+
+    def _columns(self, rows: list[Any], ends: list[int]) -> Columns:
+        """Checks a whole state at once, for speed. `faults` finds out what was wrong."""
+        given, nexts, rewards = zip(*rows, strict=True)
+        chances, spans, sds = array("d", given), [*pairwise(ends)], array("d")
+        totals = [sum(chances[first:last]) for first, last in spans]
+        if any(issubclass(kind, Normal) for kind in set(map(type, rewards))):
+            sds = array("d", [r.sd if isinstance(r, Normal) else 0 for r in rewards])
+            rewards = tuple(r.mean if isinstance(r, Normal) else r for r in rewards)
+        means, miss = array("d", rewards), max(1 - min(totals), max(totals) - 1)
+        sizes = [*map(abs, means), *sds]
+        is_finite = sum(sizes) + sum(totals) < float("inf")  # NaN fails this too
+        is_negative = min(chances) < 0 or min(sds, default=0) < 0
+        if not is_finite or is_negative or miss > faults.SLACK or max(sizes) > faults.MAX_REWARD:
+            raise ValueError("an outcome is wrong")
+        if 0 in chances:  # what cannot happen leads to no state
+            kept = [[row for row in rows[first:last] if float(row[0])] for first, last in spans]
+            ends = [0]
+            for outcomes in kept:
+                ends.append(ends[-1] + len(outcomes))
+            return self._columns([*chain.from_iterable(kept)], ends)
+        counts = array("i", [last - first for first, last in spans])
+        if miss > 1e-14:
+            each = chain.from_iterable(map(repeat, totals, counts))
+            chances = array("d", map(truediv, chances, each))
+        return Columns(counts, chances, array("i", map(self.__getitem__, nexts)), means, sds)
+
+    def _refuse(self, state: Any, action: Any, fault: str) -> NoReturn:
+        place = f"In the state {shown(state)}, action {shown(action)}"
+        raise WorldError.at(self.world.outcomes, f"{place}: {fault}") from None
+
+
+def _listed(values: Iterable[Any] | None, limit: int) -> list[Any]:
+    """One more than the limit at most, since there may be no end to them."""
+    if isinstance(values, Set) and not isinstance(values, type({}.keys())):
+        return sorted(islice(values, limit + 1), key=order_of)
+    return [] if values is None else [*islice(values, limit + 1)]
+
+
+def _names(values: Sequence[Any], kind: str, method: object) -> Sequence[str]:
+    names = tuple(map(str, values))
+    if len(set(names)) < len(names):
+        [(name, _)] = Counter(names).most_common(1)
+        first, second, *_ = (v for v, text in zip(values, names, strict=True) if text == name)
+        raise WorldError.at(
+            method,
+            f"Two {kind} have the same name: {shown(first)} and {shown(second)}. "
+            "Each needs a name of its own.",
+        )
+    return names
