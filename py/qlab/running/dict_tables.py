@@ -70,9 +70,8 @@ def _from_dicts(self: Any, s: int) -> list[float]:
     row: Sequence[float] | Mapping[int, float] = Q[s]
     if not isinstance(row, Mapping):
         return row  # type: ignore[return-value]
-    return [
-        row[a] if a in row or hasattr(row, "__missing__") else 0.0 for a in Agent.actions(self, s)
-    ]
+    has_default = hasattr(row, "__missing__")
+    return [row[a] if has_default or a in row else 0.0 for a in Agent.actions(self, s)]
 
 
 READERS = (Agent.values, _from_pairs, _from_dicts)

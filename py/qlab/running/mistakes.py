@@ -57,7 +57,7 @@ def described(error: BaseException) -> CodeError:
 
 
 def _is_next_to_user_code(error: BaseException) -> bool:
-    """The lab's code next to a user's can trip over whatever that has stored or returned."""
+    """The lab's code can trip over whatever a user's code has stored or returned."""
     modules = [f.f_globals.get("__name__", "") for f, _ in traceback.walk_tb(error.__traceback__)]
     last = next((name for name in reversed(modules) if name.startswith("qlab.")), "")
     return last.startswith(

@@ -17,7 +17,7 @@ class Parameter(Generic[Number]):
         self.default: Number = default
         self.low, self.high, self.help = low, high, help
         self.line = sys._getframe(1).f_lineno
-        # An instance gets its own copy of the value after its __init__. Until then it reads this one.
+        # An instance gets a copy of the value after its __init__. Until then it reads this one.
         self.value: Number = default
         self.was_read = False
 

@@ -156,9 +156,7 @@ class Table:
     def action(self, s: int, typed: str) -> int:
         if (a := position_of(typed, self.actions[s])) is None:
             known = some_of([clipped(name) for name in self.actions[s]])
-            raise LabError(
-                f'In {self.name(s)} there is no action "{clipped(typed)}", only {known}.'
-            )
+            raise LabError(f'{self.name(s)} has no action "{clipped(typed)}", only {known}.')
         return a
 
     def taken(self, s: int, a: int, outcome: Outcome) -> int:
