@@ -1,5 +1,7 @@
 """Ways to drive the lab and its parts from tests."""
 
+from qlab.running.blueprints import WORLDS, MapWorld, builtin
+from qlab.running.starting import start_run
 import base64
 import json
 import os
@@ -16,14 +18,11 @@ from qlab.lab.lessons import card
 from qlab.lab.saving import shelving
 from qlab.lab.saving.snapshot import take
 from qlab.lab.saving.timeline import Mirror
-from qlab.running.episode import Run
 from qlab.running.loading import Program, builtin_source
-from qlab.running.settings import resolve
 from qlab.wire.messages import Attachment, Request
 from qlab.wire.packing import decoded, encoded
 from qlab.world.grid.builtin import GRIDS, builtin_map
 from qlab.world.grid.reading import read_map
-from qlab.world.grid.rules import World
 
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests/fixtures"
@@ -176,15 +175,18 @@ def map_of(grid):
     return builtin_map(grid) if grid in GRIDS else read_map(grid)
 
 
+def blueprint_of(world):
+    return builtin(world) if world in WORLDS else MapWorld(read_map(world))
+
+
 def world_of(grid, slip=None):
-    found = map_of(grid)
-    return World(found, found.settings.get("slip", 0) if slip is None else slip)
+    found = blueprint_of(grid)
+    return found.table({"slip": found.settings.get("slip", 0) if slip is None else slip, "seed": 1})
 
 
 def new_run(grid="small", agent="q-learning", **settings):
-    found, program = map_of(grid), Program(builtin_source(agent))
-    chosen = resolve(program, found.settings | settings)
-    return Run(program.create(len(found.rows), found.columns, chosen), found, chosen)
+    found = blueprint_of(grid)
+    return start_run(builtin_source(agent), found, found.settings | settings)
 
 
 def trained(episodes, *arguments, **settings):

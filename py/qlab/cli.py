@@ -16,7 +16,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     run.add_argument("--script", metavar="FILE", help="run this file's lines, before any COMMAND")
     run.add_argument("--json", action="store_true", help="print one line of JSON for each command")
-    run.add_argument("--map", metavar="FILE", help="start on this map")
+    world = run.add_mutually_exclusive_group()
+    world.add_argument("--map", metavar="FILE", help="start on this map")
+    world.add_argument("--world", metavar="FILE", help="start in this world: Python, not sandboxed")
     run.add_argument("--code", metavar="FILE", help="run this agent, with your rights: no sandbox")
     run.add_argument(
         "--trust-code", action="store_true", help="run code found in labs, links and scripts"
@@ -42,7 +44,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     session = Session(options.json, options.trust_code, options.workers)
     try:
-        session.prepare(options.map, options.code)
+        session.prepare(options.map, options.world, options.code)
         return session.run(options.script, options.commands)
     except (KeyboardInterrupt, BrokenPipeError):
         return 130

@@ -140,7 +140,7 @@ class Worker:
             self.send(frame=self._framer.changes(self._lab, only_cell=True))
 
     def _start(self, start: Start) -> Task[None]:
-        host = Host(address=start["address"], draws=True)
+        host = Host(address=start["address"])
         try:
             timeline = self._mirror.read(start["checkpoint"]) if start["checkpoint"] else None
             if timeline and start["without"] == "bench":
@@ -229,5 +229,6 @@ def _answer(reply: Reply) -> Answer:
         more=reply.more,
         effects=reply.effects,
         line=reply.line,
+        in_world=reply.in_world,
         fatal=reply.fatal,
     )

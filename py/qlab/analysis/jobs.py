@@ -12,6 +12,7 @@ from qlab.wire.messages import Job, JobResult
 MODULES = {
     "trial": "qlab.analysis.compare.trial",
     "traits": "qlab.analysis.compare.traits",
+    "probe": "qlab.running.probe",
     "check": "qlab.course.checking.check",
 }
 

@@ -1,5 +1,7 @@
 """The Lab: a bench and a shelf, with their checkpoints."""
 
+from qlab.running.blueprints import WORLDS, MapWorld, builtin
+from qlab.running.user_file import Role
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -16,8 +18,6 @@ from qlab.running.mistakes import reporting_mistakes
 from qlab.text.errors import CodeError, LabError, listed
 from qlab.wire.messages import Attachment
 from qlab.wire.pulse import pulse
-from qlab.world.grid.builtin import builtin_map
-from qlab.world.grid.map import Map
 
 if TYPE_CHECKING:
     from qlab.analysis.compare.experiment import Experiment
@@ -32,7 +32,7 @@ class Host:
     address: str = ""  # where links point
     read: Callable[[str], bytes] | None = None  # files by name, where there is a file system
     trusts_code: bool = True  # to run what arrives in a saved lab, a link or a script
-    draws: bool = False  # PNG pictures
+    draw: Callable[["Lab", str, str], bytes] | None = None  # a kind of picture, in a format
     own_agent: str = ""  # one that the user named on starting, which /reset and lessons keep
 
 
@@ -51,7 +51,7 @@ class Lab:
                 self.state.table()
         else:
             self.state = State()
-            self.state.restart(builtin_map(DEFAULT_GRID))
+            self.state.restart(builtin(DEFAULT_GRID))
         self.timeline = timeline or Timeline((), ())
         self.playback: Playback | None = None
         self.speed = 8.0
@@ -70,9 +70,22 @@ class Lab:
         return list(dict.fromkeys([*self.shelf.agents, self.state.agent]))
 
     @property
+    def own_worlds(self) -> list[str]:
+        used = [self.state.grid] if "world" in self.state.code else []
+        names = [*self.shelf.names("world"), *self.shelf.names("map"), *used]
+        return [name for name in dict.fromkeys(names) if name not in WORLDS]
+
+    @property
     def has_draft(self) -> bool:
         """The editor shows other code than the bench runs."""
-        return self.shelf.agent(self.state.agent).shown != self.state.source
+        return any(map(self.is_drafted, self.state.code))
+
+    def is_drafted(self, role: Role) -> bool:
+        return self.file_of(role).shown != self.state.code[role].source
+
+    def file_of(self, role: Role) -> File:
+        """The shelf's copy of a file that the bench runs."""
+        return self.shelf.code(role, self.state.code[role].name)
 
     def source_of(self, agent: str) -> str:
         return self.state.source if agent == self.state.agent else self.shelf.agent(agent).text
@@ -98,24 +111,13 @@ class Lab:
         self._changed = True
         self.state.record += lines
 
-    def change_draft(self, draft: str | None) -> None:
+    def change_draft(self, role: Role, draft: str | None) -> None:
         """Replaces the editor's text so that /undo brings it back."""
-        file = self.shelf.agent(self.state.agent)
-        if self.entry and self.state.agent == snapshot.head_in(self.entry.bench)["agent"]:
-            self.entry = self.entry._replace(editor=file.shown)
+        file = self.file_of(role)
+        if self.entry and snapshot.code_in(self.entry.bench).get(role) == self.state.code[role]:
+            self.entry = self.entry._replace(editor=(role, file.shown))
         self.shelf.put(file.with_draft(draft))
         self.changed()
-
-    def drawn(self, map: Map) -> Map:
-        """For a changed map that is about to go on the bench: it is now the user's own."""
-        state = self.state
-        if map == state.run.map:
-            return map
-        if self.for_lesson:
-            state.map_name = ""
-        elif not state.map_name:
-            state.map_name = self.shelf.unused_name("map", DRAWN)
-        return map if state.grid == CUSTOM else replace(map, title="")
 
     def gather(self, texts: snapshot.Snapshot, drafts: dict[str, str]) -> None:
         """Takes in another tab's shelf. A damaged one stays where it is."""
@@ -177,8 +179,9 @@ class Lab:
         self.timeline = self.timeline._replace(shelf=shelving.take(self.shelf))
 
     def _shelve_map(self) -> None:
-        state, text = self.state, self.state.run.map.text
-        if state.map_name:
+        state = self.state
+        if state.map_name and isinstance(state.blueprint, MapWorld):
+            text = state.blueprint.map.text
             file = self.shelf.files.get(("map", state.map_name))
             if not file:
                 self.shelf.put(File("map", state.map_name, text, state.grid))
@@ -190,16 +193,16 @@ class Lab:
         """The stroke under way drew that map. A stroke leaves one version, not one a cell."""
         if not (self.entry and self.timeline.continues(self.entry.gesture)):
             return False
-        return map != snapshot.head_in(self.timeline.undo[-1].bench)["map"]
+        return map != snapshot.head_in(self.timeline.undo[-1].bench).get("map")
 
     def _without_code(self, bench: snapshot.Snapshot) -> snapshot.Snapshot:
-        """With the agent's original code. The edited code stays in the editor, unapplied."""
-        head = snapshot.head_in(bench)
-        file = self.shelf.agent(head["agent"])
-        if head["source"] == file.original:
-            return bench
-        self.shelf.put(file.unapplied(file.original))
-        return snapshot.with_head(snapshot.untrained(bench), source=file.original)
+        """With the original code. The edited code stays in the editor, unapplied."""
+        for role, name, source in snapshot.code_in(bench).values():
+            file = self.shelf.code(role, name)
+            if source != file.original:
+                self.shelf.put(file.unapplied(file.original))
+                bench = snapshot.with_source(snapshot.untrained(bench), role, file.original)
+        return bench
 
     def fall_back(self) -> None:
         """Returns to the latest checkpoint."""

@@ -1,5 +1,8 @@
 """The files that the lab reads and writes."""
 
+import json
+from itertools import chain
+from qlab.text.errors import LabError
 import csv
 import io
 import re
@@ -9,9 +12,11 @@ from qlab.lab.decoding import text_of
 from qlab.lab.shelf import name_from
 from qlab.lab.state import CURVES, VIEWS, State
 from qlab.running.history import TIME_OUT
-from qlab.text.cells import MOVES
 from qlab.wire.messages import Attachment
 from qlab.wire.packing import decoded
+
+
+MAX_CELLS = 2_000_000  # in an exported table
 
 
 def attached(
@@ -22,6 +27,14 @@ def attached(
         return file["name"], text_of(file["name"], decoded(file["data"]))
     name = typed.strip("\"'")
     return (name, text_of(name, read(name))) if read and name else None
+
+
+def unquoted(text: str) -> str | None:
+    """A script carries a whole file on one line as a JSON string."""
+    try:
+        return str(json.loads(text)) if text.startswith('"') else None
+    except ValueError:
+        return None
 
 
 def name_of(path: str, fallback: str) -> str:
@@ -43,14 +56,23 @@ def csv_file(rows: Iterable[Iterable[object]]) -> bytes:
 
 
 def table_rows(state: State) -> Iterator[list[object]]:
+    """A column for each action, which is empty in the states that lack it."""
     world, table = state.run.world, state.table()
-    yield ["cell", "state", *MOVES]
+    actions = dict.fromkeys(chain.from_iterable(sorted(dict.fromkeys(world.actions), key=len)[::-1]))
+    if len(actions) * len(world.states) > MAX_CELLS:  # too many empty ones
+        yield ["name", "state", "action", "q"]
+        for s in world.states:
+            pairs = zip(world.actions[s], table[s], strict=True)
+            yield from ([world.names[s], s, *pair] for pair in pairs)
+        return
+    yield ["cell" if state.is_on_a_map else "name", "state", *actions]
     for s in world.states:
-        yield [world.map.name(s), s, *table[s]]
+        row = dict(zip(world.actions[s], table[s], strict=True))
+        yield [world.names[s], s, *map(row.get, actions)]
 
 
 def episode_rows(state: State) -> Iterator[tuple[object, ...]]:
-    history, goals = state.run.history, state.run.map.goals
+    history, goals = state.run.history, state.run.world.goals
     outcomes = {ord(c): "goal" for c in goals} | {ord(TIME_OUT): "time-out"}
     yield "episode", "steps", "return", "outcome", "start_value"
     yield from zip(
@@ -64,16 +86,22 @@ def episode_rows(state: State) -> Iterator[tuple[object, ...]]:
 
 
 def npy_file(state: State) -> bytes:
+    """[row, column, action] on a map, and otherwise [state, action]. NaN fills a short row."""
     import numpy as np
 
-    out, map = io.BytesIO(), state.run.map
-    np.save(out, np.array(state.table()).reshape(len(map.rows), map.columns, 4))
+    out, world = io.BytesIO(), state.run.world
+    if world.size * max(world.widths) > 2 * MAX_CELLS:
+        raise LabError("This table's rows differ too much in length for an array. Use /export q.")
+    q = np.full((world.size, max(world.widths)), np.nan)
+    for s, row in enumerate(state.table()):
+        q[s, : len(row)] = row
+    np.save(out, q.reshape(*world.shape, -1) if state.is_on_a_map else q)
     return out.getvalue()
 
 
 def script_file(state: State) -> bytes:
     looks = [f"/iterate {state.sweeps}"] * bool(state.sweeps)
     looks += [f"/view {state.view}"] * (state.view != VIEWS[0] or bool(state.sweeps))
-    looks += [f"/curve {state.curve}"] * (state.curve != CURVES[0])
+    looks += [f"/curve {state.curve}"] * (state.curve != CURVES[0] or not state.is_on_a_map)
     header = "# Replay with: qlab run --script script.txt"
     return "\n".join([header, *state.record, *looks, ""]).encode()

@@ -18,9 +18,10 @@ class Reply:
     more_title: str = ""  # the page folds `more` away under this
     more: str = ""
     effects: list[Effect] = field(default_factory=list)
-    draws: bool = False  # the terminal follows the reply with the grid
+    draws: bool = False  # the terminal follows the reply with the picture
     ok: bool = True
     line: int | None = None
+    in_world: bool = False  # that line is in the world's file
     fatal: bool = False
 
 
@@ -92,6 +93,11 @@ class Command:
     restarts: bool
     examples: tuple[str, ...]  # arguments to offer for completion
     in_setup: bool  # it only changes the lab, so a lesson may run it unasked
+    twin: str  # a second name, which lists and completion offer too
+
+    @property
+    def names(self) -> list[str]:
+        return [self.name, self.twin] if self.twin else [self.name]
 
     @property
     def usage(self) -> str:
@@ -116,6 +122,7 @@ def command(
     required: bool = False,
     restarts: bool = False,
     aliases: tuple[str, ...] = (),
+    twin: str = "",
     examples: tuple[str, ...] = (),
     in_setup: bool = False,
 ) -> Callable[[Handler], Handler]:
@@ -124,9 +131,10 @@ def command(
     def declare(handler: Handler) -> Handler:
         offered = argument.options if isinstance(argument, Choice) else examples
         COMMANDS[name] = Command(
-            name, group, help, handler, argument, required, restarts, offered, in_setup
+            name, group, help, handler, argument, required, restarts, offered, in_setup, twin
         )
-        SPELLINGS.update(dict.fromkeys([name, f"{name}s", *aliases], name))
+        names = COMMANDS[name].names
+        SPELLINGS.update(dict.fromkeys([*names, *(f"{n}s" for n in names), *aliases], name))
         return handler
 
     return declare
@@ -137,13 +145,17 @@ def command_name(text: str) -> str:
     return SPELLINGS.get(split_command(text)[0], "")
 
 
+def all_names() -> list[str]:
+    return [name for found in COMMANDS.values() for name in found.names]
+
+
 def find_command(word: str) -> Command:
     if word in SPELLINGS:
         return COMMANDS[SPELLINGS[word]]
     for owner in COMMANDS.values():
         if word in owner.examples:
             raise LabError(f"There is no command /{word}. Did you mean /{owner.name} {word}?")
-    hint = suggestion(word, COMMANDS, "/") or " /help lists the commands."
+    hint = suggestion(word, all_names(), "/") or " /help lists the commands."
     raise LabError(f"There is no command /{clipped(word)}.{hint}")
 
 

@@ -1,5 +1,6 @@
 """Cuts training into slices: as large as will keep a host responsive, or paced for watching."""
 
+from qlab.world.table import Outcome
 import math
 import re
 from collections.abc import Callable
@@ -7,10 +8,8 @@ from time import monotonic
 
 from qlab.lab.state import State
 from qlab.running.episode import Watcher
-from qlab.running.mistakes import checked_row
-from qlab.text.cells import MOVES
+from qlab.running.mistakes import checked_row, is_sound
 from qlab.text.numbers import short
-from qlab.world.grid.rules import Landing
 
 SLICE_SECONDS = 0.012
 MAX_STEPS = 10_000_000
@@ -34,15 +33,11 @@ class Pacer:
         run, began = state.run, monotonic()
         steps = run.steps
 
-        def watch(s: int, a: int, landing: Landing) -> bool:
+        def watch(s: int, a: int, outcome: Outcome) -> bool:
             """Edited code can go wrong, or turn slow, at any step."""
-            try:
-                up, right, down, left = run.agent.values(s)
-                sound = math.isfinite(up + right + down + left)
-            except (TypeError, ValueError):
-                sound = False
-            if not sound:
-                checked_row(run.agent, s, f" after moving {MOVES[a]} from there")
+            if not is_sound(run.agent, run.world, s):
+                when = f" after the action {run.world.action_name(s, a)} there"
+                checked_row(run.agent, run.world, s, when)
             return monotonic() - began > SLICE_SECONDS
 
         advance(int(min(self._size, limit)), None if state.program.is_builtin else watch)

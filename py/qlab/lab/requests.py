@@ -5,7 +5,7 @@ from qlab.lab.grammar import Reply, Slices
 from qlab.lab.lessons import tutor
 from qlab.lab.pacing import Playback
 from qlab.running.mistakes import reporting_mistakes
-from qlab.text.errors import CodeError, LabError, LibrariesNeeded, clipped
+from qlab.text.errors import CodeError, LabError, LibrariesNeeded, WorldError, clipped
 from qlab.wire.messages import Request, split_command
 
 
@@ -85,6 +85,7 @@ def _failure(lab: Lab, error: LabError, ran: bool) -> Reply:
     reply = Reply(str(error), ok=False)
     if isinstance(error, CodeError):
         reply.line, reply.fatal = error.line, error.fatal
+        reply.in_world = isinstance(error, WorldError)
         if ran:
             lab.playback = None
             reply.text += (

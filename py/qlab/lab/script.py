@@ -1,21 +1,20 @@
 """The first lines of a lab's script: the commands that set a new lab up like this one."""
 
 import json
-from dataclasses import replace
 
 from qlab.lab.shelf import GIVEN, original_source
+from qlab.running.blueprints import CodedWorld, MapWorld, builtin, is_built_in
+from qlab.running.user_file import Role
 from qlab.text.numbers import exact
-from qlab.world.grid.builtin import GRIDS, builtin_map
-from qlab.world.grid.map import RULES, Map
 
-DEFAULTS = ("/agent q-learning", "/grid small")
+DEFAULTS = ("/agent q-learning", "/world small")
 
 
-def opening(agent: str, source: str, grid: str, map: Map, settings: dict[str, float]) -> list[str]:
-    lines = [f"/agent {agent}" if agent in GIVEN else f"/new {agent}"]
-    if source != original_source(agent):
-        lines.append(f"/apply {json.dumps(source)}")
-    lines += _loading(grid, map)
+def opening(
+    agent: str, source: str, grid: str, world: MapWorld | CodedWorld, settings: dict[str, float]
+) -> list[str]:
+    """The world comes first, because an agent may have been written for that world alone."""
+    lines = _world(grid, world) + _code("agent", agent, source)
     if settings:
         # The seed comes last because it restarts the agent, whose __init__ may read the others.
         seed = settings.get("seed", 1)
@@ -24,19 +23,20 @@ def opening(agent: str, source: str, grid: str, map: Map, settings: dict[str, fl
     return [line for line in lines if line not in DEFAULTS]
 
 
-def is_built_in(grid: str, map: Map) -> bool:
-    """The map is that grid's own, apart from its rewards and its cap."""
-    return grid in GRIDS and layout(map) == layout(builtin_map(grid))
+def _code(role: Role, name: str, source: str) -> list[str]:
+    which = "world " if role == "world" else ""
+    lines = [f"/{role} {name}" if name in GIVEN[role] else f"/new {which}{name}"]
+    if source != original_source(name, role):
+        lines.append(f"/apply {which}{json.dumps(source)}")
+    return lines
 
 
-def layout(map: Map) -> Map:
-    """The cells and what they do."""
-    return replace(map, title="", **{name: getattr(Map, name) for name in RULES})
-
-
-def _loading(grid: str, map: Map) -> list[str]:
-    if not is_built_in(grid, map):
-        text = map.text.strip()
+def _world(grid: str, world: MapWorld | CodedWorld) -> list[str]:
+    if isinstance(world, CodedWorld):
+        lines, usual = _code("world", grid, str(world.source)), CodedWorld(world.source).values
+    elif is_built_in(grid, world):
+        lines, usual = [f"/world {grid}"], builtin(grid).values
+    else:
+        text = world.map.text.strip()
         return [f"/map {json.dumps(text) if '/' in text else text.replace(chr(10), ' / ')}"]
-    changed = [name for name in RULES if getattr(map, name) != getattr(builtin_map(grid), name)]
-    return [f"/grid {grid}", *(f"/set {name} {exact(getattr(map, name))}" for name in changed)]
+    return lines + [f"/set {n} {exact(x)}" for n, x in world.values.items() if x != usual[n]]

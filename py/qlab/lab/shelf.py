@@ -1,23 +1,31 @@
 """The shelf: what a person made. Nothing that happens to the bench takes anything off it."""
 
+from qlab.running.blueprints import WORLDS
+from qlab.running.user_file import Role
+from qlab.world.textbook import TEXTBOOK, builtin_world
 import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import chain, count
 from typing import Literal, TypedDict
 
 from qlab.course.checking.exercises import EXERCISES, read_exercise
 from qlab.course.lessons import LESSONS, Lesson, Step, builtin_text, read_lesson
 from qlab.running.loading import AGENTS, builtin_source
 from qlab.text.errors import LabError, clipped
-from qlab.world.grid.builtin import GRIDS
 
-Kind = Literal["agent", "map", "lesson"]
+Kind = Literal["agent", "world", "map", "lesson"]
 Names = dict[tuple[Kind, str], str]  # what the files of another shelf are called on this one
-ENDINGS: dict[Kind, str] = {"agent": ".py", "map": ".txt", "lesson": ".toml"}
+ENDINGS: dict[Kind, str] = {"agent": ".py", "world": ".py", "map": ".txt", "lesson": ".toml"}
+WORLD_FOLDER = "worlds/"  # before a world's name, since an agent can have the same one
 STUBS = tuple(f"my-{exercise}" for exercise in EXERCISES)
-GIVEN = (*AGENTS, *STUBS)  # the agents that every lab has
+BLANK_WORLD = "my-world"
+# The files of Python that every lab has.
+GIVEN: dict[Kind, tuple[str, ...]] = {
+    "agent": (*AGENTS, *STUBS),
+    "world": (*TEXTBOOK, BLANK_WORLD),
+}
 ORIGINAL = "original"  # /compare's word for an edited agent's first form
 CUSTOM, RANDOM = "custom", "random"  # the grids that are not built in
 DRAWN = "my-map"  # the first name for a map that has none
@@ -25,14 +33,17 @@ LESSON_VERBS = ("back", "restart", "setup", "keep", "next", "close")
 # Commands already use these words for something else.
 RESERVED: dict[Kind, tuple[str, ...]] = {
     "agent": (ORIGINAL,),
-    "map": (*GRIDS, CUSTOM, RANDOM),
+    "world": (*(name for name in WORLDS if name not in TEXTBOOK), CUSTOM, RANDOM),
+    "map": (*WORLDS, BLANK_WORLD, CUSTOM, RANDOM),
     "lesson": (*LESSONS, *LESSON_VERBS),
 }
 NAME = r"[^\W_][^\s!-,./:-@\[-`{-~]{0,49}"  # letters and digits of any script, and hyphens
 
 
-def original_source(name: str) -> str:
-    """An agent's file before any edit. A new agent starts from the template."""
+def original_source(name: str, kind: Kind = "agent") -> str:
+    """A file of Python before any edit. A new one starts from a template."""
+    if kind != "agent":
+        return builtin_world(name) if kind == "world" else ""
     if name in STUBS:
         return read_exercise(name.removeprefix("my-"))["stub"]
     return builtin_source(name if name in AGENTS else "template")
@@ -50,18 +61,23 @@ class File:
     kind: Kind
     name: str
     text: str
-    base: str = ""  # the built-in agent or grid that it began as
-    draft: str | None = None  # an agent's text in the editor, where that is not applied
+    base: str = ""  # the built-in agent or world that it began as
+    draft: str | None = None  # the text in the editor, where that is not applied
     parameters: tuple[str, ...] = ()  # those that an agent had when it last ran
     replaced: tuple[str, ...] = ()  # every other text that it has had, oldest first
 
     @property
     def file_name(self) -> str:
-        return self.name + ENDINGS[self.kind]
+        return self.key + ENDINGS[self.kind]
+
+    @property
+    def key(self) -> str:
+        """What the editor calls it."""
+        return WORLD_FOLDER + self.name if self.kind == "world" else self.name
 
     @property
     def original(self) -> str:
-        return original_source(self.base) if self.kind == "agent" else ""
+        return original_source(self.base, self.kind)
 
     @property
     def shown(self) -> str:
@@ -99,6 +115,11 @@ class File:
         file = self.with_text(text)
         is_free = self.draft is None and self.text != self.original
         return file.with_draft(self.text) if is_free else file
+
+
+def blank(role: Role, name: str) -> File:
+    """A file of Python as it is before any edit."""
+    return File(role, name, original_source(name, role), name if name in GIVEN[role] else "")
 
 
 class Progress(TypedDict):
@@ -149,6 +170,12 @@ class Shelf:
         return list(dict.fromkeys([*AGENTS, *own]))
 
     @property
+    def worlds(self) -> tuple[str, ...]:
+        """Every name that /world takes."""
+        own = *self.names("world"), *self.names("map")
+        return tuple(dict.fromkeys([*WORLDS, RANDOM, BLANK_WORLD, *own]))
+
+    @property
     def lessons(self) -> list[str]:
         return [*LESSONS, *self.names("lesson")]
 
@@ -164,10 +191,12 @@ class Shelf:
     def lesson(self, name: str) -> Lesson:
         return read_lesson(self.lesson_text(name))
 
+    def code(self, role: Role, name: str) -> File:
+        """An agent or a world that is not on the shelf has its original code."""
+        return self.files.get((role, name)) or blank(role, name)
+
     def agent(self, name: str) -> File:
-        """An agent that is not on the shelf has its original code."""
-        base = name if name in GIVEN else ""
-        return self.files.get(("agent", name)) or File("agent", name, original_source(name), base)
+        return self.code("agent", name)
 
     def put(self, file: File) -> None:
         self.files[file.kind, file.name] = file
@@ -179,7 +208,7 @@ class Shelf:
 
     def add(self, file: File) -> File:
         """Never replaces a different file: the new one gets a number. Returns it as it is kept."""
-        for name in _numbered(file.kind, file.name):
+        for name in self._numbered(file.kind, file.name):
             there = self.files.get((file.kind, name))
             if not there:
                 file = replace(file, name=name)
@@ -219,35 +248,34 @@ class Shelf:
         self.take_progress(other.course, names)
 
     def unused_name(self, kind: Kind, stem: str) -> str:
-        return next(name for name in _numbered(kind, stem) if (kind, name) not in self.files)
+        return next(name for name in self._numbered(kind, stem) if (kind, name) not in self.files)
 
     def new_name(self, kind: Kind, typed: str) -> str:
         """The name that the user typed, if a new file can have it."""
         name = name_from(typed)
         if not re.fullmatch(NAME, name):
             raise LabError(f'A name needs letters or digits, and "{clipped(typed)}" has none.')
-        if (
-            (kind, name) in self.files
-            or name in RESERVED[kind]
-            or (kind == "agent" and name in GIVEN)
-        ):
+        if name != self.unused_name(kind, name) or name in GIVEN.get(kind, ()):
             raise LabError(f"The name {name} is taken. Choose another.")
         return name
 
     def keep_typing(self, drafts: dict[str, str]) -> None:
-        for name, text in drafts.items():
-            file = self.agent(name)
+        for key, text in drafts.items():
+            name = key.removeprefix(WORLD_FOLDER)
+            file = self.code("agent" if name == key else "world", name)
             self.put(replace(file, draft=None if text == file.text else text))
 
     def name_of(self, kind: Kind, name: str, text: str) -> str:
         """The name that a file has now. It may have been renamed since it had this text."""
-        if (kind, name) in self.files or text == original_source(name):
+        if (kind, name) in self.files or text == original_source(name, kind):
             return name
         holders = (f.name for f in self if f.kind == kind and text in (f.text, *f.replaced))
         return next(holders, name)
 
-
-def _numbered(kind: Kind, name: str) -> Iterator[str]:
-    stem = f"own-{name}" if name in RESERVED[kind] else name
-    yield stem
-    yield from (f"{stem[:44]}-{number}" for number in count(2))
+    def _numbered(self, kind: Kind, name: str) -> Iterator[str]:
+        """/world takes a map's name or a world's, so those two never share one."""
+        stem = f"own-{name}" if name in RESERVED[kind] else name
+        rival = {"map": "world", "world": "map"}.get(kind)
+        for found in chain([stem], (f"{stem[:44]}-{number}" for number in count(2))):
+            if (rival, found) not in self.files:
+                yield found

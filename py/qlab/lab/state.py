@@ -1,85 +1,121 @@
 """The bench: the experiment on show. Undo and redo step through its snapshots."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from qlab.lab import script
 from qlab.lab.shelf import CUSTOM, GIVEN, original_source
+from qlab.running.blueprints import WORLDS, CodedWorld, MapWorld, is_built_in
 from qlab.running.episode import Run
 from qlab.running.loading import ON_THE_AGENT, Program
-from qlab.running.mistakes import QTable, table_of
-from qlab.running.review import review_class, review_instance
-from qlab.running.settings import RULES, SETTINGS, Setting, parameters_of, resolve
+from qlab.running.mistakes import QTable
+from qlab.running.settings import Setting, settable
+from qlab.running.starting import start_run
+from qlab.running.user_file import Role
 from qlab.text.errors import listed
 from qlab.text.numbers import short
-from qlab.world.grid.builtin import GRIDS
-from qlab.world.grid.map import Map
 
 DEFAULT_GRID, DEFAULT_AGENT = "small", "q-learning"
 VIEWS = ("values", "arrows", "path", "q", "optimal", "error", "visits", "hidden", "sweeps")
+MAP_VIEWS = ("path", "hidden")
 CURVES = ("steps", "return", "value")
 MAX_SWEEPS = 10_000
 
 
+class Running(NamedTuple):
+    """A file of Python, as the bench runs it."""
+
+    role: Role
+    name: str
+    source: str
+
+    @property
+    def is_edited(self) -> bool:
+        role, name, source = self
+        return name not in GIVEN[role] or source != original_source(name, role)
+
+
 @dataclass
 class State:
-    grid: str = DEFAULT_GRID  # the one that the map began as
+    grid: str = DEFAULT_GRID  # the name of the world's file, or of the grid that the map began as
     map_name: str = ""  # the map's name on the shelf, once the user has drawn or loaded it
     agent: str = DEFAULT_AGENT
     source: str = original_source(DEFAULT_AGENT)  # the code that the agent runs
     own: dict[str, float] = field(default_factory=dict)  # settings that the user chose
     parameters: dict[str, dict[str, float]] = field(default_factory=dict)  # likewise, by agent
-    from_map: dict[str, float] = field(default_factory=dict)  # these last as long as the map
+    from_map: dict[str, float] = field(default_factory=dict)  # these last as long as the world
     view: str = VIEWS[0]
     curve: str = CURVES[0]
     sweeps: int = 0
     strayed: bool = False  # it has trained while the lab was not as the open lesson needed
     record: list[str] = field(default_factory=list)  # a script that leads here
     comparison: str = ""  # the latest, a `comparisons.Stored` as JSON
-    program: Program = field(init=False)
+    blueprint: MapWorld | CodedWorld = field(init=False)
     run: Run = field(init=False)
     opened_at: int | None = field(init=False)  # the run's steps, if it came from a snapshot
 
-    def restart(self, map: Map | None = None, review: bool = False) -> None:
+    def restart(self, blueprint: MapWorld | CodedWorld | None = None, review: bool = False) -> None:
         """A fresh agent, a blank table and curve, and the random draws from their beginning."""
-        map, chosen = map or self.run.map, self.chosen(self.agent)
-        self.program = Program(self.source, int(chosen.get("seed", 1)))
-        settings = resolve(self.program, chosen)
-        if review:
-            review_class(self.program)
-        self.run = Run(self.program.create(len(map.rows), map.columns, settings), map, settings)
-        if review:
-            review_instance(self.run.agent)
-        self.opened_at, self.strayed = None, False
+        blueprint = blueprint or self.blueprint
+        self.run = start_run(self.source, blueprint, self.chosen(self.agent), review)
+        self.blueprint, self.opened_at, self.strayed = blueprint, None, False
         # Nothing that came before matters now, so the script begins again and forgets old code.
-        own = self.own | self.parameters.get(self.agent, {})
-        own = {name: value for name, value in own.items() if settings.get(name) == value}
-        self.record = script.opening(self.agent, self.source, self.grid, map, own)
+        values, own = self.values, self.own | self.parameters.get(self.agent, {})
+        own = {n: x for n, x in own.items() if values.get(n) == x and n not in blueprint.rules}
+        self.record = script.opening(self.agent, self.source, self.grid, blueprint, own)
 
     def chosen(self, agent: str) -> dict[str, float]:
-        """What the user and the map have set for that agent."""
+        """What the user and the world have set for that agent."""
         return self.parameters.get(agent, {}) | self.own | self.from_map
 
-    def rename_agent(self, name: str) -> None:
+    def rename(self, role: Role, name: str) -> None:
+        if role == "world":
+            self.grid = name
+            return
         if name != self.agent and self.agent in self.parameters:
             self.parameters[name] = self.parameters.pop(self.agent)
         self.agent = name
 
     def table(self) -> QTable:
-        return table_of(self.run.agent, self.run.world.size)
+        return self.run.table()
+
+    @property
+    def program(self) -> Program:
+        return self.run.program
+
+    @property
+    def code(self) -> dict[Role, Running]:
+        """The agent's file and, unless the world is a map, the world's."""
+        found: dict[Role, Running] = {"agent": Running("agent", self.agent, self.source)}
+        if isinstance(self.blueprint, CodedWorld):
+            found["world"] = Running("world", self.grid, str(self.blueprint.source))
+        return found
+
+    @property
+    def is_on_a_map(self) -> bool:
+        return isinstance(self.blueprint, MapWorld)
 
     @property
     def grid_name(self) -> str:
         """A map that has been drawn on is no longer the grid that it began as."""
-        is_changed = self.grid in GRIDS and not script.is_built_in(self.grid, self.run.map)
+        if not self.is_on_a_map:
+            return self.grid
+        is_changed = self.grid in WORLDS and not is_built_in(self.grid, self.blueprint)
         return CUSTOM if self.map_name or is_changed else self.grid
 
     @property
     def place(self) -> str:
+        """The name by which /world finds this world."""
         return self.map_name or self.grid_name
 
     @property
+    def world_label(self) -> str:
+        is_changed = self.place in WORLDS and not is_built_in(self.grid, self.blueprint)
+        return f"{self.place} (edited)" if is_changed else self.place
+
+    @property
     def is_edited(self) -> bool:
-        return self.agent not in GIVEN or self.source != original_source(self.agent)
+        return self.code["agent"].is_edited
 
     @property
     def label(self) -> str:
@@ -87,7 +123,7 @@ class State:
 
     @property
     def settable(self) -> dict[str, Setting]:
-        return SETTINGS | RULES | parameters_of(self.program)
+        return settable(self.program, self.blueprint.rules, self.blueprint.has_wind)
 
     @property
     def in_use(self) -> dict[str, float]:
@@ -104,4 +140,6 @@ class State:
     @property
     def values(self) -> dict[str, float]:
         """The value of everything in `settable`."""
-        return {**self.run.settings} | {name: getattr(self.run.map, name) for name in RULES}
+        has_wind = self.blueprint.has_wind
+        own = {name: x for name, x in self.run.settings.items() if has_wind or name != "slip"}
+        return own | self.blueprint.values

@@ -80,6 +80,11 @@ class MapWorld:
     def stored(self) -> dict[str, Any]:
         return {"map": self.map.text}
 
+    @property
+    def layout(self) -> str:
+        """The cells and what they do."""
+        return replace(self.map, title="", **{name: getattr(Map, name) for name in RULES}).text
+
     def with_values(self, values: Mapping[str, float]) -> Self:
         changes: dict[str, Any] = dict(values)
         return replace(self, map=replace(self.map, **changes))
@@ -116,6 +121,10 @@ class CodedWorld:
     def stored(self) -> dict[str, Any]:
         return {"source": self.source, "chosen": self.chosen}
 
+    @property
+    def layout(self) -> str:
+        return str(self.source)
+
     def with_values(self, values: Mapping[str, float]) -> Self:
         return replace(self, chosen=self.chosen | dict(values))
 
@@ -127,6 +136,11 @@ class CodedWorld:
 
 def builtin(name: str) -> MapWorld | CodedWorld:
     return MapWorld(builtin_map(name)) if name in GRIDS else CodedWorld(builtin_world(name))
+
+
+def is_built_in(name: str, blueprint: MapWorld | CodedWorld) -> bool:
+    """It is the built-in world of that name, apart from the values of its rules."""
+    return name in WORLDS and blueprint.layout == builtin(name).layout
 
 
 def from_stored(stored: Mapping[str, Any]) -> MapWorld | CodedWorld:

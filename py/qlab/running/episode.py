@@ -17,7 +17,7 @@ class Run:
     """A new agent in a world, and how far it has got."""
 
     def __init__(self, program: Program, world: Table, settings: Mapping[str, float]) -> None:
-        self.agent = program.create(world, settings)
+        self.program, self.agent = program, program.create(world, settings)
         self.world, self.settings = world, settings
         self.rng = Random(f"world{settings['seed']:.0f}")  # the agent has one of its own
         self.history = History()
@@ -114,6 +114,10 @@ class Run:
         if self.length or self.s not in self.world.starts:
             self.s, self.length, self.total = self.world.first(self.rng), 0, 0.0
         self.agent.next_action = None
+
+    def start_value(self) -> float:
+        """What the agent thinks that the start is worth, on average over the starts."""
+        return self.world.from_start(lambda s: max(self.agent.values(s)))
 
     def table(self) -> QTable:
         """A checked copy of the agent's values."""

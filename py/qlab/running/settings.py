@@ -1,5 +1,6 @@
 """Every number that /set can change, declared once for commands, help and sliders."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from qlab.running.loading import ON_THE_AGENT, Program
@@ -135,7 +136,7 @@ def settable(program: Program, rules: dict[str, Setting], has_wind: bool) -> dic
     return {n: s for n, s in SETTINGS.items() if has_wind or n != "slip"} | rules | own
 
 
-def resolve(program: Program, chosen: dict[str, float]) -> dict[str, float]:
+def resolve(program: Program, chosen: Mapping[str, float]) -> dict[str, float]:
     """The lab's defaults, then the agent's own, then whatever was chosen and fits this agent."""
     values = {}
     for name, setting in (SETTINGS | parameters_of(program)).items():
@@ -146,10 +147,11 @@ def resolve(program: Program, chosen: dict[str, float]) -> dict[str, float]:
     return values
 
 
-def find(word: str, known: dict[str, Setting]) -> Setting:
+def find(word: str, known: dict[str, Setting], lacking: Mapping[str, Setting] = {}) -> Setting:
+    """One in `lacking` is found too, so that the caller can say why it does not apply."""
     name = "_".join(word.lower().replace("-", " ").replace("_", " ").split())
     spelled = "_".join(ALIASES.get(part, part) for part in name.split("_"))
-    if setting := known.get(name) or known.get(spelled):
+    if setting := known.get(name) or known.get(spelled) or lacking.get(spelled):
         return setting
     hint = suggestion(name, known) or f" There is {listed(known, 'and')}."
     raise LabError(f'There is no setting "{clipped(word)}" here.{hint}')

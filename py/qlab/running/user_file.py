@@ -97,6 +97,11 @@ class UserFile:
         self.register()
         try:
             exec(_compiled(self.source, self.role), self.namespace)
+        except Exception as error:
+            imported = [role for role, base in BASES.items() if base.__name__ in self.namespace]
+            if imported and self.role not in imported:
+                raise OtherRoleError(f"This file is not for the {self.role}.") from error
+            raise
         finally:
             if self._needed:  # a bare `except` in the file must not hide the wait for a library
                 raise self._needed

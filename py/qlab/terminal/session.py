@@ -1,5 +1,11 @@
 """`qlab run`: feeds commands to a lab, prints its replies and carries out their effects."""
 
+from qlab.lab.shelf import GIVEN
+from qlab.lab.views.stage import stage_text
+from qlab.analysis.jobs import Batch
+from qlab.wire.messages import Job
+from qlab.terminal.pictures import picture_file
+from qlab.running.blueprints import CodedWorld
 import json
 import re
 import sys
@@ -11,11 +17,9 @@ from pathlib import Path
 from typing import Any
 
 from qlab.lab import Host, Lab, Reply, tick
-from qlab.lab.commands.code import checking
 from qlab.lab.decoding import text_of
 from qlab.lab.grammar import command_name
 from qlab.lab.lessons import card
-from qlab.lab.views.grid_text import grid_text
 from qlab.running.printing import Printer
 from qlab.terminal import script
 from qlab.terminal.driver import drive
@@ -29,28 +33,27 @@ FOLDED_LINES = 12  # of a step's details
 
 class Session:
     def __init__(self, as_json: bool, trusts_code: bool, workers: int) -> None:
-        self.lab = Lab(Host(read=_read, trusts_code=trusts_code))
+        self.lab = Lab(Host(read=_read, trusts_code=trusts_code, draw=picture_file))
         self._as_json, self._workers = as_json, workers
         self._out = sys.stdout
         self._printer = Printer(
             lambda line: print(_safe(line), file=sys.stderr if as_json else self._out)
         )
-        self._unusable = ""  # why --map or --code failed
+        self._unusable = ""  # why --map, --world or --code failed
         self._lesson = ""  # the step last printed, once the user has asked for lessons
 
-    def prepare(self, map_file: str | None, code_file: str | None) -> None:
-        """If either file fails, so does every command: its numbers would be some other lab's."""
+    def prepare(self, map_file: str | None, world_file: str | None, code_file: str | None) -> None:
+        """If any file fails, so does every command: its numbers would be some other lab's."""
         try:
             if map_file:
                 self._load(
                     map_file,
                     "/map " + json.dumps(text_of(map_file, _read(map_file)), ensure_ascii=False),
                 )
+            if world_file:
+                self._load_code(world_file, "world")
             if code_file:
-                data = _read(code_file)
-                _probe(code_file, text_of(code_file, data))
-                name = f"{Path(code_file).stem}.py"
-                self._load(code_file, "/open", Attachment(name=name, data=encoded(data)))
+                self._load_code(code_file, "agent")
                 self.lab.host.own_agent = self.lab.state.agent
         except LabError as error:
             self._unusable = str(error)
@@ -77,6 +80,17 @@ class Session:
             return Reply(problem, ok=False)
         return self._refusal(text) if self._unusable else self._perform(Request(text=text))
 
+    def _load_code(self, file: str, role: str) -> None:
+        data, state = _read(file), self.lab.state
+        source, world = state.source, state.blueprint
+        if role == "world":
+            world = CodedWorld(text_of(file, data))
+        else:
+            source = text_of(file, data)
+        _probe(file, {"source": source, "world": world.stored})
+        attachment = Attachment(name=f"{Path(file).stem}.py", data=encoded(data))
+        self._load(file, f"/open {role}", attachment)
+
     def _load(self, file: str, text: str, attachment: Attachment | None = None) -> None:
         reply = self._perform(
             Request(text=text, file=attachment) if attachment else Request(text=text)
@@ -94,7 +108,7 @@ class Session:
         printer: Any = self._printer
         may_run_own_code = ("apply", "open", "undo", "redo")
         risky = (
-            bool(self.lab.shelf.names("agent")) or command_name(request["text"]) in may_run_own_code
+            any(file.kind in GIVEN for file in self.lab.shelf) or command_name(request["text"]) in may_run_own_code
         )
         with redirect_stdout(printer), guarded(self._ask_to_stop, watchdog=risky):
             reply = drive(self.lab, request, self._workers)
@@ -136,7 +150,7 @@ class Session:
             whole = f"{reply.text}\n({reply.more_title}: --json lists them.)"
         parts = [f"> {clipped(text, 100)}", whole if reply.ok else f"Error: {whole}"]
         if reply.draws:
-            parts.append(grid_text(self.lab.state))
+            parts.append(stage_text(self.lab.state))
         if self._lesson or "matches" in reply.data:
             printed, self._lesson = self._lesson, _lesson_text(self.lab)
             if self._lesson != printed:
@@ -152,7 +166,7 @@ class Session:
             while lab.playback and not lab.stopping and not (ended := tick(lab)):
                 if time.monotonic() - drawn > 0.03:
                     text = (
-                        f"{grid_text(lab.state)}\n{len(lab.state.run.history):,} episodes. "
+                        f"{stage_text(lab.state)}\n{len(lab.state.run.history):,} episodes. "
                         "Ctrl+C stops."
                     )
                     print(
@@ -186,11 +200,11 @@ def _lesson_text(lab: Lab) -> str:
     return "\n".join(["", *lines])
 
 
-def _probe(file: str, source: str) -> None:
+def _probe(file: str, group: dict[str, Any]) -> None:
     """Loads the file in a process first, where a loop at import or a crash can do no harm."""
     from qlab.terminal.pool import Pool
 
-    pool = Pool(checking(source, ""))
+    pool = Pool(Batch([group], [Job(kind="probe", group=0, seed=1)]))
     try:
         while not pool.batch.finished:
             pool.poll()

@@ -16,6 +16,10 @@ class CodeError(LabError):
         self.line = line
         self.fatal = fatal  # the interpreter should be replaced
 
+    def reworded(self, message: str) -> "CodeError":
+        self.args = (message,)
+        return self
+
 
 class WorldError(CodeError):
     """A mistake in a world's file. Any other CodeError is in the agent's."""

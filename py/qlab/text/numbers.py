@@ -26,8 +26,8 @@ class Range:
         return f"{kind} from {exact(self.low, ',')} to {exact(self.high, ',')}"
 
     def __contains__(self, value: Any) -> bool:
-        is_within = isinstance(value, int | float | Real) and self.low <= value <= self.high
-        return is_within and not (self.whole and value % 1)
+        is_number = isinstance(value, int | float | Real)
+        return is_number and self.low <= value <= self.high and not (self.whole and value % 1)
 
     def read(self, text: str, name: str) -> float:
         """Takes `0,5`, `.5`, `50%`, `1/2`, a typographic minus and, if whole, `10,000`."""

@@ -51,12 +51,13 @@ class Answer(TypedDict):
     more_title: str
     more: str
     effects: list[Effect]
-    line: int | None  # of the agent's file, to mark
+    line: int | None  # to mark
+    in_world: bool  # that line is in the world's file, and not in the agent's
     fatal: bool
 
 
 class Job(TypedDict):
-    kind: Literal["trial", "check", "traits"]
+    kind: Literal["trial", "check", "traits", "probe"]
     group: int
     seed: int
 
@@ -124,6 +125,7 @@ class Walker(TypedDict):
 
 
 class CellRow(TypedDict):
+    action: str
     q: str
     extra: str
     best: bool
@@ -131,7 +133,7 @@ class CellRow(TypedDict):
 
 class Cell(TypedDict):
     s: int
-    name: str
+    title: str
     extra_title: str
     rows: list[CellRow]
     note: str
@@ -149,14 +151,19 @@ class Knob(TypedDict):
 
 class Controls(TypedDict):
     grid: str
-    maps: list[str]  # the user's own
+    world_label: str
+    on_a_map: bool
+    worlds: list[str]  # the user's own
+    view: str
+    episodes: int
     agent: str
     agents: list[str]
     edited: bool
     caption: str  # the settings, for a picture
     values: dict[str, float]
     now: dict[str, str]  # α and ε, once they have decayed
-    parameters: list[Knob]
+    parameters: list[Knob]  # the agent's
+    world_parameters: list[Knob]
     variables: list[str]  # what a comparison can vary, for any agent
     playing: bool
     speed: float | None  # steps a second; None is full speed
@@ -211,7 +218,8 @@ class LessonView(TypedDict):
 
 
 class Code(TypedDict):
-    name: str
+    key: str  # of its draft
+    file: str
     source: str
     original: str
     text: str  # what the editor shows: a draft, where it differs from `source`
@@ -272,7 +280,9 @@ class Frame(TypedDict, total=False):
     controls: Controls
     curve: Curve
     lesson: LessonView
+    moves: list[Button]  # the actions that the user can choose now
     code: Code
+    world_code: Code | None
     comparison: Comparison | None
     work: list[WorkFile]
 

@@ -14,6 +14,13 @@ class Path:
     steps: list[Outcome]
     states: list[int]  # the start first
 
+    def unlearned(self, q: Sequence[Sequence[float]], tries: Sequence[Sequence[int]]) -> list[int]:
+        """The states in which it was no better than a guess, because all their values are alike."""
+        left = dict.fromkeys(self.states[:-1])
+        if self.outcome == "goal" and all(any(tries[s]) for s in left):
+            return []
+        return [s for s in left if q[s][1:] and min(q[s]) == max(q[s])]
+
 
 def route(world: Table, moves: Moves, arrives: Callable[[Outcome], bool]) -> list[Outcome] | None:
     """Breadth-first search from the start, using only the moves allowed in each state."""

@@ -26,7 +26,8 @@ def numbers_in(states: Sequence[Any]) -> list[tuple[float, ...]]:
 
 
 def _parts(value: Any) -> Iterator[float | str]:
-    if isinstance(value, int | float | Real) and abs(value) < 1e300:
+    is_number = isinstance(value, int | float | Real)
+    if is_number and abs(value) < 1e300:
         yield float(value)
     elif isinstance(value, tuple | Set):
         for item in value if isinstance(value, tuple) else sorted(value, key=order_of):

@@ -55,6 +55,7 @@ class Table:
     has_routes = False  # it has one start, and each action has an outcome that is the one meant
     slip = 0.0  # the chance that an action has another outcome than that
     is_drawn = False  # another seed gives another table
+    rows: Sequence[str] = ()  # of letters, if the world is a map
     look: Look | None = None
 
     def __init__(
@@ -134,6 +135,11 @@ class Table:
         return widths.pop() if len(widths) == 1 else 1
 
     @cached_property
+    def can_end(self) -> bool:
+        """Something other than the cap can end an episode."""
+        return len(self.states) < self.size
+
+    @cached_property
     def numbers(self) -> list[tuple[float, ...]]:
         """The numbers in each state, as many for one as for another."""
         return numbers_in(self.keys)
@@ -143,6 +149,10 @@ class Table:
 
     def action_name(self, s: int, a: int) -> str:
         return clipped(self.actions[s][a], MAX_NAME) if self.actions[s] else f"entry {a}"
+
+    def action_label(self, s: int, a: int) -> str:
+        """For a list of actions."""
+        return self.action_name(s, a)
 
     def entry_name(self, s: int, a: int) -> str:
         return f"Q({self.name(s)}, {self.action_name(s, a)})"
@@ -158,6 +168,10 @@ class Table:
             known = some_of([clipped(name) for name in self.actions[s]])
             raise LabError(f'{self.name(s)} has no action "{clipped(typed)}", only {known}.')
         return a
+
+    def description(self, s: int) -> str:
+        """Of a state in which the agent cannot stand."""
+        return "An ending: it has no actions, so the episode is over."
 
     def taken(self, s: int, a: int, outcome: Outcome) -> int:
         """The action that took effect, which a slip makes another than the one chosen."""

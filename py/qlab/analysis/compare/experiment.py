@@ -1,5 +1,6 @@
 """Several variants over the same seeds: the jobs, and what their results add up to."""
 
+from qlab.world.grid.rules import GridTable
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -23,7 +24,6 @@ from qlab.running.history import History
 from qlab.wire.checking import checked
 from qlab.wire.messages import METRICS, Job
 from qlab.world.grid.map import Map
-from qlab.world.grid.rules import World
 
 
 @dataclass
@@ -55,7 +55,7 @@ class Outcome:
 @dataclass
 class Series:
     variant: Variant
-    world: World
+    world: GridTable
     outcomes: dict[int, Outcome] = field(default_factory=dict)  # by seed
     error: str = ""
 
@@ -66,7 +66,7 @@ class Series:
 
     @property
     def optimal_value(self) -> float:
-        return solve(self.world, self.variant.settings["gamma"]).values[self.world.start]
+        return solve(self.world, self.variant.settings["gamma"]).start_value
 
     def curves(self) -> Floats:
         """[run, metric, episode]."""
@@ -93,11 +93,10 @@ class Experiment:
     ) -> None:
         self.map, self.seeds, self.episodes, self.swept = map, seeds, episodes, swept
         self.place = place  # the grid and the shared settings, as the report names them
-        final = map.after(episodes)
-        worlds = {slip: World(final, slip) for slip in {v.settings["slip"] for v in variants}}
+        worlds = {slip: GridTable(map, slip, episodes) for slip in {v.settings["slip"] for v in variants}}
         self.series = [Series(v, worlds[v.settings["slip"]]) for v in variants]
         groups = [
-            {"source": s.variant.source, "map": map.text, "settings": s.variant.settings}
+            {"source": s.variant.source, "world": {"map": map.text}, "settings": s.variant.settings}
             | {"episodes": episodes}
             | vars(solve(s.world, s.variant.settings["gamma"]).optimum)
             for s in self.series

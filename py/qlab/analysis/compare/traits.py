@@ -1,5 +1,8 @@
 """What an agent really does with its settings, and what a step costs. Found by running it."""
 
+import copy
+from qlab.world.table import Table
+from qlab.running.blueprints import from_stored
 import io
 import sys
 from collections.abc import Mapping
@@ -12,8 +15,6 @@ from typing import Any, TypedDict
 from qlab.running.episode import Run
 from qlab.running.loading import ON_THE_AGENT, Program
 from qlab.wire.pulse import pulse
-from qlab.world.grid.map import Map
-from qlab.world.grid.reading import read_map
 
 MAX_STEPS, MAX_SECONDS = 1500, 1.0  # of watching for a setting to be read
 COUNTED_STEPS = 100
@@ -27,12 +28,13 @@ class Traits(TypedDict):
     cost: float  # of a step, in steps of Q-learning
 
 
-def traits(seed: int, source: str, map: str, settings: dict[str, float]) -> Traits:
-    read = settings_read(source, settings, map)
+def traits(seed: int, source: str, world: dict[str, Any], settings: dict[str, float]) -> Traits:
+    table = from_stored(world).table(settings)
+    read = settings_read(source, settings, table)
     own = {name: value for name, value in read.items() if value != UNUSUAL[name]}
     unused = [name for name in ON_THE_AGENT if name not in read]
     return Traits(
-        unused=unused, own=own, cost=_cost(_run(Program(source, seed), read_map(map), settings))
+        unused=unused, own=own, cost=_cost(Run(Program(source, seed), table, settings))
     )
 
 
@@ -61,15 +63,15 @@ def _cost(run: Run) -> float:
     return round(calls / run.steps / PLAIN_STEP)  # the host adds a few calls of its own
 
 
-def settings_read(source: str, settings: Mapping[str, float], map: str) -> dict[str, float]:
+def settings_read(source: str, settings: Mapping[str, float], world: Table) -> dict[str, float]:
     """Which of α, γ and ε the agent reads, each with the first value that it gets."""
     fixed = UNUSUAL | {"seed": 1, "alpha_decay": 1, "epsilon_decay": 1}
-    return _settings_read(source, tuple((dict(settings) | fixed).items()), map)
+    return _settings_read(source, tuple((dict(settings) | fixed).items()), world)
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=4)
 def _settings_read(
-    source: str, settings: tuple[tuple[str, float], ...], map: str
+    source: str, settings: tuple[tuple[str, float], ...], world: Table
 ) -> dict[str, float]:
     read: dict[str, float] = {}
 
@@ -88,11 +90,9 @@ def _settings_read(
         program, began = Program(source), monotonic()
         program.main_class.__getattribute__ = watched  # type: ignore[method-assign]
         # Short episodes, for an agent that learns only when one is over.
-        run = _run(program, read_map(map).with_rule("cap", 20), dict(settings))
+        short = copy.copy(world)
+        short.cap = 20
+        run = Run(program, short, dict(settings))
         run.play(MAX_STEPS, watch=is_enough)
     # A slow agent may not have come to a setting yet.
     return read if run.steps == MAX_STEPS else UNUSUAL | read
-
-
-def _run(program: Program, map: Map, settings: dict[str, float]) -> Run:
-    return Run(program.create(len(map.rows), map.columns, settings), map, settings)

@@ -1,5 +1,11 @@
 """One run of an experiment: one agent, one seed, from a blank table."""
 
+from typing import Any
+from qlab.world.policy import Optimum, best_moves
+from qlab.world.routes import greedy_path
+from qlab.world.table import Outcome
+from qlab.running.blueprints import from_stored
+from qlab.running.starting import start_run
 from functools import lru_cache
 from typing import TypedDict
 
@@ -7,12 +13,8 @@ from qlab.running.episode import Run
 from qlab.running.loading import Program
 from qlab.running.mistakes import checked_row, table_of
 from qlab.wire.pulse import pulse
-from qlab.world.grid.reading import read_map
-from qlab.world.grid.rules import Landing
-from qlab.world.policy import Optimum, best_moves, greedy_path
 
 CHUNK = 500  # steps between signs of life
-_read_map = lru_cache(maxsize=4)(read_map)
 
 
 class Trial(TypedDict):
@@ -27,7 +29,7 @@ class Trial(TypedDict):
 def trial(
     seed: int,
     source: str,
-    map: str,
+    world: dict[str, Any],
     settings: dict[str, float],
     episodes: int,
     moves: list[list[int]],
@@ -35,17 +37,15 @@ def trial(
     looks_ahead: bool,
 ) -> Trial:
     """The same numbers as `/seed` and `/episode` give in the lab."""
-    grid, settings = _read_map(map), settings | {"seed": seed}
     optimum = Optimum(moves, idle, looks_ahead)
-    program = Program(source, seed)
-    agent = program.create(len(grid.rows), grid.columns, settings)
-    run = Run(agent, grid, settings)
-    table_of(agent, run.world.size)
+    run = start_run(source, from_stored(world), settings | {"seed": seed})
+    program, agent = run.program, run.agent
+    run.table()
     # The optimum is that of the map as it ends up.
-    settled = max((c.after for c in grid.changes if c.after <= episodes), default=1)
+    settled = max((n for n in run.world.episode_changes if n <= episodes), default=1)
 
-    def watch(s: int, a: int, landing: Landing) -> bool:
-        checked_row(agent, s)
+    def watch(s: int, a: int, outcome: Outcome) -> bool:
+        checked_row(agent, run.world, s)
         pulse()
         return False
 
@@ -57,7 +57,7 @@ def trial(
         done = len(run.history)
         if done == until and not first_optimal and optimum.is_met(run.world, agent.values):
             first_optimal = done
-    table = table_of(agent, run.world.size)
+    table = run.table()
     path = greedy_path(run.world, table.__getitem__, run.tries)
     return Trial(
         history=list(run.history.blocks()),

@@ -23,7 +23,7 @@ from qlab.running.loading import FILENAME, Program
 from qlab.text.numbers import short
 
 MAX_LINES = 40
-MAX_ITEMS = 4  # in a list that is shown number by number
+MAX_ITEMS = 6  # in a list that is shown number by number
 UNEXPLAINED = {"__init__", "act", "best_move", "values", "start_episode"}
 OLD, RESULT = -1, -2  # operands are numbered from 0; these two are noted besides
 

@@ -1,5 +1,6 @@
 """Plays one step and says what happened, with the numbers that the agent's code used."""
 
+from qlab.world.table import Outcome
 import ast
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,9 +12,7 @@ from qlab.analysis.explain.working import adding_up, term
 from qlab.running.episode import Run, Watcher
 from qlab.running.loading import Program, builtin_source
 from qlab.running.mistakes import checked_row, line_of, table_of
-from qlab.text.cells import MOVES
 from qlab.text.numbers import apart, counted, short, signed
-from qlab.world.grid.rules import Landing, World
 
 SHOWN_LINES, SHOWN_CHANGES, LISTED_CHANGES = 8, 4, 200
 
@@ -27,47 +26,47 @@ class Explanation:
 
 
 def explain_step(
-    run: Run, program: Program, play: Callable[[Watcher], None], how: str
+    run: Run, play: Callable[[Watcher], None], how: str
 ) -> Explanation:
     """`how` says who chose the move, if it was not the agent."""
     world, agent, episodes = run.world, run.agent, len(run.history)
-    planned = agent.next_action is not None
-    before = table_of(agent, world.size)
+    program, planned = run.program, agent.next_action is not None
+    before = run.table()
     recorder = Recorder(program)
 
-    def check(s: int, a: int, landing: Landing) -> bool:
-        checked_row(agent, s, " in this step")
+    def check(s: int, a: int, outcome: Outcome) -> bool:
+        checked_row(agent, world, s, " in this step")
         return True
 
     with recorder.recording():
         play(check)
-    after = table_of(agent, world.size)
+    after = run.table()
     assert run.last
-    s, a, landing = run.last
-    name = world.map.name
+    s, a, outcome = run.last
+    name, move = world.name, world.action_name(s, a)
     how = how or _choice(before[s], a, planned, own_act=line_of(agent, "act") is not None)
-    story = [f"{name(s)} → {name(landing.s2)}: {MOVES[a]} ({how}), reward {signed(landing.reward)}"]
-    story += _events(world, s, a, landing)
+    story = [f"{name(s)} → {name(outcome.s2)}: {move} ({how}), reward {signed(outcome.reward)}"]
+    story += world.events(s, a, outcome)
     if len(run.history) > episodes:
-        ending = "is over" if landing.done else "ran out of steps"
+        ending = "is over" if outcome.done else "ran out of steps"
         story.append(
             f"Episode {episodes + 1:,} {ending} after {counted(run.history.lengths[-1], 'step')}."
         )
 
     changes = [
-        f"Q({name(state)}, {MOVES[move]}): {' → '.join(apart(old, new))}"
+        f"{world.entry_name(state, b)}: {' → '.join(apart(old, new))}"
         for state in (s, *range(s), *range(s + 1, world.size))
         if before[state] != after[state]
-        for move, (old, new) in enumerate(zip(before[state], after[state], strict=True))
+        for b, (old, new) in enumerate(zip(before[state], after[state], strict=True))
         if old != new
-    ] or [f"Q({name(s)}, {MOVES[a]}): {short(before[s][a])} → {short(after[s][a])}, no change"]
+    ] or [f"{world.entry_name(s, a)}: {short(before[s][a])} → {short(after[s][a])}, no change"]
     is_stock = (
         _is_stock_rule(program, recorder.lines)
         and len(changes) == 1
         and recorder.lines[-1].numbers[RESULT] == after[s][a]
     )
     shown = [] if is_stock and program.is_builtin else _main_lines(recorder, after[s][a])
-    formula = _formula(recorder.lines, landing.done) if is_stock else []
+    formula = _formula(recorder.lines, outcome.done) if is_stock else []
     hidden = [line for line in recorder.lines if all(line is not other for other in shown)]
     hidden_changes, more_lines = changes[SHOWN_CHANGES:], recorder.turns.total() - len(shown)
     titles = []
@@ -83,15 +82,15 @@ def explain_step(
         more_title="; ".join(titles),
         more="\n".join(more),
         data={
-            "s": name(s),
-            "s2": name(landing.s2),
-            "action": MOVES[a],
-            "moved": MOVES[landing.moved],
-            "reward": landing.reward,
-            "done": landing.done,
+            "s": world.names[s],
+            "s2": world.names[outcome.s2],
+            "action": world.actions[s][a],
+            "moved": world.actions[s][world.taken(s, a, outcome)],
+            "reward": outcome.reward,
+            "done": outcome.done,
             "old": before[s][a],
             "new": after[s][a],
-            "future": 0.0 if landing.done else max(before[landing.s2]),
+            "future": 0.0 if outcome.done else max(before[outcome.s2]),
         },
     )
 
@@ -120,21 +119,6 @@ def _choice(q: list[float], a: int, planned: bool, own_act: bool) -> str:
     if q[a] == max(q):
         return "tied for best" if q.count(q[a]) > 1 else "the best move"
     return "chosen a step ago" if planned else "not the best move" if own_act else "exploring"
-
-
-def _events(world: World, s: int, a: int, landing: Landing) -> list[str]:
-    map, events = world.map, []
-    if landing.moved != a:
-        events.append(f"The wind made it slip {MOVES[landing.moved]}.")
-    if map.updraft and map.updraft[s % map.columns]:
-        events.append(f"The updraft added {counted(map.updraft[s % map.columns], 'cell')}.")
-    if landing.entered == s:
-        events.append("The way was blocked, so it stayed put.")
-    elif landing.entered != landing.s2:
-        events.append(f"It fell off the cliff at {map.name(landing.entered)}: back to the start.")
-    elif landing.done:
-        events.append("It reached a goal." if world.is_goal(landing.s2) else "It fell into a trap.")
-    return events
 
 
 def _formula(lines: list[Line], done: bool) -> list[str]:

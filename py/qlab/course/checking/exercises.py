@@ -8,7 +8,7 @@ import tomllib
 from functools import cache, lru_cache
 from typing import Any, Literal, NotRequired, TypedDict
 
-from qlab.agents.base import Agent
+from qlab.agents.base import ACTIONS, Agent
 from qlab.text.bundled import bundled
 from qlab.text.cells import MOVES
 from qlab.text.numbers import short
@@ -59,7 +59,7 @@ def variant(solution: str, mistake: Mistake | None = None, constant: float = 0) 
 
 
 def in_words(mistake: Mistake, constant: float) -> str:
-    move = MOVES[int(constant)] if constant in range(len(MOVES)) else ""
+    move = MOVES[int(constant)] if constant in ACTIONS else ""
     return mistake["says"].format(constant=short(constant), move=move)
 
 

@@ -3,6 +3,7 @@
 Each entry that the agent changes is put back, so that it meets the same rows many times.
 """
 
+from qlab.world.table import Outcome
 import math
 from collections import Counter
 from random import Random
@@ -16,7 +17,6 @@ from qlab.text.cells import MOVES
 from qlab.text.numbers import short
 from qlab.wire.pulse import pulse
 from qlab.world.grid.map import Map
-from qlab.world.grid.rules import Landing
 
 Row = tuple[float, ...]
 MAP = Map(("....", "S.G.", "...."), cap=10**5)
@@ -92,7 +92,7 @@ def _count_trial(
     if not student.learns:
         run.agent.learn = lambda *step: None  # type: ignore[method-assign]
 
-    def watch(s: int, a: int, landing: Landing) -> bool:
+    def watch(s: int, a: int, outcome: Outcome) -> bool:
         nonlocal episodes, so_far, last
         choice = Choice(settings, rows[s], so_far, *((rows[last[0]], last[1]) if so_far else ()))
         counts.setdefault(choice, Counter())[a] += 1

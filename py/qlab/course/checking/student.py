@@ -1,9 +1,9 @@
 """A student's agent in the real loop, on a table and with settings that the checker chooses."""
 
+from qlab.world.grid.rules import GridTable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from qlab.agents.base import ACTIONS
 from qlab.running import dict_tables
 from qlab.running.episode import Run
 from qlab.running.loading import Program
@@ -32,12 +32,12 @@ class Student(NamedTuple):
             played = self._fresh(map, settings, slip, seed)
             played.play(3)
             run = self._fresh(map, settings, slip, seed)
-            dict_tables.make_entries(run.agent.Q, len(table), played.agent.Q)
+            dict_tables.make_entries(run.agent.Q, run.world.widths, played.agent.Q)
         for s, row in enumerate(table):
-            for a in ACTIONS:
-                write(run, s, a, row[a])
-        held = table_of(run.agent, len(table))
-        for s, a in ((s, a) for s in range(len(table)) for a in ACTIONS):
+            for a, value in enumerate(row):
+                write(run, s, a, value)
+        held = run.table()
+        for s, a in ((s, a) for s in range(len(table)) for a in range(len(table[s]))):
             if abs(held[s][a] - table[s][a]) > 1e-6 * abs(table[s][a]):
                 raise CodeError(
                     f"The table does not hold what is put in it: self.Q[{s}][{a}] should be "
@@ -50,11 +50,11 @@ class Student(NamedTuple):
         pulse()
         fixed = {"seed": seed, "slip": slip, "q0": 0, "alpha_decay": 1, "epsilon_decay": 1}
         given = self.parameters | settings._asdict() | fixed
-        agent = Program(self.source, seed).create(len(map.rows), map.columns, given)
-        table_of(agent, len(map.cells))
+        run = Run(Program(self.source, seed), GridTable(map, slip), given)
+        run.table()
         # As /alpha does. Values that __init__ chooses are only where the settings start.
-        agent.alpha, agent.gamma, agent.epsilon = settings
-        return Run(agent, map, given)
+        run.agent.alpha, run.agent.gamma, run.agent.epsilon = settings
+        return run
 
 
 def write(run: Run, s: int, a: int, value: float) -> None:

@@ -139,20 +139,20 @@ def _trial(
 
 
 def _played(run: Run) -> Iterator[Case]:
-    size, total, last = run.world.size, 0.0, None
-    table = table_of(run.agent, size)
+    total, last = 0.0, None
+    table = run.table()
     for _ in range(STEPS + 1):
         pulse()
         settings, before = settings_of(run), table
         run.play(1)
         assert run.last
-        (s, a, landing), table = run.last, table_of(run.agent, size)
+        (s, a, outcome), table = run.last, run.table()
         if last:
             last.steps[0] = last.steps[0]._replace(a2=a)
             yield last
-        total += landing.reward
-        step = Step(s, a, landing.reward, landing.s2, landing.done, 0, total, settings)
-        last, total = Case([step], before, table, run.world.states), 0.0 if landing.done else total
+        total += outcome.reward
+        step = Step(s, a, outcome.reward, outcome.s2, outcome.done, 0, total, settings)
+        last, total = Case([step], before, table, run.world.states), 0.0 if outcome.done else total
 
 
 def _row(rng: Random, low: float, high: float) -> list[float]:

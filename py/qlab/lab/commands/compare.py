@@ -1,5 +1,6 @@
 """/compare: finds out what each variant really does, runs them all, and keeps the result."""
 
+from qlab.lab.commands.maps import map_of
 import math
 from collections.abc import Generator
 from typing import TYPE_CHECKING
@@ -8,7 +9,7 @@ from qlab.analysis.compare import variants
 from qlab.analysis.compare.traits import Traits
 from qlab.analysis.compare.variants import SIZES, Entrant, Rival
 from qlab.analysis.jobs import Batch, run_job
-from qlab.lab.commands.code import GROUP, NOT_APPLIED, agent_names
+from qlab.lab.commands.agents import GROUP, NOT_APPLIED, agent_names
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Reply, Slices, Text, command
 from qlab.lab.lessons.facts import configuration
@@ -56,7 +57,7 @@ def compare(lab: Lab, typed: str = "") -> Slices:
     cost = _take_in(entrants, results)
     entrants = variants.without_idle_settings(entrants)
     # A lost agent wanders for about as many steps as there are cells.
-    steps = min(state.run.map.cap, len(state.run.world.states))
+    steps = min(state.run.world.cap, len(state.run.world.states))
     _refuse_past(MAX_WORK / steps / max(cost, 1), len(entrants) * runs * episodes)
 
     lab.experiment = experiment = _experiment(state, entrants, swept, runs, episodes)
@@ -103,8 +104,8 @@ def _rivals(lab: Lab, words: list[str]) -> list[Rival]:
 
 def _traits_of(lab: Lab, entrants: list[Entrant]) -> Generator[Batch, None, list[JobResult]]:
     """Edited code might hang, so it runs where it can be killed. Built-in code runs here."""
-    map, built_in = lab.state.run.map.text, {original_source(name) for name in AGENTS}
-    groups = [{"source": e.rival.source, "map": map, "settings": e.settings} for e in entrants]
+    world, built_in = lab.state.blueprint.stored, {original_source(name) for name in AGENTS}
+    groups = [{"source": e.rival.source, "world": world, "settings": e.settings} for e in entrants]
     jobs = [Job(kind="traits", group=number, seed=1) for number in range(len(groups))]
     batch = Batch(groups, [job for job in jobs if groups[job["group"]]["source"] not in built_in])
     with lab.state.program.undisturbed():
@@ -156,9 +157,10 @@ def _experiment(
             or on_screen[name] not in values
         ):
             del told[name]
-    details = ", ".join(captions.of_settings(told) + captions.of_map(state))
+    details = ", ".join(captions.of_settings(told) + captions.of_world(state))
     place = f"{state.place} ({details})" if details else state.place
-    return Experiment(found, state.run.map, range(seed, seed + runs), episodes, swept, place)
+    return Experiment(found, state.blueprint.map,  # type: ignore
+ range(seed, seed + runs), episodes, swept, place)
 
 
 def _refuse_past(limit: float, total: int) -> None:

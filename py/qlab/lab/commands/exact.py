@@ -1,11 +1,15 @@
-"""Commands that work from the map itself, which the learner never sees.
+"""Commands that work from the world's table, which the learner never sees.
 
 They import the solver only when they run, because NumPy must not delay start-up.
 """
 
+from qlab.world.routes import policy_path
+from qlab.lab.views.data import by_action, by_state, finite
+from qlab.world.policy import Moves
+from qlab.world.table import Table
 import math
 
-from qlab.lab.commands.looking import as_grid, beyond_the_cap
+from qlab.lab.commands.looking import beyond_the_cap
 from qlab.lab.commands.settings import uses_alpha
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Number, Reply, command
@@ -13,7 +17,6 @@ from qlab.lab.lessons import tutor
 from qlab.lab.state import MAX_SWEEPS
 from qlab.text.errors import LabError
 from qlab.text.numbers import Range, counted, short
-from qlab.world.policy import policy_path
 
 GROUP = "The exact answer"
 
@@ -29,44 +32,55 @@ def solve(lab: Lab) -> Reply:
 
     run, world = lab.state.run, lab.state.run.world
     solution = solver.solve(world, run.settings["gamma"])
-    values, best = solution.values, solution.values[world.start]
-    goal, trap = solver.ending_chances(world, solution.policy.__getitem__, world.map.cap)
-    path = policy_path(world, solution.policy.__getitem__)
-    own = short(max(run.agent.values(world.start)))
-    lines = [f"V*(start) is {short(best, 6)}; the learner has {own}."]
+    values, own = solution.values, short(run.start_value())
+    lines = [f"V*(start) is {short(solution.start_value, 6)}; the learner has {own}."]
+    if len(world.starts) > 1:
+        lines.append(f"Both are means over the {len(world.starts):,} states in which it can start.")
     unbounded = [s for s in world.states if math.isinf(values[s])]
     if rising := sum(values[s] > 0 for s in unbounded):
         lines.append(
-            f"Values are unbounded in {counted(rising, 'cell')}: at γ 1, a loop pays for ever. "
+            f"Values are unbounded in {counted(rising, 'state')}: at γ 1, a loop pays for ever. "
             "A γ below 1 keeps them finite."
         )
     if falling := len(unbounded) - rising:
         lines.append(
-            f"Values are unbounded in {counted(falling, 'cell')}: at γ 1, no policy is sure to "
+            f"Values are unbounded in {counted(falling, 'state')}: at γ 1, no policy is sure to "
             "reach an ending from there, and the costs never stop. A γ below 1 keeps them finite."
         )
+    chances = {}
+    if world.has_routes:
+        goal, trap = solver.ending_chances(world, solution.policy.__getitem__, world.cap)
+        chances = {"chance": goal, "trap_chance": trap}
+    if world.has_routes and world.can_end:
+        lines += _about_the_route(world, solution.policy.__getitem__, goal, trap)
+    lab.state.view = "optimal"
+    data = {
+        "start_value": finite(solution.start_value),
+        "values": by_state(world, lambda s: finite(values[s])),
+        "q": by_action(world, solution.q),
+        "policy": by_state(world, lambda s: _names(world, s, solution.policy[s])),
+        "unbounded": [world.names[s] for s in unbounded],
+        **chances,
+    }
+    return Reply("\n".join(lines), data, draws=True)
+
+
+def _about_the_route(world: Table, policy: Moves, goal: float, trap: float) -> list[str]:
+    path = policy_path(world, policy)
     if world.slip:
-        lines.append(
-            f"The optimal policy reaches the goal within {counted(world.map.cap, 'step')} "
+        text = (
+            f"The optimal policy reaches the goal within {counted(world.cap, 'step')} "
             f"{goal:.1%} of the time, and a trap {trap:.1%} of the time."
         )
     elif path.outcome == "loop":
-        lines.append("The optimal policy never finishes: it loops.")
+        text = "The optimal policy never finishes: it loops."
     else:
-        lines.append(
-            f"The optimal policy reaches the {path.outcome} in "
-            f"{counted(len(path.landings), 'step')}."
-        )
-    lines += beyond_the_cap(world, path)
-    lab.state.view = "optimal"
-    data = {
-        "values": as_grid(world, lambda s: _finite(values[s])),
-        "q": as_grid(world, lambda s: list(map(_finite, solution.q[s]))),
-        "unbounded": [world.map.name(s) for s in unbounded],
-        "chance": goal,
-        "trap_chance": trap,
-    }
-    return Reply("\n".join(lines), data, draws=True)
+        text = f"The optimal policy reaches the {path.outcome} in {counted(len(path.steps), 'step')}."
+    return [text, *beyond_the_cap(world, path)]
+
+
+def _names(world: Table, s: int, actions: list[int]) -> list[str]:
+    return [world.actions[s][a] for a in actions] if world.actions[s] else []
 
 
 @command(
@@ -92,10 +106,10 @@ def iterate(lab: Lab, count: int = 1) -> Reply:
     news = (
         f"The largest change was {short(change, 3)}." if change else "Nothing changed: this is V*."
     )
-    headline = f"Sweep {total:,}: V(start) is {short(max(q[world.start]))}."
+    headline = f"Sweep {total:,}: V(start) is {short(world.from_start(lambda s: max(q[s])))}."
     return Reply(
         f"{headline} {news}" if total else headline,
-        {"sweep": total, "change": change, "values": as_grid(world, lambda s: max(q[s]))},
+        {"sweep": total, "change": change, "values": by_state(world, lambda s: max(q[s]))},
         draws=True,
     )
 
@@ -119,7 +133,3 @@ def why(lab: Lab) -> Reply:
 
     found = diagnose(state.run, table, uses_alpha(lab), in_code, tested_on_policy)
     return Reply("\n".join(found.values()), {"optimal": "optimal" in found, "reasons": list(found)})
-
-
-def _finite(value: float) -> float | None:
-    return value if math.isfinite(value) else None

@@ -1,9 +1,10 @@
 """Commands that write files: the whole lab, or one part of it."""
 
+from qlab.lab.commands.maps import map_of
 from collections.abc import Callable
 
 from qlab.lab import comparisons, files
-from qlab.lab.commands.code import with_draft_note
+from qlab.lab.commands.agents import with_draft_note
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Text, command
 from qlab.lab.lessons import tutor
@@ -20,14 +21,20 @@ def _comparison_file(lab: Lab) -> bytes:
     return files.csv_file(comparisons.rows(comparisons.read(lab.state.comparison)))
 
 
-# Each kind's file name, and what makes its bytes. The page draws the pictures.
+def _world_text(lab: Lab) -> str:
+    return lab.state.code["world"].source
+
+
+FORMATS = ("png", "svg", "pdf")  # of a picture from the terminal
+# Each kind's file name, and what makes its bytes. The host draws the pictures.
 EXPORTS: dict[str, tuple[str, Callable[[Lab], bytes] | None]] = {
     "q": ("q-table.csv", lambda lab: files.csv_file(files.table_rows(lab.state))),
     "npy": ("q-table.npy", lambda lab: files.npy_file(lab.state)),
     "episodes": ("episodes.csv", lambda lab: files.csv_file(files.episode_rows(lab.state))),
-    "map": ("map.txt", lambda lab: lab.state.run.map.text.encode()),
+    "map": ("map.txt", lambda lab: map_of(lab, "has no map to export").text.encode()),
     "script": ("script.txt", lambda lab: files.script_file(lab.state)),
     "code": ("agent.py", lambda lab: lab.state.source.encode()),
+    "world": ("world.py", lambda lab: _world_text(lab).encode()),
     "compare": ("comparison.csv", _comparison_file),
     "grid": ("grid.png", None),
     "curve": ("curve.png", None),
@@ -66,8 +73,9 @@ def save(lab: Lab, name: str = "") -> Reply:
     "export",
     GROUP,
     Text("kind [file]"),
-    help="Writes the Q table (q as CSV, or npy), the episodes, the map, the script, the code, a "
-    "comparison (compare) or, in the page, a PNG of the grid, the curve or the comparison (chart).",
+    help="Writes the Q table (q as CSV, or npy), the episodes, the map, the script, the agent's code, the "
+    "world, a comparison (compare), or a picture of the world (grid), the curve or the comparison "
+    "(chart). A picture is a PNG; the terminal also writes SVG and PDF.",
     required=True,
     examples=tuple(EXPORTS),
 )
@@ -79,23 +87,31 @@ def export(lab: Lab, text: str) -> Reply:
         "commands": "script",
         "comparison": "compare",
         "png": "grid",
+        "picture": "grid",
     }
     kind = Choice(tuple(EXPORTS), synonyms).read(word, "/export")
     kind = "npy" if kind == "q" and name.lower().rpartition(".")[2] == "npy" else kind
+    kind = "map" if kind == "world" and lab.state.is_on_a_map else kind
     usual, make = EXPORTS[kind]
+    ending = name.strip("\"'").lower().rpartition(".")[2]
+    if not make and ending in FORMATS[1:]:
+        if not lab.host.draw:
+            raise LabError("The page writes pictures as PNG. The terminal also writes SVG and PDF.")
+        usual = usual.replace(FORMATS[0], ending)
     name = "" if usual.endswith(f".{name.lower().lstrip('.')}") else name  # as in /export q csv
     if kind in ("compare", "chart") and not lab.state.comparison:
         raise LabError("There is no comparison to export yet. Try /compare q-learning sarsa.")
-    if kind == "code":
-        usual = f"{lab.state.agent.replace('-', '_')}.py"
+    if kind in ("code", "world"):
+        stem = lab.state.agent if kind == "code" else lab.state.grid
+        usual = f"{stem.replace('-', '_')}.py"
     file = _named(name, usual)
     if kind in ("map", "script"):
         tutor.refuse_to_reveal(lab)
     if make:
         reply = download(file, make(lab), chosen=bool(name))
-        return with_draft_note(lab, reply) if kind == "code" else reply
-    if not lab.host.draws:
-        raise LabError("Pictures are drawn by the page. /save the lab, open it there and export.")
+        return with_draft_note(lab, reply) if kind in ("code", "world") else reply
+    if lab.host.draw:
+        return download(file, lab.host.draw(lab, kind, usual.rpartition(".")[2]), bool(name))
     return Reply(f"Saved {file}.", effects=[Effect(kind="picture", name=file, data=kind)])
 
 

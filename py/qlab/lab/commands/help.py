@@ -6,7 +6,7 @@ from qlab.course import glossary as words
 from qlab.course.markup import plain
 from qlab.lab.commands.course import GROUP
 from qlab.lab.core import Lab
-from qlab.lab.grammar import COMMANDS, Command, Reply, Text, command, find_command
+from qlab.lab.grammar import COMMANDS, Command, Reply, Text, all_names, command, find_command
 from qlab.wire.messages import Effect, split_command
 
 GROUPS = (
@@ -43,10 +43,10 @@ def help_(lab: Lab, name: str = "") -> Reply:
             + "\n↺ It blanks the table and the curve." * found.restarts
         )
     lines = [
-        f"{group}: {' '.join(f'/{c.name}' for c in commands)}" for group, commands in by_group()
+        f"{group}: {' '.join(f'/{n}' for c in commands for n in c.names)}" for group, commands in by_group()
     ]
     return Reply(
-        "\n".join([*lines, "/help step explains one of them."]), {"commands": list(COMMANDS)}
+        "\n".join([*lines, "/help step explains one of them."]), {"commands": all_names()}
     )
 
 

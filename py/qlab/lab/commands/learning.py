@@ -1,10 +1,12 @@
 """Commands that make the agent move and learn."""
 
+from qlab.text.names import to_type
+from qlab.text.numbers import short
 import math
 from collections.abc import Callable, Generator
 
 from qlab.analysis.explain.step import explain_step
-from qlab.lab.commands.code import with_draft_note
+from qlab.lab.commands.agents import with_draft_note
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Number, Reply, Slices, Text, command
 from qlab.lab.lessons import tutor
@@ -12,7 +14,6 @@ from qlab.lab.pacing import FULL_SPEED, MAX_STEPS, Advance, Pacer, Playback, ste
 from qlab.lab.views.curve import RECENT
 from qlab.running.episode import Run, Watcher
 from qlab.running.history import TIME_OUT
-from qlab.text.cells import ARROWS, MOVES
 from qlab.text.errors import LabError
 from qlab.text.numbers import Range, counted, exact
 from qlab.wire.messages import Progress
@@ -72,7 +73,7 @@ def episode(lab: Lab, count: int = 1) -> Slices:
     "explore",
     GROUP,
     Text("n [watch]"),
-    help="Drops the agent on a random cell n times, for one random move and its update. "
+    help="Drops the agent in a random state n times, for one random move and its update. "
     "With watch, it goes at the speed of /play.",
     examples=("5000", "200 watch"),
     in_setup=True,
@@ -89,10 +90,11 @@ def explore(lab: Lab, text: str = "1") -> Slices:
         lab, Pacer(lab.state, "explore"), count, run.drop, "a random drop"
     )
     if count > 1:
-        tried = sum(bool(n) for s in run.world.states for n in run.tries[s])
+        tries = [n for s in run.world.states for n in run.tries[s]]
+        tried = len(tries) - tries.count(0)
         reply.text = (
-            f"{counted(run.steps - steps, 'drop')}: {tried:,} of the {4 * len(run.world.states):,} "
-            f"moves have now been tried. /policy walks the route.\n{reply.text}"
+            f"{counted(run.steps - steps, 'drop')}: {tried:,} of the {len(tries):,} "
+            f"moves have now been tried. /policy shows the result.\n{reply.text}"
         )
         reply.draws, lab.last_step = True, ""
     return reply
@@ -101,26 +103,26 @@ def explore(lab: Lab, text: str = "1") -> Slices:
 @command(
     "move",
     GROUP,
-    Choice(
-        MOVES,
-        dict(zip([*ARROWS, *"urdl", "north", "east", "south", "west"], MOVES * 3, strict=True)),
-    ),
-    help="You choose the move, and the table learns from it. On the grid, the arrow keys do this.",
+    Text("action"),
+    help="You choose the action, and the table learns from it. On a grid, the arrow keys do this.",
     required=True,
+    examples=("up", "right", "down", "left"),
     aliases=("go",),
     in_setup=True,
 )
-def move(lab: Lab, direction: str) -> Slices:
+def move(lab: Lab, typed: str) -> Slices:
     run, pacer = lab.state.run, Pacer(lab.state, "step", joins=False)
     _decline(lab, "/move", run.agent.cannot_move)
+    a = run.world.action(run.s, typed)
+    line = f"/move {to_type(run.world.actions[run.s], a)}"
 
     def play(count: int, watch: Watcher | None) -> None:
-        run.agent.next_action = MOVES.index(direction)
+        run.agent.next_action = a
         run.play(count, watch=watch)
 
     reply = yield from _explained(lab, pacer, 1, play, "your choice")
     if reply.data:
-        pacer.record(lab.state, f"/move {direction}")
+        pacer.record(lab.state, line)
     return reply
 
 
@@ -196,7 +198,7 @@ def _explained(lab: Lab, pacer: Pacer, count: int, advance: Advance, how: str) -
     yield from _train(lab, pacer, advance, lambda: pacer.taken + 1, count, "step")
     if lab.stopping:
         return Reply(f"Stopped early, after {counted(pacer.taken, 'step')}. {KEPT}")
-    found = explain_step(state.run, state.program, lambda watch: advance(1, watch), how)
+    found = explain_step(state.run, lambda watch: advance(1, watch), how)
     pacer.count(state, 1)
     lab.last_step = step_label(found.data["old"], found.data["new"])
     lead = f"The last of {count:,}:\n" if count > 1 else ""
@@ -204,10 +206,13 @@ def _explained(lab: Lab, pacer: Pacer, count: int, advance: Advance, how: str) -
 
 
 def _tally(run: Run, played: int) -> Reply:
-    history, goal_letters, best = run.history, run.map.goals, shortest(run.world)
+    history, goal_letters, best = run.history, run.world.goals, shortest(run.world)
     start = history.kept - played
     goals, late = history.count(goal_letters, start), history.count(TIME_OUT, start)
     traps = played - goals - late
+    data = {"episodes": played, "goals": goals, "traps": traps, "timeouts": late, "shortest": best}
+    if not (run.world.has_routes and run.world.can_end):
+        return Reply(_earnings(run, played, late), data, draws=True)
     text = (
         f"{counted(played, 'episode')}: {counted(goals, 'goal')}, {counted(traps, 'trap')}, "
         f"{counted(late, 'time-out')}."
@@ -226,5 +231,20 @@ def _tally(run: Run, played: int) -> Reply:
         else:
             text += f"\nNone of the last {recent} reached the goal"
         text += f"; the shortest route is {best}." if best else "; no route leads to one."
-    data = {"episodes": played, "goals": goals, "traps": traps, "timeouts": late, "shortest": best}
     return Reply(text, data, draws=True)
+
+
+def _earnings(run: Run, played: int, late: int) -> str:
+    """For a world with no goal to reach."""
+    history, lines = run.history, [f"{counted(played, 'episode')}."]
+    if late and run.world.can_end:
+        lines = [f"{counted(played, 'episode')}, with {counted(late, 'time-out')}."]
+    if recent := min(played, max(RECENT, played // 10)):
+        total = short(sum(history.returns[-recent:]) / recent, 3)
+        length = sum(history.lengths[-recent:]) / recent
+        lines.append(
+            f"The last {recent:,} earned {total} in {length:.1f} steps, on average."
+            if recent > 1
+            else f"It earned {total} in {counted(int(length), 'step')}."
+        )
+    return "\n".join(lines)

@@ -1,5 +1,13 @@
 """Commands that show what has been learned. None of them draws a random number."""
 
+from qlab.world.policy import best_moves
+from qlab.world.routes import Path, greedy_path
+from qlab.world.table import Table
+from qlab.lab.views.stage import stage_parts, stage_text
+from qlab.lab.views.data import by_action, by_state, finite
+from qlab.text.errors import LabError
+from qlab.lab.state import MAP_VIEWS
+from qlab.running.mistakes import QTable
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -7,38 +15,38 @@ from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Text, command
 from qlab.lab.lessons import tutor
 from qlab.lab.state import CURVES, VIEWS
-from qlab.lab.views.grid_text import grid_text
 from qlab.lab.views.inspector import cell_of
-from qlab.lab.views.picture import picture_of, unlearned
-from qlab.running.settings import MAIN
-from qlab.text.cells import ARROWS, MOVES
+from qlab.running.settings import MAIN, RULES, SETTINGS
 from qlab.text.errors import some_of
 from qlab.text.numbers import counted, short
-from qlab.world.grid.rules import World
-from qlab.world.policy import Path, best_moves, greedy_path
 from qlab.world.routes import shortest
 
 GROUP = "Look"
-T = TypeVar("T")
+LISTED_STATES, FOLDED_STATES = 8, 1000
 DESCRIPTIONS = {
-    "values": "V(s), the best of each cell's four Q values",
-    "arrows": "each cell's best move; several arrows are a tie",
+    "values": "V(s), the best of each state's Q values",
+    "arrows": "each state's best move; several arrows are a tie",
     "path": "the greedy path from the start",
-    "q": "all four Q values of each cell",
+    "q": "every Q value of each state",
     "optimal": "the exact answer, V*(s) and its moves",
-    "error": "each cell's largest distance from Q*; a cross and a red arrow mark a wrong move",
-    "visits": "how often the agent has moved from each cell",
+    "error": "each state's largest distance from Q*; a cross and a red arrow mark a wrong move",
+    "visits": "how often the agent has moved from each state",
     "hidden": "only the cells visited so far",
     "sweeps": "value iteration, which /iterate advances",
 }
 
 
-@command("view", GROUP, Choice(VIEWS), help="Chooses what the grid shows.", in_setup=True)
+@command("view", GROUP, Choice(VIEWS), help="Chooses what the picture shows.", in_setup=True)
 def view(lab: Lab, name: str = "") -> Reply:
     state = lab.state
+    if name in MAP_VIEWS and not state.is_on_a_map:
+        raise LabError(
+            f"{state.place} is not a grid, so it has no {name} view. "
+            "/view arrows shows the best action in each state."
+        )
     state.view = name or state.view
     if state.view in ("optimal", "error", "sweeps"):
-        picture_of(state, state.table())  # solves now, so that any wait is part of the command
+        stage_parts(lab, state.table())  # solves now, so that any wait is part of the command
     return Reply(
         f"The {state.view} view shows {DESCRIPTIONS[state.view]}.", {"view": state.view}, draws=True
     )
@@ -65,24 +73,27 @@ def curve(lab: Lab, name: str = "") -> Reply:
     "policy",
     GROUP,
     help="Traces the greedy path from the start, without slips. With wind, it also gives the "
-    "exact chance of reaching the goal.",
+    "exact chance of reaching the goal. In a world that is not a grid, it lists the best actions "
+    "and gives their exact value.",
     in_setup=True,
 )
 def policy(lab: Lab) -> Reply:
     state, run = lab.state, lab.state.run
     world, table = run.world, state.table()
+    if not world.has_routes:
+        return _best_actions(lab, table)
     path = greedy_path(world, table.__getitem__, run.tries)
-    names = [world.map.name(s) for s in path.states]
-    data: dict[str, object] = {"outcome": path.outcome, "steps": len(path.landings), "path": names}
-    blank = [world.map.name(s) for s in unlearned(state, table, path)]
+    names = [world.name(s) for s in path.states]
+    data: dict[str, object] = {"outcome": path.outcome, "steps": len(path.steps), "path": names}
+    blank = [world.name(s) for s in path.unlearned(table, run.tries)]
     lines = [_path_in_words(world, path)]
     if world.slip:
         from qlab.analysis.exact.solver import ending_chances
 
-        goal, trap = ending_chances(world, lambda s: best_moves(table[s]), world.map.cap)
+        goal, trap = ending_chances(world, lambda s: best_moves(table[s]), world.cap)
         data |= {"chance": goal, "trap_chance": trap}
         odds = (
-            f"With the wind, this policy reaches the goal within {counted(world.map.cap, 'step')} "
+            f"With the wind, this policy reaches the goal within {counted(world.cap, 'step')} "
             f"{goal:.1%} of the time, and a trap {trap:.1%} of the time."
         )
         if path.outcome == "loop" and goal >= 0.5:
@@ -94,7 +105,7 @@ def policy(lab: Lab) -> Reply:
     if blank:
         lines.append(f"The agent has learned nothing yet at {some_of(blank)}: all moves tie there.")
     elif tied:
-        where = some_of([world.map.name(s) for s in tied])
+        where = some_of([world.name(s) for s in tied])
         lines.append(f"Other moves tie for best at {where}, and the agent may pick those instead.")
     state.view = "path"
     return Reply("\n".join(lines), data, "The path, cell by cell", " → ".join(names), draws=True)
@@ -103,41 +114,43 @@ def policy(lab: Lab) -> Reply:
 @command(
     "inspect",
     GROUP,
-    Text("cell"),
-    help="Shows a cell's four Q values and tries, as pointing at it does.",
+    Text("state"),
+    help="Shows a state's Q values and tries, as pointing at it does.",
     examples=("A1",),
 )
 def inspect(lab: Lab, name: str = "") -> Reply:
     state = lab.state
-    cell = cell_of(state, state.table(), state.run.map.state(name) if name else state.run.s)
+    cell = cell_of(state, state.table(), state.run.world.state(name) if name else state.run.s)
+    width = max((len(row["action"]) for row in cell["rows"]), default=0)
     lines = [
-        f"{arrow} {move:<5} Q {row['q']}, "
-        f"{cell['extra_title']} {row['extra']}{' (best)' * row['best']}"
-        for arrow, move, row in zip(ARROWS, MOVES, cell["rows"], strict=False)
+        f"{row['action']:<{width}} Q {row['q']}, "
+        f"{cell['extra_title']} {row['extra']}{' (best)' if row['best'] else ''}"
+        for row in cell["rows"]
     ]
-    return Reply("\n".join([f"Cell {cell['name']}", *lines, cell["note"]]).strip())
+    return Reply("\n".join([cell["title"], *lines, cell["note"]]).strip())
 
 
-@command("status", GROUP, help="Shows the settings, the progress so far and the grid as text.")
+@command("status", GROUP, help="Shows the settings, the progress so far and the picture as text.")
 def status(lab: Lab) -> Reply:
     state, run = lab.state, lab.state.run
     world, table, values = run.world, state.table(), state.values
     shown = [
         n
         for n, s in state.settable.items()
-        if n in MAIN or values[n] != s.default or n in state.program.parameters
+        if n in MAIN or values[n] != s.default or n not in (*SETTINGS, *RULES)
     ]
     course = lab.shelf.course
     text = (
-        f"{state.label} on {state.place}, {state.view} view.\n"
+        f"{state.label} on {state.world_label}, {state.view} view.\n"
         f"{', '.join(f'{name} {state.settable[name].show(values[name])}' for name in shown)}."
         f"{state.in_use_note}\n"
         f"{counted(len(run.history), 'episode')} and {counted(run.steps, 'step')} so far. "
-        f"The agent is on {world.map.name(run.s)} "
-        f"and values the start at {short(max(table[world.start]))}."
+        f"The agent is on {world.name(run.s)} "
+        f"and values the start at {short(run.start_value())}."
     )
     data = {
-        "map": list(world.map.rows),
+        "world": state.place,
+        "map": list(world.rows) or None,
         "settings": {"grid": state.grid_name, "agent": state.agent} | values,
         "current": {"alpha": float(run.agent.alpha), "epsilon": float(run.agent.epsilon)},
         "view": state.view,
@@ -148,37 +161,55 @@ def status(lab: Lab) -> Reply:
             "step": min(course.step + 1, len(lab.shelf.steps)),
             "matches": not tutor.mismatch(lab),
         },
-        "cell": world.map.name(run.s),
+        "cell": world.names[run.s],
         "steps": run.steps,
         "episodes": len(run.history),
         "shortest": shortest(world),
-        "q": as_grid(world, table.__getitem__),
-        "tries": as_grid(world, lambda s: run.tries[s].copy()),
+        "q": by_action(world, table),
+        "tries": by_action(world, run.tries),
         "lengths": run.history.lengths.tolist(),
         "returns": run.history.returns.tolist(),
     }
-    return Reply(text, data, "The grid as text", grid_text(state))
+    return Reply(text, data, "The picture as text", stage_text(state))
 
 
-def as_grid(world: World, value: Callable[[int], T]) -> list[list[T | None]]:
-    """Rows, top first, with None where the agent cannot stand."""
-    cells = [value(s) if world.landings[s] else None for s in range(world.size)]
-    return [cells[s : s + world.map.columns] for s in range(0, world.size, world.map.columns)]
+def _best_actions(lab: Lab, table: QTable) -> Reply:
+    from qlab.analysis.exact.solver import policy_value
+
+    state, world = lab.state, lab.state.run.world
+    best = {s: best_moves(table[s]) for s in world.states}
+    value = policy_value(world, state.run.settings["gamma"], best.__getitem__)
+    lines = [f"Exactly, the greedy policy is worth {short(value)} from the start."]
+    listing = [
+        f"{world.name(s)}: {some_of([world.action_name(s, a) for a in best[s]])}"
+        + (" (a tie)" if best[s][1:] else "")
+        for s in world.states[:FOLDED_STATES]
+    ]
+    if ties := sum(len(moves) > 1 for moves in best.values()):
+        lines.append(f"In {counted(ties, 'state')}, it picks among tied actions at random.")
+    state.view = "arrows"
+    policy = by_state(world, lambda s: [world.actions[s][a] for a in best.get(s, ())])
+    data = {"policy": policy, "start_value": finite(value)}
+    if len(best) <= LISTED_STATES:
+        return Reply("\n".join(lines + listing), data, draws=True)
+    title = f"The best actions in the first {FOLDED_STATES:,} states"
+    title = title if len(best) > FOLDED_STATES else "The best action in each state"
+    return Reply("\n".join(lines), data, title, "\n".join(listing), draws=True)
 
 
-def beyond_the_cap(world: World, path: Path) -> list[str]:
+def beyond_the_cap(world: Table, path: Path) -> list[str]:
     """A warning, if an episode is over before the path is."""
-    if path.outcome == "loop" or len(path.landings) <= world.map.cap:
+    if path.outcome == "loop" or len(path.steps) <= world.cap:
         return []
     return [
-        f"The cap ends an episode after {counted(world.map.cap, 'step')}, before the end of this "
-        f"path of {len(path.landings):,}. /set cap raises it."
+        f"The cap ends an episode after {counted(world.cap, 'step')}, before the end of this "
+        f"path of {len(path.steps):,}. /set cap raises it."
     ]
 
 
-def _path_in_words(world: World, path: Path) -> str:
-    steps, best = len(path.landings), shortest(world)
-    end = world.map.name(path.states[-1])
+def _path_in_words(world: Table, path: Path) -> str:
+    steps, best = len(path.steps), shortest(world)
+    end = world.name(path.states[-1])
     lead = "Without slips, the greedy path" if world.slip else "The greedy path"
     if path.outcome == "loop":
         return f"{lead} loops: after {counted(steps, 'step')} it is back at {end}."

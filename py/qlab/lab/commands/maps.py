@@ -1,5 +1,9 @@
-"""Commands that choose, load and paint the map."""
+"""Commands that load and paint a map."""
 
+from dataclasses import replace
+from qlab.lab.commands.worlds import GROUP, enter, route_note, world_data
+from qlab.lab.files import unquoted
+from qlab.running.blueprints import MapWorld
 import json
 import re
 
@@ -12,43 +16,9 @@ from qlab.running.settings import MAIN
 from qlab.text.cells import MAX_SIDE
 from qlab.text.errors import LabError, clipped, listed
 from qlab.text.numbers import Range, counted, short
-from qlab.world.grid.builtin import GRIDS, builtin_map, random_maze
 from qlab.world.grid.map import KIND_NAMES, SIDE, Map
 from qlab.world.grid.reading import read_map
 from qlab.world.routes import shortest
-
-GROUP = "Worlds"
-MAZE_SIDE = Range(3, MAX_SIDE, whole=True)
-
-
-@command(
-    "grid",
-    GROUP,
-    Text("name"),
-    help=f"Switches to {listed([*GRIDS, 'a map of your own'])}; your settings stay. "
-    "/grid random [size] makes a maze from the seed.",
-    restarts=True,
-    examples=(*GRIDS, "random"),
-    in_setup=True,
-)
-def grid(lab: Lab, text: str = "") -> Reply:
-    state, names = lab.state, (*GRIDS, RANDOM, *lab.shelf.names("map"))
-    if not text:
-        return Reply(
-            f"The grid is {state.place}. There is {listed(names, 'and')}.",
-            {"grid": state.grid_name},
-        )
-    word, _, size = text.partition(" ")
-    if word.lower() == RANDOM:
-        side = int(MAZE_SIDE.read(size or "11", "/grid random"))
-        return _enter(lab, RANDOM, random_maze(side, int(state.run.settings["seed"])))
-    name = Choice(names).read(text, "/grid")
-    if name == RANDOM:
-        return grid(lab, name)
-    if file := lab.shelf.files.get(("map", name)):
-        return _enter(lab, file.base, read_map(file.text), name)
-    return _enter(lab, name, builtin_map(name))
-
 
 @command(
     "map",
@@ -63,7 +33,8 @@ def grid(lab: Lab, text: str = "") -> Reply:
 def map_(lab: Lab, text: str = "") -> Reply:
     if not text:
         tutor.refuse_to_reveal(lab)
-        return Reply(lab.state.run.map.text.strip(), {"map": list(lab.state.run.map.rows)})
+        found = map_of(lab, "has no map to show")
+        return Reply(found.text.strip(), {"map": list(found.rows)})
     quoted = unquoted(text)
     return load_map(lab, text if quoted is None else quoted)
 
@@ -80,17 +51,26 @@ def map_(lab: Lab, text: str = "") -> Reply:
     in_setup=True,
 )
 def cell(lab: Lab, text: str) -> Reply:
-    run = lab.state.run
+    state, run, old = lab.state, lab.state.run, map_of(lab, "has no cells to paint")
     *places, kind = text.replace(",", " ").split() or [""]
     if not places:
         raise LabError("/cell takes a cell and what it becomes, as in /cell C3 wall.")
-    states = list(dict.fromkeys(s for place in places for s in _states(run.map, place)))
-    letter = run.map.letter(kind)
-    run.repaint(lab.drawn(run.map.painted(states, letter, len(run.history))))
+    states = list(dict.fromkeys(s for place in places for s in _states(old, place)))
+    letter = old.letter(kind)
+    blueprint = _drawn(lab, old, old.painted(states, letter, len(run.history), run.steps))
+    table = blueprint.table(run.settings)
     kind = KIND_NAMES.get(letter, letter)
     lab.changed(f"/cell {' '.join(places)} {kind}")
-    subject = f"{run.map.name(states[0])} is" if len(states) == 1 else f"{len(states):,} cells are"
-    return Reply(f"{subject} now {kind}; the table stays. {_route(lab)}", _data(lab), draws=True)
+    if is_kept := table.widths == run.world.widths:
+        state.blueprint = blueprint
+        run.repaint(table)
+    else:  # an exit has one action, so its row of the table has another length
+        state.restart(blueprint)
+    subject = f"{old.name(states[0])} is" if len(states) == 1 else f"{len(states):,} cells are"
+    text = f"{subject} now {kind}; the table stays. {route_note(state)}"
+    if not is_kept:
+        text = f"{subject} now {kind}. {route_note(state)}\n{RESTARTED}"
+    return Reply(text, world_data(state), draws=True)
 
 
 @command(
@@ -108,10 +88,11 @@ def resize(lab: Lab, text: str) -> Reply:
     if len(sides) != 2:
         raise LabError(f'/resize takes rows and columns, as in /resize 6 9, not "{clipped(text)}".')
     height, width = (int(SIDE.read(side, "/resize")) for side in sides)
-    lab.state.restart(lab.drawn(lab.state.run.map.resized(height, width)))
+    old = map_of(lab, "has no rows and columns to resize")
+    lab.state.restart(_drawn(lab, old, old.resized(height, width)))
     lab.changed()
     return Reply(
-        f"The grid is now {height}×{width}. {_route(lab)}\n{RESTARTED}", _data(lab), draws=True
+        f"The grid is now {height}×{width}. {route_note(lab.state)}\n{RESTARTED}", world_data(lab.state), draws=True
     )
 
 
@@ -120,34 +101,28 @@ def load_map(lab: Lab, text: str, name: str = "") -> Reply:
     if not lab.for_lesson:
         name = name or name_from(found.title) or DRAWN
         name = lab.shelf.add(File("map", name, found.text, CUSTOM)).name
-    return _enter(lab, CUSTOM, found, name)
+    return enter(lab, CUSTOM, MapWorld(found), name)
 
 
-def unquoted(text: str) -> str | None:
-    """A script carries a whole file on one line as a JSON string."""
-    try:
-        return str(json.loads(text)) if text.startswith('"') else None
-    except ValueError:
-        return None
-
-
-def _enter(lab: Lab, grid: str, map: Map, name: str = "") -> Reply:
-    """`name` is the map's on the shelf, if it is there."""
-    state = lab.state
-    before = state.run.settings
-    lab.changed()
-    state.grid, state.map_name, state.from_map, state.sweeps = grid, name, dict(map.settings), 0
-    state.restart(map)
-    after = state.run.settings
-    title = f": {map.title}" if map.title else ""
-    lines = [f"{state.place}, {len(map.rows)}×{map.columns}{title}. {_route(lab)}"]
-    if map.settings:
-        lines.append(
-            f"This map sets {listed((f'{k} {short(v)}' for k, v in map.settings.items()), 'and')}."
+def map_of(lab: Lab, lack: str) -> Map:
+    if not isinstance(lab.state.blueprint, MapWorld):
+        raise LabError(
+            f"{lab.state.place} is written in Python and is not a grid, so it {lack}. "
+            "/code world shows its code, and /world small goes to a grid."
         )
-    if reverted := [k for k in MAIN if k not in map.settings and before[k] != after[k]]:
-        lines.append(f"Back to {listed((f'{k} {short(after[k])}' for k in reverted), 'and')}.")
-    return Reply("\n".join([*lines, RESTARTED]), _data(lab), draws=True)
+    return lab.state.blueprint.map
+
+
+def _drawn(lab: Lab, old: Map, new: Map) -> MapWorld:
+    """For a changed map that is about to go on the bench: it is now the user's own."""
+    state = lab.state
+    if new == old:
+        return MapWorld(new)
+    if lab.for_lesson:
+        state.map_name = ""
+    elif not state.map_name:
+        state.map_name = lab.shelf.unused_name("map", DRAWN)
+    return MapWorld(new if state.grid == CUSTOM else replace(new, title=""))
 
 
 def _states(map: Map, place: str) -> list[int]:
@@ -161,18 +136,3 @@ def _states(map: Map, place: str) -> list[int]:
         for row in range(min(rows), max(rows) + 1)
         for column in range(min(columns), max(columns) + 1)
     ]
-
-
-def _route(lab: Lab) -> str:
-    world = lab.state.run.world
-    if not (steps := shortest(world)):
-        return "The goal is unreachable: no route leads from the start to one."
-    capped = (
-        f", more than the cap of {world.map.cap:,}: see /set cap" if steps > world.map.cap else ""
-    )
-    return f"The shortest route is {counted(steps, 'step')}{capped}."
-
-
-def _data(lab: Lab) -> dict[str, object]:
-    world = lab.state.run.world
-    return {"map": list(world.map.rows), "shortest": shortest(world)}

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from qlab.lab import files
 from qlab.lab.commands import course
-from qlab.lab.commands.code import UNTRUSTED, open_agent
+from qlab.lab.commands.editing import UNTRUSTED, open_code
 from qlab.lab.commands.files import GROUP
 from qlab.lab.commands.maps import load_map
 from qlab.lab.commands.sharing import files_run_by
@@ -13,7 +13,7 @@ from qlab.lab.grammar import Reply, Slices, Text, command
 from qlab.lab.lessons import staging, tutor
 from qlab.lab.saving import links, saved, snapshot
 from qlab.lab.saving.saved import Saved
-from qlab.lab.shelf import Course, Names
+from qlab.lab.shelf import GIVEN, Course, Names
 from qlab.running.mistakes import reporting_mistakes
 from qlab.text.errors import CodeError, LabError, clipped
 from qlab.text.numbers import counted
@@ -25,7 +25,7 @@ from qlab.wire.messages import LINK_MARK, Effect
     "open",
     GROUP,
     Text("file or link", long=True),
-    help="Opens a saved lab (.json), an agent (.py), a lesson (.toml), a map or a link. It never "
+    help="Opens a saved lab (.json), an agent or a world (.py), a lesson (.toml), a map or a link. It never "
     "replaces a file of yours, and /undo returns to your experiment.",
 )
 def open_(lab: Lab, text: str = "") -> Slices:
@@ -42,7 +42,7 @@ def open_(lab: Lab, text: str = "") -> Slices:
     name, content = found
     suffix = name.lower().removesuffix(".txt").rpartition(".")[2]
     if suffix == "py":
-        return open_agent(lab, name, content)
+        return open_code(lab, name, content, "world" if lab.file and text == "world" else "agent")
     if suffix == "json" or content.lstrip().startswith("{"):
         incoming = saved.read(content)
         names = _take_in(lab, incoming)
@@ -88,20 +88,21 @@ def _open_link(lab: Lab, incoming: Saved) -> Slices:
 
 def _take_in(lab: Lab, incoming: Saved) -> Names:
     """Puts the bench in place of the user's, and the files beside theirs."""
-    head = snapshot.head_in(incoming.bench)
-    agents = [file for file in incoming.shelf if file.kind == "agent"]
-    running = replace(incoming.shelf.agent(head["agent"]), text=head["source"])
-    known = {file.text for file in lab.shelf if file.kind == "agent"}
-    foreign = {f.text for f in (*agents, running) if f.text != f.original} - known
+    code = snapshot.code_in(incoming.bench).values()
+    running = [replace(incoming.shelf.code(role, name), text=text) for role, name, text in code]
+    brought = [file for file in (*incoming.shelf, *running) if file.kind in GIVEN]
+    known = {file.text for file in lab.shelf if file.kind in GIVEN}
+    foreign = {file.text for file in brought if file.text != file.original} - known
     if foreign and not lab.host.trusts_code:
         raise LabError(UNTRUSTED)
-    if running.text == running.original:
+    if all(file.text == file.original for file in running):
         _rehearse(lab, incoming.bench)
     state = lab.state = snapshot.restore(incoming.bench)
     lab.playback = None
     lab.changed()
     names = {(file.kind, file.name): lab.shelf.add(file).name for file in incoming.shelf}
-    state.rename_agent(names.get(("agent", state.agent), state.agent))
+    for role, name, _ in state.code.values():
+        state.rename(role, names.get((role, name), name))
     state.map_name = names.get(("map", state.map_name), "")
     return names
 
@@ -117,7 +118,7 @@ def _take_progress(lab: Lab, theirs: Course, names: Names) -> None:
 def _opened(lab: Lab, source: str, names: Names, notes: list[str]) -> Reply:
     state = lab.state
     lines = [
-        f"Opened {source}: {state.label} on {state.place}, after "
+        f"Opened {source}: {state.label} on {state.world_label}, after "
         f"{counted(len(state.run.history), 'episode')}. /undo returns to your own experiment."
     ]
     for (_, name), now in names.items():
@@ -125,8 +126,9 @@ def _opened(lab: Lab, source: str, names: Names, notes: list[str]) -> Reply:
             lines.append(
                 f"You have a different {name}, so the one that came is called {now}. Both are kept."
             )
-    if lab.shelf.agent(state.agent).text != state.source:
-        lines.append(f"Your own {state.agent} is in the editor. It is not applied.")
+    for role, name, running in state.code.values():
+        if lab.file_of(role).text != running:
+            lines.append(f"Your own {name} is in the editor. It is not applied.")
     return Reply("\n".join(lines + notes), draws=True)
 
 

@@ -1,5 +1,8 @@
 """Commands that change settings or start again."""
 
+from qlab.running.blueprints import builtin
+from qlab.text.errors import LabError
+from qlab.running.settings import SETTINGS
 import re
 from functools import partial
 
@@ -10,7 +13,6 @@ from qlab.lab.state import CURVES, DEFAULT_AGENT, DEFAULT_GRID, VIEWS
 from qlab.running.mistakes import reporting_mistakes
 from qlab.running.settings import MAIN, RULES, Setting, find, resolve
 from qlab.text.errors import CodeError
-from qlab.world.grid.builtin import builtin_map
 
 GROUP = "Settings"
 RESTARTED = "↺ The table and the curve are blank, and the random draws restart."
@@ -24,16 +26,25 @@ SYMBOLS = {
 
 def change(setting: Setting, lab: Lab, value: float | None = None) -> Reply:
     state, name = lab.state, setting.name
+    if name not in state.settable:
+        raise LabError(
+            f"{state.place} is not a grid, so it has no {'wind' if name == 'slip' else setting.label.lower()}. Its "
+            "chances and rewards are in its code, which /code world shows. /set lists its settings."
+        )
+    setting = state.settable[name]  # a world's file may have a slip of its own
     if value is None:
         value = state.values[name]
         return Reply(
             f"{name} is {setting.show(value)}: {setting.help}.{state.in_use_note}", {name: value}
         )
+    value = setting.range.check(value, name)
     lab.changed(f"/{'' if name in MAIN else 'set '}{name} {setting.show(value)}")
     run = state.run
-    if name in RULES:
-        run.map = run.map.with_rule(name, value)
-        run.rebuild_world()
+    if name in state.blueprint.rules:
+        state.blueprint = state.blueprint.with_values({name: value})
+        if not setting.restarts:
+            with state.program.undisturbed():
+                run.use(state.blueprint.table(run.settings))
     elif name in state.program.parameters:
         state.parameters[state.agent] = state.parameters.get(state.agent, {}) | {name: value}
     else:
@@ -62,7 +73,7 @@ def uses_alpha(lab: Lab) -> bool:
         return True
     try:
         with reporting_mistakes(), lab.state.program.undisturbed():
-            return "alpha" in settings_read(state.source, state.run.settings, state.run.map.text)
+            return "alpha" in settings_read(state.source, state.run.settings, state.run.world)
     except CodeError:
         return True
 
@@ -83,8 +94,8 @@ for _setting in MAIN.values():
     "set",
     GROUP,
     Text("name value"),
-    help="Changes a reward, the cap, the starting Q value, the decay of ε or α, or one of the "
-    "agent's own parameters. Alone, it lists them.",
+    help="Changes a reward, the cap, the starting Q value, the decay of ε or α, or a "
+    "parameter of the agent or of the world. Alone, it lists them.",
     examples=("step", "goal", "trap", "cliff", "cap", "q0", "epsilon_decay", "alpha_decay"),
     in_setup=True,
 )
@@ -97,7 +108,7 @@ def set_(lab: Lab, text: str = "") -> Reply:
         return Reply("\n".join(lines), values)
     match = re.fullmatch(r"(?i)([^\s=:]*(?: decay| network)?)(?: reward)?\s*[=:]?\s*(.*)", text)
     assert match
-    setting = find(match[1], settable)
+    setting = find(match[1], settable, lacking=SETTINGS | RULES)
     return change(setting, lab, setting.read(match[2]) if match[2] else None)
 
 
@@ -116,7 +127,7 @@ def reset(lab: Lab) -> Reply:
     state.grid, state.map_name, state.own, state.from_map = DEFAULT_GRID, "", {}, {}
     state.parameters = {}
     state.view, state.curve, state.sweeps = VIEWS[0], CURVES[0], 0
-    state.restart(builtin_map(DEFAULT_GRID))
+    state.restart(builtin(DEFAULT_GRID))
     lab.playback = None
     kept = " Your code and maps stay in My work." if lab.shelf.files else ""
     return Reply(f"Back to the small grid and the default settings.{kept} {RESTARTED}")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from qlab.course.lessons import LESSONS
-from qlab.lab.commands.code import with_draft_note
+from qlab.lab.commands.agents import with_draft_note
 from qlab.lab.commands.files import GROUP, files_line
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, command
@@ -92,10 +92,10 @@ def _about(lab: Lab, lesson: str, note: LinkNote, is_blank: bool) -> Iterator[st
 
 
 def files_run_by(bench: Snapshot, shelf: Shelf) -> Shelf:
-    """The bench's agent and map as it runs them, with no draft and no earlier version."""
+    """The bench's agent and world as it runs them, with no draft and no earlier version."""
     head, found = snapshot.head_in(bench), Shelf(course=Course(""))
-    base = shelf.agent(head["agent"]).base
-    found.put(File("agent", head["agent"], head["source"], base))
+    for role, name, source in snapshot.code_in(bench).values():
+        found.put(File(role, name, source, shelf.code(role, name).base))
     if head["map_name"]:
         found.put(File("map", head["map_name"], head["map"], head["grid"]))
     return found

@@ -1,12 +1,12 @@
 """/undo and /redo step through earlier benches, and say all that changes."""
 
+from qlab.lab.shelf import Kind
 from qlab.lab.commands.settings import GROUP
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Reply, command
 from qlab.lab.lessons.differences import fact_in_words, shown
 from qlab.lab.saving import snapshot
 from qlab.lab.saving.timeline import UNDO_DEPTH, Entry
-from qlab.lab.script import layout
 from qlab.lab.state import State
 from qlab.text.errors import LabError
 from qlab.text.numbers import counted
@@ -43,31 +43,32 @@ def _go_to(lab: Lab, entry: Entry) -> tuple[Entry, list[str]]:
     """Returns the entry that leads back again, and what has changed."""
     old, shelf = lab.state, lab.shelf
     new = lab.state = snapshot.restore(entry.bench)
-    new.rename_agent(shelf.name_of("agent", new.agent, new.source))
     if new.map_name:
-        new.map_name = shelf.name_of("map", new.map_name, new.run.map.text)
-    used = {"agent": new.agent if new.is_edited else "", "map": new.map_name}
-    deleted = [name for kind, name in used.items() if name and (kind, name) not in shelf.files]
-    before = file = shelf.agent(new.agent)
-    if file.text != new.source and (old.agent, old.source) != (new.agent, new.source):
-        file = file.unapplied(new.source)
-    if entry.editor is not None:
-        file = file.with_draft(entry.editor)
-    shelf.put(file)
-
+        new.map_name = shelf.name_of("map", new.map_name, new.blueprint.stored["map"])
+    for role, name, source in new.code.values():
+        new.rename(role, shelf.name_of(role, name, source))
+    used: list[tuple[Kind, str]] = [(c.role, c.name) for c in new.code.values() if c.is_edited]
     lines = _training(old, new) + _changes(old, new, entry.label)
     lines += [
         f"This experiment uses {name}, which was deleted. It is in My work again."
-        for name in deleted
+        for kind, name in [*used, ("map", new.map_name)]
+        if name and (kind, name) not in shelf.files
     ]
-    if file.draft != before.draft and file.draft is not None:
-        lines.append("Your text is in the editor as a draft. It is not applied.")
-    elif before.text not in (file.text, file.draft, file.original):
-        lines.append("My work keeps the code that was running as an earlier version.")
+    editor = None
+    for role, running in new.code.items():
+        before = file = lab.file_of(role)
+        if file.text != running.source and old.code.get(role) != running:
+            file = file.unapplied(running.source)
+        if entry.editor and entry.editor[0] == role:
+            file, editor = file.with_draft(entry.editor[1]), (role, before.shown)
+        shelf.put(file)
+        if file.draft != before.draft and file.draft is not None:
+            lines.append("Your text is in the editor as a draft. It is not applied.")
+        elif before.text not in (file.text, file.draft, file.original):
+            lines.append("My work keeps the code that was running as an earlier version.")
     if lab.playback:
         lines.append("Play has stopped.")
     lab.playback = None
-    editor = None if entry.editor is None else before.shown
     return Entry(entry.label, lab.timeline.current, editor), lines
 
 
@@ -89,9 +90,9 @@ def _changes(old: State, new: State, label: str) -> list[str]:
     """All but the setting that the label itself names."""
     lines, was, named = [], old.values, label.removeprefix("/").split()[:2]
     if old.place != new.place:
-        lines.append(f"The grid is now {new.place}, not {old.place}.")
-    elif layout(old.run.map) != layout(new.run.map):
-        lines.append("The map has changed.")
+        lines.append(f"The world is now {new.place}, not {old.place}.")
+    elif old.blueprint.layout != new.blueprint.layout:
+        lines.append("The map has changed." if new.is_on_a_map else "The world's code has changed.")
     if old.agent != new.agent:
         lines.append(f"The agent is now {new.agent}, not {old.agent}.")
     elif old.source != new.source:

@@ -1,9 +1,9 @@
 """/work: lists the shelf, and opens, renames, downloads and deletes what is on it."""
 
+from qlab.lab.commands.editing import code_tab, start
 from dataclasses import replace
 
-from qlab.lab.commands import course, maps
-from qlab.lab.commands.code import CODE_TAB, switch_to
+from qlab.lab.commands import course, worlds
 from qlab.lab.commands.files import GROUP, download
 from qlab.lab.commands.settings import RESTARTED
 from qlab.lab.core import Lab
@@ -16,14 +16,14 @@ from qlab.text.errors import LabError, clipped, listed, suggestion
 from qlab.wire.messages import Effect
 
 ACTIONS = ("open", "rename", "download", "delete")
-EMPTY = "My work is empty. The agents that you edit and the maps that you draw are kept here."
+EMPTY = "My work is empty. The agents and worlds that you edit, and the maps that you draw, are kept here."
 
 
 @command(
     "work",
     GROUP,
     Text("action file [version]"),
-    help="Lists your agents, maps and lessons, with their drafts and earlier versions. The actions "
+    help="Lists your agents, worlds, maps and lessons, with their drafts and earlier versions. The actions "
     "are open, download and delete, as in /work open mine.py 2, and /work rename mine.py best.",
     examples=ACTIONS,
     aliases=("shelf",),
@@ -51,7 +51,8 @@ def work(lab: Lab, text: str = "") -> Slices:
 
 def _find(lab: Lab, typed: str) -> File:
     word = typed.lower().replace("_", "-")
-    found = [file for file in lab.shelf if word in (file.file_name, file.name)]
+    found = [file for file in lab.shelf if word == file.file_name]
+    found = found or [f for f in lab.shelf if word in (f.name, f.name + ENDINGS[f.kind])]
     if len(found) > 1:
         raise LabError(f"Say which one: {listed(file.file_name for file in found)}.")
     if not found:
@@ -82,15 +83,14 @@ def _open(lab: Lab, file: File, version: str) -> Slices:
         if text is None and is_in_use(lab, file):
             return Reply(f"{file.name} is already on show. The table stays.")
         lab.shelf.put(file if text is None else file.with_text(text))
-        return maps.grid(lab, file.name)
+        return worlds.world(lab, file.name)
     lines = []
     if not is_in_use(lab, file):
-        switch_to(lab, file)
-        lines.append(f"The agent is now {file.name}. {RESTARTED}")
+        lines.append(f"The {file.kind} is now {file.name}. {start(lab, file).text}")
     if version.isdigit():
-        lab.change_draft(text)
+        lab.change_draft(file.kind, text)
         lines.append(f"Version {version} is in the editor as a draft. /apply runs it.")
-    return Reply("\n".join(lines) or f"{file.name} is in the editor.", effects=[CODE_TAB])
+    return Reply("\n".join(lines) or f"{file.name} is in the editor.", effects=[code_tab(file.kind)])
 
 
 def _rename(lab: Lab, file: File, typed: str) -> Reply:
@@ -99,12 +99,12 @@ def _rename(lab: Lab, file: File, typed: str) -> Reply:
     shelf, state, progress = lab.shelf, lab.state, lab.shelf.course.progress
     name = shelf.new_name(file.kind, typed.lower().removesuffix(ENDINGS[file.kind]))
     if is_in_use(lab, file):
-        if file.kind == "agent":
-            state.rename_agent(name)
-        elif file.kind == "map":
+        if file.kind == "map":
             state.map_name = name
-        else:
+        elif file.kind == "lesson":
             shelf.course.lesson = name
+        else:
+            state.rename(file.kind, name)
     if file.kind == "lesson" and file.name in progress:
         progress[name] = progress.pop(file.name)
     for drawn_in in (p for p in progress.values() if (file.kind, file.name) == ("map", p["map"])):
@@ -130,9 +130,11 @@ def _delete(lab: Lab, file: File) -> Reply:
         shelf.course.progress.pop(file.name, None)
         if is_in_use(lab, file):
             shelf.course.lesson, shelf.course.step = "", 0
-    elif file.kind == "map" and is_in_use(lab, file):
-        lines.append(maps.grid(lab, DEFAULT_GRID).text)
-    elif is_in_use(lab, file) and lab.state.is_edited:
-        switch_to(lab, shelf.agent(file.name if file.name in GIVEN else DEFAULT_AGENT))
-        lines.append(f"The agent is now {lab.state.label}. {RESTARTED}")
+    elif is_in_use(lab, file) and (file.kind == "map" or lab.state.code[file.kind].is_edited):
+        is_given = file.name in GIVEN.get(file.kind, ())
+        if file.kind == "agent":
+            reply = start(lab, shelf.agent(file.name if is_given else DEFAULT_AGENT))
+            lines.append(f"The agent is now {lab.state.label}. {reply.text}")
+        else:
+            lines.append(worlds.world(lab, file.name if is_given else DEFAULT_GRID).text)
     return Reply("\n".join(lines))

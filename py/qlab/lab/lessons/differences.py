@@ -28,7 +28,7 @@ NAMES = {
     "epsilon_decay": "The decay of ε",
     "alpha_decay": "The decay of α",
     "agent": "The agent",
-    "grid": "The grid",
+    "grid": "The world",
     "episodes": "The number of episodes played",
     "steps": "The number of steps played",
     "goals": "The number of episodes that reached a goal",
@@ -133,10 +133,10 @@ def _of_configuration(lab: Lab, name: str, now: Configuration, allowed: Allowed)
         sentence = _is_and_needs(name, now[name], listed(map(shown, values)))
     else:
         grids = sorted(map(shown, allowed.get("grid", frozenset()) - {CUSTOM}))
-        if lab.state.place in grids or not grids:
+        if lab.state.world_label in grids or not grids:
             sentence = "The map is not the one that this step uses."
         else:
-            sentence = f"The grid is {lab.state.place}. This step needs {listed(grids)}."
+            sentence = f"The world is {lab.state.world_label}. This step needs {listed(grids)}."
     return Difference(name, now[name], sentence)
 
 

@@ -1,5 +1,6 @@
 """The lab under the names that lessons use."""
 
+from qlab.running.loading import ON_THE_AGENT
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -7,21 +8,20 @@ from typing import Any
 from qlab.analysis.explain.step import explain_step
 from qlab.course.goals import Facts, Value
 from qlab.course.lessons import PLACEHOLDER
-from qlab.lab import script
 from qlab.lab.core import Lab
-from qlab.lab.shelf import STUBS
+from qlab.lab.shelf import BLANK_WORLD, STUBS
 from qlab.running.history import TIME_OUT
 from qlab.running.settings import SETTINGS
 from qlab.text.numbers import short
-from qlab.world.policy import greedy_path
-from qlab.world.routes import shortest
+from qlab.world.routes import greedy_path, shortest
 
 OWN = "an agent of your own"
+OWN_WORLD = "a world of your own"
 Configuration = dict[str, Value]
 
 
 def configuration(lab: Lab) -> Configuration:
-    """All that decides what training does: the map, the agent's code and the settings."""
+    """All that decides what training does: the world, the agent's code and the settings."""
     state, values = lab.state, lab.state.values
     file = lab.shelf.agent(state.agent)
     is_original = file.base in STUBS or state.source == file.original
@@ -31,7 +31,13 @@ def configuration(lab: Lab) -> Configuration:
     ):  # defaults that the user's code gives itself are its own matter
         defaults = {name: setting.default for name, setting in SETTINGS.items()}
         values |= {n: x for n, x in (defaults | state.chosen(state.agent)).items() if n in values}
-    return {**values, "grid": state.grid, "map": script.layout(state.run.map).text, "agent": agent}
+    if state.is_on_a_map:
+        return {**values, "grid": state.grid, "map": state.blueprint.layout, "agent": agent}
+    world = state.world_label
+    if lab.file_of("world").base in ("", BLANK_WORLD):  # what it sets is its own matter
+        world, its_own = OWN_WORLD, {*state.blueprint.rules, *ON_THE_AGENT}
+        values = {name: value for name, value in values.items() if name not in its_own}
+    return {**values, "grid": world, "map": world, "agent": agent}
 
 
 def edited(agent: str) -> str:
@@ -47,7 +53,7 @@ def facts_of(lab: Lab) -> Facts:
     def next_step() -> dict[str, Any]:
         with lab.rehearsal() as copy:
             return explain_step(
-                copy.run, copy.program, lambda w: copy.run.play(1, watch=w), ""
+                copy.run, lambda w: copy.run.play(1, watch=w), ""
             ).data
 
     def optimal() -> str:
@@ -59,13 +65,13 @@ def facts_of(lab: Lab) -> Facts:
     worked_out: dict[str, Callable[[], Value]] = {
         "episodes": lambda: len(history),
         "steps": lambda: run.steps,
-        "goals": lambda: history.count(run.map.goals),
-        "traps": lambda: history.kept - history.count(run.map.goals + TIME_OUT),
-        "walls": lambda: world.map.cells.count("#"),
+        "goals": lambda: history.count(world.goals),
+        "traps": lambda: history.kept - history.count(world.goals + TIME_OUT),
+        "walls": lambda: "".join(world.rows).count("#"),
         "shortest": lambda: shortest(world) or 0,
         "outcome": lambda: greedy_path(world, run.agent.values, run.tries).outcome,
-        "path_steps": lambda: len(greedy_path(world, run.agent.values, run.tries).landings),
-        "start_value": lambda: max(run.agent.values(world.start)),
+        "path_steps": lambda: len(greedy_path(world, run.agent.values, run.tries).steps),
+        "start_value": run.start_value,
         "optimal": optimal,
         "prediction": lambda: lab.shelf.course.here["prediction"] or "none",
     }
@@ -75,7 +81,9 @@ def facts_of(lab: Lab) -> Facts:
             return worked_out[name]()
         if name.startswith("next_"):
             return next_step()[name.removeprefix("next_")]
-        return state.values[name] if name in state.values else getattr(state, name)
+        if name in state.values:
+            return state.values[name]
+        return getattr(state, name, 0)  # only a map has wind and rewards to set
 
     return fact
 

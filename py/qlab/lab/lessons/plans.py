@@ -12,16 +12,15 @@ from qlab.course.goals import Condition, Value
 from qlab.course.lessons import Step, commands_in, goal_of, is_reading, read_lesson, several
 from qlab.lab.core import Lab
 from qlab.lab.grammar import command_name, parse
-from qlab.lab.lessons.facts import OWN, configuration, edited, facts_of
+from qlab.lab.lessons.facts import OWN, OWN_WORLD, configuration, edited, facts_of
 from qlab.lab.shelf import STUBS
 from qlab.running.loading import AGENTS
 from qlab.running.settings import MAIN, RULES, SETTINGS, find
 from qlab.text.errors import LabError, LibrariesNeeded
 from qlab.text.numbers import exact
 from qlab.wire.messages import split_command
-from qlab.world.grid import map as maps
 
-CONFIGURING = ("reset", "grid", "map", "cell", "resize", "set", "agent", *MAIN)
+CONFIGURING = ("reset", "world", "map", "cell", "resize", "set", "agent", *MAIN)
 CONFIGURED = ("grid", "agent", *SETTINGS, *RULES)  # the facts that those commands set
 TRAINING = {"episode": "episodes", "step": "steps", "explore": "steps", "move": "steps"}
 EDITING = ("code", "apply", "new", "restore", "open", "check")
@@ -95,8 +94,11 @@ class Planner:
         offered = commands_in(step["text"]) + (suggested(step) if is_reading(step) else [])
         asked = [] if is_reading(step) else suggested(step) + several(step.get("done", []))
         names = set(map(command_name, offered + asked))
-        if "check" in step or names & {*EDITING} or "code" in map(command_name, set_up):
+        shown = [text for text in set_up if command_name(text) == "code"]
+        if "check" in step or any(_edits(text) == "agent" for text in offered + asked + shown):
             self._allow_own_code(step.get("check", ""))
+        if any(_edits(text) == "world" for text in offered + asked + shown):
+            self._allow_own_world()
         for text in offered:
             self._offer(text)
         if names & TRAINING.keys() or any(c.name in COUNTS + RESULTS for c in goal):
@@ -134,9 +136,9 @@ class Planner:
                 state, after = self.spare.state, configuration(self.spare)
                 named = {
                     "reset": after.keys() - {"seed"},
-                    "grid": {"grid", "map", *RULES, *state.from_map},
+                    "world": {"grid", "map", *state.blueprint.rules, *state.from_map},
                     "agent": {"agent", *state.program.parameters},
-                }.get("grid" if name == "map" else name, data.keys() & after.keys() - {"map"})
+                }.get("world" if name == "map" else name, data.keys() & after.keys() - {"map"})
                 return named, named | {n for n in after if after[n] != before.get(n)}
         return set(), set()
 
@@ -180,12 +182,12 @@ class Planner:
                 return {find(re.split(r"[\s=:]", rest)[0], settable).name}
         return {
             "reset": {*self.allowed, "grid", "map"},
-            "grid": {"grid", "map", *RULES, *maps.SETTINGS},
+            "world": {"grid", "map", *RULES, *MAIN.keys() - {"seed"}, *self.spare.state.blueprint.rules},
             "resize": {"grid", "map"},
             "cell": {"map"},
             "agent": {"agent", "alpha"},
             "set": set(settable),
-        }.get("grid" if name == "map" else name, {name} & MAIN.keys())
+        }.get("world" if name == "map" else name, {name} & MAIN.keys())
 
     def _restarts(self, fact: str) -> bool:
         setting = self.spare.state.settable.get(fact)
@@ -198,6 +200,11 @@ class Planner:
             if exercise and not agents & {*STUBS}:
                 own.add(f"my-{exercise}")
             self.allowed["agent"] = agents | own
+
+    def _allow_own_world(self) -> None:
+        self._forget_training()
+        if self.allowed.get("grid") != {OWN_WORLD}:
+            self._free(self._set_by("/world"))
 
     def _choices(self, step: Step) -> set[str]:
         """The facts that the step asks the student to change, and leaves the value to them."""
@@ -298,6 +305,13 @@ class Planner:
             and not asks_for_a_view
             and not is_reading(step)
         )
+
+
+def _edits(text: str) -> str:
+    """Whose code a command lets the student change: the agent's, the world's or nobody's."""
+    if command_name(text) not in EDITING:
+        return ""
+    return "world" if split_command(text)[1].lower().split()[:1] == ["world"] else "agent"
 
 
 def _owner(fact: str) -> str:

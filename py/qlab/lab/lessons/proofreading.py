@@ -1,5 +1,7 @@
 """Finds the mistakes in a teacher's lesson that would strand or puzzle a student."""
 
+from qlab.world.table import Table
+from qlab.running.blueprints import WORLDS
 import math
 import re
 from collections.abc import Sequence
@@ -11,14 +13,13 @@ from qlab.lab.core import Lab
 from qlab.lab.grammar import command_name, parse
 from qlab.lab.lessons.plans import CONFIGURING, suggested
 from qlab.lab.lessons.staging import set_up_of
-from qlab.lab.shelf import CUSTOM, GIVEN, RANDOM, name_from
+from qlab.lab.shelf import BLANK_WORLD, CUSTOM, GIVEN, RANDOM, name_from
 from qlab.lab.state import CURVES, MAX_SWEEPS, VIEWS
 from qlab.running.settings import RULES, SETTINGS
-from qlab.text.cells import MAX_SIDE, MOVES, cell_name
+from qlab.text.cells import MAX_SIDE
 from qlab.text.errors import LabError, clipped, listed, suggestion
 from qlab.text.numbers import Range
 from qlab.wire.messages import split_command
-from qlab.world.grid.builtin import GRIDS
 
 COUNT = Range(0, 1e12, whole=True)
 RANGES = (
@@ -28,12 +29,11 @@ RANGES = (
     | {"sweeps": Range(0, MAX_SWEEPS, whole=True)}
 )
 WORDS = {
-    "grid": (*GRIDS, RANDOM, CUSTOM),
+    "grid": (*WORLDS, BLANK_WORLD, RANDOM, CUSTOM),
     "view": VIEWS,
     "curve": CURVES,
     "outcome": ("goal", "trap", "loop"),
     "optimal": ("yes", "no"),
-    "next_action": MOVES,
 }
 ESCAPES = {"\t": "t", "\b": "b", "\f": "f", "\r": "r"}
 
@@ -43,7 +43,7 @@ def proofread(text: str, own_agents: list[str]) -> None:
     lesson, spare = read_lesson(text), Lab()
     offered = [t for step in lesson["step"] for t in suggested(step) + commands_in(step["text"])]
     made = [name_from(split_command(t)[1]) for t in offered if command_name(t) == "new"]
-    agents = [*GIVEN, *own_agents, "my-agent", *made]
+    agents = [*GIVEN["agent"], *own_agents, "my-agent", *made]
 
     def check(step: Step) -> None:
         for line in set_up_of(step) + suggested(step):
@@ -51,7 +51,7 @@ def proofread(text: str, own_agents: list[str]) -> None:
                 spare.run_at_once(line)
         if "done" in step:
             parse(step["done"])
-        _check_goal(goal_of(step), agents)
+        _check_goal(goal_of(step), agents, spare.state.run.world)
 
     lessons.for_each_step(lesson, check)
     # Read again with no typed tabs, so that any tab which is left came from a backslash.
@@ -72,19 +72,21 @@ def _check_backslashes(step: Step) -> None:
         raise LabError(f"\\{clipped(word)} would lose its first letter. {BACKSLASHES}")
 
 
-def _check_goal(goal: list[Condition], agents: list[str]) -> None:
+def _check_goal(goal: list[Condition], agents: list[str], world: Table) -> None:
     for name in dict.fromkeys(condition.name for condition in goal):
         conditions = [condition for condition in goal if condition.name == name]
-        possible = _values_to_try(name, conditions, agents)
+        possible = _values_to_try(name, conditions, agents, world)
         if not any(all(c.allows(value) for c in conditions) for value in possible):
             said = listed((f'"{clipped(str(c))}"' for c in conditions), "and")
             raise LabError(f"The goal {said} can never hold.{_advice(conditions[0], agents)}")
 
 
-def _values_to_try(name: str, conditions: list[Condition], agents: list[str]) -> Sequence[Value]:
+def _values_to_try(name: str, conditions: list[Condition], agents: list[str], world: Table) -> Sequence[Value]:
     """If any value meets all the conditions, one of these does."""
     if name in ("next_s", "next_s2"):
-        return [cell_name(s, MAX_SIDE) for s in range(MAX_SIDE**2)]
+        return world.names
+    if name == "next_action":
+        return [*{action for actions in set(world.actions) for action in actions}]
     if name in WORD_FACTS:
         return (
             agents if name == "agent" else WORDS.get(name) or ["", *(c.value for c in conditions)]

@@ -132,7 +132,7 @@ def _as_the_student_did(lab: Lab, plan: Plan) -> list[str]:
         if name in lab.state.settable
     }
     if here["map"] in lab.shelf.names("map"):
-        own = {"map": f"/grid {here['map']}"} | own
+        own = {"map": f"/world {here['map']}"} | own
     own = {name: text for name, text in own.items() if name in plan.choices}
     rest = [
         text for text, sets in plan.solution if parse(text)[0].in_setup and not sets & own.keys()

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NotRequired, TypedDict
 
-from qlab.lab import script
+from qlab.running.blueprints import MapWorld, is_built_in
 from qlab.lab.saving.shelving import SavedCourse, shelf_of
 from qlab.lab.saving.snapshot import DAMAGED_DATA, VERSION, Snapshot, parsed, require
 from qlab.lab.shelf import DRAWN, GIVEN, NAME, RANDOM, File, Shelf, no_progress
@@ -57,7 +57,7 @@ def from_document(data: object) -> tuple[Snapshot, Shelf]:
     require("history" in lab, "history")
     names = [lab["grid"], lab["agent"], *lab["code"], *lab["aside"], *lab["course"]["custom"]]
     require(all(re.fullmatch(NAME, name) for name in names), "list of names")
-    require(lab["agent"] in (*GIVEN, *lab["code"]), "agent")
+    require(lab["agent"] in (*GIVEN["agent"], *lab["code"]), "agent")
     shelf = Shelf()
     for name, text in lab["code"].items():
         shelf.put(File("agent", name, text, shelf.agent(name).base))
@@ -87,7 +87,7 @@ def from_document(data: object) -> tuple[Snapshot, Shelf]:
 def _can_be_made_again(grid: str, map: Map) -> bool:
     if grid == RANDOM and (made := re.search(r"(\d\d?), seed (\d{1,4})$", map.title)):
         return int(made[1]) > 2 and map.rows == random_maze(int(made[1]), int(made[2])).rows
-    return script.is_built_in(grid, map)
+    return is_built_in(grid, MapWorld(map))
 
 
 def _course(old: Course, shelf: Shelf) -> SavedCourse:

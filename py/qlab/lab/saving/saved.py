@@ -1,10 +1,11 @@
 """A saved lab: one JSON document with a bench, files and lesson progress. A link holds one too."""
 
+from qlab.running.blueprints import from_stored
 import json
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 from qlab.lab import comparisons
-from qlab.lab.grammar import COMMANDS
+from qlab.lab.grammar import COMMANDS, command_name
 from qlab.lab.saving import format_1, snapshot
 from qlab.lab.saving.shelving import SavedCourse, shelf_of
 from qlab.lab.saving.snapshot import DAMAGED, DAMAGED_DATA, VERSION, Snapshot
@@ -12,7 +13,6 @@ from qlab.lab.shelf import GIVEN, File, Kind, Shelf, original_source
 from qlab.text.errors import LabError, clipped
 from qlab.wire.checking import checked
 from qlab.wire.messages import split_command
-from qlab.world.grid.reading import read_map
 
 FORMAT = "q-learning-lab"
 Part = Literal["comparison", "curve", "table"]
@@ -24,7 +24,7 @@ class SavedFile(TypedDict):
     kind: Kind
     name: str
     base: str
-    text: str | None  # None is the built-in agent's own
+    text: str | None  # None is the built-in file's own
     draft: str | None
     parameters: list[str]
 
@@ -115,7 +115,8 @@ def _from_document(data: object) -> Saved:
 
 
 def _file(saved: SavedFile) -> File:
-    text = original_source(saved["base"]) if saved["text"] is None else saved["text"]
+    original = original_source(saved["base"], saved["kind"])
+    text = original if saved["text"] is None else saved["text"]
     return File(
         saved["kind"],
         saved["name"],
@@ -128,19 +129,19 @@ def _file(saved: SavedFile) -> File:
 
 def _check(saved: Saved) -> None:
     head, files = snapshot.head_in(saved.bench), saved.shelf.files
-    name = head["agent"]
-    is_given = name in GIVEN and head["source"] == original_source(name)
-    snapshot.require(is_given or ("agent", name) in files, "agent")
+    for code in snapshot.code_in(saved.bench).values():
+        snapshot.require(not code.is_edited or (code.role, code.name) in files, code.role)
     snapshot.require(not head["map_name"] or ("map", head["map_name"]) in files, "map")
     for line in head["record"]:
         word, rest = split_command(line)
-        known = word in COMMANDS and (COMMANDS[word].in_setup or word in ("new", "restore"))
-        carried = (word, rest[:1]) in (("apply", '"'), ("open", "#"))
+        name = command_name(line)
+        known = name in ("new", "restore") or (name and COMMANDS[name].in_setup)
+        carried = (word, rest.removeprefix("world ")[:1]) in (("apply", '"'), ("open", "#"))
         if not (known or carried) or not line.isprintable():
             raise LabError(f'{DAMAGED}s script has "{clipped(line)}".')
     for file in saved.shelf:
         if file.kind == "map":
-            read_map(file.text)
+            from_stored({"map": file.text})
         elif file.kind == "lesson":
             saved.shelf.lesson(file.name)
     if saved.bench[2]:

@@ -4,6 +4,11 @@ It is a tuple of texts: the head, the run and the comparison, each in JSON, then
 episode history. Snapshots share the texts that are equal, so these are kept and sent only once.
 """
 
+from qlab.running.blueprints import from_stored
+from qlab.running.user_file import Role
+from qlab.lab.state import Running
+from itertools import islice
+from typing import NotRequired
 import json
 import math
 import re
@@ -12,26 +17,32 @@ from random import Random
 from typing import Any, TypedDict, TypeVar
 
 from qlab.lab.shelf import GIVEN, NAME, original_source
-from qlab.lab.state import CURVES, MAX_SWEEPS, VIEWS, State
+from qlab.lab.state import CURVES, MAP_VIEWS, MAX_SWEEPS, VIEWS, State
 from qlab.running import codec, memory
 from qlab.running.history import History
 from qlab.running.settings import SETTINGS
 from qlab.text.errors import CodeError, LabError, clipped
 from qlab.wire.checking import checked
 from qlab.wire.packing import packed, unpacked
-from qlab.world.grid.reading import read_map
 
 T = TypeVar("T")
 Snapshot = tuple[str, ...]
 VERSION = 2  # of everything that a lab stores
 MAX_MEMORY = 8_000_000  # bytes of an agent's variables, as codec.encode counts them
+TABLE_ROOM = 24  # bytes more for each entry of Q, so that a large world has room for its tables
 DAMAGED = "The saved lab is damaged: it"
 DAMAGED_DATA = f"{DAMAGED}s data"
 
 
+class StoredWorld(TypedDict):
+    source: str  # stored as null while it is a built-in file, as an agent's is
+    chosen: dict[str, float]
+
+
 class Head(TypedDict):
     version: int
-    map: str
+    map: NotRequired[str]  # it has this or the next
+    world: NotRequired[StoredWorld]
     grid: str
     map_name: str
     agent: str
@@ -58,12 +69,15 @@ class SavedRun(TypedDict):
     forgotten: int
 
 
-AS_THEY_ARE = [name for name in Head.__annotations__ if name not in ("version", "map")]
+AS_THEY_ARE = [name for name in Head.__annotations__ if name not in ("version", "map", "world")]
 
 
 def take(state: State, generators: bool = True) -> tuple[Snapshot, list[str]]:
     """The snapshot, and the agent's variables that it could not hold."""
-    head = {"version": VERSION, "map": state.run.map.text}
+    stored, world = state.blueprint.stored, state.code.get("world")
+    if world:
+        stored = {"world": stored if world.is_edited else stored | {"source": None}}
+    head = {"version": VERSION, **stored}
     head |= {name: getattr(state, name) for name in AS_THEY_ARE}
     head |= {} if state.is_edited else {"source": None}
     run, left_out = _saved_run(state, generators)
@@ -78,11 +92,17 @@ def take(state: State, generators: bool = True) -> tuple[Snapshot, list[str]]:
 def head_in(snapshot: Snapshot) -> Head:
     """Checks the head without running any of its code."""
     data = parsed(snapshot[0], dict[str, Any])
-    if data.get("source", "") is None and data.get("agent") in GIVEN:
+    if data.get("source", "") is None and data.get("agent") in GIVEN["agent"]:
         data["source"] = original_source(data["agent"])
+    match data:
+        case {"world": {"source": None} as world, "grid": name} if name in GIVEN["world"]:
+            world["source"] = original_source(name, "world")
     head = checked(data, Head, DAMAGED_DATA)
     names = [head["grid"], head["agent"], head["map_name"] or head["grid"]]
     require(all(re.fullmatch(NAME, name) for name in names), "list of names")
+    require(("map" in head) != ("world" in head), "world")
+    is_on_a_map = "map" in head
+    require(is_on_a_map or not (head["map_name"] or head["view"] in MAP_VIEWS), "view")
     require(head["version"] == VERSION, "format version")
     require(head["view"] in VIEWS and head["curve"] in CURVES, "view")
     require(0 <= head["sweeps"] <= MAX_SWEEPS, "count of sweeps")
@@ -91,6 +111,21 @@ def head_in(snapshot: Snapshot) -> Head:
         if name in SETTINGS:
             SETTINGS[name].range.check(value, f"{DAMAGED}s {name}")
     return head
+
+
+def code_in(snapshot: Snapshot) -> dict[Role, Running]:
+    """As `State.code`, without running any of it."""
+    head = head_in(snapshot)
+    found: dict[Role, Running] = {"agent": Running("agent", head["agent"], head["source"])}
+    if "world" in head:
+        found["world"] = Running("world", head["grid"], head["world"]["source"])
+    return found
+
+
+def with_source(snapshot: Snapshot, role: Role, source: str) -> Snapshot:
+    if role == "agent":
+        return with_head(snapshot, source=source)
+    return with_head(snapshot, world=StoredWorld(source=source, chosen={}))
 
 
 def with_head(snapshot: Snapshot, **changes: object) -> Snapshot:
@@ -119,7 +154,7 @@ def restore(snapshot: Snapshot) -> State:
     head: dict[str, Any] = dict(head_in(snapshot))
     _, run, comparison, *blocks = snapshot
     state = State(**{name: head[name] for name in AS_THEY_ARE}, comparison=comparison)
-    state.restart(read_map(head["map"]))
+    state.restart(from_stored(head.get("world", head)))
     if run:
         try:
             _restore_run(state, parsed(run, SavedRun), tuple(blocks))
@@ -148,13 +183,12 @@ def _saved_run(state: State, generators: bool) -> tuple[SavedRun, list[str]]:
     wanted = {name: x for name, x in variables.items() if generators or not _is_generator(x)}
     try:
         # Whatever was saved must open, so the limit applies only once the agent has run.
-        held, left_out = codec.encode(
-            wanted, math.inf if run.steps == state.opened_at else MAX_MEMORY
-        )
+        limit = MAX_MEMORY + TABLE_ROOM * sum(run.world.widths)
+        held, left_out = codec.encode(wanted, math.inf if run.steps == state.opened_at else limit)
     except codec.TooLargeError as error:
         raise CodeError(
             f"{clipped(str(error))} is too large. An agent can keep {MAX_MEMORY // 10**6} MB of "
-            "data, which is about a million numbers. Keep less: for example, "
+            "data beside its tables, which is about a million numbers. Keep less: for example, "
             "collections.deque(maxlen=10_000) keeps only the latest items."
         ) from None
     saved = SavedRun(
@@ -181,13 +215,13 @@ def _restore_run(state: State, saved: SavedRun, blocks: Snapshot) -> None:
     memory.assign(state.program, run.agent, variables)
     _restore_generators(state, codec.decode(saved["generators"], {}))
     tries, seen = unpacked(saved["tries"], "Q").tolist(), unpacked(saved["seen"], "B")
-    require(len(tries) == 4 * len(seen) == 4 * run.world.size, "table")
-    run.tries = [tries[i : i + 4] for i in range(0, len(tries), 4)]
+    require((len(tries), len(seen)) == (sum(run.world.widths), run.world.size), "table")
+    counts = iter(tries)
+    run.tries = [[*islice(counts, width)] for width in run.world.widths]
     run.seen = list(map(bool, seen))
     run.history = History(saved["forgotten"], blocks)
-    if run.map.changes:
-        run.rebuild_world()
     run.steps, run.s = saved["steps"], saved["s"]
+    run.use(run.world)
     run.length, run.total = saved["length"], saved["total"]
     require(
         run.s in run.world.states and min(run.steps, run.length, saved["forgotten"]) >= 0, "episode"

@@ -1,5 +1,6 @@
 """The latest checkpoint of the bench and the shelf, and the benches that undo and redo go to."""
 
+from qlab.running.user_file import Role
 import json
 from hashlib import sha1
 from typing import NamedTuple
@@ -15,7 +16,7 @@ UNDO_SIZE = 32_000_000  # characters in all the entries but the latest
 class Entry(NamedTuple):
     label: str  # of the change between this bench and its neighbour nearer the present
     bench: Snapshot
-    editor: str | None = None  # the editor's text, if the change replaced it
+    editor: tuple[Role, str] | None = None  # a file's text in the editor, if the change replaced it
     gesture: str = ""
 
 
@@ -61,7 +62,7 @@ class Mirror:
 
         def entry(manifest: str) -> Entry:
             label, editor, *keys = json.loads(manifest)
-            return Entry(label, texts(keys), editor)
+            return Entry(label, texts(keys), editor and (editor[0], editor[1]))
 
         if not checkpoint["shelf"]:  # format 1 had none
             bench, shelf = format_1.from_pieces(texts(checkpoint["current"]))

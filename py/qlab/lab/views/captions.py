@@ -1,12 +1,11 @@
 """Names everything about an experiment that is not a default, for captions and exports."""
 
+from qlab.running.blueprints import WORLDS, builtin
 from collections.abc import Iterable, Mapping
 
 from qlab.lab.state import State
 from qlab.running.settings import RULES, SETTINGS, Setting, parameters_of
 from qlab.text.numbers import exact
-from qlab.world.grid.builtin import GRIDS, builtin_map
-from qlab.world.grid.map import Map
 
 ALWAYS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "slip": "wind"}
 
@@ -20,25 +19,25 @@ def of_settings(values: Mapping[str, float]) -> list[str]:
     return main + [f"{s.name} {s.show(values[s.name])}" for s in changed(others, values)]
 
 
-def of_map(state: State) -> list[str]:
-    """The rewards and the cap, where they are not the grid's own."""
-    usual = builtin_map(state.grid_name) if state.grid_name in GRIDS else Map
-    values = {name: getattr(state.run.map, name) for name in RULES}
-    return [
-        f"{RULES[n].label.lower()} {exact(x)}" for n, x in values.items() if x != getattr(usual, n)
-    ]
+def of_world(state: State) -> list[str]:
+    """The values of the world's rules, where they are not its own."""
+    rules, values = state.blueprint.rules, state.blueprint.values
+    usual = {name: rule.default for name, rule in rules.items()}
+    if state.is_on_a_map and state.grid_name in WORLDS:
+        usual = builtin(state.grid_name).values
+    return [f"{rules[n].label.lower()} {rules[n].show(x)}" for n, x in values.items() if x != usual[n]]
 
 
 def of_bench(state: State) -> str:
     """An agent's own α, γ or ε stands in place of the setting. One that has decayed does not."""
-    values = state.values
+    values = {n: x for n, x in state.values.items() if n not in state.blueprint.rules}
     steady = {n: x for n, x in state.in_use.items() if values.get(f"{n}_decay", 1) == 1}
     own = [
         f"{s.name} {s.show(values[s.name])}"
         for s in changed(parameters_of(state.program).values(), values)
     ]
     return ", ".join(
-        [*of_settings(values | steady), *own, *of_map(state), f"seed {exact(values['seed'])}"]
+        [*of_settings(values | steady), *own, *of_world(state), f"seed {exact(values['seed'])}"]
     )
 
 

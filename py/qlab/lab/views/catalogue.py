@@ -24,8 +24,9 @@ def catalogue(lab: Lab) -> list[WorkFile]:
 
 
 def is_in_use(lab: Lab, file: File) -> bool:
-    used = {"agent": lab.state.agent, "map": lab.state.map_name, "lesson": lab.shelf.course.lesson}
-    return used[file.kind] == file.name
+    used: dict[str, str] = {code.role: code.name for code in lab.state.code.values()}
+    used |= {"map": lab.state.map_name, "lesson": lab.shelf.course.lesson}
+    return used.get(file.kind) == file.name
 
 
 def versions_of(file: File) -> dict[str, str]:
@@ -35,9 +36,8 @@ def versions_of(file: File) -> dict[str, str]:
 
 
 def _summary(file: File) -> str:
-    if file.kind == "agent" and file.text == file.original:
-        return "An agent, with its original code."
-    return {"agent": "An agent.", "map": "A map.", "lesson": "A lesson."}[file.kind]
+    kind = {"agent": "An agent", "world": "A world", "map": "A map", "lesson": "A lesson"}[file.kind]
+    return f"{kind}, with its original code." if file.text == file.original else f"{kind}."
 
 
 @lru_cache(maxsize=1024)

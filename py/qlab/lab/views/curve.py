@@ -24,7 +24,9 @@ class Reducer:
         self._points: dict[int, tuple[float, float]] = {}  # by first episode
 
     def curve(self, state: State) -> Curve:
-        history, goals = state.run.history, state.run.map.goals
+        history, world = state.run.history, state.run.world
+        # Only a world with routes has a goal that an episode can miss.
+        has_goal = world.has_routes and world.can_end
         columns: tuple[Sequence[float], ...] = history.lengths, history.returns, history.estimates
         column = columns[CURVES.index(state.curve)]
         width = 2 ** max(0, math.ceil(math.log2(max(history.kept, 1) / MAX_POINTS)))
@@ -35,11 +37,11 @@ class Reducer:
         for start in starts:
             if start not in self._points:
                 i = start - history.forgotten
-                missed = 1 - history.count(goals, i, i + width) / width
+                missed = 1 - history.count(world.goals, i, i + width) / width if has_goal else 0
                 self._points[start] = sum(column[i : i + width]) / width, missed
         points = [self._points[start][0] for start in starts]
         sums = [0.0, *accumulate(points)]
-        window = 1 if state.curve == "value" else WINDOW
+        window = 1 if state.curve == "value" and len(world.starts) == 1 else WINDOW
         mean = [(sums[i] - sums[max(0, i - window)]) / min(i, window) for i in range(1, len(sums))]
         line, label = _target(state)
         return Curve(
@@ -62,7 +64,7 @@ def _target(state: State) -> tuple[float | None, str]:
     if state.curve == "value":
         from qlab.analysis.exact.solver import solve
 
-        best = solve(world, state.run.settings["gamma"]).values[world.start]
+        best = solve(world, state.run.settings["gamma"]).start_value
         if math.isfinite(best):
             return best, f"V*: {short(best)}"
     return None, ""
@@ -84,4 +86,6 @@ def _summary(state: State) -> str:
         ),
         "value": f"the start is valued {short(history.estimates[-1])}",
     }
+    if len(state.run.world.starts) > 1:
+        figures["value"] = f"a start is valued {short(state.run.start_value(), 3)} on average"
     return f"{counted(len(history), 'episode')} · {figures[state.curve]}"

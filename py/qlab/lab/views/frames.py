@@ -1,5 +1,9 @@
 """What the page draws, as parts that are sent only when they change."""
 
+from qlab.lab.views.stage import stage_parts
+from qlab.running.user_file import Role
+from qlab.text.names import to_type
+from qlab.wire.messages import Button
 from typing import TYPE_CHECKING, Any, cast
 
 from qlab.lab import comparisons
@@ -11,7 +15,6 @@ from qlab.lab.views import captions
 from qlab.lab.views.catalogue import catalogue
 from qlab.lab.views.curve import Reducer
 from qlab.lab.views.inspector import cell_of
-from qlab.lab.views.picture import board_of, picture_of
 from qlab.running.loading import AGENTS, Program, builtin_source
 from qlab.running.mistakes import reporting_mistakes
 from qlab.running.settings import SETTINGS, parameters_of
@@ -21,7 +24,7 @@ from qlab.wire.messages import Code, Comparison, Controls, Frame, Step, Walker
 if TYPE_CHECKING:
     from qlab.analysis.compare.experiment import Experiment
 
-VARIABLE = [name for name in SETTINGS if name != "seed"]
+MAX_BUTTONS = 200  # for a state's actions. /move takes the others by name.
 
 
 class Framer:
@@ -53,16 +56,13 @@ class Framer:
         frame = Frame(cell=cell_of(state, table, s))
         if only_cell:
             return frame
-        frame["board"] = board_of(run.world.map)
-        frame["picture"] = picture_of(state, table)
-        frame["walker"] = _walker(lab)
+        frame |= stage_parts(lab, table)
+        frame["moves"] = _moves(state)
         frame["controls"] = _controls(lab, self._built_in)
         frame["curve"] = self._reducer.curve(state)
         frame["lesson"] = card.view(lab)
-        file = lab.shelf.agent(state.agent)
-        frame["code"] = Code(
-            name=file.name, source=state.source, original=file.original, text=file.shown
-        )
+        frame["code"] = _code(lab, "agent")
+        frame["world_code"] = None if state.is_on_a_map else _code(lab, "world")
         frame["work"] = catalogue(lab)
         experiment = lab.experiment if lab.experiment and lab.experiment.has_runs else None
         stage = (experiment, experiment.stage) if experiment else state.comparison
@@ -79,21 +79,36 @@ def _comparison(state: State, running: "Experiment | None") -> Comparison | None
     return comparisons.read(state.comparison)["view"] if state.comparison else None
 
 
-def _walker(lab: Lab) -> Walker:
-    run, step = lab.state.run, None
-    if run.last:
-        s, a, landing = run.last
-        step = Step(s=s, a=a, moved=landing.moved, entered=landing.entered, label=lab.last_step)
-    dropping = step and lab.playback and lab.playback.verb == "explore"
-    return Walker(s=step["entered"] if step and dropping else run.s, steps=run.steps, last=step)
+def _moves(state: State) -> list[Button]:
+    world, s = state.run.world, state.run.s
+    return [
+        Button(label=world.action_label(s, a), command=f"/move {to_type(world.actions[s], a)}")
+        for a in range(min(world.widths[s], MAX_BUTTONS))
+    ]
+
+
+def _code(lab: Lab, role: Role) -> Code:
+    file = lab.file_of(role)
+    return Code(
+        key=file.key,
+        file=f"{file.name.replace('-', '_')}.py",
+        source=lab.state.code[role].source,
+        original=file.original,
+        text=file.shown,
+    )
 
 
 def _controls(lab: Lab, built_in: list[str]) -> Controls:
     state, values, agents, timeline = lab.state, lab.state.values, lab.agents, lab.timeline
     declared = [*built_in, *(name for file in lab.shelf for name in file.parameters)]
+    own_rules = [rule for name, rule in state.blueprint.rules.items() if name != "cap"]
     return Controls(
         grid=state.place,
-        maps=lab.shelf.names("map"),
+        world_label=state.world_label,
+        on_a_map=state.is_on_a_map,
+        worlds=lab.own_worlds,
+        view=state.view,
+        episodes=len(state.run.history),
         agent=state.agent,
         agents=agents,
         edited=state.is_edited,
@@ -101,7 +116,8 @@ def _controls(lab: Lab, built_in: list[str]) -> Controls:
         values=values,
         now={name: short(value, 2) for name, value in state.in_use.items()},
         parameters=[setting.knob() for setting in parameters_of(state.program).values()],
-        variables=list(dict.fromkeys([*VARIABLE, *declared, *state.program.parameters])),
+        world_parameters=[rule.knob() for rule in own_rules if not state.is_on_a_map],
+        variables=list(dict.fromkeys([*(name for name in values if name != "seed"), *declared])),
         speed=None if lab.speed == FULL_SPEED else lab.speed,
         playing=lab.playback is not None,
         undo=timeline.undo[-1].label if timeline.undo else "",

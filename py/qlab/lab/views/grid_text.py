@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from qlab.lab.state import State
-from qlab.lab.views.picture import picture_of
+from qlab.lab.views.picture import grid_of, picture_of
 from qlab.text.cells import ARROWS, OFFSETS, column_name
 from qlab.wire.messages import HIDDEN, Picture
 from qlab.wire.packing import decoded
@@ -23,7 +23,7 @@ CAPTIONS = {
 
 def grid_text(state: State) -> str:
     """A line that says what the grid shows, then the grid. [Brackets] mark the agent."""
-    map = state.run.world.map
+    map = grid_of(state).map
     picture = picture_of(state, state.table(), max_labelled=1000)
     shades, arrows, trail = (
         decoded(picture["shades"]),
@@ -35,11 +35,11 @@ def grid_text(state: State) -> str:
         letter = map.cells[s]
         if state.view == "hidden" and shades[s] == HIDDEN:
             return "?"
-        if not state.run.world.landings[s]:
+        if not state.run.world.actions[s]:
             return letter
         if state.view == "q":
             values = picture["labels"][4 * s : 4 * s + 4]
-            text = " ".join(arrow + value for arrow, value in zip(ARROWS, values, strict=True))
+            text = " ".join(arrow + value for arrow, value in zip(ARROWS, values, strict=False))
         elif state.view == "path":
             text = trail.get(s, ".")
         else:

@@ -1,5 +1,7 @@
 """What each view shows in each cell. The page paints this, and the terminal prints it."""
 
+from qlab.world.routes import Path, greedy_path
+from qlab.world.grid.rules import GridTable
 import math
 from itertools import chain
 from typing import Literal
@@ -10,10 +12,18 @@ from qlab.text.numbers import brief, counted, short, signed
 from qlab.wire.messages import HIDDEN, ZERO, Board, Picture, Special
 from qlab.wire.packing import encoded
 from qlab.world.grid.map import Map
-from qlab.world.policy import Path, greedy_path
 
 MAX_LABELLED = 26  # cells a side
 LEGENDS = {"q": "Q(s,a)", "optimal": "V*(s)", "error": "|Q − Q*|", "visits": "visits"}
+
+
+def grid_of(state: State) -> GridTable:
+    assert isinstance(state.run.world, GridTable)
+    return state.run.world
+
+
+def _bits(moves: list[list[int]]) -> bytes:
+    return bytes(sum(1 << a for a in chosen) & 15 for chosen in moves)
 
 
 def board_of(map: Map) -> Board:
@@ -36,7 +46,7 @@ def board_of(map: Map) -> Board:
 
 def picture_of(state: State, table: QTable, max_labelled: int = MAX_LABELLED) -> Picture:
     run, view = state.run, state.view
-    world = run.world
+    world = grid_of(state)
     numbers, arrows = _numbers_and_arrows(state, table)
     per_cell = 4 if view == "q" else 1
     shown = [numbers[per_cell * s + i] for s in world.states for i in range(per_cell)]
@@ -65,7 +75,7 @@ def picture_of(state: State, table: QTable, max_labelled: int = MAX_LABELLED) ->
     path, outcome = [], ""
     if view == "path":
         found = greedy_path(world, table.__getitem__, run.tries)
-        blank = unlearned(state, table, found)
+        blank = found.unlearned(table, run.tries)
         path = found.states[: found.states.index(blank[0]) + 1] if blank else found.states
         outcome = "unknown" if blank else found.outcome
     return Picture(
@@ -80,13 +90,6 @@ def picture_of(state: State, table: QTable, max_labelled: int = MAX_LABELLED) ->
         outcome=outcome,
         summary=_summary(state, table),
     )
-
-
-def unlearned(state: State, table: QTable, path: Path) -> list[int]:
-    """The cells of a path that was no better than a guess, because all four values are alike."""
-    if path.outcome == "goal" and all(any(state.run.tries[s]) for s in path.states[:-1]):
-        return []
-    return [s for s in dict.fromkeys(path.states[:-1]) if min(table[s]) == max(table[s])]
 
 
 def _numbers_and_arrows(state: State, table: QTable) -> tuple[list[float], bytes]:
@@ -108,12 +111,12 @@ def _exact(state: State, table: QTable) -> tuple[list[float], bytes]:
         return list(map(max, q)), _greedy_arrows(q)
     solution = solve(world, gamma)
     if state.view == "optimal":
-        return solution.values, solution.policy_bits
+        return solution.values, _bits(solution.policy)
     errors = [
         max(abs(a - w), abs(b - x), abs(c - y), abs(d - z))
         for (a, b, c, d), (w, x, y, z) in zip(table, solution.q, strict=True)
     ]
-    pairs = zip(_greedy_arrows(table), solution.optimal_bits, strict=True)
+    pairs = zip(_greedy_arrows(table), _bits(solution.optimum.moves), strict=True)
     return errors, bytes(own | (own & ~right) << 4 for own, right in pairs)
 
 
@@ -131,7 +134,7 @@ def _count(visits: float) -> str:
 
 
 def _summary(state: State, table: QTable) -> str:
-    run, world = state.run, state.run.world
+    run, world = state.run, grid_of(state)
     name, cells = world.map.name, world.map.cells
     parts = [
         f"{len(world.map.rows)} rows by {world.map.columns} columns, {state.view} view",

@@ -3,8 +3,8 @@
 from functools import cached_property, lru_cache
 from itertools import product
 
-from qlab.text.cells import MOVES, OFFSETS, cell_name, move_named, turned
-from qlab.text.numbers import counted
+from qlab.text.cells import ARROWS, MOVES, OFFSETS, cell_name, move_named, turned
+from qlab.text.numbers import counted, short, signed
 from qlab.world.grid.map import Map
 from qlab.world.table import Choices, Outcome, Table
 
@@ -25,7 +25,7 @@ class GridTable(Table):
         actions, start = [by_letter[letter] for letter in map.cells], map.cells.index("S")
         super().__init__(keys, names, actions, self._choices, {start: 1.0}, map.cap)
         self.shape, self.spare_width = (len(map.rows), map.columns), len(self.moves)
-        self.goals = map.goals
+        self.rows, self.goals = map.rows, map.goals
         self.episode_changes = frozenset(c.after for c in drawn.changes if not c.in_steps)
         self.step_changes = frozenset(c.after for c in drawn.changes if c.in_steps)
         # The chance of each quarter turn: none, to the left, to the right.
@@ -84,6 +84,11 @@ class GridTable(Table):
         """The same map without slips."""
         return GridTable(self.map, 0.0) if self.slip else self
 
+    @cached_property
+    def can_end(self) -> bool:
+        letters = {*self.drawn.cells, *(change.letter for change in self.drawn.changes)} - {"#"}
+        return any(self.map.payouts[letter].ends for letter in letters)
+
     def usual(self, s: int, a: int) -> Outcome:
         return self.calm.outcomes(s)[a][0]
 
@@ -99,6 +104,19 @@ class GridTable(Table):
 
     def action_name(self, s: int, a: int) -> str:
         return (self.actions[s] or self.moves)[a]
+
+    def action_label(self, s: int, a: int) -> str:
+        return EXIT[0] if self.actions[s] == EXIT else f"{ARROWS[a]} {MOVES[a]}"
+
+    def description(self, s: int) -> str:
+        letter = self.map.cells[s]
+        if letter == "#":
+            return "A wall: a move into it stays put."
+        pay = self.map.payouts[letter]
+        pays = signed(pay.reward) + (f" on average (sd {short(pay.sd)})" if pay.sd else "")
+        if not pay.ends:
+            return f"A cliff: it pays {pays} and sends the agent back to the start."
+        return f"A {'goal' if letter in self.goals else 'trap'}: it pays {pays} and ends the episode."
 
     def taken(self, s: int, a: int, outcome: Outcome) -> int:
         return a if self.actions[s] == EXIT else self.odds[a][outcome.branch][1]

@@ -12,9 +12,8 @@ class MyWorld(World):
 
     def actions(self, state: str) -> list[str]:
         # A state with no actions ends the episode.
-        return {"fresh": ["study", "sit"], "tired": ["rest", "sit"], "ready": ["sit"]}.get(
-            state, []
-        )
+        choices = {"fresh": ["study", "sit"], "tired": ["rest", "sit"], "ready": ["sit"]}
+        return choices.get(state, [])
 
     def outcomes(self, state: str, action: str) -> Outcomes:
         # Each outcome is a chance, the next state and a reward. The chances sum to 1.

@@ -1,0 +1,103 @@
+"""Commands that choose an agent, and check its code."""
+
+from dataclasses import replace
+
+from qlab.analysis.jobs import Batch
+from qlab.course.checking.exercises import EXERCISES
+from qlab.lab.commands.settings import RESTARTED
+from qlab.lab.core import Lab
+from qlab.lab.files import attached, name_of
+from qlab.lab.grammar import Choice, Reply, Slices, Text, command
+from qlab.lab.shelf import GIVEN, STUBS, File, original_source
+from qlab.running.loading import AGENTS, ON_THE_AGENT
+from qlab.running.mistakes import reporting_mistakes
+from qlab.running.settings import parameters_of
+from qlab.text.errors import CodeError, LabError, listed
+from qlab.text.numbers import exact
+from qlab.wire.checking import checked
+from qlab.wire.messages import Effect, Job, JobResult
+
+GROUP = "Agents and code"
+NOT_APPLIED = "The editor has changes that are not applied yet, and this went without them."
+
+
+def agent_names(lab: Lab) -> Choice:
+    names = tuple(dict.fromkeys([*lab.shelf.agents, *STUBS]))
+    spellings = {name.replace("-", ""): name for name in names}
+    return Choice(
+        names, spellings | {"q": "q-learning", "dyna": "dyna-q", "dyna-q+": "dyna-q-plus"}
+    )
+
+
+def with_draft_note(lab: Lab, reply: Reply) -> Reply:
+    if lab.has_draft:
+        reply.text += f"\n{NOT_APPLIED}"
+    return reply
+
+
+@command(
+    "agent",
+    GROUP,
+    Text("name"),
+    help=f"Switches to {listed([*AGENTS, 'one of your own'])}.",
+    restarts=True,
+    examples=AGENTS,
+    in_setup=True,
+)
+def agent(lab: Lab, text: str = "") -> Reply:
+    state = lab.state
+    if not text:
+        return Reply(
+            f"The agent is {state.agent}. There is {listed(lab.agents, 'and')}.",
+            {"agent": state.agent},
+        )
+    before = state.run.settings
+    switch_to(lab, lab.shelf.agent(agent_names(lab).read(text, "/agent")))
+    after = state.run.settings
+    notes = [f"{name} {exact(after[name])}" for name in ON_THE_AGENT if before[name] != after[name]]
+    notes += [f"{name} {s.show(after[name])}" for name, s in parameters_of(state.program).items()]
+    with_notes = f", with {listed(notes, 'and')}" if notes else ""
+    return Reply(f"The agent is now {state.label}{with_notes}. {RESTARTED}", {"agent": state.agent})
+
+
+@command(
+    "check",
+    GROUP,
+    Choice(tuple(EXERCISES), {"qlearning": "q-learning", "ε-greedy": "epsilon-greedy"}),
+    help="Tests the applied code by its behaviour, and names the mistake if there is one.",
+)
+def check(lab: Lab, exercise: str = "") -> Slices:
+    state = lab.state
+    exercise = exercise or (lab.shelf.agent(state.agent).base or state.agent).removeprefix("my-")
+    if exercise not in EXERCISES:
+        raise LabError(f"Say what to check {state.agent} against: /check {listed(EXERCISES)}.")
+    parameters = {name: state.values[name] for name in state.program.parameters}
+    group = {"source": state.source, "exercise": exercise, "parameters": parameters}
+    batch = Batch([group], [Job(kind="check", group=0, seed=1)])
+    while not batch.finished:
+        if lab.stopping:
+            return Reply("The check was stopped.")
+        yield batch
+    return with_draft_note(lab, verdict(exercise, batch.results[0], state.agent))
+
+
+def verdict(exercise: str, result: JobResult, name: str) -> Reply:
+    findings = (
+        [result["error"]] if "error" in result else checked(result["value"], list[str], "A check")
+    )
+    data = {"exercise": exercise, "passed": not findings, "findings": findings}
+    if findings:
+        return Reply("\n".join([f"✗ {name} does not pass {exercise} yet.", *findings]), data)
+    return Reply(f"✓ {name} passes every {exercise} check.", data)
+
+
+def switch_to(lab: Lab, file: File, is_new_code: bool = False) -> None:
+    """Keeps the file on the shelf, and starts it on the bench."""
+    state = lab.state
+    lab.changed()
+    state.agent, state.source = file.name, file.text
+    state.restart(review=is_new_code)
+    state.table()
+    lab.shelf.put(replace(file, parameters=tuple(state.program.parameters)))
+    if lab.playback and lab.playback.verb == "explore":
+        lab.playback = None  # drops may make no sense for the new agent

@@ -1,0 +1,198 @@
+"""Commands that put a user's code to work: an agent's file, or a world's."""
+
+import json
+from dataclasses import replace
+
+from qlab.lab.commands.agents import GROUP, switch_to
+from qlab.lab.commands.settings import RESTARTED
+from qlab.lab.commands.worlds import enter_file
+from qlab.lab.core import Lab
+from qlab.lab.files import attached, name_of, unquoted
+from qlab.lab.grammar import Choice, Reply, Text, command
+from qlab.lab.shelf import BLANK_WORLD, File, blank
+from qlab.running.blueprints import CodedWorld
+from qlab.running.mistakes import reporting_mistakes
+from qlab.running.user_file import OtherRoleError, Role
+from qlab.text.errors import CodeError, LabError
+from qlab.wire.messages import Effect
+
+UNTRUSTED = (
+    "That holds Python code, and the terminal has no sandbox. If you trust it, run again with "
+    "--trust-code."
+)
+UNCHANGED = "The table stays."
+NO_CODE = (
+    "This world is a map, so it has no code: /map shows its text, and /cell paints it. "
+    "/new world starts a world in Python."
+)
+ROLES = Choice(("agent", "world"))
+FIRST_NAMES: dict[Role, str] = {"agent": "my-agent", "world": BLANK_WORLD}
+OTHER: dict[Role, Role] = {"agent": "world", "world": "agent"}
+
+
+@command(
+    "code",
+    GROUP,
+    ROLES,
+    help="Opens the source of the agent, or of the world.",
+    aliases=("edit",),
+    in_setup=True,
+)
+def code(lab: Lab, role: Role = "agent") -> Reply:
+    _, name, source = lab.state.code[_with_code(lab, role)]
+    text = f"This is the code that {name} runs."
+    return Reply(text, {"source": source}, "The source", source, [code_tab(role)])
+
+
+@command(
+    "apply",
+    GROUP,
+    Text("[world] file", long=True),
+    help="Puts the editor's text to work (Ctrl+Enter). In the terminal, name a file. A file "
+    "with a World class in it, and no Agent class, becomes the world.",
+    restarts=True,
+)
+def apply(lab: Lab, text: str = "") -> Reply:
+    role, text = _role_in(text)
+    if (source := unquoted(text)) is None and (found := attached(lab.file, lab.host.read, text)):
+        source = found[1]
+    elif source is None and (text or (lab.host.read and not lab.has_draft)):
+        raise LabError(
+            "/apply needs code: edit it in the Code tab or, in the terminal, name a file."
+        )
+    elif not lab.host.trusts_code:  # a draft, too, may have come in a saved lab
+        raise LabError(UNTRUSTED)
+    if source is not None:
+        try:
+            return _apply(lab, role, source)
+        except OtherRoleError:
+            return _apply(lab, OTHER[role], source)
+    if lab.has_draft and not lab.is_drafted(_with_code(lab, role)):
+        role = OTHER[role]
+    file = lab.file_of(_with_code(lab, role))
+    try:
+        return _apply(lab, role, file.shown)
+    except OtherRoleError:  # it was pasted over the wrong file, so it gets a file of its own
+        lab.change_draft(role, None)
+        other = OTHER[role]
+        return _put_to_work(lab, _new_file(lab, other, "").with_text(file.shown))
+
+
+@command(
+    "new",
+    GROUP,
+    Text("[world] name"),
+    help="Starts an agent of your own from a template, or with /new world, a world. "
+    "It joins the menu.",
+    restarts=True,
+    examples=("world",),
+)
+def new(lab: Lab, text: str = "") -> Reply:
+    role, name = _role_in(text)
+    file = _new_file(lab, role, name)
+    reply = start(lab, file)
+    reply.text = f"{file.name} is a new {role}, yours to edit.\n{reply.text}"
+    reply.effects.append(code_tab(role))
+    return reply
+
+
+@command(
+    "restore",
+    GROUP,
+    ROLES,
+    help="Puts back the original code of the agent, or of the world. Yours is kept in My work.",
+    restarts=True,
+)
+def restore(lab: Lab, role: Role = "agent") -> Reply:
+    _, name, was_running = lab.state.code[_with_code(lab, role)]
+    file = lab.file_of(role)
+    if file.text == file.shown == file.original == was_running:
+        return Reply(f"{name} already has its original code. {UNCHANGED}")
+    lab.change_draft(role, None)
+    lab.shelf.put(file := lab.file_of(role).with_text(file.original))
+    reply = Reply(UNCHANGED) if was_running == file.original else start(lab, file)
+    reply.text = (
+        f"{name} has its original code again. /undo brings yours back, and My work keeps it as an "
+        f"earlier version.\n{reply.text}"
+    )
+    return reply
+
+
+def open_code(lab: Lab, path: str, source: str, role: Role = "agent") -> Reply:
+    """A .py file becomes the agent, or else the world, that bears its name."""
+    name = name_of(path, FIRST_NAMES[role])
+    empty, before = blank(role, name), dict(lab.shelf.files)
+    file = lab.shelf.add(replace(empty, text=source))
+    try:
+        reply = _put_to_work(lab, file)
+    except CodeError as error:
+        lab.shelf.files = before
+        if role == "agent" and isinstance(error, OtherRoleError):
+            return open_code(lab, path, source, "world")
+        kept = lab.keep_though_failing(replace(empty, draft=source))
+        note = (
+            f"The text is a draft in My work. /work open {kept.file_name} shows it in the editor."
+        )
+        raise CodeError(f"{error}\n{note}", fatal=error.fatal) from None
+    if file.name != name:
+        reply.text += f"\nThe name {name} is taken, so this file is called {file.name}."
+    reply.effects.append(code_tab(role))
+    return reply
+
+
+def start(lab: Lab, file: File, is_new_code: bool = False) -> Reply:
+    """Starts a file on the bench. A world that is already there keeps the values that were set."""
+    state = lab.state
+    if file.kind == "agent":
+        switch_to(lab, file, is_new_code)
+        return Reply(f"{RESTARTED}{state.in_use_note}", {"agent": file.name})
+    is_there = isinstance(state.blueprint, CodedWorld) and state.grid == file.name
+    return enter_file(lab, file, state.blueprint.stored["chosen"] if is_there else None)
+
+
+def code_tab(role: Role) -> Effect:
+    return Effect(kind="tab", name="code", data=role)
+
+
+def _role_in(text: str) -> tuple[Role, str]:
+    """The role that the first word names, and the rest."""
+    word, _, rest = text.partition(" ")
+    return ("world", rest.strip()) if word.lower() == "world" else ("agent", text)
+
+
+def _with_code(lab: Lab, role: Role) -> Role:
+    if role not in lab.state.code:
+        raise LabError(NO_CODE)
+    return role
+
+
+def _new_file(lab: Lab, role: Role, typed: str) -> File:
+    shelf = lab.shelf
+    name = shelf.unused_name(role, FIRST_NAMES[role])
+    return blank(role, shelf.new_name(role, typed) if typed and typed != name else name)
+
+
+def _apply(lab: Lab, role: Role, source: str) -> Reply:
+    running = lab.state.code.get(role)
+    file = (lab.file_of(role) if running else _new_file(lab, role, "")).with_text(source)
+    if running and source == running.source:
+        lab.shelf.put(file)
+        return Reply(f"{file.name} already runs this code. {UNCHANGED}", {role: file.name})
+    return _put_to_work(lab, file)
+
+
+def _put_to_work(lab: Lab, file: File) -> Reply:
+    state = lab.state
+    previous, bench = state.agent if file.kind == "agent" else state.place, vars(state).copy()
+    try:
+        with reporting_mistakes():
+            reply = start(lab, file, is_new_code=True)
+            state.table()
+    except CodeError as error:
+        vars(state).update(bench)  # so that the text can be tried in the other role
+        message = f"{error}\nNothing was applied: the previous {previous} is still running."
+        raise error.reworded(message) from None
+    whose = "its original" if file.own_text is None else "your"
+    separator = " " if file.kind == "agent" else "\n"
+    reply.text = f"Applied: {file.name} now runs {whose} code.{separator}{reply.text}"
+    return reply
