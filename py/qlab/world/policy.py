@@ -1,11 +1,16 @@
 """A policy as the moves that it picks among, and where those can lead."""
 
+from array import array
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
 
+from qlab.wire.pulse import pulse
 from qlab.world.table import Table
 
 Moves = Callable[[int], Sequence[int]]  # a policy: the moves it picks among in a state
+END = -1  # stands for every ending, in place of a state
 
 
 def best_moves(q: Sequence[float]) -> list[int]:
@@ -13,38 +18,57 @@ def best_moves(q: Sequence[float]) -> list[int]:
     return [a for a, value in enumerate(q) if value == best]
 
 
+def spread(
+    roots: Iterable[int], neighbours: Callable[[int], Iterable[int]], distances: dict[int, int]
+) -> dict[int, int]:
+    """Breadth-first search. It adds each state that `distances` lacks, nearest first."""
+    queue = [s for s in roots if s not in distances]
+    distances.update(dict.fromkeys(queue, 0))
+    for s in queue:
+        further = distances[s] + 1
+        for s2 in neighbours(s):
+            if s2 not in distances:
+                distances[s2] = further
+                queue.append(s2)
+    pulse()
+    return distances
+
+
+class Links:
+    """Where actions can lead. For a million outcomes, it is far smaller than their `Outcome`s."""
+
+    def __init__(self, world: Table) -> None:
+        self.world = world
+        self._known: dict[int, tuple[Sequence[int], Sequence[int]]] = {}
+
+    def after(self, s: int, actions: Iterable[int]) -> list[int]:
+        if s not in self._known:
+            pulse()
+            choices = self.world.choices(s)
+            outcomes = zip(choices.nexts, choices.endings, strict=True)
+            self._known[s] = (
+                array("i", accumulate(choices.counts, initial=0)),
+                array("i", [END if ending else s2 for s2, ending in outcomes]),
+            )
+        firsts, nexts = self._known[s]
+        return [s2 for a in actions for s2 in nexts[firsts[a] : firsts[a + 1]]]
+
+
+links_of = lru_cache(maxsize=2)(Links)
+
+
 def reachable(world: Table, moves: Moves) -> list[int]:
     """The states that a policy can come to stand on, slips included, nearest first."""
-    found = [*world.starts]
-    seen = set(found)
-    for s in found:
-        for a in moves(s):
-            for outcome in world.outcomes(s)[a]:
-                if not outcome.done and outcome.s2 not in seen:
-                    seen.add(outcome.s2)
-                    found.append(outcome.s2)
+    after = links_of(world).after
+    _, *found = spread(world.starts, lambda s: after(s, moves(s)), {END: 0})
     return found
 
 
-def towards(
-    world: Table, moves: Moves, states: Iterable[int], safe: Iterable[int] = ()
-) -> dict[int, list[int]]:
-    """For each state that can get to an ending or a safe state, the moves that bring it nearer."""
-    into: dict[int, list[tuple[int, int]]] = {}
-    for s in states:
-        for a in moves(s):
-            for outcome in world.outcomes(s)[a]:
-                into.setdefault(-1 if outcome.done else outcome.s2, []).append((s, a))
-    found: dict[int, list[int]] = {s: [] for s in safe}
-    frontier = [-1, *found]
-    while frontier:
-        nearer: dict[int, set[int]] = {}
-        for s, a in (pair for s2 in frontier for pair in into.get(s2, ())):
-            if s not in found:
-                nearer.setdefault(s, set()).add(a)
-        found |= {s: sorted(actions) for s, actions in nearer.items()}
-        frontier = list(nearer)
-    return found
+def can_end(world: Table) -> bool:
+    """Whether any play can reach an ending."""
+    after = links_of(world).after
+    found = spread(world.starts, lambda s: () if s == END else after(s, range(world.widths[s])), {})
+    return END in found
 
 
 @dataclass
@@ -61,17 +85,17 @@ class Optimum:
         It is, just when every move that it can come to make is an optimal one and, at γ 1, it
         does not put off for ever a reward that it counts on.
         """
-        if not self.looks_ahead:
-            return all({*best_moves(values(s))} <= {*self.moves[s]} for s in world.starts)
-        states, seen = [*world.starts], {*world.starts}
+        after, states = links_of(world).after, [*world.starts]
+        into: dict[int, list[int]] = {s: [] for s in (END, *states)}
         for s in states:
-            for a in best_moves(values(s)):
-                if a not in self.moves[s]:
-                    return False
-                for outcome in world.outcomes(s)[a]:
-                    if not outcome.done and outcome.s2 not in seen:
-                        seen.add(outcome.s2)
-                        states.append(outcome.s2)
+            greedy = best_moves(values(s))
+            if greedy != self.moves[s] and not {*greedy} <= {*self.moves[s]}:
+                return False
+            for s2 in after(s, greedy) if self.looks_ahead else ():
+                if s2 not in into:
+                    into[s2] = []
+                    states.append(s2)
+                into[s2].append(s)
         if self.idle is None:
             return True
-        return seen <= towards(world, lambda s: best_moves(values(s)), states, self.idle).keys()
+        return len(spread([END, *into.keys() & self.idle], into.__getitem__, {})) == len(into)

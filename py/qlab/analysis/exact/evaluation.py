@@ -1,92 +1,68 @@
 """The exact value of one policy."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from qlab.analysis.exact.linear import Flags, Floats, Indices, solve_chain
+from qlab.analysis.exact.graph import anchors
+from qlab.analysis.exact.linear import Flags, Floats, solve_chain, sums
 from qlab.analysis.exact.model import Model, unless_rounding
 
 
-def evaluate(model: Model, choices: Flags, gamma: float, states: list[int]) -> Floats:
-    """A policy's value on a closed set of states. At γ 1, a loop can make it ±∞."""
-    chain = Chain(model, choices, states)
-    rewards = chain.mean(model.reward)
-    if gamma < 1 or not (anchors := chain.anchors()):
-        return chain.total(rewards, gamma)
-    return _with_loops(chain, rewards, anchors)
+def evaluate(model: Model, choices: Flags, gamma: float) -> Floats:
+    """A policy's value in each state. At γ 1, a loop can make it ±∞."""
+    chain = Chain(model, choices)
+    if gamma < 1:
+        return chain.totals(gamma)(chain.mean(model.reward))
+    return unbounded(*chain.gain_and_rest())
+
+
+def unbounded(gain: Floats, rest: Floats) -> Floats:
+    return np.where(gain == 0, rest, np.copysign(np.inf, gain))
 
 
 class Chain:
-    """Where a policy goes from each state."""
+    """Where a policy goes from each state. In a state with no move marked, it stops."""
 
-    def __init__(self, model: Model, choices: Flags, states: list[int]) -> None:
-        self.model, self.headings = model, model.headings(choices)
-        self.order = sorted(states, key=lambda s: (s != model.world.start, s))
+    def __init__(self, model: Model, choices: Flags) -> None:
+        self.model, self.shares = model, model.shares(choices)
+        chances = self.shares[model.move] * model.chance
+        used = np.flatnonzero(chances)
+        self.s, self.s2, self.chance = model.state[model.move[used]], model.s2[used], chances[used]
+        self.ends = self.mean(model.ends) + ~model.most(choices)
 
-    def mean(self, by_direction: Floats) -> Floats:
-        means: Floats = (self.headings * by_direction).sum(axis=0)
-        return means
+    def mean(self, of_moves: Floats) -> Floats:
+        return self.model.total(self.shares * of_moves)
 
-    def total(self, rewards: Floats, gamma: float = 1, stops: Flags | None = None) -> Floats:
-        """The expected sum of each state's reward, until an ending or an arrival at a stop."""
-        model, order = self.model, self.order
-        goes_on = model.goes_on if stops is None else model.goes_on * ~stops[model.s2]
-        index: Indices = np.zeros(model.world.size, dtype=np.intp)
-        index[order] = np.arange(len(order))
-        weights = (gamma * self.headings * goes_on)[:, order]
-        used = weights > 0
-        v = np.zeros(model.world.size)
-        v[order] = solve_chain(
-            np.nonzero(used)[1],
-            index[model.s2[:, order]][used],
-            weights[used],
-            self.mean(1 - gamma * goes_on)[order],
-            rewards[order],
-        )
-        return v
+    def ahead(self, v: Floats) -> Floats:
+        return sums(self.s, self.chance * v[self.s2], self.model.size)
 
-    def anchors(self) -> list[int]:
-        """One state of each loop that the policy never leaves."""
-        model, ending = self.model, -1
-        into: dict[int, list[int]] = {}
-        taken = self.headings[:, self.order] > 0
-        targets = np.where(model.goes_on, model.s2, ending)[:, self.order][taken]
-        for i, s2 in zip(np.nonzero(taken)[1].tolist(), targets.tolist(), strict=True):
-            into.setdefault(s2, []).append(self.order[i])
+    def totals(self, gamma: float = 1, stops: Flags | None = None) -> Callable[[Floats], Floats]:
+        """Gives the expected sum of each state's reward, until an ending or an arrival at a stop."""
+        weights, ends = gamma * self.chance, self.ends
+        if stops is not None:
+            weights, ends = weights * ~stops[self.s2], ends + self.ahead(stops.astype(float))
+        used, exits = weights > 0, 1 - gamma + gamma * ends
+        return lambda r: solve_chain(self.s[used], self.s2[used], weights[used], exits, r)
 
-        def roots(states: list[int]) -> list[int]:
-            """Those that lead neither to an ending nor to one that came earlier in the list."""
-            found, seen = [], set()
-            for root in (ending, *states):
-                if root not in seen:
-                    found.append(root)
-                    seen.add(root)
-                    queue = [root]
-                    for s in queue:
-                        fresh = set(into.get(s, ())) - seen
-                        seen |= fresh
-                        queue += fresh
-            return found[1:]
+    def gain_and_rest(self) -> tuple[Floats, Floats]:
+        """At γ 1: what a step earns in the long run, and the sum of what is earned beyond that.
 
-        # After both directions, none of the states that remain leads to another.
-        return roots(roots(self.order)[::-1])
+        A lap is the way from an anchor back to the same anchor.
+        """
+        rewards, is_anchor = self.mean(self.model.reward), np.zeros(self.model.size, dtype=bool)
+        is_anchor[anchors(self.s, self.s2, self.ends > 0)] = True
+        until_anchor = self.totals(stops=is_anchor)
+        if not is_anchor.any():
+            return np.zeros_like(rewards), until_anchor(rewards)
 
+        def on_arrival(at_anchor: Floats) -> Floats:
+            return until_anchor(self.ahead(at_anchor * is_anchor))
 
-def _with_loops(chain: Chain, rewards: Floats, anchors: list[int]) -> Floats:
-    """The limit as γ rises to 1. A lap is the way from an anchor back to the same anchor."""
-    model = chain.model
-    is_anchor = np.zeros(model.world.size, dtype=bool)
-    is_anchor[anchors] = True
-
-    def until_anchor(amounts: Floats) -> Floats:
-        return chain.total(amounts, stops=is_anchor) if amounts.any() else amounts
-
-    def on_arrival(at_anchor: Floats) -> Floats:
-        return until_anchor(chain.mean(model.goes_on * (at_anchor * is_anchor)[model.s2]))
-
-    earned, steps = until_anchor(rewards), np.maximum(until_anchor(np.ones_like(rewards)), 1)
-    per_step = unless_rounding(earned, until_anchor(chain.mean(abs(model.reward)))) / steps
-    gain = unless_rounding(on_arrival(per_step), on_arrival(abs(per_step)))
-    # A lap that pays 0 in all can still have rewards in it. Its running total counts as its mean.
-    ahead = np.where(is_anchor | (gain != 0), 0.0, earned)
-    v = earned - on_arrival(until_anchor(ahead) / steps)
-    return np.where(gain == 0, v, np.copysign(np.inf, gain))
+        steps = np.maximum(until_anchor(np.ones_like(rewards)), 1)
+        sizes = until_anchor(self.mean(self.model.reward_size))
+        per_step = unless_rounding(until_anchor(rewards), sizes) / steps
+        gain = unless_rounding(on_arrival(per_step), on_arrival(abs(per_step)))
+        # A lap that pays 0 in all can still have rewards in it. Its running total counts as its mean.
+        earned = until_anchor(rewards - gain) * ~is_anchor
+        return gain, earned - on_arrival(until_anchor(earned) / steps)

@@ -5,40 +5,31 @@ from dataclasses import replace
 import numpy as np
 
 from qlab.analysis.exact.evaluation import evaluate
-from qlab.analysis.exact.linear import Flags, Floats
+from qlab.analysis.exact.linear import Flags, Floats, Indices
 from qlab.analysis.exact.model import Model, unless_rounding
 from qlab.wire.pulse import pulse
 
-MAX_SWEEPS = 1000
 CLOSE = 1e-6  # a value this close to a loop's has few digits left for what lies beyond the loop
 FAINT = 1e-200  # a value this small is enlarged before a float runs out of range
 LEAST_GAMMA = 1e-50  # any smaller γ above 0 ranks the moves in the same way
 
 
 def best_values(model: Model, gamma: float, guess: Floats | None = None) -> Floats:
-    """Value iteration, then policy iteration where that has not settled."""
-    v = np.zeros(model.world.size) if guess is None else guess
-    for _ in range(MAX_SWEEPS // 10):
-        pulse()
-        for _ in range(10):
-            v, before = model.backup(v, gamma).max(axis=0), v
-        if (abs(v - before) <= 1e-15 * abs(v)).all():
-            return v
-    return _iterate_policies(model, v, gamma)
-
-
-def _iterate_policies(model: Model, v: Floats, gamma: float) -> Floats:
-    choices = model.near_best(v, gamma, 1e-14)
+    """Policy iteration, with sweeps of value iteration before each exact solve."""
+    v = np.zeros(model.size) if guess is None else guess
     for _ in range(200):
-        v = evaluate(model, choices, gamma, model.world.states)
-        # Near the end of a float's range, values have too few digits to rank the moves.
-        if ((choices <= model.near_best(v, gamma, 1e-13)) | ((v != 0) & (abs(v) < 1e-290))).all():
-            break
-        # Sweeps carry an improvement across the map far more cheaply than exact solves.
-        ahead = v
+        # Sweeps carry an improvement across the world far more cheaply than exact solves.
         for _ in range(100):
-            ahead = model.backup(ahead, gamma).max(axis=0)
-        choices = model.near_best(ahead, gamma, 1e-14)
+            pulse()
+            v, before = model.sweep(v, gamma), v
+            if (abs(v - before) <= 1e-15 * abs(v)).all():
+                return v
+        choices = model.near_best(v, gamma, 1e-14)
+        v = evaluate(model, choices, gamma)
+        # Near the end of a float's range, values have too few digits to rank the moves.
+        improves = model.most(choices > model.near_best(v, gamma, 1e-13))
+        if not (improves & ((v == 0) | (abs(v) > 1e-290))).any():
+            break
     return v
 
 
@@ -46,40 +37,66 @@ def best_choices(model: Model, gamma: float, v: Floats) -> Flags:
     """Marks the optimal moves, given V*.
 
     Far from every ending, V* is what a loop earns plus γ to the power of the distance, and rounding
-    loses that second part. Subtracting the loop's reward from every step leaves only that part.
+    loses that second part. Subtracting the loop's value from V leaves only that part.
     """
-    best = model.near_best(v, gamma)
-    if gamma == 0:
+    q, sizes = model.backup(v, gamma), model.sizes(v, gamma)
+    best = model.near_most(q, sizes)
+    if gamma == 0 or not len(model.move):
         return best
-    stands, discount = np.array([*map(bool, model.world.landings)]), max(gamma, LEAST_GAMMA)
-    for reward in sorted(set(model.reward[model.goes_on > 0].tolist())):
-        loop = reward / (1 - gamma)
-        far = stands & (abs(v - loop) <= CLOSE * abs(loop) + FAINT)
-        if far.any():
-            # An ending also gives up all the later steps.
-            usual = np.where(model.goes_on, reward, loop) * stands
-            rest = replace(model, reward=unless_rounding(model.reward - usual, abs(usual)))
-            guess = None if reward else v
-            best = np.where(far, _best_at_any_scale(rest, discount, guess), best)
-    return best
+    rewards = np.sort(model.reward[model.move])
+    usual = rewards[_nearest(rewards, v * (1 - gamma))]
+    loop = usual / (1 - gamma)
+    has_tie = model.total(model.near_most(q, sizes + FAINT, 1e-9)) > 1
+    goes_on = np.bincount(model.state[model.move], minlength=model.size) > 0
+    far = goes_on & has_tie & (abs(v - loop) <= CLOSE * abs(loop) + FAINT)
+    if not far.any():
+        return best
+    rewards, discount = np.sort(usual[far]), max(gamma, LEAST_GAMMA)
+    usual = rewards[_nearest(rewards, v * (1 - gamma))]
+    rest = _beyond_loops(model, discount, usual)
+    guess = None if usual.any() else v
+    return np.where(far[model.state], _best_at_any_scale(rest, discount, guess), best)
+
+
+def _nearest(ordered: Floats, values: Floats) -> Indices:
+    return ((ordered[:-1] + ordered[1:]) / 2).searchsorted(values)
+
+
+def _beyond_loops(model: Model, gamma: float, usual: Floats) -> Model:
+    """The same best moves, with each V lower by the value of earning `usual` at every step."""
+    loop, own = usual / (1 - gamma), usual[model.state]
+    here = loop[model.state]
+    rises = unless_rounding(loop[model.s2] - here[model.move], abs(here[model.move]))
+    now = unless_rounding(model.reward - own, abs(own))
+    # An ending gives up all the later steps.
+    later = gamma * (model.expected(rises) - model.ends * here)
+    reward = unless_rounding(now + later, abs(now))
+    sizes = np.where(own == 0, model.reward_size, abs(now)) + abs(later)
+    return replace(model, reward=reward, reward_size=sizes * (reward != 0))
 
 
 def _best_at_any_scale(model: Model, gamma: float, guess: Floats | None) -> Flags:
     """Solves the states with faint values again, enlarged, with the other states as endings."""
-    best = np.ones(model.s2.shape, dtype=bool)
-    faint = np.ones(model.world.size, dtype=bool)
+    best = np.ones(len(model.state), dtype=bool)
+    faint = np.ones(model.size, dtype=bool)
     while True:
         v = best_values(model, gamma, guess)
         near = model.near_best(v, gamma)
-        best = np.where(faint, near, best)
-        faint &= (model.sizes(v, gamma) * near).max(axis=0) < FAINT
+        best = np.where(faint[model.state], near, best)
+        faint &= model.most(model.sizes(v, gamma) * near) < FAINT
         largest = abs(v * faint).max()
         if not largest:
             return best
-        goes_on = model.goes_on * faint[model.s2]
-        reward = model.reward + (model.goes_on - goes_on) * gamma * v[model.s2]
-        limit = largest / FAINT  # a move that costs more than this is never taken
+        inside, limit = faint[model.state], largest / FAINT  # no move that costs more is taken
+        reward = np.clip(model.backup(v * ~faint, gamma), -limit, limit) * inside / largest
+        kept = inside[model.move] & faint[model.s2]
         model = replace(
-            model, reward=np.clip(reward, -limit, limit) * faint / largest, goes_on=goes_on * faint
+            model,
+            reward=reward,
+            reward_size=abs(reward),
+            ends=model.ends + model.expected(1.0 - kept),
+            move=model.move[kept],
+            chance=model.chance[kept],
+            s2=model.s2[kept],
         )
         guess = v * faint / largest

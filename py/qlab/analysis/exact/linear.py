@@ -13,6 +13,10 @@ LONG_STAY = 1000  # steps in one block, above which an ordinary inverse loses to
 LEAST_EXIT = 1e-250  # keeps every value within the range of a float
 
 
+def sums(groups: Indices, values: Floats, count: int) -> Floats:
+    return np.bincount(groups, values, count).astype(float, copy=False)
+
+
 def solve_chain(
     rows: Indices, columns: Indices, weights: Floats, exits: Floats, rewards: Floats
 ) -> Floats:

@@ -1,68 +1,153 @@
-"""The world's transition table as arrays, and the Bellman equation on it."""
+"""The world's table as arrays, and the Bellman equation on it."""
 
+from array import array
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from qlab.analysis.exact.linear import Flags, Floats, Indices
-from qlab.world.grid.rules import World
-from qlab.world.policy import Moves
+from qlab.analysis.exact.linear import Flags, Floats, Indices, sums
+from qlab.wire.pulse import pulse
+from qlab.world.policy import END, Moves
+from qlab.world.table import Choices, Table
 
 ROUNDING = 1e-12  # two numbers are equal if they differ by less than this share of their size
 
 
 @dataclass(frozen=True)
 class Model:
-    world: World
-    odds: Floats | None  # [move meant, direction taken]; None if every move goes as meant
-    s2: Indices  # this and the next two are indexed [direction taken, state]
-    reward: Floats
-    goes_on: Floats  # 0 where the episode ends, and otherwise 1
+    """A move is a state with one of its actions. The moves are Q's entries, row after row."""
+
+    firsts: Indices  # of each state: its first move
+    state: Indices  # this and the next four are of each move
+    reward: Floats  # the mean
+    reward_size: Floats  # the mean without signs
+    ends: Floats  # the chance that it ends the episode
+    wins: Floats  # the chance that it ends the episode in a goal
+    move: Indices  # this and the next two are of each outcome that does not end the episode
+    chance: Floats
+    s2: Indices
+    epsilon: float = 0.0  # the chance that a random move is played in place of the one chosen
+
+    @property
+    def size(self) -> int:
+        return len(self.firsts)
 
     def backup(self, v: Floats, gamma: float) -> Floats:
-        """The Bellman equation: Q(s,a) = Σ P(s′|s,a)·(r + γ·V(s′)), indexed [a, s]."""
-        return self.expected(self.reward + self.goes_on * (gamma * v).take(self.s2))
+        """The Bellman equation: Q(s,a) = Σ P(s′|s,a)·(r + γ·V(s′))."""
+        return self.reward + self.ahead(gamma * v)
 
     def sizes(self, v: Floats, gamma: float) -> Floats:
         """The size of the terms in each Q value, which decides the size of its rounding error."""
-        return self.expected(abs(self.reward) + self.goes_on * abs(gamma * v).take(self.s2))
+        return self.reward_size + self.ahead(abs(gamma * v))
 
-    def expected(self, by_direction: Floats) -> Floats:
-        return by_direction if self.odds is None else self.odds @ by_direction
+    def ahead(self, v: Floats) -> Floats:
+        """Σ P(s′|s,a)·V(s′), for each move."""
+        return self.expected(v.take(self.s2))
+
+    def expected(self, of_outcomes: Floats) -> Floats:
+        return sums(self.move, self.chance * of_outcomes, len(self.state))
+
+    def sweep(self, v: Floats, gamma: float) -> Floats:
+        q = self.backup(v, gamma)
+        if not self.epsilon:
+            return self.most(q)
+        return (1 - self.epsilon) * self.most(q) + self.epsilon * self.total(q) / self.widths
+
+    @property
+    def widths(self) -> Indices:
+        return np.diff(self.firsts, append=len(self.state))
+
+    def most(self, of_moves: NDArray[Any]) -> NDArray[Any]:
+        """The largest in each state. For flags, it says whether any is set."""
+        return np.maximum.reduceat(of_moves, self.firsts)
+
+    def total(self, of_moves: NDArray[Any]) -> Floats:
+        totals: Floats = np.add.reduceat(of_moves, self.firsts, dtype=float)
+        return totals
 
     def near_best(self, v: Floats, gamma: float, tolerance: float = ROUNDING) -> Flags:
         """Marks each move that is as good as the best, apart from rounding errors."""
-        q, error = self.backup(v, gamma), tolerance / 2 * self.sizes(v, gamma)
-        near: Flags = q + error >= (q - error).max(axis=0)
+        return self.near_most(self.backup(v, gamma), self.sizes(v, gamma), tolerance)
+
+    def near_most(self, q: Floats, sizes: Floats, tolerance: float = ROUNDING) -> Flags:
+        error = tolerance / 2 * sizes
+        near: Flags = q + error >= self.most(q - error)[self.state]
         return near
 
-    def headings(self, choices: Flags) -> Floats:
-        """The chance of each direction in each state, picking evenly among the moves marked."""
-        chances: Floats = choices / np.maximum(choices.sum(axis=0), 1)
-        return chances if self.odds is None else self.odds.T @ chances
+    def shares(self, choices: Flags) -> Floats:
+        """The chance of each move in its state, picking evenly among the moves marked."""
+        shares: Floats = choices / np.maximum(self.total(choices), 1)[self.state]
+        if not self.epsilon:
+            return shares
+        return (1 - self.epsilon) * shares + self.epsilon / self.widths[self.state]
+
+    def links(self, choices: Flags) -> tuple[Indices, Indices]:
+        """Each marked move, once for each state that it can lead to, and that state or END."""
+        used, ending = choices[self.move], np.flatnonzero(choices & (self.ends > 0))
+        return (
+            np.concatenate([self.move[used], ending]),
+            np.concatenate([self.s2[used], np.full(len(ending), END)]),
+        )
 
     def choices(self, moves: Moves, states: list[int]) -> Flags:
-        marked = np.zeros((4, self.world.size), dtype=bool)
-        pairs = [(a, s) for s in states for a in moves(s)]
-        marked[tuple(zip(*pairs, strict=True))] = True
+        marked, chosen = np.zeros(len(self.state), dtype=bool), [*map(moves, states)]
+        actions = np.fromiter(chain.from_iterable(chosen), np.intp)
+        marked[self.firsts[states].repeat([*map(len, chosen)]) + actions] = True
         return marked
+
+    def rows(self, q: Floats) -> list[list[float]]:
+        return _cut(q, self.firsts)
+
+    def moves(self, choices: Flags) -> list[list[int]]:
+        """The actions that are marked in each state."""
+        marked = np.flatnonzero(choices)
+        return _cut(marked - self.firsts[self.state[marked]], marked.searchsorted(self.firsts))
+
+
+def _cut(values: NDArray[Any], firsts: Indices) -> list[list[Any]]:
+    listed = values.tolist()
+    return [listed[first:last] for first, last in pairwise([*firsts.tolist(), len(listed)])]
 
 
 @lru_cache(maxsize=2)
-def model_of(world: World) -> Model:
-    odds = np.zeros((4, 4))
-    for a, turns in enumerate(world.odds):
-        for p, moved in turns:
-            odds[a, moved] = p
-    s2 = np.zeros((4, world.size), dtype=np.intp)
-    reward, goes_on = np.zeros((2, 4, world.size))
-    for moved in range(4):
-        landings = [world.landings[s][moved] for s in world.states]
-        s2[moved, world.states] = [landing.s2 for landing in landings]
-        reward[moved, world.states] = [landing.reward for landing in landings]
-        goes_on[moved, world.states] = [not landing.done for landing in landings]
-    return Model(world, odds if world.slip else None, s2, reward, goes_on)
+def model_of(world: Table) -> Model:
+    counts, chance, s2, reward, letters = _columns(world)
+    moves = len(counts)
+    move, goes_on = np.arange(moves).repeat(counts), letters == 0
+    is_goal = (letters[:, None] == [*map(ord, world.goals)]).any(axis=1)
+    sizes = sums(move, chance * abs(reward), moves)
+    state = np.arange(world.size).repeat(world.widths)
+    return Model(
+        firsts=state.searchsorted(np.arange(world.size)),
+        state=state,
+        reward=unless_rounding(sums(move, chance * reward, moves), sizes),
+        reward_size=sizes,
+        ends=sums(move, chance * ~goes_on, moves) + (counts == 0),
+        wins=sums(move, chance * is_goal, moves),
+        move=move[goes_on],
+        chance=chance[goes_on],
+        s2=s2[goes_on].astype(np.intp),
+    )
+
+
+def _columns(world: Table) -> list[NDArray[Any]]:
+    """Counts, chances, next states, rewards, and the code of each ending's letter or 0."""
+    counts, nexts, chances, rewards = array("i"), array("i"), array("d"), array("d")
+    endings: list[str] = []
+    for s, width in enumerate(world.widths):
+        pulse()
+        found = world.choices(s) if world.actions[s] else Choices([0] * width, *[()] * 6)
+        counts.extend(found.counts)
+        chances.extend(found.chances)
+        nexts.extend(found.nexts)
+        rewards.extend(found.rewards)
+        endings += found.endings
+    letters = np.array(endings, dtype="U1").view(np.uint32)
+    return [*map(np.asarray, (counts, chances, nexts, rewards)), letters]
 
 
 def unless_rounding(values: Floats, sizes: Floats) -> Floats:

@@ -7,7 +7,6 @@ from qlab.analysis.exact.solver import Solution, exploring_q, final_chances, pol
 from qlab.running.episode import Run
 from qlab.running.history import TIME_OUT
 from qlab.running.mistakes import QTable
-from qlab.text.cells import MOVES
 from qlab.text.errors import some_of
 from qlab.text.numbers import apart, counted, short
 from qlab.world.policy import best_moves, greedy_path, policy_path, reachable
@@ -28,7 +27,7 @@ def diagnose(
     world, solution = run.world, solve(run.world, run.settings["gamma"])
     about_world = _about_the_world(run, solution)
     if solution.optimum.is_met(world, table.__getitem__):
-        best = short(solution.values[world.start])
+        best = short(solution.start_value)
         verdict = f"The greedy policy is optimal: from the start it is worth V* = {best}."
         found = symptoms | {"optimal": verdict} | about_world
         is_explained = about_world.keys() - {"cap"}
@@ -48,7 +47,7 @@ def diagnose(
 def _gap(run: Run, table: QTable, solution: Solution) -> str:
     world, gamma = run.world, run.settings["gamma"]
     worth = policy_value(world, gamma, lambda s: best_moves(table[s]))
-    best = solution.values[world.start]
+    best = solution.start_value
     if _is_visibly_less(worth, best):
         own, most = apart(worth, best)
         return f"Not optimal yet: from the start the greedy policy is worth {own}; V* is {most}."
@@ -69,7 +68,9 @@ def _is_visibly_less(a: float, b: float) -> bool:
 
 
 def _about_the_world(run: Run, solution: Solution) -> dict[str, str]:
-    world, cap, steps, found = run.world, run.map.cap, shortest(run.world), {}
+    world, cap, steps, found = run.world, run.world.cap, shortest(run.world), {}
+    if not world.has_routes:
+        return {}
     if not steps:
         return {"unreachable": "The goal is unreachable: no route leads from the start to one."}
     path = policy_path(world, solution.policy.__getitem__)
@@ -78,7 +79,7 @@ def _about_the_world(run: Run, solution: Solution) -> dict[str, str]:
             f"The cap is too short: an episode ends after {counted(cap, 'step')} and the shortest "
             f"route takes {steps}. Try /set cap {min(100_000, 10 * steps)}."
         )
-    elif path.outcome == "goal" and (length := len(path.landings)) > cap:
+    elif path.outcome == "goal" and (length := len(path.steps)) > cap:
         found["cap"] = (
             f"The cap is too short: an episode ends after {counted(cap, 'step')} and the optimal "
             f"route takes {length}. Try /set cap {min(100_000, 10 * length)}."
@@ -95,11 +96,11 @@ def _about_the_world(run: Run, solution: Solution) -> dict[str, str]:
 
 def _about_the_rewards(run: Run, solution: Solution, outcome: str) -> dict[str, str]:
     """`outcome` is where the optimal policy goes without slips. Slips may take it elsewhere."""
-    world, best = run.world, solution.values[run.world.start]
+    world, best = run.world, solution.start_value
     goal, trap = final_chances(world, solution.policy.__getitem__)
     if outcome == "trap" and trap > goal:
         moves = solution.optimum.moves.__getitem__
-        if route(world, moves, lambda to: to.done and world.is_goal(to.s2)):
+        if route(world, moves, world.is_goal):
             return {"trap": "With these rewards, ending in the trap is as good as the goal."}
         return {
             "trap": "These rewards make the trap the best policy: ending there is worth more than "
@@ -118,7 +119,7 @@ def _about_the_rewards(run: Run, solution: Solution, outcome: str) -> dict[str, 
 def _about_the_path(run: Run, table: QTable) -> dict[str, str]:
     """Explains an optimal policy whose path, as /policy traces it, misses the goal."""
     world = run.world
-    if greedy_path(world, table.__getitem__, run.tries).outcome == "goal":
+    if not world.has_routes or greedy_path(world, table.__getitem__, run.tries).outcome == "goal":
         return {}
     if policy_path(world, lambda s: best_moves(table[s])).outcome == "goal":
         return {
@@ -140,7 +141,7 @@ def _about_the_episodes(run: Run) -> dict[str, str]:
     recent = min(20, history.kept)
     if recent and (late := history.count(TIME_OUT, -recent)) > recent / 2:
         found["time-outs"] = (
-            f"{late} of the last {recent} episodes ran into the cap of {run.map.cap:,} steps. "
+            f"{late} of the last {recent} episodes ran into the cap of {run.world.cap:,} steps. "
             "If the cap is too short for a lost agent to arrive, raise it with /set cap."
         )
     return found
@@ -148,8 +149,13 @@ def _about_the_episodes(run: Run) -> dict[str, str]:
 
 def _found_the_goal(run: Run) -> bool:
     """In an episode, or in a drop of /explore."""
-    was_seen = any(seen and run.world.is_goal(s) for s, seen in enumerate(run.seen))
-    return was_seen or run.history.count(run.map.goals) > 0
+    was_seen = any(
+        run.seen[outcome.via] and run.world.is_goal(outcome)
+        for s in run.world.states
+        for outcomes in run.world.outcomes(s)
+        for outcome in outcomes
+    )
+    return was_seen or run.history.count(run.world.goals) > 0
 
 
 def _more_exploring(run: Run) -> str:
@@ -170,7 +176,7 @@ def _detour(
 ) -> dict[str, str]:
     """A turn off the optimal route that is right for an agent that counts its random moves."""
     world, epsilon, right = run.world, run.agent.epsilon, solution.optimum.moves
-    if not (0 < epsilon <= 1 and _found_the_goal(run)) or math.isinf(solution.values[world.start]):
+    if not (0 < epsilon <= 1 and _found_the_goal(run)) or math.isinf(solution.start_value):
         return {}
     exploring = exploring_q(world, run.settings["gamma"], epsilon)
     on_route = set(reachable(world, right.__getitem__))
@@ -189,15 +195,15 @@ def _detour(
         "own-exploring": (
             "The agent takes a detour because it values its own exploring. In a test, it learned "
             "the values of the moves that it really plays, random ones included, and not Q*. With "
-            f"random moves at ε {short(epsilon)}, {MOVES[a]} at {run.map.name(s)} is worth {safe} "
-            f"and {MOVES[b]} only {direct}. So more training at this ε keeps the detour."
+            f"random moves at ε {short(epsilon)}, {run.world.action_name(s, a)} at {run.world.name(s)} is worth {safe} "
+            f"and {run.world.action_name(s, b)} only {direct}. So more training at this ε keeps the detour."
         )
     }
 
 
 def _untried(run: Run, solution: Solution) -> dict[str, str]:
     right, route = solution.optimum.moves, reachable(run.world, solution.policy.__getitem__)
-    untried = [run.map.name(s) for s in route if not any(run.tries[s][a] for a in right[s])]
+    untried = [run.world.name(s) for s in route if not any(run.tries[s][a] for a in right[s])]
     if not untried or not solution.optimum.looks_ahead:
         return {}
     return {
@@ -208,7 +214,7 @@ def _untried(run: Run, solution: Solution) -> dict[str, str]:
 
 def _about_alpha(run: Run, uses_alpha: bool) -> dict[str, str]:
     world, agent, found = run.world, run.agent, {}
-    is_noisy = world.slip or any(pay.sd for pay in run.map.letters.values())
+    is_noisy = world.slip or any(any(world.choices(s).sds) for s in world.states)
     if is_noisy and uses_alpha and agent.alpha > 0.15:
         found["alpha"] = (
             f"α {short(agent.alpha)} is too high for {'the wind' if world.slip else 'such noise'}: "
@@ -226,14 +232,14 @@ def _first_wrong_turn(
     s, a = turns[0]
     b, q = solution.policy[s][0], solution.q[s]
     own_a, own_b = apart(table[s][a], table[s][b])
-    name, tried = run.map.name(s), counted(run.tries[s][b], "time")
+    name, tried = run.world.name(s), counted(run.tries[s][b], "time")
     if not _is_visibly_less(q[a], q[b]):
         return {
-            "wrong-move": f"The first wrong turn is at {name}: it rates {MOVES[a]} at {own_a} and "
-            f"{MOVES[b]} at {own_b} (tried {tried}), but {MOVES[b]} is better."
+            "wrong-move": f"The first wrong turn is at {name}: it rates {run.world.action_name(s, a)} at {own_a} and "
+            f"{run.world.action_name(s, b)} at {own_b} (tried {tried}), but {run.world.action_name(s, b)} is better."
         }
     true_a, true_b = apart(q[a], q[b])
     return {
-        "wrong-move": f"The first wrong turn is at {name}: it rates {MOVES[a]} at {own_a} (truly "
-        f"{true_a}) and {MOVES[b]} at {own_b} (truly {true_b}, tried {tried})."
+        "wrong-move": f"The first wrong turn is at {name}: it rates {run.world.action_name(s, a)} at {own_a} (truly "
+        f"{true_a}) and {run.world.action_name(s, b)} at {own_b} (truly {true_b}, tried {tried})."
     }

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from qlab.agents.base import ACTIONS
 from qlab.analysis.exact.solver import exploring_q, solve
 from qlab.analysis.why.symptoms import unseen
 from qlab.running.episode import Run
 from qlab.running.loading import Program
-from qlab.running.mistakes import QTable, table_of
+from qlab.running.mistakes import QTable
 from qlab.wire.pulse import pulse
 from qlab.world.grid.map import Map
+from qlab.world.grid.rules import GridTable
 
 # Here Q* is near 0, as a blank table is, and the values of random play are far below it.
 LEDGE = Map(("S.G", "CCC"), step=-1, goal=-1, cap=20)
@@ -30,17 +30,17 @@ def is_on_policy(program: Program, own_settings: Mapping[str, float]) -> bool:
     settings, gamma = {**own_settings, **SETTINGS}, SETTINGS["gamma"]
     table = None
     with unseen():
-        run = Run(program.create(len(LEDGE.rows), LEDGE.columns, settings), LEDGE, settings)
+        run = Run(program, GridTable(LEDGE, 0.0), settings)
         for _ in range(ROUNDS):
             pulse()
             run.play(STEPS)
-        table = table_of(run.agent, run.world.size)
+        table = run.table()
     if table is None:
         return False
     world = run.world
 
     def total(q: QTable) -> float:
-        return sum(q[s][a] for s in world.states for a in ACTIONS)
+        return sum(sum(q[s]) for s in world.states)
 
     best, exploring = total(solve(world, gamma).q), total(exploring_q(world, gamma, 1))
     return abs(total(table) - exploring) < (best - exploring) / 2

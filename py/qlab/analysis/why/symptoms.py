@@ -5,15 +5,14 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
-from itertools import chain, permutations
+from typing import NamedTuple
 
-from qlab.agents.base import ACTIONS
 from qlab.running.episode import Run
-from qlab.running.mistakes import QTable, table_of
-from qlab.text.cells import MOVES
+from qlab.running.mistakes import QTable
 from qlab.text.numbers import short
 from qlab.wire.pulse import pulse
 from qlab.world.policy import best_moves
+from qlab.world.table import Table
 
 WATCHED_STEPS, ENOUGH_TIES, FEWEST_TIES = 400, 60, 16
 ONE_WAY = 0.85  # the share of ties; fair choices give a half at most
@@ -21,9 +20,15 @@ NOISE = 6  # standard deviations: no noisy reward is further than this from its 
 NEXT = "/check tests the code, and /compare original runs it beside the code that it began as."
 
 
+class Tie(NamedTuple):
+    among: set[int]
+    played: int
+    name: str
+
+
 def symptoms(run: Run, table: QTable, fresh: Run) -> dict[str, str]:
     """Sentences, by name. `fresh` is an untrained copy of the run, and it is played here."""
-    blank = table_of(fresh.agent, fresh.world.size)
+    blank = fresh.table()
     found = _impossible_values(run, table, blank) | _one_way_ties(fresh)
     if found:
         found["check"] = NEXT
@@ -38,71 +43,94 @@ def unseen() -> Iterator[None]:
 
 
 def _impossible_values(run: Run, table: QTable, blank: QTable) -> dict[str, str]:
-    low, high = _returns(run)
+    world, (low, high) = run.world, _returns(run)
     # A value may also be anywhere between a return and what it started as.
-    starts = [*chain.from_iterable(blank)]
-    least, most = min(low, low + min(starts)), max(high, high + max(starts))
-    pairs = [(s, a) for s in run.world.states for a in ACTIONS]
-    distance, s, a = max((max(least - table[s][a], table[s][a] - most), s, a) for s, a in pairs)
-    if distance <= most - least:
+    least, most = low + min(0, *map(min, blank)), high + max(0, *map(max, blank))
+
+    def distance(value: float) -> float:
+        return max(least - value, value - most)
+
+    extremes = ((s, value) for s in world.states for value in (min(table[s]), max(table[s])))
+    s, value = max(extremes, key=lambda entry: distance(entry[1]))
+    if distance(value) <= most - least:
         return {}
     return {
         "impossible-values": (
-            f"Check the code first: Q({run.map.name(s)}, {MOVES[a]}) is {short(table[s][a])}, but "
-            f"every return here is between {short(low)} and {short(high)}. Unless the code adds "
-            "rewards of its own, the update is wrong. It should move the old value towards the "
-            "target."
+            f"Check the code first: {world.entry_name(s, table[s].index(value))} is "
+            f"{short(value)}, but every return here is between {short(low)} and {short(high)}. "
+            "Unless the code adds rewards of its own, the update is wrong. It should move the old "
+            "value towards the target."
         )
     }
 
 
 def _returns(run: Run) -> tuple[float, float]:
-    """Limits on the discounted return from any cell."""
-    gamma, map = run.settings["gamma"], run.map
+    """Limits on the discounted return from any state."""
+    gamma, world = run.settings["gamma"], run.world
     steps = 1 / (1 - gamma) if gamma < 1 else math.inf
-    steps = min(steps, max(run.steps, map.cap))
-    letters = {*map.cells, *(change.letter for change in map.changes)} - {"#"}
-    pays = [map.payouts[letter] for letter in letters]
+    steps = min(steps, max(run.steps, world.cap))
+    lows, highs = [0.0, 0.0], [0.0, 0.0]  # of a step that goes on, and of one that ends
+    for stage in _stages(run):
+        for choices in map(stage.choices, stage.states):
+            pulse()
+            for reward, sd, ending in {
+                *zip(choices.rewards, choices.sds, choices.endings, strict=True)
+            }:
+                ends = bool(ending)
+                lows[ends] = min(lows[ends], reward - NOISE * sd)
+                highs[ends] = max(highs[ends], reward + NOISE * sd)
+    return lows[0] * steps + lows[1], highs[0] * steps + highs[1]
 
-    def limit(sign: int) -> float:
-        sizes = [(sign * pay.reward + NOISE * pay.sd, pay.ends) for pay in pays]
-        step = max([0.0, *(size for size, ends in sizes if not ends)])
-        ending = max([0.0, *(size for size, ends in sizes if ends)])
-        return sign * (step * steps + ending)
 
-    return limit(-1), limit(1)
+def _stages(run: Run) -> set[Table]:
+    """The world as it is now, and as it may have been earlier in the run."""
+    world = run.world
+    episodes = [0, *(n for n in world.episode_changes if n <= len(run.history))]
+    steps = [0, *(n for n in world.step_changes if n <= run.steps)]
+    earlier = [*((n, 0) for n in episodes), *((0, n) for n in steps)]
+    return {world, *(world.at(*moment) for moment in earlier)}
 
 
 def _one_way_ties(fresh: Run) -> dict[str, str]:
     ties = _ties_met(fresh)
-
-    def explained(order: tuple[int, ...]) -> int:
-        return sum(n for (tied, a), n in ties.items() if a == min(tied, key=order.index))
-
-    order = max(permutations(ACTIONS), key=explained)
-    if ties.total() < FEWEST_TIES or explained(order) < ONE_WAY * ties.total():
+    explained, first = _in_a_fixed_order(ties)
+    if len(ties) < FEWEST_TIES or explained < ONE_WAY * len(ties):
         return {}
     return {
         "one-way-ties": (
             f"Check the code first: its ties go one way. In a test with ε 0, it broke "
-            f"{explained(order)} of {ties.total()} ties in a fixed order, with {MOVES[order[0]]} "
+            f"{explained} of {len(ties)} ties in a fixed order, with {first} "
             "first. In a new table all moves tie, so the agent repeats one move and explores "
             "very little. Pick among tied moves at random."
         )
     }
 
 
-def _ties_met(fresh: Run) -> Counter[tuple[tuple[int, ...], int]]:
-    """How often each move was played from each set of tied best moves, without exploring."""
-    ties: Counter[tuple[tuple[int, ...], int]] = Counter()
+def _in_a_fixed_order(ties: list[Tie]) -> tuple[int, str]:
+    """How many ties one order of the actions explains, and the first action in that order."""
+    explained, order = 0, []
+    while ties:
+        wins = Counter(tie.played for tie in ties)
+        offers = {a: sum(a in tie.among for tie in ties) for a in wins}
+        best = max(wins, key=lambda a: (wins[a] / offers[a], wins[a]))
+        explained += wins[best]
+        order.append(next(tie.name for tie in ties if tie.played == best))
+        ties = [tie for tie in ties if best not in tie.among]
+    return explained, order[0] if order else ""
+
+
+def _ties_met(fresh: Run) -> list[Tie]:
+    """The ties that the agent breaks when it does not explore."""
+    ties: list[Tie] = []
     with unseen():
         for _ in range(WATCHED_STEPS):
             pulse()
             fresh.agent.epsilon = 0.0
-            tied = tuple(best_moves(fresh.agent.values(fresh.s)))
+            tied = best_moves(fresh.agent.values(fresh.s))
             fresh.play(1)
             if fresh.last and len(tied) > 1:
-                ties[tied, fresh.last[1]] += 1
-            if ties.total() == ENOUGH_TIES:
+                s, a, _ = fresh.last
+                ties.append(Tie({*tied}, a, fresh.world.action_name(s, a)))
+            if len(ties) == ENOUGH_TIES:
                 break
     return ties

@@ -1,0 +1,41 @@
+"""Searches among states whose links are given as arrays."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from qlab.analysis.exact.linear import Flags, Indices
+from qlab.world.policy import END, spread
+
+
+def neighbours(sources: Indices, targets: Indices, size: int) -> Callable[[int], Iterable[int]]:
+    """Gives the targets of the links from a state, or from END."""
+    ordered = targets[np.argsort(sources, kind="stable")].data
+    firsts = [0, *np.bincount(sources - END, minlength=size + 1).cumsum().tolist()]
+    return lambda s: ordered[firsts[s - END] : firsts[s - END + 1]]
+
+
+def steps_to_end(sources: Indices, targets: Indices, size: int) -> Indices:
+    """The fewest links from each state, and last from END, to END. It is size + 1 if none lead."""
+    found = spread([END], neighbours(targets, sources, size), {})
+    steps = np.full(size + 1, size + 1)
+    steps[[*found]] = [*found.values()]
+    return steps
+
+
+def anchors(sources: Indices, targets: Indices, can_end: Flags) -> list[int]:
+    """One state of each loop that has no ending and that no link leaves."""
+    into = neighbours(targets, sources, len(can_end))
+    ending = spread(np.flatnonzero(can_end).tolist(), into, {})
+
+    def roots(states: Iterable[int]) -> list[int]:
+        """Those that lead neither to an ending nor to one that came earlier in the list."""
+        found, seen = [], ending.copy()
+        for s in states:
+            if s not in seen:
+                found.append(s)
+                spread([s], into, seen)
+        return found
+
+    # After both directions, none of the states that remain leads to another.
+    return roots(roots(range(len(can_end)))[::-1])
