@@ -1,7 +1,5 @@
 """Ways to drive the lab and its parts from tests."""
 
-from qlab.running.blueprints import WORLDS, MapWorld, builtin
-from qlab.running.starting import start_run
 import base64
 import json
 import os
@@ -18,7 +16,9 @@ from qlab.lab.lessons import card
 from qlab.lab.saving import shelving
 from qlab.lab.saving.snapshot import take
 from qlab.lab.saving.timeline import Mirror
-from qlab.running.loading import Program, builtin_source
+from qlab.running.blueprints import WORLDS, MapWorld, builtin
+from qlab.running.loading import builtin_source
+from qlab.running.starting import start_run
 from qlab.wire.messages import Attachment, Request
 from qlab.wire.packing import decoded, encoded
 from qlab.world.grid.builtin import GRIDS, builtin_map

@@ -1,5 +1,6 @@
 """The parts of index.html that derive from the lab, so that they are there at first paint."""
 
+from qlab.world.textbook import TEXTBOOK
 import json
 from html import escape
 
@@ -19,7 +20,9 @@ def parts() -> dict[str, str]:
     tour = read_lesson(builtin_text("tour"))["step"]
     others = [setting for name, setting in (RULES | SETTINGS).items() if name not in MAIN]
     return {
-        "grids": options_html({name: name for name in (*GRIDS, "random")})
+        "worlds": _group("Grids", (*GRIDS, "random"))
+        + _group("Written in Python", TEXTBOOK)
+        + '<optgroup id="own-worlds" label="Your own" hidden></optgroup>'
         # Safari shows a hidden option, so it is disabled too.
         + '<option value="custom" translate="no" disabled hidden>custom</option>',
         "agents": options_html({name: name for name in AGENTS}),
@@ -40,12 +43,17 @@ def parts() -> dict[str, str]:
     }
 
 
+def _group(label: str, names: tuple[str, ...]) -> str:
+    return f'<optgroup label="{label}">{options_html({name: name for name in names})}</optgroup>'
+
+
 def command_list() -> str:
     """For completion in the command box."""
     commands = [command for _, group in by_group() for command in group]
     listed = [
-        {"name": c.name, "usage": c.usage, "examples": c.examples}
-        | {"spellings": [word for word, name in SPELLINGS.items() if name == c.name]}
+        {"name": name, "usage": c.usage.replace(c.name, name, 1), "examples": c.examples}
+        | {"spellings": [word for word, meant in SPELLINGS.items() if meant == name]}
         for c in commands
+        for name in c.names
     ]
     return json.dumps(listed, separators=(",", ":"))

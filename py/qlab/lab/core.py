@@ -1,7 +1,5 @@
 """The Lab: a bench and a shelf, with their checkpoints."""
 
-from qlab.running.blueprints import WORLDS, MapWorld, builtin
-from qlab.running.user_file import Role
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -12,9 +10,11 @@ from qlab.lab.grammar import Reply, Slices, parse
 from qlab.lab.pacing import Playback
 from qlab.lab.saving import shelving, snapshot
 from qlab.lab.saving.timeline import Entry, Timeline
-from qlab.lab.shelf import CUSTOM, DRAWN, File, Shelf
+from qlab.lab.shelf import File, Shelf
 from qlab.lab.state import DEFAULT_GRID, State
+from qlab.running.blueprints import WORLDS, MapWorld, builtin
 from qlab.running.mistakes import reporting_mistakes
+from qlab.running.user_file import Role
 from qlab.text.errors import CodeError, LabError, listed
 from qlab.wire.messages import Attachment
 from qlab.wire.pulse import pulse

@@ -1,20 +1,19 @@
 """The files that the lab reads and writes."""
 
-import json
-from itertools import chain
-from qlab.text.errors import LabError
 import csv
 import io
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
 from qlab.lab.decoding import text_of
 from qlab.lab.shelf import name_from
 from qlab.lab.state import CURVES, VIEWS, State
 from qlab.running.history import TIME_OUT
+from qlab.text.errors import LabError
 from qlab.wire.messages import Attachment
 from qlab.wire.packing import decoded
-
 
 MAX_CELLS = 2_000_000  # in an exported table
 
@@ -58,7 +57,9 @@ def csv_file(rows: Iterable[Iterable[object]]) -> bytes:
 def table_rows(state: State) -> Iterator[list[object]]:
     """A column for each action, which is empty in the states that lack it."""
     world, table = state.run.world, state.table()
-    actions = dict.fromkeys(chain.from_iterable(sorted(dict.fromkeys(world.actions), key=len)[::-1]))
+    actions = dict.fromkeys(
+        chain.from_iterable(sorted(dict.fromkeys(world.actions), key=len)[::-1])
+    )
     if len(actions) * len(world.states) > MAX_CELLS:  # too many empty ones
         yield ["name", "state", "action", "q"]
         for s in world.states:

@@ -1,6 +1,5 @@
 """Cuts training into slices: as large as will keep a host responsive, or paced for watching."""
 
-from qlab.world.table import Outcome
 import math
 import re
 from collections.abc import Callable
@@ -10,6 +9,7 @@ from qlab.lab.state import State
 from qlab.running.episode import Watcher
 from qlab.running.mistakes import checked_row, is_sound
 from qlab.text.numbers import short
+from qlab.world.table import Outcome
 
 SLICE_SECONDS = 0.012
 MAX_STEPS = 10_000_000

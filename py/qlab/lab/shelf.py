@@ -1,8 +1,5 @@
 """The shelf: what a person made. Nothing that happens to the bench takes anything off it."""
 
-from qlab.running.blueprints import WORLDS
-from qlab.running.user_file import Role
-from qlab.world.textbook import TEXTBOOK, builtin_world
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -12,8 +9,11 @@ from typing import Literal, TypedDict
 
 from qlab.course.checking.exercises import EXERCISES, read_exercise
 from qlab.course.lessons import LESSONS, Lesson, Step, builtin_text, read_lesson
+from qlab.running.blueprints import WORLDS
 from qlab.running.loading import AGENTS, builtin_source
+from qlab.running.user_file import Role
 from qlab.text.errors import LabError, clipped
+from qlab.world.textbook import TEXTBOOK, builtin_world
 
 Kind = Literal["agent", "world", "map", "lesson"]
 Names = dict[tuple[Kind, str], str]  # what the files of another shelf are called on this one

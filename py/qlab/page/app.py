@@ -1,5 +1,6 @@
 """Wires the page together: the engine's news goes to the panels, and effects are carried out."""
 
+from qlab.text.numbers import counted
 import gc
 from typing import Any
 
@@ -129,8 +130,7 @@ class App:
     def checkpointed(self, checkpoint: Checkpoint) -> None:
         controls, files = self.frame["controls"], [file["file"] for file in self.frame["work"]]
         agent = f"{controls['agent']} (edited)" if controls["edited"] else controls["agent"]
-        episodes = self.frame["curve"]["summary"].partition(" ·")[0].lower()
-        label = f"{agent} on {controls['grid']}, {episodes}"
+        label = f"{agent} on {controls['world_label']}, {counted(controls['episodes'], 'episode')}"
         self.autosave.save(checkpoint, f"{label}; {some_of(files)}" if files else label)
 
     def noticed(self, text: str, ok: bool) -> None:
@@ -150,7 +150,6 @@ class App:
             self.pointer.show(frame["board"])
         if changed & {"board", "picture", "walker"}:
             self.grid.show(frame)
-            self.controls.show_view(frame["picture"]["view"])
         if "cell" in changed:
             self.controls.show_cell(frame["cell"])
             if self.pointer.by_keyboard and not self.engine.is_playing:
@@ -159,6 +158,8 @@ class App:
             self.controls.show(frame["controls"])
             self.form.show(frame["controls"])
             self.box.agents = frame["controls"]["agents"]
+        if "moves" in changed:
+            self.controls.show_moves(frame["moves"])
         if "curve" in changed:
             self.curve.show(frame["curve"])
         if "lesson" in changed:
@@ -166,8 +167,8 @@ class App:
             self.card.show(frame["lesson"])
         if "work" in changed:
             self.work.show(frame["work"])
-        if "code" in changed:
-            self.editor.show(frame["code"])
+        if changed & {"code", "world_code"}:
+            self.editor.show(frame["code"], frame["world_code"])
         if "comparison" in changed:
             self.results.show(frame["comparison"])
 
@@ -201,6 +202,8 @@ class App:
                 dom.start(self._export(effect["name"], effect["data"]))
             case "tab":
                 self.side.open(effect["name"])
+                if effect["data"] in ("agent", "world"):
+                    self.editor.choose(effect["data"])
             case "focus":
                 self.card.focus()
             case "pick":

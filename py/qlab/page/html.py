@@ -39,10 +39,11 @@ def _translation(label: str, typed: str) -> str:
     return ' translate="no"' if label == typed else ""
 
 
-def knob_html(knob: Knob, command: str, value: float, slider: bool) -> str:
-    """A slider, a number field or a switch, which sends `command value`."""
-    name = escape(knob["name"])
-    common = f'id="set-{name}" data-setting="{name}" data-send="{escape(command)}"'
+def knob_html(knob: Knob, command: str, value: float, slider: bool, prefix: str = "") -> str:
+    """A slider, a number field or a switch, which sends `command value`. `prefix` is for its id."""
+    setting = escape(knob["name"])
+    name = prefix + setting
+    common = f'id="set-{name}" data-setting="{setting}" data-send="{escape(command)}"'
     bounds = f'min="{exact(knob["low"])}" max="{exact(knob["high"])}" value="{exact(value)}"'
     label = f'<label for="set-{name}">{escape(knob["label"])}{" ↺" * knob["restarts"]}</label>'
     if knob["kind"] == "switch":

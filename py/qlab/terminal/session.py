@@ -1,11 +1,5 @@
 """`qlab run`: feeds commands to a lab, prints its replies and carries out their effects."""
 
-from qlab.lab.shelf import GIVEN
-from qlab.lab.views.stage import stage_text
-from qlab.analysis.jobs import Batch
-from qlab.wire.messages import Job
-from qlab.terminal.pictures import picture_file
-from qlab.running.blueprints import CodedWorld
 import json
 import re
 import sys
@@ -16,16 +10,21 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from qlab.analysis.jobs import Batch
 from qlab.lab import Host, Lab, Reply, tick
 from qlab.lab.decoding import text_of
 from qlab.lab.grammar import command_name
 from qlab.lab.lessons import card
+from qlab.lab.shelf import GIVEN
+from qlab.lab.views.stage import stage_text
+from qlab.running.blueprints import CodedWorld
 from qlab.running.printing import Printer
 from qlab.terminal import script
 from qlab.terminal.driver import drive
 from qlab.terminal.guard import guarded
+from qlab.terminal.pictures import picture_file
 from qlab.text.errors import LabError, clipped
-from qlab.wire.messages import MAX_COMMAND, MAX_FILE, Attachment, Request, split_command
+from qlab.wire.messages import MAX_COMMAND, MAX_FILE, Attachment, Job, Request, split_command
 from qlab.wire.packing import decoded, encoded
 
 FOLDED_LINES = 12  # of a step's details
@@ -108,7 +107,8 @@ class Session:
         printer: Any = self._printer
         may_run_own_code = ("apply", "open", "undo", "redo")
         risky = (
-            any(file.kind in GIVEN for file in self.lab.shelf) or command_name(request["text"]) in may_run_own_code
+            any(file.kind in GIVEN for file in self.lab.shelf)
+            or command_name(request["text"]) in may_run_own_code
         )
         with redirect_stdout(printer), guarded(self._ask_to_stop, watchdog=risky):
             reply = drive(self.lab, request, self._workers)

@@ -200,6 +200,12 @@ class Button(TypedDict):
     command: str
 
 
+class Move(TypedDict):
+    label: str
+    name: str
+    command: str
+
+
 class LessonView(TypedDict):
     """The lesson's card."""
 
@@ -280,7 +286,7 @@ class Frame(TypedDict, total=False):
     controls: Controls
     curve: Curve
     lesson: LessonView
-    moves: list[Button]  # the actions that the user can choose now
+    moves: list[Move]  # the actions that the user can choose now
     code: Code
     world_code: Code | None
     comparison: Comparison | None

@@ -1,6 +1,5 @@
 """Several variants over the same seeds: the jobs, and what their results add up to."""
 
-from qlab.world.grid.rules import GridTable
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -24,6 +23,7 @@ from qlab.running.history import History
 from qlab.wire.checking import checked
 from qlab.wire.messages import METRICS, Job
 from qlab.world.grid.map import Map
+from qlab.world.grid.rules import GridTable
 
 
 @dataclass
@@ -93,7 +93,9 @@ class Experiment:
     ) -> None:
         self.map, self.seeds, self.episodes, self.swept = map, seeds, episodes, swept
         self.place = place  # the grid and the shared settings, as the report names them
-        worlds = {slip: GridTable(map, slip, episodes) for slip in {v.settings["slip"] for v in variants}}
+        worlds = {
+            slip: GridTable(map, slip, episodes) for slip in {v.settings["slip"] for v in variants}
+        }
         self.series = [Series(v, worlds[v.settings["slip"]]) for v in variants]
         groups = [
             {"source": s.variant.source, "world": {"map": map.text}, "settings": s.variant.settings}

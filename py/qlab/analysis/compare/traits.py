@@ -1,8 +1,6 @@
 """What an agent really does with its settings, and what a step costs. Found by running it."""
 
 import copy
-from qlab.world.table import Table
-from qlab.running.blueprints import from_stored
 import io
 import sys
 from collections.abc import Mapping
@@ -12,9 +10,11 @@ from time import monotonic
 from types import FrameType
 from typing import Any, TypedDict
 
+from qlab.running.blueprints import from_stored
 from qlab.running.episode import Run
 from qlab.running.loading import ON_THE_AGENT, Program
 from qlab.wire.pulse import pulse
+from qlab.world.table import Table
 
 MAX_STEPS, MAX_SECONDS = 1500, 1.0  # of watching for a setting to be read
 COUNTED_STEPS = 100
@@ -33,9 +33,7 @@ def traits(seed: int, source: str, world: dict[str, Any], settings: dict[str, fl
     read = settings_read(source, settings, table)
     own = {name: value for name, value in read.items() if value != UNUSUAL[name]}
     unused = [name for name in ON_THE_AGENT if name not in read]
-    return Traits(
-        unused=unused, own=own, cost=_cost(Run(Program(source, seed), table, settings))
-    )
+    return Traits(unused=unused, own=own, cost=_cost(Run(Program(source, seed), table, settings)))
 
 
 def _cost(run: Run) -> float:

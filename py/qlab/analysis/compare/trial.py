@@ -1,18 +1,14 @@
 """One run of an experiment: one agent, one seed, from a blank table."""
 
-from typing import Any
+from typing import Any, TypedDict
+
+from qlab.running.blueprints import from_stored
+from qlab.running.mistakes import checked_row
+from qlab.running.starting import start_run
+from qlab.wire.pulse import pulse
 from qlab.world.policy import Optimum, best_moves
 from qlab.world.routes import greedy_path
 from qlab.world.table import Outcome
-from qlab.running.blueprints import from_stored
-from qlab.running.starting import start_run
-from functools import lru_cache
-from typing import TypedDict
-
-from qlab.running.episode import Run
-from qlab.running.loading import Program
-from qlab.running.mistakes import checked_row, table_of
-from qlab.wire.pulse import pulse
 
 CHUNK = 500  # steps between signs of life
 

@@ -1,6 +1,5 @@
 """Plays one step and says what happened, with the numbers that the agent's code used."""
 
-from qlab.world.table import Outcome
 import ast
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,8 +10,9 @@ from qlab.analysis.explain.recorder import OLD, RESULT, Line, Recorder
 from qlab.analysis.explain.working import adding_up, term
 from qlab.running.episode import Run, Watcher
 from qlab.running.loading import Program, builtin_source
-from qlab.running.mistakes import checked_row, line_of, table_of
+from qlab.running.mistakes import checked_row, line_of
 from qlab.text.numbers import apart, counted, short, signed
+from qlab.world.table import Outcome
 
 SHOWN_LINES, SHOWN_CHANGES, LISTED_CHANGES = 8, 4, 200
 
@@ -25,9 +25,7 @@ class Explanation:
     data: dict[str, Any]
 
 
-def explain_step(
-    run: Run, play: Callable[[Watcher], None], how: str
-) -> Explanation:
+def explain_step(run: Run, play: Callable[[Watcher], None], how: str) -> Explanation:
     """`how` says who chose the move, if it was not the agent."""
     world, agent, episodes = run.world, run.agent, len(run.history)
     program, planned = run.program, agent.next_action is not None

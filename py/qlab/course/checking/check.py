@@ -1,14 +1,10 @@
 """The job behind /check."""
 
-from qlab.running.starting import start_run
-from qlab.running.blueprints import MapWorld
 from qlab.course.checking import moves, updates
 from qlab.course.checking.exercises import mistakes_of, read_exercise
 from qlab.course.checking.student import Student
-from qlab.running.loading import Program
-from qlab.running.mistakes import table_of
-from qlab.running.review import review_class, review_instance
-
+from qlab.running.blueprints import MapWorld
+from qlab.running.starting import start_run
 
 
 def check(

@@ -3,7 +3,6 @@
 Each entry that the agent changes is put back, so that it meets the same rows many times.
 """
 
-from qlab.world.table import Outcome
 import math
 from collections import Counter
 from random import Random
@@ -17,6 +16,7 @@ from qlab.text.cells import MOVES
 from qlab.text.numbers import short
 from qlab.wire.pulse import pulse
 from qlab.world.grid.map import Map
+from qlab.world.table import Outcome
 
 Row = tuple[float, ...]
 MAP = Map(("....", "S.G.", "...."), cap=10**5)

@@ -1,17 +1,19 @@
 """A student's agent in the real loop, on a table and with settings that the checker chooses."""
 
-from qlab.world.grid.rules import GridTable
+from itertools import product
+from qlab.agents.base import ACTIONS
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from qlab.running import dict_tables
 from qlab.running.episode import Run
 from qlab.running.loading import Program
-from qlab.running.mistakes import QTable, table_of
+from qlab.running.mistakes import QTable
 from qlab.text.errors import CodeError
 from qlab.text.numbers import short
 from qlab.wire.pulse import pulse
 from qlab.world.grid.map import Map
+from qlab.world.grid.rules import GridTable
 
 
 class Settings(NamedTuple):
@@ -37,7 +39,7 @@ class Student(NamedTuple):
             for a, value in enumerate(row):
                 write(run, s, a, value)
         held = run.table()
-        for s, a in ((s, a) for s in range(len(table)) for a in range(len(table[s]))):
+        for s, a in product(range(len(table)), ACTIONS):
             if abs(held[s][a] - table[s][a]) > 1e-6 * abs(table[s][a]):
                 raise CodeError(
                     f"The table does not hold what is put in it: self.Q[{s}][{a}] should be "

@@ -11,7 +11,7 @@ from qlab.course.checking.branches import outcomes
 from qlab.course.checking.exercises import Exercise, Mistake, in_words, mistakes_of, variant
 from qlab.course.checking.student import Settings, Student, row_text, settings_of
 from qlab.running.episode import Run
-from qlab.running.mistakes import QTable, table_of
+from qlab.running.mistakes import QTable
 from qlab.text.cells import MOVES, cell_name
 from qlab.text.numbers import apart, short
 from qlab.wire.pulse import pulse

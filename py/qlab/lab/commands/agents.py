@@ -6,16 +6,14 @@ from qlab.analysis.jobs import Batch
 from qlab.course.checking.exercises import EXERCISES
 from qlab.lab.commands.settings import RESTARTED
 from qlab.lab.core import Lab
-from qlab.lab.files import attached, name_of
 from qlab.lab.grammar import Choice, Reply, Slices, Text, command
-from qlab.lab.shelf import GIVEN, STUBS, File, original_source
+from qlab.lab.shelf import STUBS, File
 from qlab.running.loading import AGENTS, ON_THE_AGENT
-from qlab.running.mistakes import reporting_mistakes
 from qlab.running.settings import parameters_of
-from qlab.text.errors import CodeError, LabError, listed
+from qlab.text.errors import LabError, listed
 from qlab.text.numbers import exact
 from qlab.wire.checking import checked
-from qlab.wire.messages import Effect, Job, JobResult
+from qlab.wire.messages import Job, JobResult
 
 GROUP = "Agents and code"
 NOT_APPLIED = "The editor has changes that are not applied yet, and this went without them."

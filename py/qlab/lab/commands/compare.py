@@ -1,6 +1,5 @@
 """/compare: finds out what each variant really does, runs them all, and keeps the result."""
 
-from qlab.lab.commands.maps import map_of
 import math
 from collections.abc import Generator
 from typing import TYPE_CHECKING
@@ -159,8 +158,14 @@ def _experiment(
             del told[name]
     details = ", ".join(captions.of_settings(told) + captions.of_world(state))
     place = f"{state.place} ({details})" if details else state.place
-    return Experiment(found, state.blueprint.map,  # type: ignore
- range(seed, seed + runs), episodes, swept, place)
+    return Experiment(
+        found,
+        state.blueprint.map,  # type: ignore
+        range(seed, seed + runs),
+        episodes,
+        swept,
+        place,
+    )
 
 
 def _refuse_past(limit: float, total: int) -> None:

@@ -1,6 +1,5 @@
 """Commands that put a user's code to work: an agent's file, or a world's."""
 
-import json
 from dataclasses import replace
 
 from qlab.lab.commands.agents import GROUP, switch_to

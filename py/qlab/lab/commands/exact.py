@@ -3,10 +3,6 @@
 They import the solver only when they run, because NumPy must not delay start-up.
 """
 
-from qlab.world.routes import policy_path
-from qlab.lab.views.data import by_action, by_state, finite
-from qlab.world.policy import Moves
-from qlab.world.table import Table
 import math
 
 from qlab.lab.commands.looking import beyond_the_cap
@@ -15,8 +11,12 @@ from qlab.lab.core import Lab
 from qlab.lab.grammar import Number, Reply, command
 from qlab.lab.lessons import tutor
 from qlab.lab.state import MAX_SWEEPS
+from qlab.lab.views.data import by_action, by_state, finite
 from qlab.text.errors import LabError
 from qlab.text.numbers import Range, counted, short
+from qlab.world.policy import Moves
+from qlab.world.routes import policy_path
+from qlab.world.table import Table
 
 GROUP = "The exact answer"
 
@@ -75,7 +75,9 @@ def _about_the_route(world: Table, policy: Moves, goal: float, trap: float) -> l
     elif path.outcome == "loop":
         text = "The optimal policy never finishes: it loops."
     else:
-        text = f"The optimal policy reaches the {path.outcome} in {counted(len(path.steps), 'step')}."
+        text = (
+            f"The optimal policy reaches the {path.outcome} in {counted(len(path.steps), 'step')}."
+        )
     return [text, *beyond_the_cap(world, path)]
 
 

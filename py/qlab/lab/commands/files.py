@@ -1,10 +1,10 @@
 """Commands that write files: the whole lab, or one part of it."""
 
-from qlab.lab.commands.maps import map_of
 from collections.abc import Callable
 
 from qlab.lab import comparisons, files
 from qlab.lab.commands.agents import with_draft_note
+from qlab.lab.commands.maps import map_of
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Text, command
 from qlab.lab.lessons import tutor

@@ -43,11 +43,10 @@ def help_(lab: Lab, name: str = "") -> Reply:
             + "\n↺ It blanks the table and the curve." * found.restarts
         )
     lines = [
-        f"{group}: {' '.join(f'/{n}' for c in commands for n in c.names)}" for group, commands in by_group()
+        f"{group}: {' '.join(f'/{n}' for c in commands for n in c.names)}"
+        for group, commands in by_group()
     ]
-    return Reply(
-        "\n".join([*lines, "/help step explains one of them."]), {"commands": all_names()}
-    )
+    return Reply("\n".join([*lines, "/help step explains one of them."]), {"commands": all_names()})
 
 
 def by_group() -> list[tuple[str, list[Command]]]:

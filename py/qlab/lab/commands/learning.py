@@ -1,21 +1,20 @@
 """Commands that make the agent move and learn."""
 
-from qlab.text.names import to_type
-from qlab.text.numbers import short
 import math
 from collections.abc import Callable, Generator
 
 from qlab.analysis.explain.step import explain_step
 from qlab.lab.commands.agents import with_draft_note
 from qlab.lab.core import Lab
-from qlab.lab.grammar import Choice, Number, Reply, Slices, Text, command
+from qlab.lab.grammar import Number, Reply, Slices, Text, command
 from qlab.lab.lessons import tutor
 from qlab.lab.pacing import FULL_SPEED, MAX_STEPS, Advance, Pacer, Playback, step_label
 from qlab.lab.views.curve import RECENT
 from qlab.running.episode import Run, Watcher
 from qlab.running.history import TIME_OUT
 from qlab.text.errors import LabError
-from qlab.text.numbers import Range, counted, exact
+from qlab.text.names import to_type
+from qlab.text.numbers import Range, counted, exact, short
 from qlab.wire.messages import Progress
 from qlab.world.routes import shortest
 

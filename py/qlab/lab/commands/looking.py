@@ -1,25 +1,19 @@
 """Commands that show what has been learned. None of them draws a random number."""
 
-from qlab.world.policy import best_moves
-from qlab.world.routes import Path, greedy_path
-from qlab.world.table import Table
-from qlab.lab.views.stage import stage_parts, stage_text
-from qlab.lab.views.data import by_action, by_state, finite
-from qlab.text.errors import LabError
-from qlab.lab.state import MAP_VIEWS
-from qlab.running.mistakes import QTable
-from collections.abc import Callable
-from typing import TypeVar
-
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Text, command
 from qlab.lab.lessons import tutor
-from qlab.lab.state import CURVES, VIEWS
+from qlab.lab.state import CURVES, MAP_VIEWS, VIEWS
+from qlab.lab.views.data import by_action, by_state, finite
 from qlab.lab.views.inspector import cell_of
+from qlab.lab.views.stage import stage_parts, stage_text
+from qlab.running.mistakes import QTable
 from qlab.running.settings import MAIN, RULES, SETTINGS
-from qlab.text.errors import some_of
+from qlab.text.errors import LabError, some_of
 from qlab.text.numbers import counted, short
-from qlab.world.routes import shortest
+from qlab.world.policy import best_moves
+from qlab.world.routes import Path, greedy_path, shortest
+from qlab.world.table import Table
 
 GROUP = "Look"
 LISTED_STATES, FOLDED_STATES = 8, 1000

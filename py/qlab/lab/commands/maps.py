@@ -1,24 +1,21 @@
 """Commands that load and paint a map."""
 
-from dataclasses import replace
-from qlab.lab.commands.worlds import GROUP, enter, route_note, world_data
-from qlab.lab.files import unquoted
-from qlab.running.blueprints import MapWorld
-import json
 import re
+from dataclasses import replace
 
 from qlab.lab.commands.settings import RESTARTED
+from qlab.lab.commands.worlds import GROUP, enter, route_note, world_data
 from qlab.lab.core import Lab
-from qlab.lab.grammar import Choice, Reply, Text, command
+from qlab.lab.files import unquoted
+from qlab.lab.grammar import Reply, Text, command
 from qlab.lab.lessons import tutor
-from qlab.lab.shelf import CUSTOM, DRAWN, RANDOM, File, name_from
-from qlab.running.settings import MAIN
+from qlab.lab.shelf import CUSTOM, DRAWN, File, name_from
+from qlab.running.blueprints import MapWorld
 from qlab.text.cells import MAX_SIDE
-from qlab.text.errors import LabError, clipped, listed
-from qlab.text.numbers import Range, counted, short
+from qlab.text.errors import LabError, clipped
 from qlab.world.grid.map import KIND_NAMES, SIDE, Map
 from qlab.world.grid.reading import read_map
-from qlab.world.routes import shortest
+
 
 @command(
     "map",
@@ -92,7 +89,9 @@ def resize(lab: Lab, text: str) -> Reply:
     lab.state.restart(_drawn(lab, old, old.resized(height, width)))
     lab.changed()
     return Reply(
-        f"The grid is now {height}×{width}. {route_note(lab.state)}\n{RESTARTED}", world_data(lab.state), draws=True
+        f"The grid is now {height}×{width}. {route_note(lab.state)}\n{RESTARTED}",
+        world_data(lab.state),
+        draws=True,
     )
 
 

@@ -1,8 +1,5 @@
 """Commands that change settings or start again."""
 
-from qlab.running.blueprints import builtin
-from qlab.text.errors import LabError
-from qlab.running.settings import SETTINGS
 import re
 from functools import partial
 
@@ -10,9 +7,10 @@ from qlab.analysis.compare.traits import settings_read
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Number, Reply, Text, command
 from qlab.lab.state import CURVES, DEFAULT_AGENT, DEFAULT_GRID, VIEWS
+from qlab.running.blueprints import builtin
 from qlab.running.mistakes import reporting_mistakes
-from qlab.running.settings import MAIN, RULES, Setting, find, resolve
-from qlab.text.errors import CodeError
+from qlab.running.settings import MAIN, RULES, SETTINGS, Setting, find, resolve
+from qlab.text.errors import CodeError, LabError
 
 GROUP = "Settings"
 RESTARTED = "↺ The table and the curve are blank, and the random draws restart."

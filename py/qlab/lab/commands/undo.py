@@ -1,12 +1,12 @@
 """/undo and /redo step through earlier benches, and say all that changes."""
 
-from qlab.lab.shelf import Kind
 from qlab.lab.commands.settings import GROUP
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Reply, command
 from qlab.lab.lessons.differences import fact_in_words, shown
 from qlab.lab.saving import snapshot
 from qlab.lab.saving.timeline import UNDO_DEPTH, Entry
+from qlab.lab.shelf import Kind
 from qlab.lab.state import State
 from qlab.text.errors import LabError
 from qlab.text.numbers import counted

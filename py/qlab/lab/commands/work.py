@@ -1,11 +1,10 @@
 """/work: lists the shelf, and opens, renames, downloads and deletes what is on it."""
 
-from qlab.lab.commands.editing import code_tab, start
 from dataclasses import replace
 
 from qlab.lab.commands import course, worlds
+from qlab.lab.commands.editing import code_tab, start
 from qlab.lab.commands.files import GROUP, download
-from qlab.lab.commands.settings import RESTARTED
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Slices, Text, command
 from qlab.lab.shelf import ENDINGS, GIVEN, File
@@ -90,7 +89,9 @@ def _open(lab: Lab, file: File, version: str) -> Slices:
     if version.isdigit():
         lab.change_draft(file.kind, text)
         lines.append(f"Version {version} is in the editor as a draft. /apply runs it.")
-    return Reply("\n".join(lines) or f"{file.name} is in the editor.", effects=[code_tab(file.kind)])
+    return Reply(
+        "\n".join(lines) or f"{file.name} is in the editor.", effects=[code_tab(file.kind)]
+    )
 
 
 def _rename(lab: Lab, file: File, typed: str) -> Reply:

@@ -1,6 +1,5 @@
 """The lab under the names that lessons use."""
 
-from qlab.running.loading import ON_THE_AGENT
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -11,6 +10,7 @@ from qlab.course.lessons import PLACEHOLDER
 from qlab.lab.core import Lab
 from qlab.lab.shelf import BLANK_WORLD, STUBS
 from qlab.running.history import TIME_OUT
+from qlab.running.loading import ON_THE_AGENT
 from qlab.running.settings import SETTINGS
 from qlab.text.numbers import short
 from qlab.world.routes import greedy_path, shortest
@@ -52,9 +52,7 @@ def facts_of(lab: Lab) -> Facts:
     @cache
     def next_step() -> dict[str, Any]:
         with lab.rehearsal() as copy:
-            return explain_step(
-                copy.run, lambda w: copy.run.play(1, watch=w), ""
-            ).data
+            return explain_step(copy.run, lambda w: copy.run.play(1, watch=w), "").data
 
     def optimal() -> str:
         from qlab.analysis.exact.solver import solve

@@ -182,7 +182,13 @@ class Planner:
                 return {find(re.split(r"[\s=:]", rest)[0], settable).name}
         return {
             "reset": {*self.allowed, "grid", "map"},
-            "world": {"grid", "map", *RULES, *MAIN.keys() - {"seed"}, *self.spare.state.blueprint.rules},
+            "world": {
+                "grid",
+                "map",
+                *RULES,
+                *MAIN.keys() - {"seed"},
+                *self.spare.state.blueprint.rules,
+            },
             "resize": {"grid", "map"},
             "cell": {"map"},
             "agent": {"agent", "alpha"},
@@ -203,7 +209,7 @@ class Planner:
 
     def _allow_own_world(self) -> None:
         self._forget_training()
-        if self.allowed.get("grid") != {OWN_WORLD}:
+        if self.allowed.get("grid") != frozenset([OWN_WORLD]):
             self._free(self._set_by("/world"))
 
     def _choices(self, step: Step) -> set[str]:

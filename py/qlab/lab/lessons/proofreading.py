@@ -1,7 +1,5 @@
 """Finds the mistakes in a teacher's lesson that would strand or puzzle a student."""
 
-from qlab.world.table import Table
-from qlab.running.blueprints import WORLDS
 import math
 import re
 from collections.abc import Sequence
@@ -15,11 +13,13 @@ from qlab.lab.lessons.plans import CONFIGURING, suggested
 from qlab.lab.lessons.staging import set_up_of
 from qlab.lab.shelf import BLANK_WORLD, CUSTOM, GIVEN, RANDOM, name_from
 from qlab.lab.state import CURVES, MAX_SWEEPS, VIEWS
+from qlab.running.blueprints import WORLDS
 from qlab.running.settings import RULES, SETTINGS
 from qlab.text.cells import MAX_SIDE
 from qlab.text.errors import LabError, clipped, listed, suggestion
 from qlab.text.numbers import Range
 from qlab.wire.messages import split_command
+from qlab.world.table import Table
 
 COUNT = Range(0, 1e12, whole=True)
 RANGES = (
@@ -81,7 +81,9 @@ def _check_goal(goal: list[Condition], agents: list[str], world: Table) -> None:
             raise LabError(f"The goal {said} can never hold.{_advice(conditions[0], agents)}")
 
 
-def _values_to_try(name: str, conditions: list[Condition], agents: list[str], world: Table) -> Sequence[Value]:
+def _values_to_try(
+    name: str, conditions: list[Condition], agents: list[str], world: Table
+) -> Sequence[Value]:
     """If any value meets all the conditions, one of these does."""
     if name in ("next_s", "next_s2"):
         return world.names

@@ -1,6 +1,5 @@
 """A saved lab: one JSON document with a bench, files and lesson progress. A link holds one too."""
 
-from qlab.running.blueprints import from_stored
 import json
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
@@ -9,7 +8,8 @@ from qlab.lab.grammar import COMMANDS, command_name
 from qlab.lab.saving import format_1, snapshot
 from qlab.lab.saving.shelving import SavedCourse, shelf_of
 from qlab.lab.saving.snapshot import DAMAGED, DAMAGED_DATA, VERSION, Snapshot
-from qlab.lab.shelf import GIVEN, File, Kind, Shelf, original_source
+from qlab.lab.shelf import File, Kind, Shelf, original_source
+from qlab.running.blueprints import from_stored
 from qlab.text.errors import LabError, clipped
 from qlab.wire.checking import checked
 from qlab.wire.messages import split_command

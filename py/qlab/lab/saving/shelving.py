@@ -58,7 +58,9 @@ def restore(texts: Snapshot) -> Shelf:
         File(
             entry["kind"],
             entry["name"],
-            original_source(entry["base"], entry["kind"]) if entry["text"] is None else texts[entry["text"]],
+            original_source(entry["base"], entry["kind"])
+            if entry["text"] is None
+            else texts[entry["text"]],
             entry["base"],
             None if entry["draft"] is None else texts[entry["draft"]],
             tuple(entry["parameters"]),

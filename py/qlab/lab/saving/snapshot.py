@@ -4,23 +4,20 @@ It is a tuple of texts: the head, the run and the comparison, each in JSON, then
 episode history. Snapshots share the texts that are equal, so these are kept and sent only once.
 """
 
-from qlab.running.blueprints import from_stored
-from qlab.running.user_file import Role
-from qlab.lab.state import Running
-from itertools import islice
-from typing import NotRequired
 import json
 import math
 import re
-from itertools import chain
+from itertools import chain, islice
 from random import Random
-from typing import Any, TypedDict, TypeVar
+from typing import Any, NotRequired, TypedDict, TypeVar
 
 from qlab.lab.shelf import GIVEN, NAME, original_source
-from qlab.lab.state import CURVES, MAP_VIEWS, MAX_SWEEPS, VIEWS, State
+from qlab.lab.state import CURVES, MAP_VIEWS, MAX_SWEEPS, VIEWS, Running, State
 from qlab.running import codec, memory
+from qlab.running.blueprints import from_stored
 from qlab.running.history import History
 from qlab.running.settings import SETTINGS
+from qlab.running.user_file import Role
 from qlab.text.errors import CodeError, LabError, clipped
 from qlab.wire.checking import checked
 from qlab.wire.packing import packed, unpacked

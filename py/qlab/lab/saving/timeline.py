@@ -1,12 +1,12 @@
 """The latest checkpoint of the bench and the shelf, and the benches that undo and redo go to."""
 
-from qlab.running.user_file import Role
 import json
 from hashlib import sha1
 from typing import NamedTuple
 
 from qlab.lab.saving import format_1, shelving
 from qlab.lab.saving.snapshot import Snapshot
+from qlab.running.user_file import Role
 from qlab.wire.messages import Checkpoint
 
 UNDO_DEPTH = 50

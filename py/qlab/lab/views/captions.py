@@ -1,10 +1,10 @@
 """Names everything about an experiment that is not a default, for captions and exports."""
 
-from qlab.running.blueprints import WORLDS, builtin
 from collections.abc import Iterable, Mapping
 
 from qlab.lab.state import State
-from qlab.running.settings import RULES, SETTINGS, Setting, parameters_of
+from qlab.running.blueprints import WORLDS, builtin
+from qlab.running.settings import SETTINGS, Setting, parameters_of
 from qlab.text.numbers import exact
 
 ALWAYS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "slip": "wind"}
@@ -25,7 +25,9 @@ def of_world(state: State) -> list[str]:
     usual = {name: rule.default for name, rule in rules.items()}
     if state.is_on_a_map and state.grid_name in WORLDS:
         usual = builtin(state.grid_name).values
-    return [f"{rules[n].label.lower()} {rules[n].show(x)}" for n, x in values.items() if x != usual[n]]
+    return [
+        f"{rules[n].label.lower()} {rules[n].show(x)}" for n, x in values.items() if x != usual[n]
+    ]
 
 
 def of_bench(state: State) -> str:

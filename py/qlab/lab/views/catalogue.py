@@ -36,7 +36,9 @@ def versions_of(file: File) -> dict[str, str]:
 
 
 def _summary(file: File) -> str:
-    kind = {"agent": "An agent", "world": "A world", "map": "A map", "lesson": "A lesson"}[file.kind]
+    kind = {"agent": "An agent", "world": "A world", "map": "A map", "lesson": "A lesson"}[
+        file.kind
+    ]
     return f"{kind}, with its original code." if file.text == file.original else f"{kind}."
 
 

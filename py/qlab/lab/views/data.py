@@ -10,7 +10,10 @@ def by_state(world: Table, value: Callable[[int], object]) -> object:
     """A map gives rows, with None where the agent cannot stand. Any other world gives names."""
     if not world.rows:
         return {name: value(s) for s, name in enumerate(world.names)}
-    cells, width = [value(s) if world.actions[s] else None for s in range(world.size)], world.shape[1]
+    cells, width = (
+        [value(s) if world.actions[s] else None for s in range(world.size)],
+        world.shape[1],
+    )
     return [cells[s : s + width] for s in range(0, world.size, width)]
 
 

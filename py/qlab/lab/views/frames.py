@@ -1,9 +1,5 @@
 """What the page draws, as parts that are sent only when they change."""
 
-from qlab.lab.views.stage import stage_parts
-from qlab.running.user_file import Role
-from qlab.text.names import to_type
-from qlab.wire.messages import Button
 from typing import TYPE_CHECKING, Any, cast
 
 from qlab.lab import comparisons
@@ -15,11 +11,14 @@ from qlab.lab.views import captions
 from qlab.lab.views.catalogue import catalogue
 from qlab.lab.views.curve import Reducer
 from qlab.lab.views.inspector import cell_of
+from qlab.lab.views.stage import stage_parts
 from qlab.running.loading import AGENTS, Program, builtin_source
 from qlab.running.mistakes import reporting_mistakes
-from qlab.running.settings import SETTINGS, parameters_of
+from qlab.running.settings import parameters_of
+from qlab.running.user_file import Role
+from qlab.text.names import to_type
 from qlab.text.numbers import short
-from qlab.wire.messages import Code, Comparison, Controls, Frame, Step, Walker
+from qlab.wire.messages import Move, Code, Comparison, Controls, Frame
 
 if TYPE_CHECKING:
     from qlab.analysis.compare.experiment import Experiment
@@ -79,10 +78,15 @@ def _comparison(state: State, running: "Experiment | None") -> Comparison | None
     return comparisons.read(state.comparison)["view"] if state.comparison else None
 
 
-def _moves(state: State) -> list[Button]:
+def _moves(state: State) -> list[Move]:
+    """A map's moves are shown by their arrows alone."""
     world, s = state.run.world, state.run.s
     return [
-        Button(label=world.action_label(s, a), command=f"/move {to_type(world.actions[s], a)}")
+        Move(
+            label=world.action_label(s, a).split()[0] if world.rows else world.action_label(s, a),
+            name=world.action_name(s, a),
+            command=f"/move {to_type(world.actions[s], a)}",
+        )
         for a in range(min(world.widths[s], MAX_BUTTONS))
     ]
 

@@ -1,7 +1,5 @@
 """What each view shows in each cell. The page paints this, and the terminal prints it."""
 
-from qlab.world.routes import Path, greedy_path
-from qlab.world.grid.rules import GridTable
 import math
 from itertools import chain
 from typing import Literal
@@ -12,6 +10,8 @@ from qlab.text.numbers import brief, counted, short, signed
 from qlab.wire.messages import HIDDEN, ZERO, Board, Picture, Special
 from qlab.wire.packing import encoded
 from qlab.world.grid.map import Map
+from qlab.world.grid.rules import GridTable
+from qlab.world.routes import greedy_path
 
 MAX_LABELLED = 26  # cells a side
 LEGENDS = {"q": "Q(s,a)", "optimal": "V*(s)", "error": "|Q − Q*|", "visits": "visits"}

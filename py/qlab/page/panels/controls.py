@@ -1,6 +1,6 @@
-"""Keeps the menus, sliders, buttons and the cell inspector true to the lab."""
+"""Keeps the menus, sliders, buttons and the inspector true to the lab."""
 
-from typing import Any
+from typing import Any, Final
 
 from pyscript import document
 
@@ -9,9 +9,10 @@ from qlab.page.canvas.pen import typeset
 from qlab.page.html import knob_html, options_html, slider_text
 from qlab.page.workers.engine import Engine
 from qlab.text.numbers import exact
-from qlab.wire.messages import Cell, Controls, Request
+from qlab.wire.messages import Move, Cell, Controls, Knob, Request
 
 SPEEDS = ("1", "2", "4", "8", "15", "30", "60", "250", "1000", "max")
+KNOB_PARTS: Final = ("parameters", "world_parameters", "on_a_map")
 
 
 class ControlPanel:
@@ -19,10 +20,9 @@ class ControlPanel:
         self._engine = engine
         self._shown: Controls | None = None
         self._inputs: dict[str, Any] = {}
-        self._view, self._speed = "values", SPEEDS[int(dom.by_id("speed").value)]
-        self._rows = [
-            (row, row.children[1], row.children[2]) for row in dom.select("#cell-table tbody tr")
-        ]
+        self._speed = SPEEDS[int(dom.by_id("speed").value)]
+        self._rows: list[tuple[Any, Any, Any, Any]] = []  # each with its three cells
+        dom.select("#cell-table tbody")[0].replaceChildren()
         dom.on("speed", "input", self._change_speed)
 
     def show(self, controls: Controls) -> None:
@@ -31,23 +31,15 @@ class ControlPanel:
             dom.by_id("agents").innerHTML = options_html(
                 {name: name for name in controls["agents"]}
             )
-        if not before or controls["maps"] != before["maps"]:
-            for option in dom.select("#grids .own"):
-                option.remove()
-            for name in controls["maps"]:
-                dom.literal("option", name, "own", dom.by_id("grids")).value = name
-        if not before or controls["parameters"] != before["parameters"]:
-            dom.by_id("parameters").innerHTML = "".join(
-                knob_html(
-                    knob,
-                    f"/set {knob['name']}",
-                    knob["low"],
-                    slider=0.5 <= knob["high"] - knob["low"] <= 1000,
-                )
-                for knob in controls["parameters"]
-            )
-            self._inputs = {found.dataset.setting: found for found in dom.select("[data-setting]")}
+        if not before or controls["worlds"] != before["worlds"]:
+            own = dom.by_id("own-worlds")
+            own.innerHTML = options_html({name: name for name in controls["worlds"]})
+            own.hidden = not controls["worlds"]
+        if not before or any(controls[part] != before[part] for part in KNOB_PARTS):
+            self._show_knobs(controls)
             before = None
+        if not before or controls["view"] != before["view"]:
+            _show_view(controls["view"])
         dom.by_id("edited").hidden = not controls["edited"]
         undo, redo = controls["undo"], controls["redo"]
         dom.by_id("undo").title = f"Take back {undo} (Ctrl+Z)" if undo else "Nothing to undo"
@@ -67,28 +59,50 @@ class ControlPanel:
         if controls := self._shown:
             self._shown = None
             self.show(controls)
-        self.show_view(self._view, force=True)
-
-    def show_view(self, view: str, force: bool = False) -> None:
-        if view != self._view or force:
-            self._view, more = view, dom.by_id("more-views")
-            dom.press("views", "command", f"/view {view}")
-            is_more = view not in ("values", "arrows", "path", "q")
-            more.value = view if is_more else ""
-            more.classList.toggle("chosen", is_more)
-            dom.by_id("sweep").hidden = view != "sweeps"
 
     def show_cell(self, cell: Cell) -> None:
-        dom.by_id("cell-name").textContent = f"Cell {cell['name']}"
+        dom.by_id("cell-name").textContent = cell["title"]
         dom.by_id("cell-extra").textContent = cell["extra_title"]
         dom.by_id("cell-note").textContent = cell["note"]
         dom.by_id("cell-table").hidden = not cell["rows"]
-        for (row, q, extra), shown in zip(self._rows, cell["rows"], strict=False):
-            row.className, q.textContent, extra.textContent = (
-                "best" * shown["best"],
-                typeset(shown["q"]),
-                typeset(shown["extra"]),
-            )
+        for row, *_ in self._rows[len(cell["rows"]) :]:
+            row.remove()
+        del self._rows[len(cell["rows"]) :]
+        self._rows += [_new_row() for _ in cell["rows"][len(self._rows) :]]
+        for (row, action, q, extra), shown in zip(self._rows, cell["rows"], strict=True):
+            row.className, action.textContent = "best" if shown["best"] else "", shown["action"]
+            q.textContent, extra.textContent = typeset(shown["q"]), typeset(shown["extra"])
+
+    def show_moves(self, moves: list[Move]) -> None:
+        """The focus stays among the buttons, so that a keyboard can go on playing."""
+        holder = dom.by_id("moves")
+        focused = holder.querySelector(":focus")
+        wanted = focused and focused.dataset.command
+        holder.replaceChildren()
+        for number, move in enumerate(moves):
+            button = dom.literal("button", move["label"], parent=holder)
+            button.dataset.command = move["command"]
+            button.ariaLabel = f"Move {move['name']}"
+            if focused and (not number or move["command"] == wanted):
+                button.focus(dom.js({"preventScroll": True}))
+
+    def _show_knobs(self, controls: Controls) -> None:
+        """Whatever only a map has is hidden in any other world, and the other way round."""
+        dom.by_id("parameters").innerHTML = "".join(
+            knob_html(knob, f"/set {knob['name']}", knob["low"], _suits_a_slider(knob), prefix)
+            for knobs, prefix in ((controls["world_parameters"], "world-"), (controls["parameters"], ""))
+            for knob in knobs
+        )
+        of_world = {knob["name"] for knob in controls["world_parameters"]}
+        self._inputs = {}
+        for found in dom.select("[data-setting]"):
+            name = found.dataset.setting
+            is_stale = name in of_world and not found.closest("#parameters")
+            found.parentElement.hidden = is_stale or name not in controls["values"]
+            if not found.parentElement.hidden:
+                self._inputs[name] = found
+        for found in dom.select("[data-only]"):
+            found.hidden = found.disabled = (found.dataset.only == "map") != controls["on_a_map"]
 
     def _show_setting(self, name: str, controls: Controls) -> None:
         control, value = self._inputs[name], controls["values"][name]
@@ -96,7 +110,7 @@ class ControlPanel:
             control.checked = bool(value)
         elif not (control.matches(":active") or self._engine.is_sending(control.dataset.send)):
             control.value = exact(value)  # a slider that is still being moved is ahead of the lab
-        if output := document.getElementById(f"shown-{name}"):
+        if output := document.getElementById(control.id.replace("set-", "shown-", 1)):
             now = f", now {controls['now'][name]}" if name in controls["now"] else ""
             output.textContent = slider_text(value, control.step == "1") + now
 
@@ -116,3 +130,22 @@ class ControlPanel:
         slider.value = sum(speed == "max" or float(step) < float(speed) for step in SPEEDS[:-1])
         slider.ariaValueText = f"{speed} steps a second"
         dom.by_id("speed-text").textContent = speed if speed == "max" else f"{speed}/s"
+
+
+def _suits_a_slider(knob: Knob) -> bool:
+    return 0.5 <= knob["high"] - knob["low"] <= 1000
+
+
+def _show_view(view: str) -> None:
+    dom.press("views", "command", f"/view {view}")
+    more, is_more = dom.by_id("more-views"), view not in ("values", "arrows", "path", "q")
+    more.value = view if is_more else ""
+    more.classList.toggle("chosen", is_more)
+    dom.by_id("sweep").hidden = view != "sweeps"
+
+
+def _new_row() -> tuple[Any, Any, Any, Any]:
+    row = dom.element("tr", parent=dom.select("#cell-table tbody")[0])
+    action = dom.literal("th", "", parent=row)
+    action.scope = "row"
+    return row, action, dom.element("td", parent=row), dom.element("td", parent=row)

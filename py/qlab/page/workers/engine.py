@@ -258,4 +258,13 @@ def _is_stop(request: Request) -> bool:
 
 
 def _failure(text: str) -> Answer:
-    return Answer(ok=False, text=text, more_title="", more="", effects=[], line=None, in_world=False, fatal=False)
+    return Answer(
+        ok=False,
+        text=text,
+        more_title="",
+        more="",
+        effects=[],
+        line=None,
+        in_world=False,
+        fatal=False,
+    )

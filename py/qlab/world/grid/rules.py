@@ -116,7 +116,9 @@ class GridTable(Table):
         pays = signed(pay.reward) + (f" on average (sd {short(pay.sd)})" if pay.sd else "")
         if not pay.ends:
             return f"A cliff: it pays {pays} and sends the agent back to the start."
-        return f"A {'goal' if letter in self.goals else 'trap'}: it pays {pays} and ends the episode."
+        return (
+            f"A {'goal' if letter in self.goals else 'trap'}: it pays {pays} and ends the episode."
+        )
 
     def taken(self, s: int, a: int, outcome: Outcome) -> int:
         return a if self.actions[s] == EXIT else self.odds[a][outcome.branch][1]
