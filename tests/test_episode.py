@@ -4,7 +4,7 @@ import pytest
 
 from qlab.running import history
 from qlab.running.history import History
-from qlab.world.policy import greedy_path
+from qlab.world.routes import greedy_path
 from support import RIGHT, new_run, trained
 
 
@@ -35,7 +35,7 @@ def test_a_starting_value_counts_but_not_past_an_ending(grid, q0, expected):
 @pytest.mark.parametrize(("gamma", "episodes"), [(0.9, 120), (0.5, 100)])
 def test_every_seed_finds_the_shortest_route_on_small(gamma, episodes):
     paths = [path_of(trained(episodes, gamma=gamma, seed=seed)) for seed in range(1, 301)]
-    assert {(path.outcome, len(path.landings)) for path in paths} == {("goal", 8)}
+    assert {(path.outcome, len(path.steps)) for path in paths} == {("goal", 8)}
 
 
 def test_episodes_settle_a_little_above_the_shortest_route():
@@ -60,7 +60,7 @@ def test_5000_drops_find_the_mouses_route():
     for seed in range(1, 101):
         run = new_run("mouse", seed=seed)
         run.drop(5000)
-        assert (path_of(run).outcome, len(path_of(run).landings)) == ("goal", 14)
+        assert (path_of(run).outcome, len(path_of(run).steps)) == ("goal", 14)
         assert len(run.history) == 0
 
 

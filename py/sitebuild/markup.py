@@ -1,6 +1,5 @@
 """The parts of index.html that derive from the lab, so that they are there at first paint."""
 
-from qlab.world.textbook import TEXTBOOK
 import json
 from html import escape
 
@@ -14,6 +13,7 @@ from qlab.page.html import knob_html, options_html, paragraphs_html
 from qlab.running.loading import AGENTS
 from qlab.running.settings import MAIN, RULES, SETTINGS
 from qlab.world.grid.builtin import GRIDS
+from qlab.world.textbook import TEXTBOOK
 
 
 def parts() -> dict[str, str]:

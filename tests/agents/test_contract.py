@@ -56,7 +56,7 @@ def test_a_step_reports_the_tables_own_old_and_new_values(lab):
     lab("/step 40")
     for _ in range(15):
         before, step, after = lab.state.table(), lab("/step"), lab.state.table()
-        s = lab.state.run.map.state(step.data["s"])
+        s = lab.state.blueprint.map.state(step.data["s"])
         a = ["up", "right", "down", "left"].index(step.data["action"])
         assert (step.data["old"], step.data["new"]) == (before[s][a], after[s][a])
         assert ("Q ← Q" in step.text) == (lab.state.agent == "q-learning")

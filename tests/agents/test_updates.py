@@ -6,7 +6,7 @@ from statistics import mean
 import numpy as np
 import pytest
 
-from qlab.world.policy import greedy_path
+from qlab.world.routes import greedy_path
 from support import DOWN, LEFT, RIGHT, UP, new_run, trained
 
 
@@ -186,4 +186,4 @@ def test_the_bandit(settings, share):
 def test_the_shortest_route_for_18_seeds_of_20(name, episodes):
     runs = [trained(episodes, "small", name, seed=seed) for seed in range(1, 21)]
     paths = [greedy_path(run.world, run.agent.values, run.tries) for run in runs]
-    assert sum((path.outcome, len(path.landings)) == ("goal", 8) for path in paths) >= 18
+    assert sum((path.outcome, len(path.steps)) == ("goal", 8) for path in paths) >= 18

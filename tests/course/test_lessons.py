@@ -9,7 +9,7 @@ from qlab.course.lessons import LESSONS, builtin_text, is_reading, read_lesson
 from qlab.lab.lessons import tutor
 from qlab.lab.lessons.proofreading import proofread
 from qlab.running.loading import builtin_source
-from qlab.world.policy import policy_path
+from qlab.world.routes import policy_path
 from support import STOCK, Session, qlab
 
 

@@ -70,13 +70,13 @@ class Keeping(RuleBasedStateMachine):
             self.lab.attempt(f"/cell {cell} trap", gesture=str(self.count)) for cell in cells
         ]
         if any(reply.ok for reply in replies):
-            self.maps.add(self.lab.state.run.map.rows)
+            self.maps.add(self.lab.state.blueprint.map.rows)
 
     @rule()
     def load_a_map(self):
         self.count += 1
         self.lab(f"/map S{'.' * (4 + self.count % 40)}/G{'.' * (4 + self.count % 40)}")
-        self.maps.add(self.lab.state.run.map.rows)
+        self.maps.add(self.lab.state.blueprint.map.rows)
 
     @rule(name=NAMES, carrier=st.sampled_from(["agent", "lab", "link"]), edited=st.booleans())
     def open_someone_elses(self, name, carrier, edited):
@@ -86,7 +86,7 @@ class Keeping(RuleBasedStateMachine):
             return
         if edited:
             sender.open(f"{name}.py", self.new_text()), sender("/cell B1 wall")
-            self.maps.add(sender.state.run.map.rows)
+            self.maps.add(sender.state.blueprint.map.rows)
         if carrier == "lab":
             assert self.lab.open("lab.json", sender.download("/save")).ok
         else:
@@ -126,7 +126,7 @@ class Keeping(RuleBasedStateMachine):
             )
             assert {file["text"] for file in json.loads(text)["files"]} <= {
                 state.source,
-                state.run.map.text,
+                state.blueprint.map.text,
             }
 
     @invariant()

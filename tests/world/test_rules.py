@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qlab.world.grid.builtin import builtin_map, random_maze
-from qlab.world.grid.rules import World
+from qlab.world.grid.rules import GridTable
 from qlab.world.routes import shortest
 from support import DOWN, RIGHT, UP, map_of, world_of
 
@@ -30,7 +30,7 @@ def test_a_slip_into_a_wall_stays_put():
 
 
 def test_the_cliff_pays_and_returns_to_the_start_without_ending():
-    landing = world_of("cliff").landings[25][DOWN]
+    landing = world_of("cliff").usual(25, DOWN)
     assert (landing.entered, landing.s2, landing.reward, landing.done) == (37, 36, -100, False)
 
 
@@ -40,7 +40,7 @@ def test_the_cliff_pays_and_returns_to_the_start_without_ending():
 )
 def test_the_updraft_comes_from_the_column_left_and_is_clamped_once(cell, move, to):
     world = world_of("windy")
-    assert world.map.name(world.landings[world.map.state(cell)][move].s2) == to
+    assert world.map.name(world.usual(world.map.state(cell), move).s2) == to
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_shortest_routes(grid, steps):
 
 
 def test_the_shortcut_saves_six_steps():
-    assert shortest(World(builtin_map("shortcut").after(50), 0)) == 10
+    assert shortest(GridTable(builtin_map("shortcut"), 0, episodes=50)) == 10
 
 
 @settings(max_examples=40)

@@ -1,6 +1,5 @@
 """Wires the page together: the engine's news goes to the panels, and effects are carried out."""
 
-from qlab.text.numbers import counted
 import gc
 from typing import Any
 
@@ -30,6 +29,7 @@ from qlab.page.storage.transfer import Intake, download
 from qlab.page.workers.engine import Engine
 from qlab.page.workers.platform import Browser
 from qlab.text.errors import some_of
+from qlab.text.numbers import counted
 from qlab.wire.messages import (
     MAX_COMMAND,
     Answer,

@@ -1,10 +1,10 @@
 """A student's agent in the real loop, on a table and with settings that the checker chooses."""
 
-from itertools import product
-from qlab.agents.base import ACTIONS
 from contextlib import suppress
+from itertools import product
 from typing import Any, NamedTuple
 
+from qlab.agents.base import ACTIONS
 from qlab.running import dict_tables
 from qlab.running.episode import Run
 from qlab.running.loading import Program

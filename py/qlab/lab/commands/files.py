@@ -73,9 +73,9 @@ def save(lab: Lab, name: str = "") -> Reply:
     "export",
     GROUP,
     Text("kind [file]"),
-    help="Writes the Q table (q as CSV, or npy), the episodes, the map, the script, the agent's code, the "
-    "world, a comparison (compare), or a picture of the world (grid), the curve or the comparison "
-    "(chart). A picture is a PNG; the terminal also writes SVG and PDF.",
+    help="Writes the Q table (q as CSV, or npy), the episodes, the map, the script, the agent's "
+    "code, the world, a comparison (compare), or a picture of the world (grid), the curve or the "
+    "comparison (chart). A picture is a PNG; the terminal also writes SVG and PDF.",
     required=True,
     examples=tuple(EXPORTS),
 )

@@ -25,8 +25,8 @@ from qlab.wire.messages import LINK_MARK, Effect
     "open",
     GROUP,
     Text("file or link", long=True),
-    help="Opens a saved lab (.json), an agent or a world (.py), a lesson (.toml), a map or a link. It never "
-    "replaces a file of yours, and /undo returns to your experiment.",
+    help="Opens a saved lab (.json), an agent or a world (.py), a lesson (.toml), a map or a "
+    "link. It never replaces a file of yours, and /undo returns to your experiment.",
 )
 def open_(lab: Lab, text: str = "") -> Slices:
     if LINK_MARK in text and not lab.file:

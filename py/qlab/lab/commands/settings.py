@@ -26,8 +26,8 @@ def change(setting: Setting, lab: Lab, value: float | None = None) -> Reply:
     state, name = lab.state, setting.name
     if name not in state.settable:
         raise LabError(
-            f"{state.place} is not a grid, so it has no {'wind' if name == 'slip' else setting.label.lower()}. Its "
-            "chances and rewards are in its code, which /code world shows. /set lists its settings."
+            f"{state.place} is not a grid, so it has no {setting.label.lower()}. Its chances "
+            "and rewards are in its code, which /code world shows. /set lists its settings."
         )
     setting = state.settable[name]  # a world's file may have a slip of its own
     if value is None:

@@ -15,15 +15,16 @@ from qlab.text.errors import LabError, clipped, listed, suggestion
 from qlab.wire.messages import Effect
 
 ACTIONS = ("open", "rename", "download", "delete")
-EMPTY = "My work is empty. The agents and worlds that you edit, and the maps that you draw, are kept here."
+EMPTY = "My work is empty. The code that you edit and the maps that you draw are kept here."
 
 
 @command(
     "work",
     GROUP,
     Text("action file [version]"),
-    help="Lists your agents, worlds, maps and lessons, with their drafts and earlier versions. The actions "
-    "are open, download and delete, as in /work open mine.py 2, and /work rename mine.py best.",
+    help="Lists your agents, worlds, maps and lessons, with their drafts and earlier versions. "
+    "The actions are open, download and delete, as in /work open mine.py 2, and "
+    "/work rename mine.py best.",
     examples=ACTIONS,
     aliases=("shelf",),
 )

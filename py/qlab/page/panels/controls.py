@@ -9,7 +9,7 @@ from qlab.page.canvas.pen import typeset
 from qlab.page.html import knob_html, options_html, slider_text
 from qlab.page.workers.engine import Engine
 from qlab.text.numbers import exact
-from qlab.wire.messages import Move, Cell, Controls, Knob, Request
+from qlab.wire.messages import Cell, Controls, Knob, Move, Request
 
 SPEEDS = ("1", "2", "4", "8", "15", "30", "60", "250", "1000", "max")
 KNOB_PARTS: Final = ("parameters", "world_parameters", "on_a_map")
@@ -90,7 +90,10 @@ class ControlPanel:
         """Whatever only a map has is hidden in any other world, and the other way round."""
         dom.by_id("parameters").innerHTML = "".join(
             knob_html(knob, f"/set {knob['name']}", knob["low"], _suits_a_slider(knob), prefix)
-            for knobs, prefix in ((controls["world_parameters"], "world-"), (controls["parameters"], ""))
+            for knobs, prefix in (
+                (controls["world_parameters"], "world-"),
+                (controls["parameters"], ""),
+            )
             for knob in knobs
         )
         of_world = {knob["name"] for knob in controls["world_parameters"]}

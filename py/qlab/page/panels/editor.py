@@ -1,8 +1,8 @@
 """The Code tab: drafts, marks and the files to read. CodeMirror loads when it is first opened."""
 
-from dataclasses import dataclass
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from pyodide.ffi import JsException, create_proxy
