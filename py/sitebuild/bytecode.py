@@ -21,7 +21,14 @@ UNUSED_MODULES = re.compile(r"/_(simd|(umath|rational|struct_ufunc|operand_flag)
 # Standard modules that only talk to other computers, which the page cannot do.
 NEED_SOCKETS = {"ftplib", "imaplib", "poplib", "smtplib", "wsgiref", "xmlrpc"}
 # The terminal's part of the package, and the files that the Code tab shows.
-NOT_IN_PAGE = ("qlab/terminal/", "qlab/cli.py", "qlab/gym.py", "qlab/__main__.py")
+NOT_IN_PAGE = (
+    "qlab/terminal/",
+    "qlab/library/",
+    "qlab/plots/",
+    "qlab/cli.py",
+    "qlab/gym.py",
+    "qlab/__main__.py",
+)
 SHOWN = (
     "qlab/agents/",
     "qlab/running/episode.py",

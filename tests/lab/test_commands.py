@@ -2,8 +2,8 @@ import pytest
 
 from qlab.lab import pacing, tick
 from qlab.lab.views.frames import Framer
-from qlab.wire.messages import HIDDEN, ZERO
 from qlab.wire.packing import decoded, unpacked
+from qlab.wire.pictures import HIDDEN, ZERO
 from support import STOCK, Session, experiment_after
 
 DEFAULTS = {

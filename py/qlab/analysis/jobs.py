@@ -32,6 +32,6 @@ def run_job(job: Job, group: dict[str, Any]) -> JobResult:
     try:
         with reporting_mistakes():
             work = getattr(import_module(MODULES[job["kind"]]), job["kind"])
-            return {"value": work(seed=job["seed"], **group)}
+            return {"value": work(seed=job["seed"], **group, **job.get("extra", {}))}
     except LabError as error:
         return {"error": str(error), "fatal": isinstance(error, CodeError) and error.fatal}

@@ -9,7 +9,7 @@ from typing import TypedDict
 from qlab.course.goals import Value
 from qlab.lab.saving.snapshot import parsed, require
 from qlab.lab.views.picture import board_of
-from qlab.wire.messages import METRICS, Comparison
+from qlab.wire.comparison import METRICS, Comparison
 from qlab.wire.packing import decoded, encoded, unpacked
 from qlab.world.grid.reading import read_map
 

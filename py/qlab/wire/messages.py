@@ -6,11 +6,12 @@ The page checks what it receives against these shapes, because an agent's code c
 import re
 from typing import Any, Literal, NotRequired, TypedDict
 
+from qlab.wire.comparison import Comparison
+from qlab.wire.pictures import Board, Picture, Walker
+
 MAX_FILE = 60_000_000  # bytes in a file that the lab will open
 MAX_COMMAND = 250_000  # characters, enough for an agent's file in quotes
-METRICS = ("return", "steps", "success", "value")  # of a comparison
 LINK_MARK = "#lab="
-HIDDEN, ZERO = 255, 127  # shades run from 0 (most negative) through ZERO to 254
 
 
 def split_command(text: str) -> tuple[str, str]:
@@ -60,6 +61,7 @@ class Job(TypedDict):
     kind: Literal["trial", "check", "traits", "probe"]
     group: int
     seed: int
+    extra: NotRequired[dict[str, Any]]  # arguments that the other jobs of its group do not share
 
 
 class JobResult(TypedDict, total=False):
@@ -82,46 +84,6 @@ class Checkpoint(Keys):
 
     put: dict[str, str]
     drop: list[str]
-
-
-class Special(TypedDict):
-    kind: Literal["goal", "trap", "cliff", "pay"]
-    label: str
-
-
-class Board(TypedDict):
-    title: str
-    rows: list[str]
-    look: str
-    updraft: list[int]
-    specials: dict[str, Special]
-
-
-class Picture(TypedDict):
-    view: str
-    legend: str
-    ticks: list[str]  # top to bottom
-    sign: Literal["both", "positive", "negative"]
-    shades: str  # base64: a byte a cell, or four in the q view
-    labels: list[str]  # likewise; empty on a grid too large to read them
-    arrows: str  # base64, a byte a cell: bits 0–3 are moves, bits 4–7 mark them wrong
-    path: list[int]
-    outcome: str
-    summary: str
-
-
-class Step(TypedDict):
-    s: int
-    a: int
-    moved: int
-    entered: int
-    label: str
-
-
-class Walker(TypedDict):
-    s: int
-    steps: int
-    last: Step | None
 
 
 class CellRow(TypedDict):
@@ -241,34 +203,6 @@ class WorkFile(TypedDict):
     summary: str
     in_use: bool
     versions: list[WorkVersion]
-
-
-class Band(TypedDict):
-    mean: str  # packed, as is the next
-    half: str
-
-
-class SeriesView(TypedDict):
-    label: str
-    error: str
-    cells: list[str]
-    bands: dict[str, Band]
-    path: list[int]
-    caption: str
-    sweep: str
-    point: list[float]  # the parameter if the agent has it, the final figure and its half-width
-
-
-class Comparison(TypedDict):
-    title: str
-    x: str  # packed
-    columns: list[str]
-    series: list[SeriesView]
-    optimal: float | None
-    swept: str
-    metric: Literal["return", "steps"]  # the one to show first, and against the parameter
-    verdict: str
-    board: Board
 
 
 class Progress(TypedDict):

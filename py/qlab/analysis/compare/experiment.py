@@ -21,7 +21,8 @@ from qlab.analysis.exact.solver import policy_value, solve
 from qlab.analysis.jobs import Batch
 from qlab.running.history import History
 from qlab.wire.checking import checked
-from qlab.wire.messages import METRICS, Job
+from qlab.wire.comparison import METRICS
+from qlab.wire.messages import Job
 from qlab.world.grid.map import Map
 from qlab.world.grid.rules import GridTable
 

@@ -18,7 +18,8 @@ from qlab.running.settings import parameters_of
 from qlab.running.user_file import Role
 from qlab.text.names import to_type
 from qlab.text.numbers import short
-from qlab.wire.messages import Code, Comparison, Controls, Frame, Move
+from qlab.wire.comparison import Comparison
+from qlab.wire.messages import Code, Controls, Frame, Move
 
 if TYPE_CHECKING:
     from qlab.analysis.compare.experiment import Experiment

@@ -5,8 +5,8 @@ from itertools import pairwise
 from qlab.lab.state import State
 from qlab.lab.views.picture import grid_of, picture_of
 from qlab.text.cells import ARROWS, OFFSETS, column_name
-from qlab.wire.messages import HIDDEN, Picture
 from qlab.wire.packing import decoded
+from qlab.wire.pictures import HIDDEN, Picture
 
 CAPTIONS = {
     "values": "The numbers are the learner's V(s): the best of each cell's four Q values.",

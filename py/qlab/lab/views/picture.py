@@ -7,8 +7,8 @@ from typing import Literal
 from qlab.lab.state import State
 from qlab.running.mistakes import QTable
 from qlab.text.numbers import brief, counted, short, signed
-from qlab.wire.messages import HIDDEN, ZERO, Board, Picture, Special
 from qlab.wire.packing import encoded
+from qlab.wire.pictures import HIDDEN, ZERO, Board, Picture, Special
 from qlab.world.grid.map import Map
 from qlab.world.grid.rules import GridTable
 from qlab.world.routes import greedy_path

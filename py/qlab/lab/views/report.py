@@ -13,7 +13,7 @@ from qlab.lab.lessons.facts import Configuration
 from qlab.lab.views.picture import board_of
 from qlab.text.errors import listed
 from qlab.text.numbers import counted, short
-from qlab.wire.messages import METRICS, Band, Comparison, SeriesView
+from qlab.wire.comparison import METRICS, Band, Comparison, SeriesView
 from qlab.wire.packing import encoded
 
 MAX_POINTS = 100

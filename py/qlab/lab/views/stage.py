@@ -5,7 +5,8 @@ from qlab.lab.state import State
 from qlab.lab.views.grid_text import grid_text
 from qlab.lab.views.picture import board_of, grid_of, picture_of
 from qlab.running.mistakes import QTable
-from qlab.wire.messages import Frame, Step, Walker
+from qlab.wire.messages import Frame
+from qlab.wire.pictures import Step, Walker
 
 
 def stage_parts(lab: Lab, table: QTable) -> Frame:

@@ -11,7 +11,8 @@ from qlab.page.canvas.pen import Pen, Point
 from qlab.page.canvas.scenery import Layout
 from qlab.page.canvas.shading import GridDrawing
 from qlab.page.canvas.sprites import draw_agent, draw_change, draw_step, glide
-from qlab.wire.messages import Board, Frame, Picture, Walker
+from qlab.wire.messages import Frame
+from qlab.wire.pictures import Board, Picture, Walker
 
 GLIDE_SECONDS = 0.2
 REST = 1.6  # glides: the agent lingers on an ending before it returns to the start

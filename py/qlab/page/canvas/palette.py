@@ -5,7 +5,7 @@ from functools import cached_property
 
 from pyscript import window
 
-from qlab.wire.messages import ZERO
+from qlab.wire.pictures import ZERO
 
 FONT = "Inter, system-ui, sans-serif"
 DASHES = ((), (7, 4), (2, 3), (10, 3, 2, 3))  # so that no series is told apart by colour alone

@@ -18,7 +18,7 @@ CHART_SIZE, CHART_EM = (1600, 760), 28
 async def png(kind: str, frame: Frame, grid: Grid, metric: str) -> bytes:
     controls = frame["controls"]
     agent = f"{controls['agent']} (edited)" if controls["edited"] else controls["agent"]
-    title = f"{agent} on {controls['grid']}"
+    title = f"{agent} on {controls['world_label']}"
     caption = f"{controls['caption']} · {frame['curve']['summary']}"
     if kind == "grid":
         return _captioned(grid.portrait(), title, caption, {})
@@ -33,7 +33,7 @@ async def png(kind: str, frame: Frame, grid: Grid, metric: str) -> bytes:
             compare.styles_of(comparison, metric, LIGHT),
         )
         labels = compare.axis_labels(comparison, metric)
-        title = comparison["board"]["title"] or "Comparison"
+        title = (comparison["board"] and comparison["board"]["title"]) or "Comparison"
         caption = f"Mean of {comparison['title']}, with 95% bands"
     return await _chart_png(plot, labels, title, caption, key)
 

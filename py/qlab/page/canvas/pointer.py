@@ -8,7 +8,8 @@ from qlab.page import dom
 from qlab.page.canvas.grid import Grid
 from qlab.page.workers.engine import Engine
 from qlab.text.cells import MOVES, OFFSETS, cell_name
-from qlab.wire.messages import Board, Request, ToWorker
+from qlab.wire.messages import Request, ToWorker
+from qlab.wire.pictures import Board
 
 KEYS = ("ArrowUp", "ArrowRight", "ArrowDown", "ArrowLeft")
 MOVING = "#pad button, #stage button, #lesson [data-command^='/move ']"  # arrow keys work on these

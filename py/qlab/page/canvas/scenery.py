@@ -3,7 +3,7 @@
 from qlab.page.canvas.palette import Theme
 from qlab.page.canvas.pen import Pen, Point, arrow, box, circle, cross, line, star
 from qlab.text.cells import column_name
-from qlab.wire.messages import Board
+from qlab.wire.pictures import Board
 
 
 class Layout:

@@ -9,8 +9,8 @@ from qlab.page.canvas.pen import Pen, arrow, box, circle, cross, line, turned
 from qlab.page.canvas.scenery import Layout, draw_scenery
 from qlab.page.dom import js
 from qlab.text.cells import OFFSETS
-from qlab.wire.messages import HIDDEN, ZERO, Board, Picture
 from qlab.wire.packing import decoded
+from qlab.wire.pictures import HIDDEN, ZERO, Board, Picture
 
 
 class GridDrawing:

@@ -6,7 +6,7 @@ from qlab.page.canvas.palette import Theme
 from qlab.page.canvas.pen import Pen, Point, arrow, box, circle, line
 from qlab.page.canvas.scenery import Layout
 from qlab.text.cells import OFFSETS
-from qlab.wire.messages import Step
+from qlab.wire.pictures import Step
 
 
 def draw_agent(pen: Pen, centre: Point, r: float, look: str) -> None:

@@ -15,7 +15,8 @@ from qlab.page.canvas.shading import GridDrawing
 from qlab.page.html import options_html
 from qlab.page.workers.engine import Engine
 from qlab.text.numbers import short
-from qlab.wire.messages import Comparison, Controls, Request, SeriesView
+from qlab.wire.comparison import Comparison, SeriesView
+from qlab.wire.messages import Controls, Request
 from qlab.wire.packing import unpacked
 
 Y_LABELS = {
@@ -124,7 +125,10 @@ def axis_labels(comparison: Comparison, metric: str) -> tuple[str, str]:
     if metric == "sweep":
         return comparison["swept"], f"final {comparison['metric']}"
     width = 2 * unpacked(comparison["x"])[0] - 1
-    return "episode" + f" (a point is the mean of {width:g})" * (width > 1), Y_LABELS[metric]
+    y = Y_LABELS[metric]
+    if metric == "success" and not comparison["board"]:
+        y = "share ending with a gain"
+    return f"episode (a point is the mean of {width:g})" if width > 1 else "episode", y
 
 
 def styles_of(comparison: Comparison, metric: str, colours: Theme) -> dict[str, Style]:
@@ -226,6 +230,9 @@ def _fill_table(comparison: Comparison, metric: str, styles: dict[str, Style]) -
 def _draw_paths(comparison: Comparison, metric: str, colours: Theme) -> None:
     holder, board = dom.by_id("compare-paths"), comparison["board"]
     holder.replaceChildren()
+    holder.previousElementSibling.hidden = not board
+    if not board:
+        return
     styles, em = styles_of(comparison, metric, colours), dom.rem() * window.devicePixelRatio
     rows, columns = len(board["rows"]), len(board["rows"][0])
     cell = max(2, int(min(13 * em / columns, 4.6 * em / rows)))

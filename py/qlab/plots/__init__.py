@@ -1,0 +1,1 @@
+"""Pictures through Matplotlib, an optional extra, for the terminal and the library."""
