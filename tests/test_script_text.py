@@ -1,6 +1,6 @@
 import pytest
 
-from qlab.text.scripts import script_in
+from qlab.wire.scripts import script_in
 
 
 @pytest.mark.parametrize(

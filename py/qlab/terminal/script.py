@@ -8,8 +8,8 @@ from qlab.lab.decoding import text_of, utf_8
 from qlab.lab.grammar import SPELLINGS
 from qlab.lab.saving.links import is_cut_off
 from qlab.text.errors import clipped
-from qlab.text.scripts import is_comment
 from qlab.wire.messages import LINK_MARK
+from qlab.wire.scripts import is_comment
 
 PART_OF_LINK = re.compile(r"[>\s]*[\w-]+(?:\W*|[>).,].*)", re.ASCII)
 

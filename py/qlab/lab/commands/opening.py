@@ -17,8 +17,8 @@ from qlab.lab.shelf import GIVEN, Course, Names
 from qlab.running.mistakes import reporting_mistakes
 from qlab.text.errors import CodeError, LabError, clipped
 from qlab.text.numbers import counted
-from qlab.text.scripts import script_in
 from qlab.wire.messages import LINK_MARK, Effect
+from qlab.wire.scripts import script_in
 
 
 @command(

@@ -9,9 +9,9 @@ from pyscript import window
 
 from qlab.page import dom
 from qlab.text.errors import clipped
-from qlab.text.scripts import script_in
 from qlab.wire.messages import LINK_MARK, MAX_FILE, Attachment, Request
 from qlab.wire.packing import encoded
+from qlab.wire.scripts import script_in
 
 DOWNLOADS = (".json", ".csv", ".npy", ".txt", ".png", ".py", ".toml")
 MAX_PASTED_COMMANDS = 10_000
