@@ -17,7 +17,7 @@ from support import DICT_TABLES, STOCK, Session, agent_source
         (agent_source(methods="def __init__(self):\n    self.Q = [[0.0] * 4]"), "needs 25 rows", 6),
         (
             agent_source(methods="def __init__(self):\n    self.Q = [[0] * 3] * 25"),
-            "not four numbers",
+            "not 4 numbers",
             4,
         ),
         (agent_source(methods="def __init__(self):\n    self.Q = [0.0] * 25"), "wrong shape", 4),
@@ -42,7 +42,7 @@ from support import DICT_TABLES, STOCK, Session, agent_source
         ),
         (
             agent_source(methods="def values(self, s):\n    return dict.fromkeys(range(4), 0)"),
-            "not four numbers",
+            "not 4 numbers",
             6,
         ),
     ],

@@ -35,7 +35,7 @@ def test_a_teachers_lesson_opens_from_a_file_and_travels_in_a_link(lab):
         ("{shortest}", "{longest}", "step 2: The lab has no fact"),
         ("[[agent]]", "[[wizard]]", "step 1: The glossary has no"),
         ("/grid medium", "/save x", 'step 1: "/save x" cannot be part of a set-up'),
-        ("/grid medium", "/grid huge", "step 1: /grid takes"),
+        ("/grid medium", "/grid huge", "step 1: /world takes"),
         ('hint = "Look', 'setup = "/cell Z99 wall"\nhint = "Look', "step 2: There is no cell"),
         ('hint = "Look', 'choices = ["8"]\nhint = "Look', "step 2: The answer is not one of"),
     ],

@@ -23,7 +23,6 @@ from support import ROOT, Session
         ("/γ 0.9", "gamma", 0.9),
         ("/wind 0.2", "slip", 0.2),
         ("/VIEW Arrow", "view", "arrows"),
-        ("/move ↑", "move", "up"),
     ],
 )
 def test_commands_as_people_type_them(text, name, value):
@@ -43,10 +42,11 @@ def test_commands_as_people_type_them(text, name, value):
         ("/episode 1 2", 'not "1 2"'),
         ("/seed 10000", "1 to 9,999"),
         ("/reset now", 'leave out "now"'),
-        ("/grid mase", "Did you mean /grid maze?"),
+        ("/grid mase", "Did you mean /world maze?"),
         ("/grid small now", "takes small"),
         ("/grid random 51", "3 to 50"),
-        ("/move", "up|right|down|left"),
+        ("/move", "/move action"),
+        ("/move sideways", "only up, right, down and left"),
         ("/play 0", "/play max"),
         ("/set planning 5", 'no setting "planning"'),
         ("/cell Z9 wall", "from A1 to E5"),
@@ -63,6 +63,11 @@ def test_an_error_is_short_names_the_cause_and_changes_nothing(lab, text, words)
     message = lab.refusal(text)
     assert words in message
     assert len(message) < 260
+
+
+@pytest.mark.parametrize("typed", ["up", "↑", "U", "North", "#1"])
+def test_a_move_as_people_type_it(lab, typed):
+    assert lab(f"/move {typed}").data["action"] == "up"
 
 
 @given(st.text())

@@ -14,8 +14,8 @@ from support import DOWN, RIGHT, UP, map_of, world_of
 
 def odds(world, s, a):
     total = Counter()
-    for p, landing in world.transitions(s, a):
-        total[landing.s2, landing.reward] += p
+    for outcome in world.outcomes(s)[a]:
+        total[outcome.s2, outcome.reward] += outcome.chance
     return total
 
 
@@ -30,8 +30,8 @@ def test_a_slip_into_a_wall_stays_put():
 
 
 def test_the_cliff_pays_and_returns_to_the_start_without_ending():
-    landing = world_of("cliff").usual(25, DOWN)
-    assert (landing.entered, landing.s2, landing.reward, landing.done) == (37, 36, -100, False)
+    outcome = world_of("cliff").usual(25, DOWN)
+    assert (outcome.via, outcome.s2, outcome.reward, outcome.done) == (37, 36, -100, False)
 
 
 @pytest.mark.parametrize(
@@ -77,5 +77,5 @@ def test_gaussian_rewards():
 @settings(max_examples=60)
 def test_a_random_maze_can_be_solved_within_its_cap(size, seed):
     maze = random_maze(size, seed)
-    assert 2 * (size - 1) <= shortest(World(maze, 0)) <= maze.cap
+    assert 2 * (size - 1) <= shortest(GridTable(maze, 0)) <= maze.cap
     assert maze == random_maze(size, seed)

@@ -26,6 +26,7 @@ LESSONS = {
     "planning": "Planning",
     "network": "From table to network",
     "write-it": "Write it yourself",
+    "your-world": "A world of your own",
 }
 MAX_LESSON, MAX_TEXT, MAX_STEPS = 50_000, 3000, 60
 BACKSLASHES = (

@@ -11,6 +11,9 @@ from qlab.text.numbers import Range, exact
 from qlab.wire.messages import MAX_COMMAND, Effect, Progress, split_command
 
 
+MAX_LISTED = 20  # options in an error
+
+
 @dataclass
 class Reply:
     text: str
@@ -65,8 +68,11 @@ class Choice:
         for form in (word, self.synonyms.get(word), f"{word}s", word.removesuffix("s")):
             if form in self.options:
                 return form
+        shown = self.options
+        if len(shown) > MAX_LISTED:
+            shown = *shown[:10], f"one of {len(shown) - 10} others"
         raise LabError(
-            f'{command} takes {listed(self.options)}, not "{clipped(text)}".'
+            f'{command} takes {listed(shown)}, not "{clipped(text)}".'
             + suggestion(word, self.options, f"{command} ")
         )
 

@@ -143,7 +143,6 @@ def status(lab: Lab) -> Reply:
         f"and values the start at {short(run.start_value())}."
     )
     data = {
-        "world": state.place,
         "map": list(world.rows) or None,
         "settings": {"grid": state.grid_name, "agent": state.agent} | values,
         "current": {"alpha": float(run.agent.alpha), "epsilon": float(run.agent.epsilon)},

@@ -97,7 +97,7 @@ class Planner:
         shown = [text for text in set_up if command_name(text) == "code"]
         if "check" in step or any(_edits(text) == "agent" for text in offered + asked + shown):
             self._allow_own_code(step.get("check", ""))
-        if any(_edits(text) == "world" for text in offered + asked + shown):
+        if any(_edits(t) == "world" and command_name(t) != "code" for t in offered + asked):
             self._allow_own_world()
         for text in offered:
             self._offer(text)
