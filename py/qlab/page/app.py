@@ -8,8 +8,8 @@ from pyscript import window
 
 from qlab.page import dom, keys
 from qlab.page.canvas import pictures
-from qlab.page.canvas.grid import Grid
-from qlab.page.canvas.palette import prefers_dark
+from qlab.page.canvas.stage import Grid
+from qlab.drawing.palette import prefers_dark
 from qlab.page.canvas.pointer import Pointer
 from qlab.page.panels.card import Card
 from qlab.page.panels.command_box import CommandBox

@@ -8,7 +8,7 @@ from pyodide.ffi import create_proxy
 from pyscript import window
 
 from qlab.page import dom
-from qlab.page.canvas.palette import FONT, Theme
+from qlab.drawing.palette import FONT, Theme
 from qlab.page.canvas.pen import Pen, Point, cross, line, typeset
 from qlab.text.numbers import short
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from pyscript import document, window
 
-from qlab.page.canvas.palette import FONT
+from qlab.drawing.palette import FONT
 from qlab.page.dom import js
 from qlab.text.cells import OFFSETS
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from qlab.page import dom
 from qlab.page.canvas.chart import Chart, Plot, Style
-from qlab.page.canvas.grid import Grid
-from qlab.page.canvas.palette import LIGHT
+from qlab.page.canvas.stage import Grid
+from qlab.drawing.palette import LIGHT
 from qlab.page.canvas.pen import Pen
 from qlab.page.panels import compare, curve
 from qlab.wire.messages import Frame

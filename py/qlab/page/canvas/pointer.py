@@ -5,7 +5,7 @@ from typing import Any
 from pyscript import document, window
 
 from qlab.page import dom
-from qlab.page.canvas.grid import Grid
+from qlab.page.canvas.stage import Grid
 from qlab.page.workers.engine import Engine
 from qlab.text.cells import MOVES, OFFSETS, cell_name
 from qlab.wire.messages import Request, ToWorker

@@ -8,10 +8,10 @@ from pyscript import window
 
 from qlab.page import dom
 from qlab.page.canvas.chart import Chart, Plot, Style, span
-from qlab.page.canvas.palette import DASHES, Theme, theme
+from qlab.drawing.palette import DASHES, Theme, theme
 from qlab.page.canvas.pen import Pen, line, typeset
-from qlab.page.canvas.scenery import Layout
-from qlab.page.canvas.shading import GridDrawing
+from qlab.drawing.grid.scenery import Layout
+from qlab.drawing.grid.shading import GridDrawing
 from qlab.page.html import options_html
 from qlab.page.workers.engine import Engine
 from qlab.text.numbers import short

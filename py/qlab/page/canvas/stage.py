@@ -6,11 +6,11 @@ from typing import Any
 from pyscript import window
 
 from qlab.page import dom
-from qlab.page.canvas.palette import LIGHT, theme
+from qlab.drawing.palette import LIGHT, theme
 from qlab.page.canvas.pen import Pen, Point
-from qlab.page.canvas.scenery import Layout
-from qlab.page.canvas.shading import GridDrawing
-from qlab.page.canvas.sprites import draw_agent, draw_change, draw_step, glide
+from qlab.drawing.grid.scenery import Layout
+from qlab.drawing.grid.shading import GridDrawing
+from qlab.drawing.sprites import draw_agent, draw_change, draw_step, glide
 from qlab.wire.messages import Frame
 from qlab.wire.pictures import Board, Picture, Walker
 

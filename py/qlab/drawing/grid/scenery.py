@@ -1,6 +1,6 @@
 """Where each cell lies on a canvas, and the parts of a grid that learning never changes."""
 
-from qlab.page.canvas.palette import Theme
+from qlab.drawing.palette import Theme
 from qlab.page.canvas.pen import Pen, Point, arrow, box, circle, cross, line, star
 from qlab.text.cells import column_name
 from qlab.wire.pictures import Board

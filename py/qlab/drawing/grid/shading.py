@@ -4,9 +4,9 @@ from functools import lru_cache
 
 from pyscript import window
 
-from qlab.page.canvas.palette import Theme
+from qlab.drawing.palette import Theme
 from qlab.page.canvas.pen import Pen, arrow, box, circle, cross, line, turned
-from qlab.page.canvas.scenery import Layout, draw_scenery
+from qlab.drawing.grid.scenery import Layout, draw_scenery
 from qlab.page.dom import js
 from qlab.text.cells import OFFSETS
 from qlab.wire.packing import decoded

@@ -2,9 +2,9 @@
 
 import math
 
-from qlab.page.canvas.palette import Theme
+from qlab.drawing.palette import Theme
 from qlab.page.canvas.pen import Pen, Point, arrow, box, circle, line
-from qlab.page.canvas.scenery import Layout
+from qlab.drawing.grid.scenery import Layout
 from qlab.text.cells import OFFSETS
 from qlab.wire.pictures import Step
 

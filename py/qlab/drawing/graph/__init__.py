@@ -1,0 +1,1 @@
+"""The picture of a small world: states, actions, chances and rewards."""
