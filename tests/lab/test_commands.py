@@ -205,7 +205,7 @@ def test_the_hidden_view_shows_only_visited_cells(lab):
 def test_the_error_view_marks_wrong_moves_but_not_equally_good_ones(lab):
     lab.state.run.agent.Q[20:23] = [[1.0, 0, 0, 0], [0, 1.0, 0, 0], [0, 1.0, 1.0, 0]]
     lab("/view error")
-    assert [bits >> 4 for bits in decoded(frame(lab)["picture"]["arrows"])[20:23]] == [0, 0, 0b100]
+    assert [*decoded(frame(lab)["picture"]["wrong"])[20:23]] == [0, 0, 0b100]
 
 
 @pytest.mark.parametrize(

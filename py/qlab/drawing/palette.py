@@ -1,13 +1,10 @@
-"""The canvases' colours. Value runs from purple, through grey at zero, to green."""
+"""The pictures' colours. Value runs from purple, through grey at zero, to green."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
-from pyscript import window
+from qlab.wire.pictures import HIDDEN, ZERO
 
-from qlab.wire.pictures import ZERO
-
-FONT = "Inter, system-ui, sans-serif"
 DASHES = ((), (7, 4), (2, 3), (10, 3, 2, 3))  # so that no series is told apart by colour alone
 
 
@@ -16,6 +13,7 @@ class Theme:
     card: str
     ink: str
     soft: str
+    faint: str
     line: str
     ramp: tuple[str, str, str]
     wall: str
@@ -31,7 +29,7 @@ class Theme:
 
     @cached_property
     def channels(self) -> list[bytes]:
-        """Red, green and blue for each of the 256 shades."""
+        """Red, green and blue for each shade. A hidden one has the colour of the card."""
         low, zero, high = (bytes.fromhex(colour[1:]) for colour in self.ramp)
         return [
             bytes(
@@ -39,19 +37,22 @@ class Theme:
                     zero[c]
                     + ((high if shade > ZERO else low)[c] - zero[c]) * min(1, abs(shade / ZERO - 1))
                 )
-                for shade in range(256)
+                for shade in range(HIDDEN)
             )
+            + bytes.fromhex(self.card[1:])[c : c + 1]
             for c in range(3)
         ]
 
     def shade(self, shade: int) -> str:
-        return "#" + bytes(channel[shade] for channel in self.channels).hex()
+        red, green, blue = self.channels
+        return f"#{red[shade]:02x}{green[shade]:02x}{blue[shade]:02x}"
 
 
 LIGHT = Theme(
     card="#ffffff",
     ink="#161b28",
     soft="#586174",
+    faint="#8f98ab",
     line="#e6e9ef",
     ramp=("#a877d1", "#e4e5e9", "#35ab62"),
     wall="#454c5e",
@@ -65,6 +66,7 @@ DARK = Theme(
     card="#191d27",
     ink="#f4f6fa",
     soft="#a3acbf",
+    faint="#6f7a92",
     line="#2b3140",
     ramp=("#7846ad", "#363b48", "#17804a"),
     wall="#8a93a8",
@@ -74,8 +76,3 @@ DARK = Theme(
     bad="#ff8078",
     series=("#7ea4ff", "#ffa257", "#55cfa0", "#f08fdd", "#d9c653", "#62cdec"),
 )
-prefers_dark = window.matchMedia("(prefers-color-scheme: dark)")
-
-
-def theme() -> Theme:
-    return DARK if prefers_dark.matches else LIGHT

@@ -1,24 +1,22 @@
-"""The things that move over the grid: the agent, and the marks of its last step."""
-
-import math
+"""The agent in each of its looks, and the signs that a world can put up."""
 
 from qlab.drawing.palette import Theme
-from qlab.page.canvas.pen import Pen, Point, arrow, box, circle, line
-from qlab.drawing.grid.scenery import Layout
-from qlab.text.cells import OFFSETS
-from qlab.wire.pictures import Step
+from qlab.drawing.pen import Glow, Pen
+from qlab.drawing.shapes import Point, box, circle, line
+
+DARK_INK = "#161b28"
 
 
 def draw_agent(pen: Pen, centre: Point, r: float, look: str) -> None:
     x, y = centre
     if look == "mouse":
         _draw_mouse(pen, x, y, r * 1.05)
-        return
-    pen.fill(circle(x + r * 0.06, y + r * 0.14, r * 1.03), "#0000002e")
-    shading = pen.context.createRadialGradient(x - r * 0.35, y - r * 0.4, r * 0.05, x, y, r)
-    for share, colour in ((0, "#c9dbff"), (0.45, "#4275ee"), (1, "#1739a3")):
-        shading.addColorStop(share, colour)
-    pen.fill(circle(x, y, r), shading)
+    elif look == "car":
+        _draw_car(pen, x, y, r * 1.3)
+    else:
+        pen.fill(circle(x + r * 0.06, y + r * 0.14, r * 1.03), "#0000002e")
+        stops = (0, "#c9dbff"), (0.45, "#4275ee"), (1, "#1739a3")
+        pen.fill(circle(x, y, r), Glow((x - r * 0.35, y - r * 0.4), centre, r, stops))
 
 
 def _draw_mouse(pen: Pen, x: float, y: float, r: float) -> None:
@@ -29,7 +27,7 @@ def _draw_mouse(pen: Pen, x: float, y: float, r: float) -> None:
     pen.stroke(head, "#39404f", r * 0.16)
     pen.fill(head, "#b4bac6")
     pen.fill(pair(0.76, -0.6, 0.3) + circle(x, y + r * 0.52, r * 0.16), "#f08ca4")
-    pen.fill(pair(0.3, 0.06, 0.11), "#161b28")
+    pen.fill(pair(0.3, 0.06, 0.11), DARK_INK)
     whiskers = (
         line([(x + side * r * 0.3, y + r * 0.52), (x + side * r * 1.15, y + r * dy)])
         for side in (-1, 1)
@@ -38,38 +36,39 @@ def _draw_mouse(pen: Pen, x: float, y: float, r: float) -> None:
     pen.stroke("".join(whiskers), "#39404f", max(1, r * 0.05))
 
 
-def draw_step(pen: Pen, layout: Layout, theme: Theme, step: Step, small: bool) -> None:
-    """The move meant is a blue arrow, hollow if it slipped; the move made then is orange."""
-    size, start, slipped = layout.size, layout.starts[step["s"]], step["moved"] != step["a"]
-    pen.stroke(layout.tile(step["s"]), theme.accent, max(1.5, size * 0.03))
-    tail, tip, head = (0.0, 0.17, 0.11) if small else (0.3, 0.66, 0.2)
-    for move in dict.fromkeys((step["a"], step["moved"])):
-        shape = start + arrow(move, size * tail, size * tip, size * head)
-        is_hollow = slipped and move == step["a"]
-        pen.stroke(shape, theme.accent if is_hollow else theme.card, max(2, size * 0.045))
-        pen.fill(shape, theme.card if is_hollow else theme.slip if slipped else theme.accent)
+def _draw_car(pen: Pen, x: float, y: float, r: float) -> None:
+    def polygon(*corners: Point) -> str:
+        return line([(x + dx * r, y + dy * r) for dx, dy in corners]) + "z"
+
+    def wheels(size: float) -> str:
+        return "".join(circle(x + side * 0.55 * r, y + 0.42 * r, size * r) for side in (-1, 1))
+
+    body = box(x - r, y - 0.12 * r, 2 * r, 0.58 * r, 0.18 * r)
+    body += polygon((-0.7, 0), (-0.45, -0.6), (0.3, -0.6), (0.68, 0))
+    pen.stroke(body + wheels(0.26), "#ffffff", r * 0.16)
+    pen.fill(body, "#2f62e0")
+    pen.fill(
+        polygon((-0.52, -0.12), (-0.37, -0.47), (-0.12, -0.47), (-0.12, -0.12))
+        + polygon((0, -0.12), (0, -0.47), (0.23, -0.47), (0.45, -0.12)),
+        "#dce8ff",
+    )
+    pen.fill(wheels(0.26), DARK_INK)
+    pen.fill(wheels(0.1), "#dce8ff")
 
 
-def draw_change(pen: Pen, layout: Layout, theme: Theme, step: Step) -> None:
-    """A tag with the entry that changed, on the side away from where the agent went."""
-    (x, y), em = layout.centres[step["s"]], layout.em
-    text = f"Q({'↑→↓←'[step['a']]})  {step['label']}"
-    pen.font(0.85 * em, theme.card, 600)
-    width, height = pen.width_of(text) + em, 1.5 * em
-    below = OFFSETS[step["moved"]][0] < 0 or OFFSETS[step["a"]][0] < 0
-    y += (1 if below else -1) * max(layout.size * 0.47, layout.size * 0.3 + height / 2)
-    x = min(max(x, width / 2), layout.width - width / 2)
-    y = min(max(y, height / 2), layout.height - height / 2)
-    pen.fill(box(x - width / 2, y - height / 2, width, height, height / 2), theme.ink)
-    pen.font(0.85 * em, theme.card, 600)
-    pen.write([(text, x, y)])
-
-
-def glide(layout: Layout, step: Step, share: float) -> Point:
-    """Where the agent is, part of the way through a step. A blocked move is a nudge."""
-    (x, y), (x2, y2) = layout.centres[step["s"]], layout.centres[step["entered"]]
-    if step["entered"] == step["s"]:
-        (down, right), reach = OFFSETS[step["moved"]], math.sin(math.pi * share) * layout.size * 0.2
-        return x + right * reach, y + down * reach
-    eased = share * share * (3 - 2 * share)
-    return x + (x2 - x) * eased, y + (y2 - y) * eased
+def draw_sign(pen: Pen, text: str, centre: Point, r: float, theme: Theme) -> None:
+    """A person or a flag is drawn. Any other text is written."""
+    x, y = centre
+    if text == "person":
+        figure = circle(x, y - 0.52 * r, 0.42 * r)
+        figure += f"M{x - 0.7 * r:g} {y + r:g}a{0.7 * r:g} {r:g} 0 0 1 {1.4 * r:g} 0z"
+        pen.stroke(figure, DARK_INK, r * 0.22)
+        pen.fill(figure, "#ff9838")
+    elif text == "flag":
+        cloth = line([(x - 0.6 * r, y - r), (x + 0.9 * r, y - 0.4 * r), (x - 0.6 * r, y + 0.2 * r)])
+        pen.stroke(line([(x - 0.6 * r, y - r), (x - 0.6 * r, y + r)]), theme.ink, r * 0.2)
+        pen.stroke(cloth + "z", DARK_INK, r * 0.2)
+        pen.fill(cloth + "z", theme.goal)
+    else:
+        pen.font(1.6 * r, theme.ink, 750)
+        pen.write([(text, x, y)], 2.4 * r)

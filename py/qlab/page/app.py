@@ -8,8 +8,8 @@ from pyscript import window
 
 from qlab.page import dom, keys
 from qlab.page.canvas import pictures
-from qlab.page.canvas.stage import Grid
-from qlab.drawing.palette import prefers_dark
+from qlab.page.canvas.stage import Stage
+from qlab.page.canvas.pen import prefers_dark
 from qlab.page.canvas.pointer import Pointer
 from qlab.page.panels.card import Card
 from qlab.page.panels.command_box import CommandBox
@@ -68,8 +68,8 @@ class App:
         engine = self.engine = Engine(self, Browser(), autosave.slot["drafts"])
         # First, so that the worker starts while the panels are built.
         engine.start(checkpoint, autosave.shelves)
-        self.grid, self.curve, self.results = Grid(), CurvePanel(), CompareResults()
-        self.pointer, self.controls = Pointer(self.grid, engine), ControlPanel(engine)
+        self.stage, self.curve, self.results = Stage(), CurvePanel(), CompareResults()
+        self.pointer, self.controls = Pointer(self.stage, engine), ControlPanel(engine)
         self.form, self.box = CompareForm(engine), CommandBox()
         self.editor, self.work = Editor(engine, autosave.drafted), MyWork(engine.submit)
         self.side = Side(self._tab_opened)
@@ -146,10 +146,10 @@ class App:
     def draw(self) -> None:
         """Redraws only the panels whose parts of the frame have changed."""
         changed, self._undrawn, frame = self._undrawn, set(), self.frame
-        if "board" in changed:
-            self.pointer.show(frame["board"])
-        if changed & {"board", "picture", "walker"}:
-            self.grid.show(frame)
+        if "scene" in changed:
+            self.pointer.show(frame["scene"].get("grid"))
+        if changed & {"scene", "picture", "walker"}:
+            self.stage.show(frame)
         if "cell" in changed:
             self.controls.show_cell(frame["cell"])
             if self.pointer.by_keyboard and not self.engine.is_playing:
@@ -160,6 +160,7 @@ class App:
             self.box.agents = frame["controls"]["agents"]
         if "moves" in changed:
             self.controls.show_moves(frame["moves"])
+            self.pointer.moves = frame["moves"]
         if "curve" in changed:
             self.curve.show(frame["curve"])
         if "lesson" in changed:
@@ -210,7 +211,7 @@ class App:
                 dom.by_id("picker").click()
 
     async def _export(self, name: str, kind: str) -> None:
-        download(name, await pictures.png(kind, self.frame, self.grid, self.results.metric))
+        download(name, await pictures.png(kind, self.frame, self.stage, self.results.metric))
 
     def _tab_opened(self, tab: str) -> None:
         if tab == "code":
@@ -232,5 +233,5 @@ class App:
         self.engine.send(ToWorker(warm=True))
 
     def _refresh(self, event: Any = None) -> None:
-        for panel in (self.grid, self.curve, self.results):
+        for panel in (self.stage, self.curve, self.results):
             panel.refresh()

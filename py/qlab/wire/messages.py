@@ -7,7 +7,7 @@ import re
 from typing import Any, Literal, NotRequired, TypedDict
 
 from qlab.wire.comparison import Comparison
-from qlab.wire.pictures import Board, Picture, Walker
+from qlab.wire.pictures import Picture, Scene, Walker
 
 MAX_FILE = 60_000_000  # bytes in a file that the lab will open
 MAX_COMMAND = 250_000  # characters, enough for an agent's file in quotes
@@ -213,7 +213,7 @@ class Progress(TypedDict):
 class Frame(TypedDict, total=False):
     """What is on show. Only the parts that changed are sent."""
 
-    board: Board
+    scene: Scene
     picture: Picture
     walker: Walker
     cell: Cell

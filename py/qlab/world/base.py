@@ -1,7 +1,7 @@
 """What every world's file starts from."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from random import Random
 from typing import Any
@@ -34,6 +34,11 @@ class World:
     cap = 100  # the most steps in an episode
     rng: Random  # for a world that is drawn afresh in each run. The lab sets it before __init__.
 
+    # Optional, for the picture. The last two need `place`.
+    picture_agent = "ball"  # or "car" or "mouse"
+    picture_axes: Mapping[str, Iterable[Any]] = {}  # a title and an order for rows, then columns
+    picture_walls: Iterable[Any] = ()  # pairs of neighbours: ((row, column), (row, column))
+
     # alpha, gamma and epsilon can be set here too. They apply while this world is on show.
 
     def __init__(self) -> None:
@@ -50,3 +55,10 @@ class World:
     def place(self, state: Any) -> tuple[Any, ...] | None:
         """Optional, for the picture: (row, column), or (row, column, panel)."""
         return None
+
+    def picture_signs(self, state: Any) -> Iterable[tuple[Any, str]]:
+        """Optional: yields ((row, column), text) for each sign in the panel of this state.
+
+        "person" and "flag" are drawn as pictures. A sign whose place is None goes with the agent.
+        """
+        return ()

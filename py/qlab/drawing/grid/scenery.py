@@ -1,9 +1,13 @@
 """Where each cell lies on a canvas, and the parts of a grid that learning never changes."""
 
+from qlab.drawing import legend
 from qlab.drawing.palette import Theme
-from qlab.page.canvas.pen import Pen, Point, arrow, box, circle, cross, line, star
+from qlab.drawing.pen import Pen
+from qlab.drawing.shapes import Curve, Point, arrow, box, circle, cross, line, pill, point, star
 from qlab.text.cells import column_name
 from qlab.wire.pictures import Board
+
+INKS = {"goal": "#3d2a00", "trap": "#ffffff", "cliff": "#ffffff"}
 
 
 class Layout:
@@ -24,7 +28,7 @@ class Layout:
             return min(across / self.columns, down / self.rows, 9 * em)
 
         # The legend goes wherever it costs the cells least.
-        beside, below = (0, 0) if bare else (5.2 * em, 2.6 * em)
+        beside, below = (0, 0) if bare else (legend.BESIDE * em, legend.BELOW * em)
         self.legend_beside = fitting(beside, 0) >= fitting(0, below)
         beside, below = (beside, 0) if self.legend_beside else (0, below)
         self.size = max(1, int(fitting(beside, below)))
@@ -44,8 +48,8 @@ class Layout:
         self.is_roomy = self.size >= 3.4 * em  # for the agent and a number in one cell
         self.text_size = min(max(self.size * 0.215, 0.7 * em), 1.5 * em)
 
-    def tile(self, s: int) -> str:
-        (x, y), side = self.centres[s], self.size - self.gap
+    def tile(self, s: int, share: float = 1) -> str:
+        (x, y), side = self.centres[s], (self.size - self.gap) * share
         return box(x - side / 2, y - side / 2, side, side, side * 0.11 if self.has_text else 0)
 
     def cell_at(self, x: float, y: float) -> int | None:
@@ -63,8 +67,7 @@ def draw_scenery(pen: Pen, layout: Layout, board: Board, theme: Theme) -> None:
     for s, letter in enumerate(layout.cells):
         if letter != ".":
             places.setdefault(letter, []).append(s)
-    pen.clear()
-    pen.fill(_grout(layout), theme.card, "evenodd")
+    pen.fill(_grout(layout), theme.card)
     pen.fill("".join(map(layout.tile, places.get("#", []))), theme.wall)
     for letter in board["specials"]:
         if letter in places:
@@ -77,10 +80,9 @@ def draw_scenery(pen: Pen, layout: Layout, board: Board, theme: Theme) -> None:
 
 def _grout(layout: Layout) -> str:
     x, y, size, gap = layout.x, layout.y, layout.size, layout.gap
-    if layout.has_text:
-        return box(x, y, layout.across, layout.down) + "".join(
-            map(layout.tile, range(len(layout.cells)))
-        )
+    if layout.has_text:  # the frame runs the other way round, which makes the tiles its holes
+        frame = box(x + layout.across, y, -layout.across, layout.down)
+        return frame + "".join(map(layout.tile, range(len(layout.cells))))
     columns = (box(x + c * size - gap, y, gap, layout.down) for c in range(1, layout.columns + 1))
     rows = (box(x, y + r * size - gap, layout.across, gap) for r in range(1, layout.rows + 1))
     return "".join([*columns, *rows])
@@ -93,11 +95,14 @@ def _draw_special(
     size, centres = layout.size, [layout.centres[s] for s in states]
     if kind == "pay":  # the agent can stand here, so its shade and value still show
         pen.stroke("".join(map(layout.tile, states)), theme.slip, max(1.5, size * 0.035), (5, 4))
-        if layout.has_text:
+        if layout.has_text and label:
             pen.font(layout.text_size * 0.7, theme.ink, 700)
             pen.write([(label, x - size * 0.29, y - size * 0.38) for x, y in centres], size * 0.33)
         return
-    ink = "#3d2a00" if kind == "goal" else "#ffffff"
+    if board["exits"] and kind != "cliff":
+        _draw_exits(pen, layout, getattr(theme, kind), kind, label, states)
+        return
+    ink = INKS[kind]
     pen.fill("".join(map(layout.tile, states)), getattr(theme, kind))
     lift, r = (size * 0.13, size * 0.19) if layout.has_text else (0, size * 0.33)
     for x, y in centres if kind == "goal" and board["look"] == "mouse" else []:
@@ -113,6 +118,46 @@ def _draw_special(
     if layout.has_text:
         pen.font(layout.text_size, ink, 650)
         pen.write([(label, x, y + size * 0.24) for x, y in centres], size * 0.86)
+
+
+def _draw_exits(
+    pen: Pen, layout: Layout, colour: str, kind: str, label: str, states: list[int]
+) -> None:
+    """The agent stands here before it leaves, so the cell's shade shows inside a frame."""
+    size, centres = layout.size, [layout.centres[s] for s in states]
+    pen.stroke("".join(layout.tile(s, 0.92) for s in states), colour, max(1.5, size * 0.075))
+    if layout.is_roomy:
+        width, height, drop = size * 0.62, size * 0.23, size * 0.33
+        pen.fill("".join(pill(x, y + drop, width, height) for x, y in centres), colour)
+        pen.font(size * 0.14, INKS[kind], 700)
+        pen.write([(f"exit {label}", x, y + drop) for x, y in centres], width * 0.9)
+
+
+def draw_jumps(pen: Pen, layout: Layout, board: Board, theme: Theme) -> None:
+    """Each arrow keeps to the side of its cells, where it crosses no number."""
+    size, labels = layout.size, []
+    for jump in board["jumps"]:
+        start, end = (complex(*layout.centres[jump[name]]) for name in ("s", "to"))
+        way = (end - start) / abs(end - start) if end != start else 1j
+        middle = complex(layout.x + layout.across / 2, layout.y + layout.down / 2)
+        side = way * (-1j if ((middle - start) / way).imag <= 0 else 1j) * size
+        start, end = start + (0.26 * way * size + 0.3 * side), end + 0.3 * side - 0.2 * way * size
+        curve = Curve(start, (start + end) / 2 + 0.45 * side, end)
+        shaft, head = curve.arrow(max(size * 0.17, 4))
+        pen.stroke(shaft + head, theme.card, max(2.5, size * 0.075))
+        pen.stroke(shaft, theme.slip, max(1.2, size * 0.04))
+        pen.fill(head + circle(*point(start), size * 0.045), theme.slip)
+        # Cells meet half way between their centres, so the label lies between two numbers.
+        cells = max(1, round(abs(end - start) / size + 0.46))
+        between = ((cells - 1) // 2 + 0.24) / (cells - 0.46)
+        labels.append((jump["label"], *point(curve.at(between))))
+    if layout.has_text:
+        height = layout.text_size * 1.25
+        pen.font(layout.text_size * 0.85, INKS["goal"], 700)
+        tags = "".join(pill(x, y, pen.width_of(t) + height / 2, height) for t, x, y in labels)
+        pen.fill(tags, "#ffb866")
+        pen.font(layout.text_size * 0.85, INKS["goal"], 700)
+        pen.write(labels)
 
 
 def _draw_cheese(pen: Pen, x: float, y: float, r: float) -> None:

@@ -1,59 +1,57 @@
-"""Draws a view of the table on the grid: shades, numbers, arrows, the path and the legend."""
+"""Draws a view of the table on the grid: shades, numbers, arrows and the path."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
-from pyscript import window
-
+from qlab.drawing.grid.scenery import Layout, draw_jumps, draw_scenery
 from qlab.drawing.palette import Theme
-from qlab.page.canvas.pen import Pen, arrow, box, circle, cross, line, turned
-from qlab.drawing.grid.scenery import Layout, draw_scenery
-from qlab.page.dom import js
+from qlab.drawing.pen import Area, Pen, Text
+from qlab.drawing.shapes import arrow, circle, cross, line
 from qlab.text.cells import OFFSETS
 from qlab.wire.packing import decoded
 from qlab.wire.pictures import HIDDEN, ZERO, Board, Picture
 
 
-class GridDrawing:
-    """A grid at one size. Its scenery is drawn once, and reused under every picture."""
+class Shading:
+    """A grid at one size. Its scenery is drawn once, and reused in every picture."""
 
     def __init__(self, pen: Pen, layout: Layout, board: Board, theme: Theme) -> None:
-        self.pen, self.layout, self.board, self.theme = pen, layout, board, theme
-        blocked = {"#"} | {
-            c for c, special in board["specials"].items() if special["kind"] != "pay"
-        }
-        self._floor = [s for s, letter in enumerate(layout.cells) if letter not in blocked]
-        self._scenery, self._pixels = Pen(None, layout.width, layout.height), Pen()
-        draw_scenery(self._scenery, layout, board, theme)
+        self.pen, self.layout, self.theme, self._moves = pen, layout, theme, board["moves"]
+        kinds = {"#": "wall"} | {c: special["kind"] for c, special in board["specials"].items()}
+        by_cell = [*enumerate(kinds.get(letter, "pay") for letter in layout.cells)]
+        self._floor = [s for s, kind in by_cell if kind == "pay"]
+        self.exits = [s for s, kind in by_cell if board["exits"] and kind in ("goal", "trap")]
+        parts = {"layout": layout, "board": board, "theme": theme}
+        self._draw_scenery = pen.kept(partial(draw_scenery, **parts))
+        self._draw_jumps = pen.kept(partial(draw_jumps, **parts)) if board["jumps"] else None
 
     def draw(self, picture: Picture, agent: int | None) -> None:
         """The number in the agent's cell makes room for it."""
         pen, layout = self.pen, self.layout
         shades, view = decoded(picture["shades"]), picture["view"]
-        pen.clear(self.theme.card)
         if view == "q":
-            self._draw_quarters(shades)
+            self._draw_wedges(shades)
         else:
             self._stretch(shades, 1)
-        pen.context.drawImage(self._scenery.canvas, 0, 0)
+        self._draw_scenery()
         if view == "hidden":
             hidden = (layout.tile(s) for s, shade in enumerate(shades) if shade == HIDDEN)
             pen.fill(fog := "".join(hidden), self.theme.fog)
             pen.stroke(fog, self.theme.fog, 1)
+        elif self._draw_jumps:
+            self._draw_jumps()
         if view == "q":
-            self._write_quarters(picture)
+            self._write_wedges(picture)
         else:
             has_labels = layout.has_text and bool(picture["labels"])
             if has_labels:
                 self._write_labels(picture, shades, agent)
-            self._draw_arrows(decoded(picture["arrows"]), beside_labels=has_labels)
+            self._draw_arrows(picture, beside_labels=has_labels)
         self.draw_path(picture["path"], picture["outcome"], self.theme.accent)
-        if not layout.bare:
-            self._draw_legend(picture)
 
     def draw_plain(self) -> None:
         self.pen.clear()
         self._stretch(bytes([ZERO]) * len(self.layout.cells), 1)
-        self.pen.context.drawImage(self._scenery.canvas, 0, 0)
+        self._draw_scenery()
 
     def draw_path(self, path: list[int], outcome: str, colour: str) -> None:
         if not path:
@@ -76,62 +74,52 @@ class GridDrawing:
 
     def _stretch(self, shades: bytes | bytearray, detail: int) -> None:
         """One pixel a shade, scaled up: the same few calls whatever the size of the grid."""
-        layout, rgba = self.layout, bytearray(b"\xff" * (4 * len(shades)))
-        for offset, channel in enumerate(self.theme.channels):
-            rgba[offset::4] = shades.translate(channel)
-        width = layout.columns * detail
-        self._pixels.resize(width, layout.rows * detail)
-        image = window.ImageData.new(window.Uint8ClampedArray.new(js(rgba)), width)
-        self._pixels.context.putImageData(image, 0, 0)
-        self.pen.context.imageSmoothingEnabled = False
-        self.pen.context.drawImage(
-            self._pixels.canvas, layout.x, layout.y, layout.across, layout.down
-        )
-
-    def _draw_quarters(self, shades: bytes) -> None:
         layout = self.layout
-        if not layout.has_text:  # too small for triangles: a cross of four pixels a cell
+        area = Area(layout.x, layout.y, layout.across, layout.down)
+        self.pen.pixels(shades, self.theme.channels, layout.columns * detail, area)
+
+    def _draw_wedges(self, shades: bytes) -> None:
+        layout, moves = self.layout, self._moves
+        if not layout.has_text:  # too small for wedges: three pixels by three for each cell
             width, pixels = 3 * layout.columns, bytearray([ZERO]) * (9 * len(layout.cells))
             for row in range(layout.rows):
-                values = shades[4 * row * layout.columns : 4 * (row + 1) * layout.columns]
-                for a, (down, right) in enumerate(OFFSETS):
+                values = shades[moves * row * layout.columns : moves * (row + 1) * layout.columns]
+                for a, (down, right) in enumerate(OFFSETS[:moves]):
                     first = (3 * row + 1 + down) * width
-                    pixels[first + 1 + right : first + width : 3] = values[a::4]
+                    pixels[first + 1 + right : first + width : 3] = values[a::moves]
             self._stretch(pixels, 3)
             return
-        half = (layout.size - layout.gap) / 2
-        wedges = [turned([(0, 0), (half, half), (half, -half)], a) for a in range(4)]
+        wedges, spokes = _wedges((layout.size - layout.gap) / 2, moves)
         by_shade: dict[int, list[str]] = {}
         for s in self._floor:
-            for a in range(4):
-                by_shade.setdefault(shades[4 * s + a], []).append(layout.starts[s] + wedges[a])
+            for a in range(moves):
+                by_shade.setdefault(shades[moves * s + a], []).append(layout.starts[s] + wedges[a])
+        for s in self.exits:
+            by_shade.setdefault(shades[moves * s], []).append(layout.tile(s))
         for shade, paths in by_shade.items():
             self.pen.fill("".join(paths), self.theme.shade(shade))
-        self.pen.stroke(
-            "".join(cross(*layout.centres[s], half) for s in self._floor), self.theme.card, 1
-        )
+        self.pen.stroke("".join(layout.starts[s] + spokes for s in self._floor), self.theme.card, 1)
 
-    def _write_quarters(self, picture: Picture) -> None:
+    def _write_wedges(self, picture: Picture) -> None:
         layout, labels, best = self.layout, picture["labels"], decoded(picture["arrows"])
-        if not labels or layout.size < 3.1 * layout.em:
+        moves, size = self._moves, layout.size
+        least, across, room, height = (3.1, 0.27, 0.39, 0.145) if moves == 4 else (4.4, 0.32, 0.29, 0.11)
+        if not labels or size < least * layout.em:
             return
-        texts: dict[bool, list[tuple[str, float, float]]] = {False: [], True: []}
+        texts: dict[bool, list[Text]] = {False: [], True: []}
         for s in self._floor:
             x, y = layout.centres[s]
-            for a, (down, right) in enumerate(OFFSETS):
-                is_best = best[s] != 15 and bool(best[s] >> a & 1)
-                texts[is_best].append(
-                    (
-                        labels[4 * s + a],
-                        x + right * layout.size * 0.27,
-                        y + down * layout.size * 0.33,
-                    )
-                )
+            for a, (down, right) in enumerate(OFFSETS[:moves]):
+                is_best = best[s] != 2**moves - 1 and bool(best[s] >> a & 1)
+                spot = x + right * size * across, y + down * size * 0.33
+                texts[is_best].append((labels[moves * s + a], *spot))
+        for s in self.exits:
+            x, y = layout.centres[s]
+            texts[True].append((labels[moves * s], x, y - size * 0.2))
         for is_best, written in texts.items():
-            self.pen.font(
-                max(layout.size * 0.145, 0.62 * layout.em), self.theme.ink, 800 if is_best else 400
-            )
-            self.pen.write(written, layout.size * 0.39)
+            weight = 800 if is_best else 400
+            self.pen.font(max(size * height, 0.62 * layout.em), self.theme.ink, weight)
+            self.pen.write(written, size * room)
 
     def _write_labels(self, picture: Picture, shades: bytes, agent: int | None) -> None:
         layout, labels = self.layout, picture["labels"]
@@ -142,25 +130,30 @@ class GridDrawing:
             (x, y), is_under_agent = layout.centres[s], s == agent and not crowded
             if shades[s] != HIDDEN and (layout.is_roomy or not is_under_agent):
                 texts.append((labels[s], x, y + layout.size * (0.25 if is_under_agent else 0.01)))
+        for s in self.exits:
+            (x, y), lift = layout.centres[s], 0.04 if s == agent else -0.04
+            if shades[s] != HIDDEN and (layout.is_roomy or s != agent):
+                texts.append((labels[s], x, y + layout.size * lift))
         self.pen.write(texts, layout.size * (0.56 if crowded else 0.86))
 
-    def _draw_arrows(self, arrows: bytes, beside_labels: bool) -> None:
+    def _draw_arrows(self, picture: Picture, beside_labels: bool) -> None:
+        arrows, marks = decoded(picture["arrows"]), decoded(picture["wrong"])
         if not arrows:
             return
-        layout, theme = self.layout, self.theme
-        shapes = _arrow_shapes(layout.size, beside_labels, layout.has_text)
+        layout, theme, every = self.layout, self.theme, 2**self._moves - 1
+        shapes = _arrow_shapes(layout.size, self._moves, beside_labels, layout.has_text)
         sure, blank, wrong, crosses = [], [], [], []
-        r = layout.size * 0.075
+        r, marks = layout.size * 0.075, marks or bytes(len(arrows))
         for s in self._floor:
-            start, moves, marked = layout.starts[s], arrows[s] & 15, arrows[s] >> 4
-            if moves == 15:  # nothing learned here yet, so nothing to call wrong
-                blank.append(start + shapes[15])
+            start, moves, marked = layout.starts[s], arrows[s], marks[s]
+            if moves == every:  # nothing learned here yet, so nothing to call wrong
+                blank.append(start + shapes[every])
                 continue
             sure.append(start + shapes[moves & ~marked])
             if marked:
                 (x, y), corner = layout.centres[s], layout.size * 0.31
                 wrong.append(start + shapes[marked])
-                crosses.append(cross(x + corner, y + corner, r))
+                crosses.append(cross(x + corner * (1 if every == 15 else 0.5), y + corner, r))
         self.pen.fill("".join(blank), theme.soft + "88")
         self.pen.fill("".join(sure), theme.ink)
         if layout.has_text:
@@ -168,61 +161,39 @@ class GridDrawing:
             self.pen.stroke("".join(crosses), theme.bad, r * 0.5)
         self.pen.fill("".join(wrong), theme.bad)
 
-    def _draw_legend(self, picture: Picture) -> None:
-        pen, layout, theme, em = self.pen, self.layout, self.theme, self.layout.em
-        ticks = picture["ticks"]
-        stops = {"both": (254, ZERO, 0), "positive": (254, ZERO), "negative": (0, ZERO)}[
-            picture["sign"]
-        ]
-        shares = [i / (len(ticks) - 1) for i in range(len(ticks))]
-        if layout.legend_beside:
-            length = min(max(layout.down - 3.2 * em, 6 * em), 22 * em)
-            x, y = (
-                layout.x + layout.across + 1.1 * em,
-                layout.y + (layout.down - length) / 2 + 0.8 * em,
-            )
-            ends, bar = (x, y, x, y + length), box(x, y, 0.6 * em, length, 0.3 * em)
-            pen.font(0.82 * em, theme.soft, 500, "left")
-            pen.write([(picture["legend"], x - 0.3 * em, y - 1.3 * em)], 4.3 * em)
-            pen.write(
-                [
-                    (t, x + 0.95 * em, y + share * length)
-                    for t, share in zip(ticks, shares, strict=True)
-                ],
-                3.1 * em,
-            )
-        else:
-            length = min(layout.width - 10 * em, 20 * em)
-            x, y = (layout.width - length) / 2 + 2 * em, layout.bottom + 0.6 * em
-            ends, bar = (x + length, y, x, y), box(x, y, length, 0.55 * em, 0.27 * em)
-            pen.font(0.82 * em, theme.soft, 500)
-            pen.write(
-                [
-                    (t, x + (1 - share) * length, y + 1.3 * em)
-                    for t, share in zip(ticks, shares, strict=True)
-                ]
-            )
-            pen.font(0.82 * em, theme.soft, 500, "right")
-            pen.write([(picture["legend"], x - 0.8 * em, y + 0.3 * em)])
-        gradient = pen.context.createLinearGradient(*ends)
-        for i, shade in enumerate(stops):
-            gradient.addColorStop(i / (len(stops) - 1), theme.shade(shade))
-        pen.fill(bar, gradient)
+
+def _wedges(half: float, moves: int) -> tuple[list[str], str]:
+    """Each move's part of a cell, and the lines between the parts, relative to its centre."""
+    reach = half if moves == 4 else half * 0.4
+    up, up_right = [-reach - half * 1j, reach - half * 1j], [reach - half * 1j, half - half * 1j]
+    rims = [[z * 1j**turn for z in rim] for rim in (up, [*up_right, half - reach * 1j]) for turn in range(4)]
+
+    def through(corners: list[complex]) -> str:
+        steps = (b - a for a, b in zip([0j, *corners], corners, strict=False))
+        return "".join(f"l{z.real:.1f} {z.imag:.1f}" for z in steps) + "z"
+
+    return [*map(through, rims[:moves])], "".join(through(rim[:1]) for rim in rims[:moves])
 
 
 @lru_cache(maxsize=4)
-def _arrow_shapes(size: int, beside_labels: bool, large: bool) -> list[str]:
+def _arrow_shapes(size: int, count: int, beside_labels: bool, large: bool) -> list[str]:
     """For each set of moves, its arrows relative to a cell's centre."""
 
-    def shape(moves: list[int]) -> str:
-        if beside_labels:
-            return "".join(arrow(a, size * 0.32, size * 0.43, size * 0.13) for a in moves)
-        if not large and len(moves) == 4:
-            return "m-1 -1h2v2h-2z"
-        if len(moves) == 1:
-            return arrow(moves[0], size * -0.25, size * 0.27, size * (0.22 if large else 0.52))
-        return "".join(
-            arrow(a, size * 0.06, size * 0.34, size * (0.14 if large else 0.3)) for a in moves
-        )
+    def arrows(tail: float, tip: float, head: float, stretch: float = 1) -> list[str]:
+        """A diagonal has more room than a straight move."""
+        reaches = [size * (1 if a < 4 else stretch) for a in range(count)]
+        return [arrow(a, r * tip - size * (tip - tail), r * tip, size * head) for a, r in enumerate(reaches)]
 
-    return [shape([a for a in range(4) if bits >> a & 1]) for bits in range(16)]
+    alone = arrows(-0.25, 0.27, 0.22 if large else 0.52)
+    among = arrows(0.06, 0.34, 0.14 if large else 0.3)
+    if count == 8:
+        among = arrows(0.13, 0.36, 0.12 if large else 0.2, 1.1)
+    if beside_labels:
+        alone = among = arrows(0.32, 0.43, 0.13, 1.3)
+
+    def shape(moves: list[int]) -> str:
+        if not large and len(moves) == count:
+            return "m-1 -1h2v2h-2z"
+        return "".join((among if moves[1:] else alone)[a] for a in moves)
+
+    return [shape([a for a in range(count) if bits >> a & 1]) for bits in range(2**count)]

@@ -7,9 +7,11 @@ from qlab.lab.views.picture import grid_of, picture_of
 from qlab.text.cells import ARROWS, OFFSETS, column_name
 from qlab.wire.packing import decoded
 from qlab.wire.pictures import HIDDEN, Picture
+from qlab.world.grid.rules import EXIT
+from qlab.text.numbers import signed
 
 CAPTIONS = {
-    "values": "The numbers are the learner's V(s): the best of each cell's four Q values.",
+    "values": "The numbers are the learner's V(s): the best of each cell's Q values.",
     "arrows": "The arrows are the learner's best moves.",
     "path": "The arrows are the learner's greedy path.",
     "q": "The numbers are the learner's Q(s,a), one for each move.",
@@ -25,11 +27,8 @@ def grid_text(state: State) -> str:
     """A line that says what the grid shows, then the grid. [Brackets] mark the agent."""
     map = grid_of(state).map
     picture = picture_of(state, state.table(), max_labelled=1000)
-    shades, arrows, trail = (
-        decoded(picture["shades"]),
-        decoded(picture["arrows"]),
-        _trail(picture, map.columns),
-    )
+    shades, arrows, wrong = (decoded(picture[part]) for part in ("shades", "arrows", "wrong"))
+    trail, moves = _trail(picture, map.columns), len(grid_of(state).moves)
 
     def cell(s: int) -> str:
         letter = map.cells[s]
@@ -37,17 +36,19 @@ def grid_text(state: State) -> str:
             return "?"
         if not state.run.world.actions[s]:
             return letter
-        if state.view == "q":
-            values = picture["labels"][4 * s : 4 * s + 4]
+        if state.run.world.actions[s] == EXIT:
+            first = s * moves if state.view == "q" else s
+            text = "".join(picture["labels"][first : first + 1]) or EXIT[0]
+        elif state.view == "q":
+            values = picture["labels"][moves * s : moves * (s + 1)]
             text = " ".join(arrow + value for arrow, value in zip(ARROWS, values, strict=False))
         elif state.view == "path":
             text = trail.get(s, ".")
         else:
-            bits = arrows[s] if arrows else 0
             text = "".join(picture["labels"][s : s + 1])
-            text += "".join(
-                ARROWS[a] + "!" * (bits >> a + 4 & 1) for a in range(4) if bits >> a & 1
-            )
+            for a in range(moves):
+                if arrows and arrows[s] >> a & 1:
+                    text += f"{ARROWS[a]}!" if wrong and wrong[s] >> a & 1 else ARROWS[a]
         text = text if letter == "." else f"{letter} {text}"
         return f"[{text}]" if s == state.run.s else text
 
@@ -60,6 +61,9 @@ def grid_text(state: State) -> str:
     for row in range(len(map.rows)):
         part = cells[row * map.columns : (row + 1) * map.columns]
         lines.append(f"{row + 1:>2}" + "".join(text.center(width) for text in part))
+    for letter, pay in map.letters.items():
+        if pay.jump and letter in map.cells and state.view != "hidden":
+            lines.append(f"Every move from {letter} jumps to {pay.jump} and pays {signed(pay.reward)}.")
     return "\n".join(line.rstrip() for line in lines)
 
 

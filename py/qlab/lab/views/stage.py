@@ -3,30 +3,48 @@
 from qlab.lab.core import Lab
 from qlab.lab.state import State
 from qlab.lab.views.grid_text import grid_text
-from qlab.lab.views.picture import board_of, grid_of, picture_of
+from qlab.lab.views.picture import grid_of, picture_of, scene_of
+from qlab.lab.views.reading import Reading
 from qlab.running.mistakes import QTable
+from qlab.text.numbers import signed
 from qlab.wire.messages import Frame
 from qlab.wire.pictures import Step, Walker
 
 
 def stage_parts(lab: Lab, table: QTable) -> Frame:
     state = lab.state
-    if not state.is_on_a_map:
-        return Frame()
-    board = board_of(grid_of(state).map)
-    return Frame(board=board, picture=picture_of(state, table), walker=_walker(lab))
+    if state.is_on_a_map:
+        scene, picture = scene_of(grid_of(state).map), picture_of(state, table)
+    else:
+        from qlab.lab.views.kinds.choice import kind_for  # late, so that start-up does not pay
+
+        kind = kind_for(state.run.world)
+        scene, picture = kind.scene, kind.picture(Reading(state, table))
+    return Frame(scene=scene, picture=picture, walker=_walker(lab))
 
 
 def stage_text(state: State) -> str:
     """For the terminal, and for screen readers."""
-    return grid_text(state) if state.is_on_a_map else ""
+    if state.is_on_a_map:
+        return grid_text(state)
+    from qlab.lab.views.kinds.choice import kind_for
+
+    return kind_for(state.run.world).text(Reading(state, state.table()))
 
 
 def _walker(lab: Lab) -> Walker:
-    run, step = lab.state.run, None
+    run, world, step = lab.state.run, lab.state.run.world, None
     if run.last:
         s, a, outcome = run.last
-        moved = run.world.taken(s, a, outcome)
-        step = Step(s=s, a=a, moved=moved, entered=outcome.via, label=lab.last_step)
+        step = Step(
+            s=s,
+            a=a,
+            moved=world.taken(s, a, outcome),
+            entered=outcome.via,
+            action=world.action_label(s, a).split()[0] if world.rows else world.action_name(s, a),
+            state=world.name(s),
+            reward=signed(float(f"{outcome.reward:.3g}")),
+            label=lab.last_step,
+        )
     dropping = step and lab.playback and lab.playback.verb == "explore"
     return Walker(s=step["entered"] if step and dropping else run.s, steps=run.steps, last=step)

@@ -8,8 +8,10 @@ from pyodide.ffi import create_proxy
 from pyscript import window
 
 from qlab.page import dom
-from qlab.drawing.palette import FONT, Theme
-from qlab.page.canvas.pen import Pen, Point, cross, line, typeset
+from qlab.drawing.palette import Theme
+from qlab.page.canvas.pen import FONT, CanvasPen
+from qlab.drawing.pen import typeset
+from qlab.drawing.shapes import Point, cross, line
 from qlab.text.numbers import short
 
 WHOLE_STEPS = [m * 10**e for e in range(10) for m in (1, 2, 5)]
@@ -85,7 +87,7 @@ class Chart:
     def _draw_marks(self, uplot: Any, *_: object) -> None:
         assert self._shown
         plot, theme, em = self._shown
-        pen, area, em = Pen(uplot.ctx.canvas), uplot.bbox, em * window.devicePixelRatio
+        pen, area, em = CanvasPen(uplot.ctx.canvas), uplot.bbox, em * window.devicePixelRatio
         left, top, width, height = area.left, area.top, area.width, area.height
         (x0, x1), (y0, y1) = plot.x_range, plot.y_range
 

@@ -1,21 +1,25 @@
-"""Drawing on a canvas. Each call from Python costs, so shapes go as SVG paths, many at a time."""
+"""The pen that draws on a canvas, and the colours that the page is in."""
 
-import math
-import re
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 from pyscript import document, window
 
-from qlab.drawing.palette import FONT
+from qlab.drawing.palette import DARK, LIGHT, Theme
+from qlab.drawing.pen import Area, Glow, Paint, Pen, Ramp, Text, typeset
 from qlab.page.dom import js
-from qlab.text.cells import OFFSETS
 
-Point = tuple[float, float]
+FONT = "Inter, system-ui, sans-serif"
+prefers_dark = window.matchMedia("(prefers-color-scheme: dark)")
 _path = window.Path2D.new
 
 
-class Pen:
+def theme() -> Theme:
+    return DARK if prefers_dark.matches else LIGHT
+
+
+class CanvasPen:
     def __init__(self, canvas: Any = None, width: int = 0, height: int = 0) -> None:
         self.canvas = canvas or document.createElement("canvas")
         self.context = self.canvas.getContext("2d")
@@ -32,10 +36,13 @@ class Pen:
             self.context.fillStyle = colour
             self.context.fillRect(0, 0, 1e5, 1e5)
 
-    def fill(self, path: str, colour: Any, rule: str = "nonzero") -> None:
+    def shift(self, right: float, down: float) -> None:
+        self.context.translate(right, down)
+
+    def fill(self, path: str, paint: Paint) -> None:
         if path:
-            self.context.fillStyle = colour
-            self.context.fill(_path(path), rule)
+            self.context.fillStyle = paint if isinstance(paint, str) else self._gradient(paint)
+            self.context.fill(_path(path))
 
     def stroke(self, path: str, colour: str, width: float, dashes: tuple[float, ...] = ()) -> None:
         if not path:
@@ -54,62 +61,48 @@ class Pen:
         context.font, context.fillStyle = f"{weight} {size:.1f}px {FONT}", colour
         context.textAlign, context.textBaseline = align, "middle"
 
-    def write(self, texts: list[tuple[str, float, float]], room: float = 1e5) -> None:
+    def write(self, texts: Sequence[Text], room: float = 1e5) -> None:
         fill_text = self.context.fillText
         for text, x, y in texts:
             fill_text(typeset(text), x, y, room)
 
+    def write_upward(self, text: str, x: float, y: float, room: float) -> None:
+        self.context.save()
+        self.context.transform(0, -1, 1, 0, x, y)
+        self.write([(text, 0, 0)], room)
+        self.context.restore()
+
     def width_of(self, text: str) -> float:
         return float(self.context.measureText(typeset(text)).width)
 
+    def pixels(self, codes: bytes | bytearray, channels: Sequence[bytes], columns: int, area: Area) -> None:
+        rgba = bytearray(b"\xff" * (4 * len(codes)))
+        for offset, channel in enumerate(channels):
+            rgba[offset::4] = codes.translate(channel)
+        self._spare.resize(columns, len(codes) // columns)
+        image = window.ImageData.new(window.Uint8ClampedArray.new(js(rgba)), columns)
+        self._spare.context.putImageData(image, 0, 0)
+        self.context.imageSmoothingEnabled = False
+        self.context.drawImage(self._spare.canvas, *area)
 
-def typeset(text: str) -> str:
-    """A true minus sign, but a hyphen within a name."""
-    return re.sub(r"(?<![a-df-zA-Z])-(?=[\d∞])", "−", text) if "-" in text else text
+    def kept(self, draw: Callable[[Pen], None]) -> Callable[[], None]:
+        layer = CanvasPen(None, self.canvas.width, self.canvas.height)
+        draw(layer)
+        return lambda: self.copy(layer)
 
+    def copy(self, other: "CanvasPen") -> None:
+        self.context.drawImage(other.canvas, 0, 0)
 
-def box(x: float, y: float, width: float, height: float, radius: float = 0) -> str:
-    if radius < 1.5:
-        return f"M{x:g} {y:g}h{width:g}v{height:g}h{-width:g}z"
-    r, w, h, arc = radius, width - 2 * radius, height - 2 * radius, f"a{radius:g} {radius:g} 0 0 1"
-    return (
-        f"M{x + r:g} {y:g}h{w:g}{arc} {r:g} {r:g}v{h:g}{arc} {-r:g} {r:g}"
-        f"h{-w:g}{arc} {-r:g} {-r:g}v{-h:g}{arc} {r:g} {-r:g}z"
-    )
+    @cached_property
+    def _spare(self) -> "CanvasPen":
+        return CanvasPen()
 
-
-def circle(x: float, y: float, r: float) -> str:
-    return f"M{x - r:g} {y:g}a{r:g} {r:g} 0 1 0 {2 * r:g} 0a{r:g} {r:g} 0 1 0 {-2 * r:g} 0z"
-
-
-def cross(x: float, y: float, r: float) -> str:
-    return f"M{x - r:g} {y - r:g}l{2 * r:g} {2 * r:g}m0 {-2 * r:g}l{-2 * r:g} {2 * r:g}"
-
-
-def line(points: list[Point]) -> str:
-    return "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in points)
-
-
-def star(x: float, y: float, r: float) -> str:
-    corners = [(r * (0.45 if i % 2 else 1), math.pi * i / 5) for i in range(10)]
-    return line([(x + d * math.sin(angle), y - d * math.cos(angle)) for d, angle in corners]) + "z"
-
-
-def turned(points: list[Point], move: int) -> str:
-    """A polygon given as (ahead, aside), facing a move. It starts and ends at the pen's place."""
-    down, right = OFFSETS[move]
-    corners = [
-        (ahead * right - aside * down, ahead * down + aside * right) for ahead, aside in points
-    ]
-    (x0, y0), steps = corners[0], pairwise(corners)
-    sides = "".join(f"l{x2 - x1:.1f} {y2 - y1:.1f}" for (x1, y1), (x2, y2) in steps)
-    return f"m{x0:.1f} {y0:.1f}{sides}zm{-x0:.1f} {-y0:.1f}"
-
-
-def arrow(move: int, tail: float, tip: float, head: float) -> str:
-    neck, half = max(tail, tip - head), head * 0.17
-    wing = head * 0.62
-    if neck == tail:
-        return turned([(neck, wing), (tip, 0), (neck, -wing)], move)
-    side = [(tail, half), (neck, half), (neck, wing)]
-    return turned([*side, (tip, 0), *((ahead, -aside) for ahead, aside in reversed(side))], move)
+    def _gradient(self, paint: Ramp | Glow) -> Any:
+        if isinstance(paint, Glow):
+            circles = *paint.light, paint.r * 0.05, *paint.centre, paint.r
+            gradient = self.context.createRadialGradient(*circles)
+        else:
+            gradient = self.context.createLinearGradient(*paint.start, *paint.end)
+        for share, colour in paint.stops:
+            gradient.addColorStop(share, colour)
+        return gradient

@@ -1,13 +1,14 @@
 """PNG pictures for a report: light, large and captioned, whatever the page looks like."""
 
 import asyncio
-from typing import Any
+from functools import partial
 
+from qlab.drawing.kinds import caption_em, captioned, heading_of
+from qlab.drawing.palette import LIGHT
 from qlab.page import dom
 from qlab.page.canvas.chart import Chart, Plot, Style
-from qlab.page.canvas.stage import Grid
-from qlab.drawing.palette import LIGHT
-from qlab.page.canvas.pen import Pen
+from qlab.page.canvas.pen import CanvasPen
+from qlab.page.canvas.stage import Stage
 from qlab.page.panels import compare, curve
 from qlab.wire.messages import Frame
 from qlab.wire.packing import decoded
@@ -15,13 +16,10 @@ from qlab.wire.packing import decoded
 CHART_SIZE, CHART_EM = (1600, 760), 28
 
 
-async def png(kind: str, frame: Frame, grid: Grid, metric: str) -> bytes:
-    controls = frame["controls"]
-    agent = f"{controls['agent']} (edited)" if controls["edited"] else controls["agent"]
-    title = f"{agent} on {controls['world_label']}"
-    caption = f"{controls['caption']} · {frame['curve']['summary']}"
+async def png(kind: str, frame: Frame, stage: Stage, metric: str) -> bytes:
     if kind == "grid":
-        return _captioned(grid.portrait(), title, caption, {})
+        return _encoded(stage.portrait(frame))
+    title, caption = heading_of(frame)
     if kind == "curve":
         plot, key = curve.plot_of(frame["curve"], LIGHT), dict[str, Style]()
         labels = "episode", curve.Y_LABELS[frame["curve"]["kind"]]
@@ -44,26 +42,22 @@ async def _chart_png(
     chart = Chart(dom.element("div"))
     chart.show(plot, LIGHT, CHART_SIZE, CHART_EM, labels)
     await asyncio.sleep(0)  # uPlot draws once this turn is over
-    data = _captioned(chart.uplot.ctx.canvas, title, caption, key)
+    canvas = chart.uplot.ctx.canvas
+    em = caption_em(canvas.width)
+
+    def draw(pen: CanvasPen) -> None:
+        pen.context.drawImage(canvas, 0, 0)
+        for i, (label, style) in enumerate(key.items()):
+            x, y = 3 * em + i % 2 * canvas.width / 2, canvas.height + (0.8 + 1.4 * (i // 2)) * em
+            compare.draw_swatch(pen, style, x, y, 2 * em)
+            pen.font(0.9 * em, LIGHT.ink, 500, "left")
+            pen.write([(label, x + 2.5 * em, y)])
+
+    size = canvas.width, canvas.height + round(1.4 * em * ((len(key) + 1) // 2))
+    pen = captioned(partial(CanvasPen, None), size, (title, caption), draw)
     chart.close()
-    return data
+    return _encoded(pen)
 
 
-def _captioned(canvas: Any, title: str, caption: str, key: dict[str, Style]) -> bytes:
-    em = max(canvas.width / 56, 22)
-    top, key_rows = round(4.4 * em), (len(key) + 1) // 2
-    pen = Pen(
-        None, canvas.width + round(2 * em), canvas.height + top + round((1 + 1.4 * key_rows) * em)
-    )
-    pen.clear(LIGHT.card)
-    pen.context.drawImage(canvas, round(em), top)
-    pen.font(1.25 * em, LIGHT.ink, 650, "left")
-    pen.write([(title, em, 1.6 * em)], canvas.width)
-    pen.font(0.85 * em, LIGHT.soft, 400, "left")
-    pen.write([(caption, em, 3.1 * em)], canvas.width)
-    for i, (label, style) in enumerate(key.items()):
-        x, y = 4 * em + i % 2 * canvas.width / 2, top + canvas.height + (0.8 + 1.4 * (i // 2)) * em
-        compare.draw_swatch(pen, style, x, y, 2 * em)
-        pen.font(0.9 * em, LIGHT.ink, 500, "left")
-        pen.write([(label, x + 2.5 * em, y)])
+def _encoded(pen: CanvasPen) -> bytes:
     return decoded(pen.canvas.toDataURL("image/png").partition(",")[2])

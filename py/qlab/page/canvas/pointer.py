@@ -1,39 +1,53 @@
-"""The mouse, touch and keys on the grid: inspecting cells, playing moves and painting."""
+"""The mouse, touch and keys on the stage: inspecting states, playing moves and painting."""
 
 from typing import Any
 
 from pyscript import document, window
 
 from qlab.page import dom
-from qlab.page.canvas.stage import Grid
+from qlab.page.canvas.stage import Stage
 from qlab.page.workers.engine import Engine
-from qlab.text.cells import MOVES, OFFSETS, cell_name
-from qlab.wire.messages import Request, ToWorker
+from qlab.text.cells import MOVES, cell_name
+from qlab.text.directions import direction_of
+from qlab.wire.messages import Move, Request, ToWorker
 from qlab.wire.pictures import Board
 
-KEYS = ("ArrowUp", "ArrowRight", "ArrowDown", "ArrowLeft")
+# In the order of the moves. The last four lie at the corners of a number pad.
+KEYS = ("ArrowUp", "ArrowRight", "ArrowDown", "ArrowLeft", "PageUp", "PageDown", "End", "Home")
+DIGITS = (*"123456789", "0")
 MOVING = "#pad button, #stage button, #lesson [data-command^='/move ']"  # arrow keys work on these
 LETTERS = {"wall": "#", "goal": "G", "trap": "X", "cliff": "C", "start": "S", "floor": "."}
 
 
 class Pointer:
-    def __init__(self, grid: Grid, engine: Engine) -> None:
-        self.by_keyboard = False  # the cell under the cursor should be read out
-        self._grid, self._engine = grid, engine
+    def __init__(self, stage: Stage, engine: Engine) -> None:
+        self.by_keyboard = False  # the state under the cursor should be read out
+        self._stage, self._engine = stage, engine
+        self.moves: list[Move] = []
+        self._board: Board | None = None
         self._cells, self._columns, self._look = "S", 1, ""
         self._editing, self._brush = False, "wall"
         self._stroke: str | None = None  # what the stroke under way paints
         self._strokes = 0
         self._unsent: list[int] = []
-        dom.on(grid.canvas, "pointerdown", self._press)
-        dom.on(grid.canvas, "pointermove", self._move)
-        dom.on(grid.canvas, "lostpointercapture", self._lift)
-        dom.on(grid.canvas, "pointerleave", self._leave)
+        dom.on(stage.canvas, "pointerdown", self._press)
+        dom.on(stage.canvas, "pointermove", self._move)
+        dom.on(stage.canvas, "lostpointercapture", self._lift)
+        dom.on(stage.canvas, "pointerleave", self._leave)
+        for name in ("pointerdown", "pointermove"):
+            dom.on(stage.table.holder, name, lambda event: self._point(stage.table.state_at(event)))
+        dom.on(stage.table.holder, "pointerleave", self._leave)
         dom.on_key(window, self._key)
         dom.on("edit-map", "click", lambda _: self._edit(not self._editing))
         dom.on_click("brushes", "brush", self._choose)
 
-    def show(self, board: Board) -> None:
+    def show(self, board: Board | None) -> None:
+        """Only a map has a board, and can be painted."""
+        self._board = board
+        if not board or not board["rows"] or not board["rows"][0]:
+            self._look, self._stroke = "", None
+            self._edit(False)
+            return
         self._cells, self._columns = "".join(board["rows"]), len(board["rows"][0])
         if board["look"] != self._look:  # the mouse's board is there to be drawn on
             self._look = board["look"]
@@ -44,13 +58,13 @@ class Pointer:
     def take_keys(self) -> None:
         """Makes the arrow keys play moves."""
         self._edit(False)
-        self._grid.canvas.focus(dom.js({"preventScroll": True}))
+        self._stage.canvas.focus(dom.js({"preventScroll": True}))
 
     def _edit(self, editing: bool) -> None:
         self._editing = editing
         dom.by_id("brushes").hidden = not editing
         dom.by_id("edit-map").setAttribute("aria-pressed", str(editing).lower())
-        self._grid.canvas.classList.toggle("painting", editing)
+        self._stage.canvas.classList.toggle("painting", editing)
 
     def _choose(self, brush: str) -> None:
         self._brush = brush
@@ -58,20 +72,20 @@ class Pointer:
 
     def _point(self, s: int | None, by_keyboard: bool = False) -> None:
         self.by_keyboard = by_keyboard
-        if s != self._grid.cursor:
-            self._grid.cursor = s
-            self._grid.compose()
+        if s != self._stage.cursor:
+            self._stage.cursor = s
+            self._stage.compose()
             self._engine.send(ToWorker(point=s))
 
     def _press(self, event: Any) -> None:
-        s = self._grid.cell_at(event)
+        s = self._stage.state_at(event)
         self._point(s)
         if self._editing and s is not None and event.button == 0:
-            self._grid.canvas.setPointerCapture(event.pointerId)
+            self._stage.canvas.setPointerCapture(event.pointerId)
             self._begin(s)
 
     def _move(self, event: Any) -> None:
-        before, s = self._grid.cursor, self._grid.cell_at(event)
+        before, s = self._stage.cursor, self._stage.state_at(event)
         self._point(s)
         if self._stroke and s is not None and s != before:
             self._paint([s] if before is None else self._between(before, s))
@@ -84,31 +98,38 @@ class Pointer:
             self._point(None)
 
     def _key(self, event: Any) -> None:
-        target, key = event.target, event.key
-        on_grid = target == self._grid.canvas
+        target, key, stage = event.target, event.key, self._stage
+        on_stage = target == stage.canvas
         page = document.documentElement
         is_free = target == document.body and page.scrollHeight <= page.clientHeight
         if event.ctrlKey or event.metaKey or event.altKey:
             return
-        if key in KEYS and (on_grid or is_free or target.matches(MOVING)):
+        if on_stage and key in KEYS[:4] and (self._editing or event.shiftKey):
             event.preventDefault()
-            if on_grid and (self._editing or event.shiftKey):
-                self._point(self._beside(KEYS.index(key)), by_keyboard=True)
-            elif not (event.repeat and self._engine.is_busy):
-                self._engine.submit(Request(text=f"/move {MOVES[KEYS.index(key)]}"))
-        elif on_grid and self._editing and key in (" ", "Enter") and self._grid.cursor is not None:
+            self._point(stage.beside_cursor(KEYS.index(key)), by_keyboard=True)
+            stage.table.reveal(stage.cursor)
+        elif on_stage and self._editing and key in (" ", "Enter") and stage.cursor is not None:
             event.preventDefault()
-            self._begin(self._grid.cursor % len(self._cells))
+            self._begin(stage.cursor % len(self._cells))
             self._lift()
-        elif on_grid and key == "Escape":
+        elif on_stage and key == "Escape":
             self._point(None)
+        elif (on_stage or is_free or target.matches(MOVING)) and (command := self._command(key, on_stage)):
+            event.preventDefault()
+            if not (event.repeat and self._engine.is_busy):
+                self._engine.submit(Request(text=command))
 
-    def _beside(self, move: int) -> int:
-        s = self._grid.cursor
-        row, column = divmod(self._cells.index("S") if s is None else s, self._columns)
-        down, right = OFFSETS[move]
-        row = min(max(row + down, 0), len(self._cells) // self._columns - 1)
-        return row * self._columns + min(max(column + right, 0), self._columns - 1)
+    def _command(self, key: str, on_stage: bool) -> str:
+        """What a key plays, if anything."""
+        if key in KEYS:
+            way = KEYS.index(key)
+            if self._board:  # earlier keys may still be on their way, so the moves may be old
+                return f"/move {MOVES[way]}" if way < self._board["moves"] else ""
+            return next((m["command"] for m in self.moves if direction_of(m["name"]) == way), "")
+        if key in DIGITS[: len(self.moves)] and not self._board:
+            return self.moves[DIGITS.index(key)]["command"]
+        is_only_choice = on_stage and key in (" ", "Enter") and len(self.moves) == 1
+        return self.moves[0]["command"] if is_only_choice else ""
 
     def _between(self, first: int, last: int) -> list[int]:
         """A quick drag skips cells, and a wall must have no holes."""

@@ -8,10 +8,12 @@ from pyscript import window
 
 from qlab.page import dom
 from qlab.page.canvas.chart import Chart, Plot, Style, span
-from qlab.drawing.palette import DASHES, Theme, theme
-from qlab.page.canvas.pen import Pen, line, typeset
+from qlab.drawing.palette import DASHES, Theme
+from qlab.page.canvas.pen import CanvasPen, theme
+from qlab.drawing.pen import Pen, typeset
+from qlab.drawing.shapes import line
 from qlab.drawing.grid.scenery import Layout
-from qlab.drawing.grid.shading import GridDrawing
+from qlab.drawing.grid.shading import Shading
 from qlab.page.html import options_html
 from qlab.page.workers.engine import Engine
 from qlab.text.numbers import short
@@ -195,7 +197,7 @@ def draw_swatch(pen: Pen, style: Style, x: float, y: float, length: float) -> No
 
 
 def _swatch(style: Style) -> Any:
-    pen = Pen(None, 72, 24)
+    pen = CanvasPen(None, 72, 24)
     draw_swatch(pen, style, 3, 12, 66)
     return pen.canvas
 
@@ -237,16 +239,16 @@ def _draw_paths(comparison: Comparison, metric: str, colours: Theme) -> None:
     rows, columns = len(board["rows"]), len(board["rows"][0])
     cell = max(2, int(min(13 * em / columns, 4.6 * em / rows)))
     width, height = cell * columns, cell * rows
-    drawing = None
+    pen, drawing = CanvasPen(None, width, height), None
     for series in (series for series in comparison["series"] if series["path"]):
-        drawing = drawing or GridDrawing(
-            Pen(None, width, height), Layout(board, width, height, em, bare=True), board, colours
+        drawing = drawing or Shading(
+            pen, Layout(board, width, height, em, bare=True), board, colours
         )
         drawing.draw_plain()
         drawing.draw_path(series["path"], "", styles[_line_of(series, metric)].colour)
         figure = dom.element("figure", parent=holder)
         canvas = dom.element("canvas", parent=figure)
         canvas.style.width = f"{width / window.devicePixelRatio}px"
-        Pen(canvas, width, height).context.drawImage(drawing.pen.canvas, 0, 0)
+        CanvasPen(canvas, width, height).copy(pen)
         caption = dom.element("figcaption", f": {series['caption']}", parent=figure)
         caption.prepend(dom.literal("span", series["label"]))

@@ -2,7 +2,8 @@
 
 from qlab.page import dom
 from qlab.page.canvas.chart import Chart, Plot, Style, span
-from qlab.drawing.palette import Theme, theme
+from qlab.drawing.palette import Theme
+from qlab.page.canvas.pen import theme
 from qlab.wire.messages import Curve
 from qlab.wire.packing import unpacked
 

@@ -38,6 +38,7 @@ class Blackjack(World):
     def __init__(self) -> None:
         hands = product(drawing_to(12, 0, False).items(), DECK.items())
         self.start = {(total, card, ace): p * q for ((total, ace), p), (card, q) in hands}
+        self.picture_axes = {"Player's sum": range(21, 11, -1), "Dealer's card": ["A", *range(2, 11)]}
 
     def actions(self, state: State | str) -> list[str]:
         return [] if isinstance(state, str) else ["stick", "hit"]
@@ -53,8 +54,8 @@ class Blackjack(World):
                 reward = 1 if dealer > 21 or dealer < total else 0 if dealer == total else -1
                 yield chance, {1: "win", 0: "draw", -1: "loss"}[reward], reward
 
-    def place(self, state: State | str) -> tuple[int, int, str] | None:
+    def place(self, state: State | str) -> tuple[int, int | str, str] | None:
         if isinstance(state, str):
             return None
         total, shown, ace = state
-        return total, shown, "Usable ace" if ace else "No usable ace"
+        return total, "A" if shown == 1 else shown, "Usable ace" if ace else "No usable ace"

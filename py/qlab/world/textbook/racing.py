@@ -7,6 +7,7 @@ class Racing(World):
     gamma = 0.9
     states = ("cool", "warm", "overheated")
     start = "cool"
+    picture_agent = "car"
 
     def actions(self, engine: str) -> list[str]:
         return [] if engine == "overheated" else ["slow", "fast"]

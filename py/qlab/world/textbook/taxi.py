@@ -14,6 +14,8 @@ class Taxi(World):
 
     gamma = 0.99
     cap = 200
+    picture_agent = "car"
+    picture_walls = WALLS
 
     def __init__(self) -> None:
         self.states = list(product(range(5), range(5), [*STOPS, "taxi"], STOPS))
@@ -44,3 +46,8 @@ class Taxi(World):
         row, column, passenger, destination = state
         where = "in the taxi" if passenger == "taxi" else f"at {passenger}"
         return row, column, f"Passenger {where}, going to {destination}"
+
+    def picture_signs(self, state: State) -> list[tuple[tuple[int, int] | None, str]]:
+        _, _, passenger, destination = state
+        stops = [(place, name) for name, place in STOPS.items()]
+        return [*stops, (STOPS.get(passenger), "person"), (STOPS[destination], "flag")]

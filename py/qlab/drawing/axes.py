@@ -1,0 +1,51 @@
+"""The axes of a bar chart."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from qlab.drawing.palette import Theme
+from qlab.drawing.pen import Area, Pen, span_of
+from qlab.drawing.shapes import box
+from qlab.text.numbers import short
+
+STRIDES = [m * 10**e for e in range(5) for m in (1, 2, 5)]
+
+
+class ValueAxis:
+    """It holds 0 and all the finite numbers, and ends at round ones."""
+
+    def __init__(self, numbers: Iterable[float], area: Area, em: float) -> None:
+        finite = [0.0, *(x for x in numbers if abs(x) < 1e300)]
+        low, high = min(finite), max(finite)
+        high = high if high - low > 1e-300 else 1.0
+        rough = (high - low) / min(max(area.height / (2.2 * em), 2), 6)
+        power = 10.0 ** math.floor(math.log10(rough))
+        self.step = next(m * power for m in (1, 2, 2.5, 5, 10, 20) if m * power >= rough)
+        self.first, self.last = math.floor(low / self.step + 1e-9), math.ceil(high / self.step - 1e-9)
+        self.area, self.em = area, em
+
+    def y(self, number: float) -> float:
+        share = (number / self.step - self.first) / (self.last - self.first)
+        return self.area.bottom - min(max(share, 0), 1) * self.area.height
+
+    def bar(self, x: float, width: float, number: float) -> str:
+        """Around x. Even a bar of 0 can be seen."""
+        top, bottom = sorted((self.y(number), self.y(0)))
+        height = max(bottom - top, self.em / 7)
+        return box(x - width / 2, bottom - height, width, height, min(width / 8, height / 2, self.em / 4))
+
+    def draw(self, pen: Pen, title: str, theme: Theme) -> None:
+        area, em = self.area, self.em
+        ticks = [n * self.step for n in range(self.first, self.last + 1)]
+        pen.stroke("".join(f"M{area.x:g} {self.y(t):g}h{area.width:g}" for t in ticks), theme.line, 1)
+        pen.stroke(f"M{area.x:g} {self.y(0):g}h{area.width:g}", theme.soft, 1)
+        pen.font(0.78 * em, theme.soft, 500, "right")
+        pen.write([(short(t, 3), area.x - 0.4 * em, self.y(t)) for t in ticks], 2.2 * em)
+        pen.font(0.8 * em, theme.soft, 500)
+        pen.write_upward(title, area.x - 3.1 * em, area.centre[1], area.height + em)
+
+
+def stride_for(labels: Sequence[str], pitch: float, size: float) -> int:
+    """Every how many labels one can be written, side by side, so that none touch."""
+    widest = max(map(span_of, labels[:: len(labels) // 50 + 1])) * size
+    return next((n for n in STRIDES if n * pitch >= widest + size * (0.3 if n == 1 else 1.5)), STRIDES[-1])

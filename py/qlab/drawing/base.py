@@ -1,0 +1,147 @@
+"""What every kind of picture can do, so that one stage can show any of them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from qlab.drawing import legend
+from qlab.drawing.palette import Theme
+from qlab.drawing.pen import Area, Pen, fitted
+from qlab.drawing.shapes import Point, pill
+from qlab.drawing.sprites import draw_agent
+from qlab.wire.pictures import Picture, Scene, Step, Walker
+
+PORTRAIT_EM = 28
+Pose = tuple[Point, float]  # the agent's centre and radius
+
+
+class Surface(NamedTuple):
+    pen: Pen
+    width: int
+    height: int
+    em: float  # the size of ordinary text
+    theme: Theme
+
+
+class Shape(NamedTuple):
+    tallness: float  # height over width, on a phone
+    portrait: tuple[int, int]  # width and height, in a report
+
+
+class Drawing(ABC):
+    """A scene at one size. Everything but `draw` is about the picture that was drawn last."""
+
+    picture: Picture
+
+    def __init__(self, scene: Scene, surface: Surface) -> None:
+        self.pen, self.width, self.height, self.em, self.theme = surface
+        self.look = scene["look"]
+        # The legend goes beside a wide picture, and below a narrow one.
+        em, whole = self.em, Area(0, 0, self.width, self.height)
+        self.is_wide = self.width > max(30 * em, self.height)
+        beside, below = (legend.BESIDE, 0) if self.is_wide else (0, legend.BELOW)
+        self.area = whole.inside(0, 0, beside * em, (below + legend.KEY) * em)
+
+    @staticmethod
+    @abstractmethod
+    def shape(scene: Scene) -> Shape: ...
+
+    @abstractmethod
+    def _draw(self, picture: Picture, agent: int) -> None: ...
+
+    @abstractmethod
+    def state_at(self, x: float, y: float) -> int | None: ...
+
+    @abstractmethod
+    def beside(self, s: int, move: int) -> int:
+        """The state that an arrow key leads to, for someone who reads the picture."""
+
+    @abstractmethod
+    def outline(self, s: int) -> str:
+        """A path around a state. It is empty if the state is not on show."""
+
+    @abstractmethod
+    def pose(self, s: int) -> Pose | None: ...
+
+    @abstractmethod
+    def _mark_step(self, pen: Pen, step: Step) -> None: ...
+
+    def draw(self, picture: Picture, agent: int) -> None:
+        """All that stays still between two frames."""
+        self.picture = picture
+        self.pen.clear(self.theme.card)
+        self._draw(picture, agent)
+
+    def draw_moving(self, pen: Pen, walker: Walker, cursor: int | None = None, share: float | None = None) -> None:
+        """The cursor, the last step and the agent, which may be a share of the way through it."""
+        step = walker["last"]
+        if cursor is not None:
+            pen.stroke(self.outline(cursor), self.theme.ink, self.line_width)
+        is_learners = self.picture["view"] not in ("path", "optimal", "sweeps")
+        shown = step if step and step["label"] and is_learners else None
+        if shown:
+            self._mark_step(pen, shown)
+        pose = self._glide(step, share) if step and share is not None else None
+        if pose := pose or self.pose(walker["s"]):
+            self._draw_agent(pen, pose)
+        if shown:
+            self._draw_change(pen, shown)
+
+    @property
+    def line_width(self) -> float:
+        return max(1.5, self.em * 0.14)
+
+    def _draw_agent(self, pen: Pen, pose: Pose) -> None:
+        draw_agent(pen, *pose, self.look)
+
+    def _glide(self, step: Step, share: float) -> Pose | None:
+        start, end = self.pose(step["s"]), self.pose(step["entered"])
+        if not start or not end:
+            return start or end
+        ((x, y), r), ((x2, y2), _), eased = start, end, share * share * (3 - 2 * share)
+        return (x + (x2 - x) * eased, y + (y2 - y) * eased), r
+
+    def _tag_at(self, step: Step, width: float, height: float) -> Point | None:
+        """Where the tag of a step goes. With no place, it takes that of the key."""
+        return None
+
+    def _draw_change(self, pen: Pen, step: Step) -> None:
+        """A tag with the entry of Q that changed."""
+        em, theme, height = self.em, self.theme, 1.5 * self.em
+        action, state = fitted(step["action"], 9), fitted(step["state"], 11)
+        pen.font(0.85 * em, theme.card, 600)
+        text = f"Q({action})  {step['label']}"
+        if not (spot := self._tag_at(step, pen.width_of(text) + em, height)):
+            text, spot = f"Q({state}, {action})  {step['label']}", self._key_line.centre
+            pen.fill("M{:g} {:g}h{:g}v{:g}H0z".format(*self._key_line), theme.card)
+            pen.font(0.85 * em, theme.card, 600)
+        width = min(pen.width_of(text) + em, self.width)
+        x = min(max(spot[0], width / 2), self.width - width / 2)
+        y = min(max(spot[1], height / 2), self.height - height / 2)
+        pen.fill(pill(x, y, width, height), theme.ink)
+        pen.font(0.85 * em, theme.card, 600)
+        pen.write([(text, x, y)], width - em / 2)
+
+    @property
+    def _key_line(self) -> Area:
+        return Area(0, self.area.bottom, self.area.width, legend.KEY * self.em)
+
+    def _draw_legend(self, meanings: Sequence[legend.Meaning]) -> None:
+        pen, em, theme = self.pen, self.em, self.theme
+        legend.draw_key(pen, meanings, self._key_line, em, theme)
+        draw = legend.draw_beside if self.is_wide else legend.draw_below
+        draw(pen, self.picture, self.area if self.is_wide else self._key_line, em, theme)
+
+    def _fill_shades(self, shapes: Iterable[tuple[int, str]]) -> None:
+        """Fills each path with its shade, in one call for each shade."""
+        by_shade: dict[int, list[str]] = {}
+        for shade, path in shapes:
+            by_shade.setdefault(shade, []).append(path)
+        for shade, paths in by_shade.items():
+            self.pen.fill("".join(paths), self.theme.shade(shade))
+
+
+def require(is_within_limits: bool) -> None:
+    """A user's code can forge a scene, and a huge one would hold the page up."""
+    if not is_within_limits:
+        raise ValueError("the picture is too large")

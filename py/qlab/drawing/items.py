@@ -1,0 +1,56 @@
+"""Unpacks a picture into the states on show, each with some of its actions."""
+
+from itertools import chain, islice, repeat
+from typing import NamedTuple
+
+from qlab.wire.packing import decoded, unpacked
+from qlab.wire.pictures import BEST, WRONG, ZERO, Picture
+
+
+class Entry(NamedTuple):
+    code: int
+    flags: int
+    number: float
+    shade: int
+    label: str
+
+    @property
+    def is_best(self) -> bool:
+        return bool(self.flags & BEST)
+
+    @property
+    def is_wrong(self) -> bool:
+        return bool(self.flags & WRONG)
+
+
+class Item(NamedTuple):
+    s: int
+    number: float
+    shade: int
+    label: str
+    entries: list[Entry]
+
+    @property
+    def best(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.flags & BEST]
+
+
+def items_of(picture: Picture) -> list[Item]:
+    given = picture["entries"]
+    entries = map(
+        Entry,
+        unpacked(given["codes"], "H"),
+        decoded(given["flags"]),
+        chain(unpacked(given["numbers"]), repeat(0.0)),
+        chain(decoded(given["shades"]), repeat(ZERO)),
+        chain(given["labels"], repeat("")),
+    )
+    found = map(
+        Item,
+        unpacked(picture["states"], "H"),
+        unpacked(picture["numbers"]),
+        decoded(picture["shades"]),
+        chain(picture["labels"], repeat("")),
+        ([*islice(entries, count)] for count in unpacked(given["counts"], "H")),
+    )
+    return [*found]

@@ -1,0 +1,57 @@
+"""The bar that says which colour is which number, and the key to a picture's marks."""
+
+from collections.abc import Callable, Sequence
+
+from qlab.drawing.palette import Theme
+from qlab.drawing.pen import Area, Pen, Ramp, fitted, span_of
+from qlab.drawing.shapes import box
+from qlab.wire.pictures import ZERO, Picture
+
+BESIDE, BELOW, KEY = 5.2, 2.6, 1.5  # the room that they take, in ems
+SHADES = {"both": (254, ZERO, 0), "positive": (254, ZERO), "negative": (0, ZERO)}
+Meaning = tuple[Callable[[float, float], object], str]  # draws a mark at (x, y); what it means
+
+
+def draw_beside(pen: Pen, picture: Picture, of: Area, em: float, theme: Theme) -> None:
+    length = min(max(of.height - 3.2 * em, 6 * em), 22 * em)
+    x, y = of.right + 1.1 * em, of.centre[1] - length / 2 + 0.8 * em
+    pen.font(0.82 * em, theme.soft, 500, "left")
+    pen.write([(picture["legend"], x - 0.3 * em, y - 1.3 * em)], 4.3 * em)
+    pen.write([(t, x + 0.95 * em, y + share * length) for t, share in _ticks(picture)], 3.1 * em)
+    ramp = Ramp((x, y), (x, y + length), _stops(picture, theme))
+    pen.fill(box(x, y, 0.6 * em, length, 0.3 * em), ramp)
+
+
+def draw_below(pen: Pen, picture: Picture, of: Area, em: float, theme: Theme) -> None:
+    length = max(min(of.width - 10 * em, 20 * em), em)
+    x, y = of.centre[0] - length / 2 + 2 * em, of.bottom + 0.6 * em
+    pen.font(0.82 * em, theme.soft, 500)
+    pen.write([(t, x + (1 - share) * length, y + 1.3 * em) for t, share in _ticks(picture)])
+    pen.font(0.82 * em, theme.soft, 500, "right")
+    pen.write([(picture["legend"], x - 0.8 * em, y + 0.3 * em)])
+    ramp = Ramp((x + length, y), (x, y), _stops(picture, theme))
+    pen.fill(box(x, y, length, 0.55 * em, 0.27 * em), ramp)
+
+
+def draw_key(pen: Pen, meanings: Sequence[Meaning], line: Area, em: float, theme: Theme) -> None:
+    """One line of marks, each with its meaning."""
+    size, mark, gap = 0.8 * em, 1.5 * em, 0.7 * em
+    texts = [fitted(text, 12) for _, text in meanings]
+    wanted = sum(map(span_of, texts)) * size
+    squeeze = min(1, max(line.width - len(texts) * (mark + gap), em) / (wanted or 1))
+    x = line.centre[0] - (wanted * squeeze + len(texts) * (mark + gap) - gap) / 2
+    for (draw, _), text in zip(meanings, texts, strict=True):
+        room, y = span_of(text) * size * squeeze, line.centre[1]
+        draw(x + 0.6 * em, y)
+        pen.font(size * max(squeeze, 0.8), theme.soft, 500, "left")
+        pen.write([(text, x + mark, y)], room + gap / 2)
+        x += mark + room + gap
+
+
+def _ticks(picture: Picture) -> list[tuple[str, float]]:
+    return [(text, i / (len(picture["ticks"]) - 1)) for i, text in enumerate(picture["ticks"])]
+
+
+def _stops(picture: Picture, theme: Theme) -> list[tuple[float, str]]:
+    shades = SHADES[picture["sign"]]
+    return [(i / (len(shades) - 1), theme.shade(shade)) for i, shade in enumerate(shades)]

@@ -1,0 +1,1 @@
+"""The picture of states that have a place."""

@@ -1,0 +1,102 @@
+"""Any other world: a table of states. The page has real rows, and draws only the top of this."""
+
+from qlab.drawing import legend
+from qlab.drawing.base import PORTRAIT_EM, Drawing, Pose, Shape, Surface, require
+from qlab.drawing.pen import Area, Pen, fitted, span_of
+from qlab.drawing.shapes import box
+from qlab.text.cells import OFFSETS
+from qlab.wire.packing import decoded, encoded, packed, unpacked
+from qlab.wire.pictures import MAX_ROWS, Column, Picture, Scene, Step
+
+TOP, ROW = 4.4, 1.6  # in ems
+PORTRAIT_ROWS = 30
+
+
+def arranged(picture: Picture, column: int, descending: bool) -> Picture:
+    """The rows to show, in the order of one column."""
+    sheet, states, shades = picture["sheet"], unpacked(picture["states"], "H"), decoded(picture["shades"])
+    require(len(states) <= MAX_ROWS and len(sheet["columns"]) <= 6)
+    ranks = sheet["columns"][column]["ranks"]
+    rows = sorted(range(len(states)), key=ranks.__getitem__, reverse=descending)[: sheet["shown"]]
+    result, result["sheet"] = picture.copy(), sheet.copy()
+    result["states"], result["shades"] = packed((states[i] for i in rows), "H"), encoded(bytes(shades[i] for i in rows))
+    result["sheet"]["columns"] = [
+        Column(title=c["title"], texts=[c["texts"][i] for i in rows], ranks=[c["ranks"][i] for i in rows] if c["ranks"] else [])
+        for c in sheet["columns"]
+    ]
+    return result
+
+
+def extent_of(shown: int, states: int) -> str:
+    return f"The first {shown:,} of {states:,} states." if shown < states else ""
+
+
+class TableDrawing(Drawing):
+    def __init__(self, scene: Scene, surface: Surface) -> None:
+        super().__init__(scene, surface)
+        self._count = scene["table"]["states"]
+        self._room = max(0, int((self.height / self.em - TOP) / ROW) - 2)
+        self._states: list[int] = []
+
+    @staticmethod
+    def shape(scene: Scene) -> Shape:
+        rows = min(scene["table"]["states"], PORTRAIT_ROWS)
+        return Shape(1.25, (1300, round((TOP + (rows + 2.2) * ROW) * PORTRAIT_EM)))
+
+    @property
+    def _key_line(self) -> Area:
+        return Area(0, 0.1 * self.em, self.width, 1.6 * self.em)
+
+    def _draw(self, picture: Picture, agent: int) -> None:
+        pen, theme, em, sheet = self.pen, self.theme, self.em, picture["sheet"]
+        self._states = unpacked(picture["states"], "H").tolist()[: sheet["shown"]]
+        pen.font(0.95 * em, theme.ink, 550)
+        pen.write([(fitted(sheet["agent"], self.width / em), *self._key_line.centre)], self.width - em)
+        legend.draw_below(pen, picture, self._key_line, em, theme)
+        if self._room:
+            self._draw_rows(sheet["columns"], decoded(picture["shades"]))
+
+    def _draw_rows(self, columns: list[Column], shades: bytes) -> None:
+        pen, theme, em, count = self.pen, self.theme, self.em, min(self._room, len(self._states))
+        spans = [min(max(map(span_of, [c["title"], *c["texts"][:count]])), 24) + 2 for c in columns]
+        x, unit = 1.6 * em, (self.width - 1.6 * em) / sum(spans)
+        rules = (f"M0 {self._y(row) + ROW * em / 2:g}h{self.width:g}" for row in range(-1, count))
+        pen.stroke("".join(rules), theme.line, 1)
+        for number, (column, span) in enumerate(zip(columns, spans, strict=True)):
+            width, is_shaded = span * unit, number == 1
+            if is_shaded:
+                tiles = (box(x, self._y(row) - 0.68 * em, width - em, 1.36 * em, 0.25 * em) for row in range(count))
+                self._fill_shades(zip(shades, tiles, strict=False))
+            align, at = ("center", x + (width - em) / 2) if is_shaded else ("left", x)
+            pen.font(0.85 * em, theme.soft, 500, align)
+            pen.write([(column["title"], at, self._y(-1))], width - em)
+            pen.font(0.9 * em, theme.ink, 600 if is_shaded else 400, align)
+            texts = (fitted(text, width / (0.9 * em) - 1) for text in column["texts"][:count])
+            pen.write([(text, at, self._y(row)) for row, text in enumerate(texts)], width - em)
+            x += width
+        pen.font(0.85 * em, theme.soft, 400)
+        pen.write([(extent_of(count, self._count), self.width / 2, self._y(count))])
+
+    def _y(self, row: int) -> float:
+        return (TOP + (row + 1.5) * ROW) * self.em
+
+    def state_at(self, x: float, y: float) -> int | None:
+        row = int((y / self.em - TOP) // ROW) - 1
+        return self._states[row] if 0 <= row < min(self._room, len(self._states)) else None
+
+    def beside(self, s: int, move: int) -> int:
+        if s not in self._states:
+            return self._states[0]
+        return self._states[min(max(self._states.index(s) + sum(OFFSETS[move]), 0), len(self._states) - 1)]
+
+    def outline(self, s: int) -> str:
+        pose = self.pose(s)
+        return box(1, pose[0][1] - ROW * self.em / 2, self.width - 2, ROW * self.em) if pose else ""
+
+    def pose(self, s: int) -> Pose | None:
+        if s not in self._states[: self._room]:
+            return None
+        return (0.75 * self.em, self._y(self._states.index(s))), 0.42 * self.em
+
+    def _mark_step(self, pen: Pen, step: Step) -> None:
+        pen.stroke(self.outline(step["s"]), self.theme.accent, self.line_width)

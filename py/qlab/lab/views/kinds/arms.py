@@ -1,0 +1,75 @@
+"""One state: a bar for each action, against its true mean."""
+
+import math
+
+from qlab.lab.views.kinds.base import Kind, aligned, text_bars
+from qlab.lab.views.reading import Reading
+from qlab.text.errors import clipped
+from qlab.text.numbers import brief, counted
+from qlab.wire.packing import packed
+from qlab.wire.pictures import MAX_ARMS, Arms, Picture
+from qlab.world.table import Table
+
+LEGENDS = {"optimal": "Q*(a)", "error": "|Q − Q*|", "visits": "tries"}
+CAPTIONS = {
+    "optimal": "The bars are Q*(a), the exact answer, not the learner's values.",
+    "error": "The bars are each action's |Q − Q*|. A ! follows a wrong choice.",
+    "visits": "The bars are tries: how often the agent has taken each action.",
+    "sweeps": "The bars are Q(a) after sweep {sweeps:,} of value iteration, not the learner's.",
+}
+
+
+def arms_for(world: Table) -> Kind | None:
+    is_fit = len(world.states) == 1 and world.widths[world.start] <= MAX_ARMS
+    return ArmsKind(world) if is_fit else None
+
+
+class ArmsKind(Kind):
+    def __init__(self, world: Table) -> None:
+        s, outcomes = world.start, world.outcomes(world.start)
+        about = f"One state with {counted(len(outcomes), 'action')}, each shown as a bar."
+        super().__init__(world, "The actions as bars", about)
+        self._means = [math.fsum(o.chance * o.reward for o in found) for found in outcomes]
+        self._stays = [math.fsum(o.chance for o in found if not o.done) for found in outcomes]
+        spreads = [
+            math.sqrt(sum(o.chance * (o.sd**2 + (o.reward - mean) ** 2) for o in found))
+            for mean, found in zip(self._means, outcomes, strict=True)
+        ]
+        self.scene["arms"] = Arms(
+            s=s,
+            names=[world.action_name(s, a) for a in range(len(outcomes))],
+            spreads=spreads,
+            truth="true value" if any(self._stays) else "true mean",
+        )
+
+    def _truths(self, gamma: float) -> list[float]:
+        """Q*. It is the mean reward, plus what comes later if the episode goes on."""
+
+        def repeated(mean: float, kept: float) -> float:
+            return mean / (1 - kept) if kept < 1 else math.copysign(math.inf, mean) if mean else 0
+
+        pairs = [(mean, gamma * stay) for mean, stay in zip(self._means, self._stays, strict=True)]
+        best = max(repeated(*pair) for pair in pairs)
+        return [mean + kept * best if kept else mean for mean, kept in pairs]
+
+    def picture(self, reading: Reading) -> Picture:
+        picture = self._picture(reading, self.world.states, every=True, numbered=True, most=MAX_ARMS)
+        is_value = reading.view not in ("error", "visits")
+        picture["truths"] = packed(self._truths(reading.gamma) if is_value else ())
+        picture["legend"] = LEGENDS.get(reading.view, "Q(a)")
+        if reading.view == "sweeps":
+            picture["legend"] = f"Q, sweep {reading.sweeps}"
+        return picture
+
+    def _caption(self, reading: Reading) -> str:
+        caption = CAPTIONS.get(reading.view, "The bars are the learner's Q(a). A * marks the best.")
+        return caption.format(sweeps=reading.sweeps)
+
+    def _lines(self, reading: Reading) -> list[str]:
+        s, arms = self.world.start, self.scene["arms"]
+        row, best = reading.row(s), reading.best(s)
+        marks = {a: "!" if reading.is_wrong(s, a) else "*" for a in best}
+        names = [clipped(name, 30) + marks.get(a, "") for a, name in enumerate(arms["names"])]
+        truths = map(brief, self._truths(reading.gamma))
+        rows = zip(names, truths, reading.labels(row), text_bars(row), strict=True)
+        return aligned([("action", arms["truth"], "bar", ""), *rows], right=(1, 2))

@@ -1,0 +1,111 @@
+"""A few states: a graph of states, actions, chances and rewards."""
+
+from collections.abc import Iterator
+
+from qlab.lab.views.kinds.base import Kind, aligned, size_of
+from qlab.lab.views.reading import Reading
+from qlab.text.directions import direction_of
+from qlab.text.errors import clipped
+from qlab.text.numbers import short, signed
+from qlab.wire.pictures import MAX_CHOICES, MAX_EDGES, MAX_NODES, Choice, Edge, Graph, Node, Picture
+from qlab.wire.pulse import pulse
+from qlab.world.table import Outcome, Table
+
+LAPTOP = 39, 21  # the room for a graph on a small laptop, in ems
+MAX_FAULTS = 14  # as Layout.faults counts them
+SIDES = {1: 1, 3: -1}  # of the moves right and left
+
+
+def graph_for(world: Table) -> Kind | None:
+    """Lays the graph out in several ways. If even the best is hard to read, there is none."""
+    if world.size > MAX_NODES or sum(map(len, world.actions)) > MAX_CHOICES:
+        return None
+    if sum(len(world.choices(s).nexts) for s in world.states) > 20 * MAX_EDGES:
+        return None
+    choices = [
+        Choice(s=s, name=world.action_name(s, a), edges=_edges(outcomes))
+        for s in world.states
+        for a, outcomes in enumerate(world.outcomes(s))
+    ]
+    if sum(len(choice["edges"]) for choice in choices) > MAX_EDGES:
+        return None
+    faults, graph = min(_trials(world, choices), key=lambda trial: trial[0])
+    return GraphKind(world, graph) if faults <= MAX_FAULTS else None
+
+
+def _edges(outcomes: list[Outcome]) -> list[Edge]:
+    chances: dict[tuple[int, float, float], float] = {}
+    for o in outcomes:
+        chances[o.s2, o.reward, o.sd] = chances.get((o.s2, o.reward, o.sd), 0) + o.chance
+    edges = []
+    for (s2, reward, sd), chance in chances.items():
+        paid = signed(float(f"{reward:.3g}")) if reward or sd else ""
+        paid = f"{paid}±{short(sd, 2)}" if sd else paid
+        edges.append(Edge(to=s2, chance=short(chance, 3) if len(chances) > 1 else "", reward=paid))
+    return edges
+
+
+def _trials(world: Table, choices: list[Choice]) -> Iterator[tuple[float, Graph]]:
+    from qlab.drawing.graph.arranging import arrangements, filling
+    from qlab.drawing.graph.layout import Layout
+    from qlab.drawing.pen import Area
+
+    links = [
+        {edge["to"] for c in choices if c["s"] == s for edge in c["edges"]} - {s}
+        for s in range(world.size)
+    ]
+    found = (_facing(points, choices) for points in arrangements(links, world.start))
+    look = world.look
+    if look and len(look.panels) == 1 and len(look.places) == world.size:
+        found = (filling([complex(c, r) for _, (r, c) in look.places.values()]) for _ in "1")
+    for points in found:
+        nodes = [
+            Node(name=world.name(s), x=z.real, y=z.imag, ends=not world.actions[s], starts=s in world.starts)
+            for s, z in enumerate(points)
+        ]
+        graph = Graph(nodes=nodes, choices=choices)
+        faults = Layout(graph, Area(0, 0, *LAPTOP), 1).faults()
+        pulse()
+        yield faults, graph
+        if faults < 1:
+            return
+
+
+def _facing(points: list[complex], choices: list[Choice]) -> list[complex]:
+    """Mirrors an arrangement if that makes an action named left go left."""
+    agreement = sum(
+        SIDES.get(direction_of(c["name"]) or 0, 0) * (points[edge["to"]] - points[c["s"]]).real
+        for c in choices
+        for edge in c["edges"]
+    )
+    return [1 - z.conjugate() for z in points] if agreement < 0 else points
+
+
+class GraphKind(Kind):
+    def __init__(self, world: Table, graph: Graph) -> None:
+        names = ", ".join(clipped(name, 20) for name in world.names)
+        super().__init__(world, "The world as a graph", f"A graph of {size_of(world)}: {names}.")
+        self.scene["graph"] = graph
+
+    def picture(self, reading: Reading) -> Picture:
+        numbered = reading.view not in ("values", "arrows")
+        return self._picture(reading, self.world.states, every=True, numbered=numbered, most=MAX_CHOICES)
+
+    def _lines(self, reading: Reading) -> list[str]:
+        """Each state, and under it each action with where it leads."""
+        world, choices, rows = self.world, self.scene["graph"]["choices"], []
+        for s, label in enumerate(reading.labels(reading.values)):
+            rows.append((self._name(reading, s), *((label, "") if world.actions[s] else ("", "an ending"))))
+            own = [choice for choice in choices if choice["s"] == s]
+            for a, choice in enumerate(own):
+                mark = " " if a not in reading.best(s) else "!" if reading.is_wrong(s, a) else "*"
+                is_numbered = reading.view not in ("values", "arrows")
+                [number] = reading.labels([reading.row(s)[a]]) if is_numbered else [""]
+                leads = ", ".join(map(self._outcome, choice["edges"]))
+                rows.append((f" {mark} {clipped(choice['name'], 30)}", number, clipped(f"→ {leads}", 200)))
+        key = "A * marks a best action. An outcome has its chance before it, and its reward after it."
+        return [key, *aligned(rows, right=(1,))]
+
+    def _outcome(self, edge: Edge) -> str:
+        name = clipped(self.world.names[edge["to"]], 30)
+        return f"{edge['chance']} {name} ({edge['reward'] or 0})".strip()

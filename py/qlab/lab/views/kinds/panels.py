@@ -1,0 +1,140 @@
+"""States with a place: shaded panels. Of many panels, the one that the agent is in."""
+
+from collections.abc import Sequence
+
+from qlab.lab.views.kinds.base import Kind, action_names, aligned, size_of
+from qlab.lab.views.reading import Reading
+from qlab.text.cells import ARROWS
+from qlab.text.directions import direction_of, initials
+from qlab.text.errors import clipped
+from qlab.text.numbers import counted
+from qlab.wire.packing import encoded, packed
+from qlab.wire.pictures import MAX_PANELS, MAX_PLACES, NO_ACTION, Axis, Panels, Picture, Sign
+from qlab.world.look import Cell, Look
+from qlab.world.table import Table
+
+MAX_DETAILED = 900  # states on show that each get a number and actions
+MAX_TOGETHER = 1000  # cells, in panels that are shown side by side
+MAX_ACTIONS = 100  # different ones, in the whole world
+MAX_TEXT = 20  # rows, and columns
+
+
+def panels_for(world: Table) -> Kind | None:
+    look = world.look
+    if not look or not any(s in look.places for s in world.states):
+        return None
+    is_fit = max(len(axis.positions) for axis in look.axes) <= MAX_PLACES
+    return PanelsKind(world, look) if is_fit and len(action_names(world)) <= MAX_ACTIONS else None
+
+
+class PanelsKind(Kind):
+    def __init__(self, world: Table, look: Look) -> None:
+        self._look, self._names = look, action_names(world)
+        self._members: dict[int, list[int]] = {}  # of each panel in which the agent can stand
+        for s in world.states:
+            if s in look.places:
+                self._members.setdefault(look.places[s][0], []).append(s)
+        rows, columns = (
+            Axis(title=axis.title, labels=[clipped(str(value), 12) for value in axis.positions])
+            for axis in look.axes
+        )
+        high, wide, count = len(rows["labels"]), len(columns["labels"]), len(self._members)
+        self._is_whole = count == 1 or (count <= MAX_PANELS and count * high * wide <= MAX_TOGETHER)
+        about = f"{size_of(world)}, in {counted(count, 'panel')} of {high} rows by {wide} columns."
+        super().__init__(world, "The states in their places", about)
+        codes = {name: code for code, name in enumerate(self._names)}
+        lists = {id(actions): actions for actions in world.actions}
+        known = {key: [*map(codes.__getitem__, actions)] for key, actions in lists.items()}
+        self._coded = [known[id(actions)] for actions in world.actions]
+
+        def number(cell: Cell | None) -> int:
+            return cell[0] * wide + cell[1] if cell else -1
+
+        places = [look.places.get(s, (-1, None)) for s in range(world.size)]
+        self.scene["panels"] = Panels(
+            rows=rows,
+            columns=columns,
+            titles=look.panels,
+            at_once=count if self._is_whole else 1,
+            panels=packed((panel for panel, _ in places), "h"),
+            cells=packed((number(cell) for _, cell in places), "h"),
+            endings=[s for s in look.places if not world.actions[s]],
+            actions=[clipped(name) for name in self._names],
+            walls=[[*map(number, wall)] for wall in look.walls],
+            signs=[Sign(panel=panel, cell=number(cell), text=text) for panel, cell, text in look.signs],
+        )
+
+    def _codes(self, s: int) -> Sequence[int]:
+        return self._coded[s]
+
+    def _shown(self, reading: Reading) -> list[int]:
+        if self._is_whole:
+            return sorted(self._members)
+        place = self._look.places.get(reading.agent)
+        return [place[0] if place else min(self._members)]
+
+    def picture(self, reading: Reading) -> Picture:
+        states = [s for panel in self._shown(reading) for s in self._members[panel]]
+        is_q, is_detailed = reading.view == "q", len(states) <= MAX_DETAILED
+        most = min(MAX_ACTIONS, 9000 // len(states)) if is_detailed else 0
+        picture = self._picture(reading, states, every=is_q, numbered=is_q, most=most)
+        firsts = bytearray()
+        for s in states if is_detailed or reading.view == "arrows" else ():
+            best = reading.best(s)
+            firsts.append(self._coded[s][best[0]] if best else NO_ACTION)
+        picture["firsts"] = encoded(firsts)
+        return picture
+
+    def _summary(self, reading: Reading) -> str:
+        summary = super()._summary(reading)
+        if self._is_whole:
+            return summary
+        return f"{summary} The panel on show is {self._look.panels[self._shown(reading)[0]]}."
+
+    def _lines(self, reading: Reading) -> list[str]:
+        ways, letters = [*map(direction_of, self._names)], initials(self._names)
+        signs = [letter if way is None else ARROWS[way] for letter, way in zip(letters, ways, strict=True)]
+        lines = [line for panel in self._shown(reading) for line in self._panel(reading, panel, signs)]
+        key = [f"{sign} is {clipped(name, 20)}" for sign, name in zip(signs, self._names, strict=True) if sign != name]
+        return [*lines, clipped(", ".join(key) + ".", 300)] if key else lines
+
+    def _panel(self, reading: Reading, panel: int, signs: list[str]) -> list[str]:
+        """A large panel is cut to the part around the agent."""
+        look, scene = self._look, self.scene["panels"]
+        states = {cell: s for s, (found, cell) in look.places.items() if found == panel}
+        _, centre = look.places.get(reading.agent, (0, (0, 0)))
+        sides = scene["rows"]["labels"], scene["columns"]["labels"]
+        rows, columns = (
+            range(len(labels))[max(0, min(at - MAX_TEXT // 2, len(labels) - MAX_TEXT)) :][:MAX_TEXT]
+            for labels, at in zip(sides, centre, strict=True)
+        )
+        walls = {min(wall) for wall in look.walls if wall[0][0] == wall[1][0]}
+
+        def cell(s: int | None) -> str:
+            if s is None or not self.world.actions[s]:
+                return "" if s is None else "end"
+            codes = self._coded[s]
+            if reading.view == "q":
+                pairs = zip(codes[:6], reading.labels(reading.row(s)[:6]), strict=True)
+                text = " ".join(signs[code] + label for code, label in pairs)
+            else:
+                text = "".join(signs[codes[a]] + ("!" if reading.is_wrong(s, a) else "") for a in reading.best(s)[:4])
+                text = text or "." if reading.view == "arrows" else f"{reading.labels([reading.values[s]])[0]} {text or ' '}"
+            return f"[{text}]" if s == reading.agent else text
+
+        table = [["", *(sides[1][c] + ("  " if walls else "") for c in columns)]]
+        for r in rows:
+            ends = [" |" if (r, c) in walls else "  " if walls else "" for c in columns]
+            table.append([sides[0][r], *(cell(states.get((r, c))) + end for c, end in zip(columns, ends, strict=True))])
+        notes = [look.panels[panel]] if look.panels[panel] else []
+        if scene["rows"]["title"]:
+            notes.append(f"Rows: {scene['rows']['title']}. Columns: {scene['columns']['title']}.")
+        lines = [*notes, *aligned(table, right=range(len(columns) + 1))]
+        if len(rows) < len(sides[0]) or len(columns) < len(sides[1]):
+            lines.append("This is the part around the agent. /inspect shows any state.")
+        placed = [
+            f"{text} at ({sides[0][spot[0]]}, {sides[1][spot[1]]})" if spot else f"{text} with the agent"
+            for found, spot, text in look.signs
+            if found == panel
+        ]
+        return [*lines, clipped(f"Signs: {', '.join(placed)}.", 300)] if placed else lines

@@ -1,0 +1,62 @@
+"""Any other world: a table with a row for each state, which the page sorts."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from qlab.lab.views.kinds.base import MAX_LINES, Kind, aligned, size_of
+from qlab.lab.views.reading import Reading
+from qlab.wire.pictures import Column, Listing, Picture, Sheet
+from qlab.world.table import Table
+
+ALL_ROWS, SOME_ROWS = 200, 50  # up to the first, every state is shown; past it, only some
+
+
+class TableKind(Kind):
+    def __init__(self, world: Table) -> None:
+        super().__init__(world, "The agent's place, above a table of states", f"A table of {size_of(world)}.")
+        self.scene["table"] = Listing(states=len(world.states))
+        self._names = [*map(world.name, range(world.size))]
+
+    def picture(self, reading: Reading) -> Picture:
+        """It sends the rows that come first in each order, so the page can sort all by itself."""
+        world, states = self.world, self.world.states
+        firsts = [policy[:1] or [0] for policy in reading.policy] if reading.policy else None
+        chosen = [a for [a] in firsts] if firsts else map(list.index, reading.q, map(max, reading.q))
+        actions = [names[a] if names else "" for names, a in zip(world.actions, chosen, strict=True)]
+        visits = [*map(sum, reading.tries)]
+        keys: list[Sequence[Any]] = [range(world.size), reading.values, actions, visits]
+        orders = [sorted(states, key=key.__getitem__) for key in keys]
+        count = len(states) if len(states) <= ALL_ROWS else SOME_ROWS
+        shown = sorted({s for order in orders for s in (*order[:count], *order[-count:])})
+        ranks = [{s: rank for rank, s in enumerate(sorted(shown, key=key.__getitem__))} for key in keys]
+        is_q = reading.view == "q"
+        titles = "State", "V(s)" if is_q else reading.legend, "Q(s,a)" if is_q else "Best action", "Visits"
+        texts = (
+            [self._names[s] for s in shown],
+            reading.labels(reading.values[s] for s in shown),
+            [self._actions(reading, s) for s in shown],
+            [f"{visits[s]:,}" for s in shown],
+        )
+        columns = [
+            Column(title=title, texts=column, ranks=[rank[s] for s in shown])
+            for title, column, rank in zip(titles, texts, ranks, strict=True)
+        ]
+        picture = self._picture(reading, shown, every=False, numbered=False, most=0)
+        picture["legend"] = titles[1]
+        agent = f"The agent is in {self._names[reading.agent]}."
+        picture["sheet"] = Sheet(columns=columns, shown=count, agent=agent)
+        return picture
+
+    def _lines(self, reading: Reading) -> list[str]:
+        """Of many states, the agent's and those that it has visited most."""
+        states, visits = self.world.states, [*map(sum, reading.tries)]
+        shown = sorted(sorted(states, key=lambda s: (s != reading.agent, -visits[s]))[:MAX_LINES])
+        labels = reading.labels(reading.values[s] for s in shown)
+        rows = [
+            (self._name(reading, s), label, f"{visits[s]:,}", self._actions(reading, s))
+            for s, label in zip(shown, labels, strict=True)
+        ]
+        lines = aligned([("state", reading.legend, "visits", "action"), *rows], right=(1, 2))
+        if len(shown) < len(states):
+            lines.append(f"These are the {len(shown)} most visited of the {len(states):,} states. /inspect shows any state.")
+        return lines
