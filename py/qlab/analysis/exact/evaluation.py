@@ -1,11 +1,10 @@
 """The exact value of one policy."""
 
-from collections.abc import Callable
-
 import numpy as np
 
+from qlab.analysis.exact.equations import solver_of
 from qlab.analysis.exact.graph import anchors
-from qlab.analysis.exact.linear import Flags, Floats, solve_chain, sums
+from qlab.analysis.exact.linear import Flags, Floats, Solver, System, sums
 from qlab.analysis.exact.model import Model, unless_rounding
 
 
@@ -37,13 +36,13 @@ class Chain:
     def ahead(self, v: Floats) -> Floats:
         return sums(self.s, self.chance * v[self.s2], self.model.size)
 
-    def totals(self, gamma: float = 1, stops: Flags | None = None) -> Callable[[Floats], Floats]:
-        """Gives the expected sum of each state's reward, until an ending or an arrival at a stop."""
+    def totals(self, gamma: float = 1, stops: Flags | None = None) -> Solver:
+        """Sums the rewards to be expected from each state, until an ending or a stop."""
         weights, ends = gamma * self.chance, self.ends
         if stops is not None:
             weights, ends = weights * ~stops[self.s2], ends + self.ahead(stops.astype(float))
         used, exits = weights > 0, 1 - gamma + gamma * ends
-        return lambda r: solve_chain(self.s[used], self.s2[used], weights[used], exits, r)
+        return solver_of(System(self.s[used], self.s2[used], weights[used], exits))
 
     def gain_and_rest(self) -> tuple[Floats, Floats]:
         """At γ 1: what a step earns in the long run, and the sum of what is earned beyond that.
@@ -63,6 +62,6 @@ class Chain:
         sizes = until_anchor(self.mean(self.model.reward_size))
         per_step = unless_rounding(until_anchor(rewards), sizes) / steps
         gain = unless_rounding(on_arrival(per_step), on_arrival(abs(per_step)))
-        # A lap that pays 0 in all can still have rewards in it. Its running total counts as its mean.
+        # A lap that pays 0 in all can still hold rewards. Its running total counts as its mean.
         earned = until_anchor(rewards - gain) * ~is_anchor
         return gain, earned - on_arrival(until_anchor(earned) / steps)

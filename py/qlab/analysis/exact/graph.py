@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from qlab.analysis.exact.linear import Flags, Indices
+from qlab.analysis.exact.linear import Flags, Indices, scattered
 from qlab.world.policy import END, spread
+
+ENOUGH_LINKS = 100_000  # a sample of this size shows which states are near each other
 
 
 def neighbours(sources: Indices, targets: Indices, size: int) -> Callable[[int], Iterable[int]]:
@@ -15,9 +17,9 @@ def neighbours(sources: Indices, targets: Indices, size: int) -> Callable[[int],
     return lambda s: ordered[firsts[s - END] : firsts[s - END + 1]]
 
 
-def steps_to_end(sources: Indices, targets: Indices, size: int) -> Indices:
-    """The fewest links from each state, and last from END, to END. It is size + 1 if none lead."""
-    found = spread([END], neighbours(targets, sources, size), {})
+def steps_to(target: int, sources: Indices, targets: Indices, size: int) -> Indices:
+    """The fewest links from each state, and last from END. It is size + 1 where none lead there."""
+    found = spread([target], neighbours(targets, sources, size), {})
     steps = np.full(size + 1, size + 1)
     steps[[*found]] = [*found.values()]
     return steps
@@ -39,3 +41,19 @@ def anchors(sources: Indices, targets: Indices, can_end: Flags) -> list[int]:
 
     # After both directions, none of the states that remain leads to another.
     return roots(roots(range(len(can_end)))[::-1])
+
+
+def neighbours_together(sources: Indices, targets: Indices, size: int) -> Indices:
+    """The states by their distance from one edge of the world (Cuthill and McKee)."""
+    sample = scattered(len(sources)) * len(sources) < ENOUGH_LINKS
+    ends = np.stack([sources[sample], targets[sample]])
+    linked = neighbours(ends.ravel(), ends[::-1].ravel(), size)
+    # A state such as the start of a cliff is near to all, so a search must not pass through it.
+    counts = np.bincount(ends.ravel(), minlength=size)
+    hubs = np.flatnonzero(counts > 10 * counts.mean() + 10).tolist()
+    trial, found = dict.fromkeys(hubs, 0), dict.fromkeys(hubs, 0)
+    for s in range(size):
+        if s not in found:
+            furthest = next(reversed(spread([s], linked, trial)))
+            spread([furthest], linked, found)
+    return np.array([*found])

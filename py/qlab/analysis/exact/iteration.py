@@ -5,32 +5,54 @@ from dataclasses import replace
 import numpy as np
 
 from qlab.analysis.exact.evaluation import evaluate
-from qlab.analysis.exact.linear import Flags, Floats, Indices
+from qlab.analysis.exact.graph import neighbours, steps_to
+from qlab.analysis.exact.linear import Flags, Floats
 from qlab.analysis.exact.model import Model, unless_rounding
 from qlab.wire.pulse import pulse
+from qlab.world.policy import END, spread
 
 CLOSE = 1e-6  # a value this close to a loop's has few digits left for what lies beyond the loop
 FAINT = 1e-200  # a value this small is enlarged before a float runs out of range
+LEAST_SIZE = 1e-280  # near the end of a float's range, values have too few digits to rank moves
+SWEEP_WORK = 10_000_000  # the outcomes swept between two exact solves
 LEAST_GAMMA = 1e-50  # any smaller γ above 0 ranks the moves in the same way
 
 
 def best_values(model: Model, gamma: float, guess: Floats | None = None) -> Floats:
     """Policy iteration, with sweeps of value iteration before each exact solve."""
     v = np.zeros(model.size) if guess is None else guess
-    for _ in range(200):
+    sweeps = min(max(20, SWEEP_WORK // (len(model.move) + len(model.state))), 100)
+    highest, solves = np.full(model.size, -np.inf), 0
+    while True:
         # Sweeps carry an improvement across the world far more cheaply than exact solves.
-        for _ in range(100):
+        for _ in range(sweeps):
             pulse()
             v, before = model.sweep(v, gamma), v
             if (abs(v - before) <= 1e-15 * abs(v)).all():
                 return v
         choices = model.near_best(v, gamma, 1e-14)
-        v = evaluate(model, choices, gamma)
-        # Near the end of a float's range, values have too few digits to rank the moves.
-        improves = model.most(choices > model.near_best(v, gamma, 1e-13))
-        if not (improves & ((v == 0) | (abs(v) > 1e-290))).any():
-            break
-    return v
+        v, solves = evaluate(model, choices, gamma), solves + 1
+        near = model.near_best(v, gamma, 1e-13, LEAST_SIZE)
+        improves = model.most(choices > near)
+        if not (improves.any() and (v - highest > 1e-14 * (abs(v) + LEAST_SIZE)).any()):
+            return v
+        if solves > 2 and solves.bit_count() == 1:
+            v = np.maximum(v, evaluate(model, _short_cut(model, near, improves, v), gamma))
+        highest = np.maximum(highest, v)
+
+
+def _short_cut(model: Model, choices: Flags, improves: Flags, v: Floats) -> Flags:
+    """A guess at where a slow improvement will end: all make for the best state that it leads to.
+
+    Without it, an improvement would pass along a chain of 10,000 states a few states at a time.
+    """
+    onward = neighbours(*model.links(choices), model.size)
+    _, *ahead = spread(np.flatnonzero(improves).tolist(), onward, {END: 0})
+    target = ahead[v[ahead].argmax()]
+    steps = steps_to(target, *model.links(np.ones_like(choices)), model.size)
+    distance = model.ahead(steps.astype(float)) + model.ends * model.size
+    is_away = (steps > 0) & (steps <= model.size)
+    return np.where(is_away[model.state], model.near_most(-distance, distance), choices)
 
 
 def best_choices(model: Model, gamma: float, v: Floats) -> Flags:
@@ -39,27 +61,25 @@ def best_choices(model: Model, gamma: float, v: Floats) -> Flags:
     Far from every ending, V* is what a loop earns plus γ to the power of the distance, and rounding
     loses that second part. Subtracting the loop's value from V leaves only that part.
     """
-    q, sizes = model.backup(v, gamma), model.sizes(v, gamma)
-    best = model.near_most(q, sizes)
+    best = model.near_best(v, gamma)
     if gamma == 0 or not len(model.move):
         return best
-    rewards = np.sort(model.reward[model.move])
-    usual = rewards[_nearest(rewards, v * (1 - gamma))]
+    usual = _nearest(model.reward[model.move], v * (1 - gamma))
     loop = usual / (1 - gamma)
-    has_tie = model.total(model.near_most(q, sizes + FAINT, 1e-9)) > 1
-    goes_on = np.bincount(model.state[model.move], minlength=model.size) > 0
+    has_tie = model.total(model.near_best(v, gamma, 1e-9, FAINT)) > 1
+    goes_on = model.most(model.ahead(np.ones(model.size))) > 0
     far = goes_on & has_tie & (abs(v - loop) <= CLOSE * abs(loop) + FAINT)
     if not far.any():
         return best
-    rewards, discount = np.sort(usual[far]), max(gamma, LEAST_GAMMA)
-    usual = rewards[_nearest(rewards, v * (1 - gamma))]
-    rest = _beyond_loops(model, discount, usual)
+    usual, discount = _nearest(usual[far], v * (1 - gamma)), max(gamma, LEAST_GAMMA)
     guess = None if usual.any() else v
-    return np.where(far[model.state], _best_at_any_scale(rest, discount, guess), best)
+    exact = _best_at_any_scale(_beyond_loops(model, discount, usual), discount, guess)
+    return np.where(far[model.state], exact, best)
 
 
-def _nearest(ordered: Floats, values: Floats) -> Indices:
-    return ((ordered[:-1] + ordered[1:]) / 2).searchsorted(values)
+def _nearest(options: Floats, values: Floats) -> Floats:
+    ordered = np.sort(options)
+    return ordered[((ordered[:-1] + ordered[1:]) / 2).searchsorted(values)]
 
 
 def _beyond_loops(model: Model, gamma: float, usual: Floats) -> Model:
@@ -87,16 +107,21 @@ def _best_at_any_scale(model: Model, gamma: float, guess: Floats | None) -> Flag
         largest = abs(v * faint).max()
         if not largest:
             return best
-        inside, limit = faint[model.state], largest / FAINT  # no move that costs more is taken
-        reward = np.clip(model.backup(v * ~faint, gamma), -limit, limit) * inside / largest
-        kept = inside[model.move] & faint[model.s2]
-        model = replace(
-            model,
-            reward=reward,
-            reward_size=abs(reward),
-            ends=model.ends + model.expected(1.0 - kept),
-            move=model.move[kept],
-            chance=model.chance[kept],
-            s2=model.s2[kept],
-        )
+        model = _enlarged(model, model.backup(v * ~faint, gamma), faint, largest)
         guess = v * faint / largest
+
+
+def _enlarged(model: Model, known: Floats, faint: Flags, unit: float) -> Model:
+    """`known` is the part of each Q that does not come from the faint states."""
+    inside, limit = faint[model.state], unit / FAINT  # a move that costs more is never taken
+    reward = np.clip(known, -limit, limit) * inside / unit
+    kept = inside[model.move] & faint[model.s2]
+    return replace(
+        model,
+        reward=reward,
+        reward_size=abs(reward),
+        ends=model.ends + model.expected(1.0 - kept),
+        move=model.move[kept],
+        chance=model.chance[kept],
+        s2=model.s2[kept],
+    )

@@ -69,9 +69,11 @@ class Model:
         totals: Floats = np.add.reduceat(of_moves, self.firsts, dtype=float)
         return totals
 
-    def near_best(self, v: Floats, gamma: float, tolerance: float = ROUNDING) -> Flags:
+    def near_best(
+        self, v: Floats, gamma: float, tolerance: float = ROUNDING, least_size: float = 0
+    ) -> Flags:
         """Marks each move that is as good as the best, apart from rounding errors."""
-        return self.near_most(self.backup(v, gamma), self.sizes(v, gamma), tolerance)
+        return self.near_most(self.backup(v, gamma), self.sizes(v, gamma) + least_size, tolerance)
 
     def near_most(self, q: Floats, sizes: Floats, tolerance: float = ROUNDING) -> Flags:
         error = tolerance / 2 * sizes
@@ -86,10 +88,10 @@ class Model:
         return (1 - self.epsilon) * shares + self.epsilon / self.widths[self.state]
 
     def links(self, choices: Flags) -> tuple[Indices, Indices]:
-        """Each marked move, once for each state that it can lead to, and that state or END."""
-        used, ending = choices[self.move], np.flatnonzero(choices & (self.ends > 0))
+        """Where each outcome of the moves marked starts, and where it leads: a state, or END."""
+        used, ending = choices[self.move], self.state[choices & (self.ends > 0)]
         return (
-            np.concatenate([self.move[used], ending]),
+            np.concatenate([self.state[self.move[used]], ending]),
             np.concatenate([self.s2[used], np.full(len(ending), END)]),
         )
 
@@ -113,7 +115,7 @@ def _cut(values: NDArray[Any], firsts: Indices) -> list[list[Any]]:
     return [listed[first:last] for first, last in pairwise([*firsts.tolist(), len(listed)])]
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=1)
 def model_of(world: Table) -> Model:
     counts, chance, s2, reward, letters = _columns(world)
     moves = len(counts)

@@ -45,7 +45,7 @@ def exploring_q(world: Table, gamma: float, epsilon: float) -> list[list[float]]
     return model.rows(model.backup(best_values(model, discount), discount))
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=1)
 def sweeps(world: Table, gamma: float, count: int) -> tuple[list[list[float]], float]:
     """Q after that many sweeps of value iteration, and the last sweep's largest change."""
     model = model_of(world)

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from qlab.analysis.exact.evaluation import Chain, unbounded
-from qlab.analysis.exact.graph import steps_to_end
+from qlab.analysis.exact.graph import steps_to
 from qlab.analysis.exact.iteration import best_values
 from qlab.analysis.exact.linear import Flags, Floats
 from qlab.analysis.exact.model import Model, unless_rounding
+from qlab.world.policy import END
 
 NEARLY_1 = 1 - 1e-9  # the γ that gives the first policy for γ 1
 
@@ -26,7 +27,7 @@ def undiscounted(model: Model) -> Undiscounted:
     first = model.near_best(best_values(model, NEARLY_1), NEARLY_1)
     nearer = _nearer_an_ending(model, first)
     choices = np.where(model.most(nearer)[model.state], nearer, first)
-    for _ in range(200):
+    for _ in range(200 + model.size):
         gain, v = Chain(model, choices).gain_and_rest()
         gain_sizes, sizes = model.ahead(abs(gain)), model.sizes(v, 1)
         gains, q = unless_rounding(model.ahead(gain), gain_sizes), model.backup(v, 1)
@@ -48,9 +49,7 @@ def undiscounted(model: Model) -> Undiscounted:
 
 def _nearer_an_ending(model: Model, choices: Flags) -> Flags:
     """Of the moves marked, those that can bring an ending nearer."""
-    moves, targets = model.links(choices)
-    sources = model.state[moves]
-    steps = steps_to_end(sources, targets, model.size)
-    nearer = np.zeros_like(choices)
-    nearer[moves[steps[targets] < steps[sources]]] = True
-    return nearer
+    steps = steps_to(END, *model.links(choices), model.size)
+    nearer = model.ends > 0
+    nearer[model.move[steps[model.s2] < steps[model.state[model.move]]]] = True
+    return choices & nearer
