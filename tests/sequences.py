@@ -1,6 +1,5 @@
 """Commands, good and bad, for random sequences through the lab and through the page."""
 
-from qlab.world.textbook import TEXTBOOK, builtin_world
 import json
 
 from qlab.course.lessons import LESSONS
@@ -8,6 +7,7 @@ from qlab.lab.shelf import LESSON_VERBS
 from qlab.lab.state import CURVES, VIEWS
 from qlab.running.loading import AGENTS
 from qlab.world.grid.builtin import GRIDS
+from qlab.world.textbook import TEXTBOOK, builtin_world
 from support import STOCK
 
 RACING = builtin_world("racing")
@@ -16,9 +16,21 @@ SAMPLES = [
     *(f"/grid {name}" for name in (*GRIDS, "random 7") if name not in ("dyna", "shortcut")),
     *(f"/world {name}" for name in (*TEXTBOOK, "my-world")),
     *("/new world", "/code world", "/restore world", "/set luck 0.9", "/set heads 0.5"),
-    *(f"/apply world {json.dumps(source)}" for source in (RACING.replace("-10", "-1"), RACING.replace("0.5", "0.4"))),
-    *("/move #2", "/export world", "/work open worlds/racing.py 1", "/work delete worlds/my-world.py"),
-    *("/work rename worlds/racing.py car", "/compare cap=5,9 runs=2 episodes=1", "/map S.G/moves: king/endings: exit"),
+    *(
+        f"/apply world {json.dumps(source)}"
+        for source in (RACING.replace("-10", "-1"), RACING.replace("0.5", "0.4"))
+    ),
+    *(
+        "/move #2",
+        "/export world",
+        "/work open worlds/racing.py 1",
+        "/work delete worlds/my-world.py",
+    ),
+    *(
+        "/work rename worlds/racing.py car",
+        "/compare cap=5,9 runs=2 episodes=1",
+        "/map S.G/moves: king/endings: exit",
+    ),
     *(f"/view {name}" for name in VIEWS),
     *(f"/curve {name}" for name in CURVES),
     *(

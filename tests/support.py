@@ -80,6 +80,9 @@ class Session:
     def apply(self, source):
         return self(f"/apply {json.dumps(source)}")
 
+    def apply_world(self, source):
+        return self(f"/apply world {json.dumps(source)}")
+
     def open(self, name, data):
         return self.attempt("/open", file=file(name, data))
 
@@ -168,6 +171,18 @@ def agent_source(learn="pass", above="", methods=""):
         + textwrap.indent(textwrap.dedent(learn).strip(), " " * 8)
         + "\n"
         + textwrap.indent(textwrap.dedent(methods), " " * 4)
+    )
+
+
+def world_source(outcomes="yield 1, state + 1, -1", actions="['go'] if state < 3 else []", more=""):
+    """A world's file. `outcomes` is defined on line 7, and its body starts on line 8."""
+    return (
+        "from qlab import Normal, Parameter, World\n\nclass Mine(World):\n    start = 0\n"
+        f"    def actions(self, state):\n        return {actions}\n"
+        "    def outcomes(self, state, action):\n"
+        + textwrap.indent(textwrap.dedent(outcomes).strip(), " " * 8)
+        + "\n"
+        + textwrap.indent(textwrap.dedent(more), " " * 4)
     )
 
 

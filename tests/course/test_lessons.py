@@ -1,5 +1,7 @@
 """Plays each lesson to its end, and checks what it claims."""
 
+import json
+from qlab.world.textbook import builtin_world
 from statistics import mean
 
 import pytest
@@ -55,6 +57,23 @@ def values(lab):
 def test_its_title_and_commands_are_sound(name):
     proofread(builtin_text(name), [])
     assert read_lesson(builtin_text(name))["title"] == LESSONS[name]
+
+
+@pytest.mark.parametrize("seed", range(1, 11))
+def test_a_world_of_your_own(seed):
+    student = Student("your-world")
+    lab = student.lab
+    student.do("/code world", "/answer 0.5")
+    assert student.do().data["policy"] == {"cool": ["fast"], "warm": ["slow"], "overheated": []}
+    student.do("/answer c")
+    lab(f"/seed {seed}")
+    own = builtin_world("my-world").replace("gamma = 0.9", "gamma = 0.95").replace("10", "12")
+    student.do(f"/apply world {json.dumps(own)}")
+    assert student.do().data["policy"]["tired"] == ["rest"]
+    student.do()
+    assert student.do().data["optimal"]
+    assert lab("/set luck 0.5", "/lesson setup", "/code world").data["source"] == own
+    student.finish()
 
 
 @pytest.mark.parametrize("seed", range(1, 41))

@@ -195,7 +195,7 @@ def test_the_card_says_how_the_lab_differs_and_nothing_moves_on(lab):
     lab("/lesson cliff", "/reset", "/episode 500", "/policy")
     assert (
         lab.card_text
-        == "The lab is not as this step needs it. The grid is small. This step needs cliff."
+        == "The lab is not as this step needs it. The world is small. This step needs cliff."
     )
     assert lab("/next").data | {"commands": 0} == {
         "lesson": "cliff",

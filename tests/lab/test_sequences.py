@@ -51,7 +51,9 @@ class Sequences(RuleBasedStateMachine):
         progress = json.dumps(vars(self.lab.shelf.course))
         for command, bench in (("/undo", expected), ("/redo", before), ("/undo", expected)):
             self.lab(command)
-            unnamed = (with_head(b, agent="", grid="", map_name="") for b in (self.lab.snapshot, bench))
+            unnamed = (
+                with_head(b, agent="", grid="", map_name="") for b in (self.lab.snapshot, bench)
+            )
             assert len(set(unnamed)) == 1
         assert json.dumps(vars(self.lab.shelf.course)) == progress
 

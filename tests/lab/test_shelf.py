@@ -98,7 +98,7 @@ def test_undo_says_that_episodes_played_since_a_stroke_go_back_too(lab, monkeypa
     assert lab("/undo").text.splitlines() == [
         "Took back /cell B2 wall.",
         f"The table has now had 200 episodes of training: {played['episodes'] - 200:,} fewer than before.",
-        "The grid is now small, not my-map.",
+        "The world is now small, not my-map.",
         "Play has stopped.",
         "/redo brings it all back.",
     ]

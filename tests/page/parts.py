@@ -114,7 +114,7 @@ class Tab:
         return self
 
     def type(self, text):
-        self.engine.drafts[self.frame["code"]["name"]] = text
+        self.engine.drafts[self.frame["code"]["key"]] = text
         self.autosave.drafted()
 
     def reloaded(self):
@@ -122,7 +122,7 @@ class Tab:
 
     @property
     def editor(self):
-        return self.engine.drafts.get(self.frame["code"]["name"], self.frame["code"]["text"])
+        return self.engine.drafts.get(self.frame["code"]["key"], self.frame["code"]["text"])
 
     @property
     def steps(self):

@@ -10,7 +10,6 @@ from qlab.text.errors import LabError, clipped, listed, suggestion
 from qlab.text.numbers import Range, exact
 from qlab.wire.messages import MAX_COMMAND, Effect, Progress, split_command
 
-
 MAX_LISTED = 20  # options in an error
 
 

@@ -3,7 +3,7 @@
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
-from itertools import chain, islice, pairwise, repeat
+from itertools import accumulate, chain, islice, pairwise, repeat
 from operator import truediv
 from typing import Any, NamedTuple, NoReturn
 
@@ -21,6 +21,8 @@ MAX_STATES, MAX_OUTCOMES = 10_000, 1_000_000
 
 def table_of_world(world: World, cap: int) -> Table:
     walk = Walk(world)
+    if not isinstance(world.states, Iterable):
+        raise WorldError(f"states is {shown(world.states)}. It must list the states.")
     listed = walk.add(_listed(world.states, MAX_STATES))
     starts = walk.starts()
     for state in walk.found:  # the list grows as the walk goes on
@@ -129,10 +131,17 @@ class Walk(dict[Any, int]):
         outcomes, room = self.world.outcomes, self._room
         actions, rows, ends = [], list[Any](), [0]
         try:
-            actions = _listed(self.world.actions(state), room)
+            given = self.world.actions(state)
+            if not isinstance(given, Iterable | None):
+                fault = f"In the state {shown(state)}, actions gave {shown(given)}, and not a list."
+                raise WorldError.at(self.world.actions, fault)
+            actions = _listed(given, room)
             for action in actions:
                 found = outcomes(state, action)
-                rows += () if found is None else islice(found, room + 1)
+                if hasattr(found, "__iter__"):
+                    rows += islice(found, room + 1)
+                elif found is not None:
+                    rows.append(found)  # to be named as an outcome of the wrong shape
                 ends.append(len(rows))
                 if ends[-1] > room or len(actions) > room:
                     limit = f"The world has over {MAX_OUTCOMES:,} outcomes, which is the limit."
@@ -162,10 +171,7 @@ class Walk(dict[Any, int]):
             raise ValueError("an outcome is wrong")
         if 0 in chances:  # what cannot happen leads to no state
             kept = [[row for row in rows[first:last] if float(row[0])] for first, last in spans]
-            ends = [0]
-            for outcomes in kept:
-                ends.append(ends[-1] + len(outcomes))
-            return self._columns([*chain.from_iterable(kept)], ends)
+            return self._columns([*chain.from_iterable(kept)], [0, *accumulate(map(len, kept))])
         counts = array("i", [last - first for first, last in spans])
         if miss > 1e-14:
             each = chain.from_iterable(map(repeat, totals, counts))
