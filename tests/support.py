@@ -16,14 +16,13 @@ from qlab.lab.lessons import card
 from qlab.lab.saving import shelving
 from qlab.lab.saving.snapshot import take
 from qlab.lab.saving.timeline import Mirror
-from qlab.running.episode import Run
-from qlab.running.loading import Program, builtin_source
-from qlab.running.settings import resolve
+from qlab.running.blueprints import WORLDS, MapWorld, builtin
+from qlab.running.loading import builtin_source
+from qlab.running.starting import start_run
 from qlab.wire.messages import Attachment, Request
 from qlab.wire.packing import decoded, encoded
 from qlab.world.grid.builtin import GRIDS, builtin_map
 from qlab.world.grid.reading import read_map
-from qlab.world.grid.rules import World
 
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests/fixtures"
@@ -80,6 +79,9 @@ class Session:
 
     def apply(self, source):
         return self(f"/apply {json.dumps(source)}")
+
+    def apply_world(self, source):
+        return self(f"/apply world {json.dumps(source)}")
 
     def open(self, name, data):
         return self.attempt("/open", file=file(name, data))
@@ -172,19 +174,34 @@ def agent_source(learn="pass", above="", methods=""):
     )
 
 
+def world_source(outcomes="yield 1, state + 1, -1", actions="['go'] if state < 3 else []", more=""):
+    """A world's file. `outcomes` is defined on line 7, and its body starts on line 8."""
+    return (
+        "from qlab import Normal, Parameter, World\n\nclass Mine(World):\n    start = 0\n"
+        f"    def actions(self, state):\n        return {actions}\n"
+        "    def outcomes(self, state, action):\n"
+        + textwrap.indent(textwrap.dedent(outcomes).strip(), " " * 8)
+        + "\n"
+        + textwrap.indent(textwrap.dedent(more), " " * 4)
+    )
+
+
 def map_of(grid):
     return builtin_map(grid) if grid in GRIDS else read_map(grid)
 
 
+def blueprint_of(world):
+    return builtin(world) if world in WORLDS else MapWorld(read_map(world))
+
+
 def world_of(grid, slip=None):
-    found = map_of(grid)
-    return World(found, found.settings.get("slip", 0) if slip is None else slip)
+    found = blueprint_of(grid)
+    return found.table({"slip": found.settings.get("slip", 0) if slip is None else slip, "seed": 1})
 
 
 def new_run(grid="small", agent="q-learning", **settings):
-    found, program = map_of(grid), Program(builtin_source(agent))
-    chosen = resolve(program, found.settings | settings)
-    return Run(program.create(len(found.rows), found.columns, chosen), found, chosen)
+    found = blueprint_of(grid)
+    return start_run(builtin_source(agent), found, found.settings | settings)
 
 
 def trained(episodes, *arguments, **settings):

@@ -6,11 +6,12 @@ The page checks what it receives against these shapes, because an agent's code c
 import re
 from typing import Any, Literal, NotRequired, TypedDict
 
+from qlab.wire.comparison import Comparison
+from qlab.wire.pictures import Board, Picture, Walker
+
 MAX_FILE = 60_000_000  # bytes in a file that the lab will open
 MAX_COMMAND = 250_000  # characters, enough for an agent's file in quotes
-METRICS = ("return", "steps", "success", "value")  # of a comparison
 LINK_MARK = "#lab="
-HIDDEN, ZERO = 255, 127  # shades run from 0 (most negative) through ZERO to 254
 
 
 def split_command(text: str) -> tuple[str, str]:
@@ -51,14 +52,16 @@ class Answer(TypedDict):
     more_title: str
     more: str
     effects: list[Effect]
-    line: int | None  # of the agent's file, to mark
+    line: int | None  # to mark
+    in_world: bool  # that line is in the world's file, and not in the agent's
     fatal: bool
 
 
 class Job(TypedDict):
-    kind: Literal["trial", "check", "traits"]
+    kind: Literal["trial", "check", "traits", "probe"]
     group: int
     seed: int
+    extra: NotRequired[dict[str, Any]]  # arguments that the other jobs of its group do not share
 
 
 class JobResult(TypedDict, total=False):
@@ -83,47 +86,8 @@ class Checkpoint(Keys):
     drop: list[str]
 
 
-class Special(TypedDict):
-    kind: Literal["goal", "trap", "cliff", "pay"]
-    label: str
-
-
-class Board(TypedDict):
-    title: str
-    rows: list[str]
-    look: str
-    updraft: list[int]
-    specials: dict[str, Special]
-
-
-class Picture(TypedDict):
-    view: str
-    legend: str
-    ticks: list[str]  # top to bottom
-    sign: Literal["both", "positive", "negative"]
-    shades: str  # base64: a byte a cell, or four in the q view
-    labels: list[str]  # likewise; empty on a grid too large to read them
-    arrows: str  # base64, a byte a cell: bits 0–3 are moves, bits 4–7 mark them wrong
-    path: list[int]
-    outcome: str
-    summary: str
-
-
-class Step(TypedDict):
-    s: int
-    a: int
-    moved: int
-    entered: int
-    label: str
-
-
-class Walker(TypedDict):
-    s: int
-    steps: int
-    last: Step | None
-
-
 class CellRow(TypedDict):
+    action: str
     q: str
     extra: str
     best: bool
@@ -131,7 +95,7 @@ class CellRow(TypedDict):
 
 class Cell(TypedDict):
     s: int
-    name: str
+    title: str
     extra_title: str
     rows: list[CellRow]
     note: str
@@ -149,14 +113,19 @@ class Knob(TypedDict):
 
 class Controls(TypedDict):
     grid: str
-    maps: list[str]  # the user's own
+    world_label: str
+    on_a_map: bool
+    worlds: list[str]  # the user's own
+    view: str
+    episodes: int
     agent: str
     agents: list[str]
     edited: bool
     caption: str  # the settings, for a picture
     values: dict[str, float]
     now: dict[str, str]  # α and ε, once they have decayed
-    parameters: list[Knob]
+    parameters: list[Knob]  # the agent's
+    world_parameters: list[Knob]
     variables: list[str]  # what a comparison can vary, for any agent
     playing: bool
     speed: float | None  # steps a second; None is full speed
@@ -193,6 +162,12 @@ class Button(TypedDict):
     command: str
 
 
+class Move(TypedDict):
+    label: str
+    name: str
+    command: str
+
+
 class LessonView(TypedDict):
     """The lesson's card."""
 
@@ -211,7 +186,8 @@ class LessonView(TypedDict):
 
 
 class Code(TypedDict):
-    name: str
+    key: str  # of its draft
+    file: str
     source: str
     original: str
     text: str  # what the editor shows: a draft, where it differs from `source`
@@ -229,34 +205,6 @@ class WorkFile(TypedDict):
     versions: list[WorkVersion]
 
 
-class Band(TypedDict):
-    mean: str  # packed, as is the next
-    half: str
-
-
-class SeriesView(TypedDict):
-    label: str
-    error: str
-    cells: list[str]
-    bands: dict[str, Band]
-    path: list[int]
-    caption: str
-    sweep: str
-    point: list[float]  # the parameter if the agent has it, the final figure and its half-width
-
-
-class Comparison(TypedDict):
-    title: str
-    x: str  # packed
-    columns: list[str]
-    series: list[SeriesView]
-    optimal: float | None
-    swept: str
-    metric: Literal["return", "steps"]  # the one to show first, and against the parameter
-    verdict: str
-    board: Board
-
-
 class Progress(TypedDict):
     done: float
     text: str
@@ -272,7 +220,9 @@ class Frame(TypedDict, total=False):
     controls: Controls
     curve: Curve
     lesson: LessonView
+    moves: list[Move]  # the actions that the user can choose now
     code: Code
+    world_code: Code | None
     comparison: Comparison | None
     work: list[WorkFile]
 

@@ -11,7 +11,7 @@ from qlab.course.checking.branches import outcomes
 from qlab.course.checking.exercises import Exercise, Mistake, in_words, mistakes_of, variant
 from qlab.course.checking.student import Settings, Student, row_text, settings_of
 from qlab.running.episode import Run
-from qlab.running.mistakes import QTable, table_of
+from qlab.running.mistakes import QTable
 from qlab.text.cells import MOVES, cell_name
 from qlab.text.numbers import apart, short
 from qlab.wire.pulse import pulse
@@ -139,20 +139,20 @@ def _trial(
 
 
 def _played(run: Run) -> Iterator[Case]:
-    size, total, last = run.world.size, 0.0, None
-    table = table_of(run.agent, size)
+    total, last = 0.0, None
+    table = run.table()
     for _ in range(STEPS + 1):
         pulse()
         settings, before = settings_of(run), table
         run.play(1)
         assert run.last
-        (s, a, landing), table = run.last, table_of(run.agent, size)
+        (s, a, outcome), table = run.last, run.table()
         if last:
             last.steps[0] = last.steps[0]._replace(a2=a)
             yield last
-        total += landing.reward
-        step = Step(s, a, landing.reward, landing.s2, landing.done, 0, total, settings)
-        last, total = Case([step], before, table, run.world.states), 0.0 if landing.done else total
+        total += outcome.reward
+        step = Step(s, a, outcome.reward, outcome.s2, outcome.done, 0, total, settings)
+        last, total = Case([step], before, table, run.world.states), 0.0 if outcome.done else total
 
 
 def _row(rng: Random, low: float, high: float) -> list[float]:
