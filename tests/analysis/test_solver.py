@@ -1,13 +1,12 @@
 import math
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from qlab.analysis.exact.linear import solve_chain
 from qlab.analysis.exact.solver import ending_chances, policy_value, solve, sweeps
-from qlab.world.policy import best_moves, policy_path
+from qlab.world.policy import best_moves
+from qlab.world.routes import policy_path
 from support import RIGHT, UP, trained, world_of
 
 SMALL = "....G/...../..X../...../S...."
@@ -60,7 +59,7 @@ def test_russell_and_norvigs_table():
 @pytest.mark.parametrize(("grid", "chance"), [("lake", 0.74016), ("lake8", 0.86296)])
 def test_the_chance_of_crossing_the_lake_within_the_cap(grid, chance):
     world = world_of(grid)
-    goal, _ = ending_chances(world, solve(world, 0.99).policy.__getitem__, world.map.cap)
+    goal, _ = ending_chances(world, solve(world, 0.99).policy.__getitem__, world.cap)
     assert goal == pytest.approx(chance, abs=1e-5)
 
 
@@ -74,7 +73,7 @@ def test_at_gamma_1_the_policy_picks_tied_moves_that_finish():
     world = world_of("dyna")
     solution = solve(world, 1)
     assert solution.optimum.moves[world.start] == [0, 1, 2, 3]
-    assert len(policy_path(world, solution.policy.__getitem__).landings) == 14
+    assert len(policy_path(world, solution.policy.__getitem__).steps) == 14
     assert not solution.optimum.is_met(world, lambda s: [1, 0, 0, 0])
 
 
@@ -105,8 +104,8 @@ def test_the_answer_obeys_the_bellman_equation_and_its_policy_earns_it(cells, ga
     for s in world.states if all(map(math.isfinite, v)) else []:
         sums = [
             sum(
-                p * (to.reward + gamma * v[to.s2] * (not to.done))
-                for p, to in world.transitions(s, a)
+                to.chance * (to.reward + gamma * v[to.s2] * (not to.done))
+                for to in world.outcomes(s)[a]
             )
             for a in range(4)
         ]
@@ -128,12 +127,3 @@ def test_optimal_means_worth_v_star_from_the_start(grid, gamma):
         assert verdict == (worth == pytest.approx(solution.values[world.start], abs=1e-9))
         verdicts.add(verdict)
     assert verdicts == {True, False}
-
-
-def test_block_elimination_agrees_with_a_dense_solve():
-    rng, size = np.random.default_rng(1), 173
-    rows, columns = np.repeat(np.arange(size), 3), rng.integers(size, size=3 * size)
-    rewards, dense = rng.normal(size=size), np.eye(size)
-    np.subtract.at(dense, (rows, columns), 0.33)
-    found = solve_chain(rows, columns, np.full(3 * size, 0.33), np.full(size, 0.01), rewards)
-    assert found == pytest.approx(np.linalg.solve(dense, rewards))

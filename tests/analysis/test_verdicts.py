@@ -8,8 +8,8 @@ from random import Random
 import pytest
 
 from qlab.analysis.exact.solver import policy_value, solve
-from qlab.world.policy import best_moves, policy_path
-from qlab.world.routes import shortest
+from qlab.world.policy import best_moves
+from qlab.world.routes import policy_path, shortest
 from support import LEFT, RIGHT, UP, Session, world_of
 
 ALMOST_1 = 1 - Fraction(1, 10**60)  # stands for γ 1, so a value above 1e40 is unbounded
@@ -24,7 +24,7 @@ def winding(side, *rules):
 
 
 class Fractions:
-    """Policy iteration with no rounding. It shares only the landings with the solver."""
+    """Policy iteration with no rounding. It shares only the moves without slips with the solver."""
 
     def __init__(self, world, gamma):
         self.world, self.gamma = world, min(Fraction(str(gamma)), ALMOST_1)
@@ -33,7 +33,7 @@ class Fractions:
 
     def outcomes(self, s, a):
         for turn, p in self.turns.items():
-            to = self.world.landings[s][(a + turn) % 4]
+            to = self.world.usual(s, (a + turn) % 4)
             yield p, Fraction(str(to.reward)), None if to.done else to.s2
 
     def values(self, moves):
@@ -126,8 +126,8 @@ def test_the_commands_agree_with_fractions_and_with_each_other(seed):
         assert ("trap" in reasons) == ("reaches the trap" in solved.text)
     for reply in policy, solved:
         if steps := re.search(r"reaches the goal in (\d+) step", reply.text):
-            assert ("The cap ends" in reply.text) == (int(steps[1]) > world.map.cap)
-    if (shortest(world) or 0) > world.map.cap:
+            assert ("The cap ends" in reply.text) == (int(steps[1]) > world.cap)
+    if (shortest(world) or 0) > world.cap:
         assert "cap" in reasons
         assert "never-found" not in reasons
 
@@ -150,12 +150,13 @@ def test_a_loop_is_not_optimal_however_far_the_goal_is(grid, gamma, slip):
     world = world_of(grid, slip)
     solution = solve(world, gamma)
     path = policy_path(world, solution.policy.__getitem__)
-    assert (path.outcome, len(path.landings)) == ("goal", shortest(world))
+    assert (path.outcome, len(path.steps)) == ("goal", shortest(world))
     right = [[float(a in moves) for a in range(4)] for moves in solution.policy]
     assert solution.optimum.is_met(world, right.__getitem__)
-    for s, landing in list(zip(path.states, path.landings, strict=False))[::7]:
-        assert (landing.moved + 2) % 4 not in solution.optimum.moves[s]
-        assert slip or solution.optimum.moves[s] == [landing.moved]
+    for s, step in list(zip(path.states, path.steps, strict=False))[::7]:
+        [moved] = [a for a in range(4) if world.usual(s, a) is step]
+        assert (moved + 2) % 4 not in solution.optimum.moves[s]
+        assert slip or solution.optimum.moves[s] == [moved]
 
 
 def test_compare_does_not_call_a_loop_optimal(lab):

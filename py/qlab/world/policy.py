@@ -64,13 +64,6 @@ def reachable(world: Table, moves: Moves) -> list[int]:
     return found
 
 
-def can_end(world: Table) -> bool:
-    """Whether any play can reach an ending."""
-    after = links_of(world).after
-    found = spread(world.starts, lambda s: () if s == END else after(s, range(world.widths[s])), {})
-    return END in found
-
-
 @dataclass
 class Optimum:
     """What it takes to recognise an optimal policy, with no need of NumPy."""

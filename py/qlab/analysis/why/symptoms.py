@@ -11,19 +11,21 @@ from qlab.running.episode import Run
 from qlab.running.mistakes import QTable
 from qlab.text.numbers import short
 from qlab.wire.pulse import pulse
-from qlab.world.policy import best_moves
 from qlab.world.table import Table
 
-WATCHED_STEPS, ENOUGH_TIES, FEWEST_TIES = 400, 60, 16
+WATCHED_STEPS, ENOUGH_TIES, FEWEST_TIES, FEWEST_REPEATS = 400, 60, 16, 10
 ONE_WAY = 0.85  # the share of ties; fair choices give a half at most
 NOISE = 6  # standard deviations: no noisy reward is further than this from its mean
 NEXT = "/check tests the code, and /compare original runs it beside the code that it began as."
 
 
 class Tie(NamedTuple):
-    among: set[int]
+    is_best: bytes  # for each action
     played: int
-    name: str
+    name: str  # of the action played
+
+    def offers(self, a: int) -> bool:
+        return a < len(self.is_best) and bool(self.is_best[a])
 
 
 def symptoms(run: Run, table: QTable, fresh: Run) -> dict[str, str]:
@@ -93,9 +95,15 @@ def _stages(run: Run) -> set[Table]:
 
 def _one_way_ties(fresh: Run) -> dict[str, str]:
     ties = _ties_met(fresh)
-    explained, first = _in_a_fixed_order(ties)
+    order = _fixed_order(ties)
+    explained = order.total()
     if len(ties) < FEWEST_TIES or explained < ONE_WAY * len(ties):
         return {}
+    # Fair choices fit some order too, if each action is played only once.
+    is_plain = [*order] in (sorted(order), sorted(order, reverse=True))
+    if not is_plain and explained - len(order) < FEWEST_REPEATS:
+        return {}
+    first = next(tie.name for tie in ties if tie.played == next(iter(order)))
     return {
         "one-way-ties": (
             f"Check the code first: its ties go one way. In a test with ε 0, it broke "
@@ -106,17 +114,15 @@ def _one_way_ties(fresh: Run) -> dict[str, str]:
     }
 
 
-def _in_a_fixed_order(ties: list[Tie]) -> tuple[int, str]:
-    """How many ties one order of the actions explains, and the first action in that order."""
-    explained, order = 0, []
-    while ties:
-        wins = Counter(tie.played for tie in ties)
-        offers = {a: sum(a in tie.among for tie in ties) for a in wins}
-        best = max(wins, key=lambda a: (wins[a] / offers[a], wins[a]))
-        explained += wins[best]
-        order.append(next(tie.name for tie in ties if tie.played == best))
-        ties = [tie for tie in ties if best not in tie.among]
-    return explained, order[0] if order else ""
+def _fixed_order(ties: list[Tie]) -> Counter[int]:
+    """The actions in the order that fits best, each with the number of ties that it explains."""
+    order: Counter[int] = Counter()
+    while wins := Counter(tie.played for tie in ties if tie.offers(tie.played)):
+        shares = {a: (won / sum(tie.offers(a) for tie in ties), won) for a, won in wins.items()}
+        best = max(shares, key=shares.__getitem__)
+        order[best] = wins[best]
+        ties = [tie for tie in ties if not tie.offers(best)]
+    return order
 
 
 def _ties_met(fresh: Run) -> list[Tie]:
@@ -126,11 +132,13 @@ def _ties_met(fresh: Run) -> list[Tie]:
         for _ in range(WATCHED_STEPS):
             pulse()
             fresh.agent.epsilon = 0.0
-            tied = best_moves(fresh.agent.values(fresh.s))
+            values = fresh.agent.values(fresh.s)
+            best = max(values)
+            is_best = bytes(bool(value == best) for value in values)
             fresh.play(1)
-            if fresh.last and len(tied) > 1:
+            if fresh.last and is_best.count(1) > 1:
                 s, a, _ = fresh.last
-                ties.append(Tie({*tied}, a, fresh.world.action_name(s, a)))
+                ties.append(Tie(is_best, a, fresh.world.action_name(s, a)))
             if len(ties) == ENOUGH_TIES:
                 break
     return ties

@@ -1,0 +1,131 @@
+"""Points at the actions that keep a greedy policy from being optimal."""
+
+import math
+from collections.abc import Callable, Iterator
+
+from qlab.analysis.exact.solver import Solution, exploring_q
+from qlab.analysis.why.goals import never_found_the_goal, seeks_a_goal
+from qlab.running.episode import Run
+from qlab.running.mistakes import QTable
+from qlab.text.errors import some_of
+from qlab.text.numbers import apart, counted, short
+from qlab.world.policy import best_moves, reachable
+
+VISIBLE_GAP = 1e-10  # as a share of V*; a smaller gap may be a rounding error
+Mistakes = dict[int, list[int]]  # for some states, the greedy actions that are not optimal
+
+
+def is_visibly_less(a: float, b: float) -> bool:
+    return a < b and not math.isclose(a, b, rel_tol=VISIBLE_GAP)
+
+
+def more_exploring(run: Run) -> str:
+    if run.agent.cannot_explore:
+        return "Try more episodes, or raise ε."
+    return "Try more episodes, raise ε, or use /explore 5000."
+
+
+def mistakes_of(run: Run, table: QTable, solution: Solution) -> Mistakes:
+    """Those that the greedy policy can come to make, nearest first."""
+    return {
+        s: sorted(wrong)
+        for s in reachable(run.world, lambda s: best_moves(table[s]))
+        if (wrong := {*best_moves(table[s])} - {*solution.optimum.moves[s]})
+    }
+
+
+def detour(
+    run: Run, solution: Solution, mistakes: Mistakes, is_on_policy: Callable[[], bool]
+) -> dict[str, str]:
+    """A choice that is not optimal, but is right for an agent that counts its random moves."""
+    world, epsilon = run.world, run.agent.epsilon
+    if not 0 < epsilon <= 1 or never_found_the_goal(run) or math.isinf(solution.start_value):
+        return {}
+    found = next(_safer_choices(run, solution, mistakes), None)
+    if not (found and is_on_policy()):
+        return {}
+    s, a, q = found
+    b = solution.policy[s][0]
+    safe, direct = apart(q[a], q[b])
+    if not seeks_a_goal(world):
+        return {
+            "own-exploring": (
+                "The agent values its own exploring. In a test, it learned the values of the "
+                "actions that it really plays, random ones included, and not Q*. With random "
+                f"actions at ε {short(epsilon)}, {world.entry_name(s, a)} is {safe} and "
+                f"{world.entry_name(s, b)} only {direct}. So more training at this ε keeps that "
+                "choice."
+            )
+        }
+    return {
+        "own-exploring": (
+            "The agent takes a detour because it values its own exploring. In a test, it learned "
+            "the values of the moves that it really plays, random ones included, and not Q*. With "
+            f"random moves at ε {short(epsilon)}, {world.action_name(s, a)} at {world.name(s)} is "
+            f"worth {safe} and {world.action_name(s, b)} only {direct}. So more training at this ε "
+            "keeps the detour."
+        )
+    }
+
+
+def _safer_choices(
+    run: Run, solution: Solution, mistakes: Mistakes
+) -> Iterator[tuple[int, int, list[float]]]:
+    """Each comes with its state's values for an agent that explores."""
+    right = solution.optimum.moves
+    visited = {*reachable(run.world, right.__getitem__)}
+    states = [s for s in mistakes if s in visited and any(run.tries[s][b] for b in right[s])]
+    if states:
+        q = exploring_q(run.world, run.settings["gamma"], run.agent.epsilon)
+        for s in states:
+            direct = max(q[s][b] for b in right[s])
+            yield from ((s, a, q[s]) for a in mistakes[s] if is_visibly_less(direct, q[s][a]))
+
+
+def untried(run: Run, solution: Solution) -> dict[str, str]:
+    world, right = run.world, solution.optimum.moves
+    if solution.optimum.looks_ahead:
+        visited = reachable(world, solution.policy.__getitem__)
+    else:
+        visited = [] if seeks_a_goal(world) else [*world.starts]
+    names = [world.name(s) for s in visited if not any(run.tries[s][a] for a in right[s])]
+    if not names:
+        return {}
+    if seeks_a_goal(world):
+        fact = f"On the optimal route, the best move was never tried in {some_of(names)}."
+    else:
+        fact = (
+            f"The best action was never tried in {some_of(names)}, where the optimal policy goes."
+        )
+    advice = f"At ε {short(run.agent.epsilon)} that can take long. {more_exploring(run)}"
+    return {"untried": f"{fact} {advice}"}
+
+
+def first_mistake(
+    run: Run, table: QTable, solution: Solution, mistakes: Mistakes
+) -> dict[str, str]:
+    if not mistakes:
+        return {
+            "stalls": "At γ 1, waiting costs nothing here, so each greedy action is as good as "
+            "the best. But together they make a loop, which never collects the reward. "
+            "Try /gamma 0.99."
+        }
+    world, s = run.world, next(iter(mistakes))
+    a, b, q = mistakes[s][0], solution.policy[s][0], solution.q[s]
+    (own_a, own_b), (true_a, true_b) = apart(table[s][a], table[s][b]), apart(q[a], q[b])
+    name, tried = world.name(s), counted(run.tries[s][b], "time")
+    if world.has_routes:
+        place = f"The first wrong turn is at {name}"
+        wrong, right = world.action_name(s, a), world.action_name(s, b)
+    else:  # an action's name may be a number, which would be read as a value
+        place = f"The first wrong choice is in {name}"
+        wrong, right = world.entry_name(s, a), world.entry_name(s, b)
+    if not is_visibly_less(q[a], q[b]):
+        return {
+            "wrong-move": f"{place}: it rates {wrong} at {own_a} and {right} at {own_b} "
+            f"(tried {tried}), but {right} is better."
+        }
+    return {
+        "wrong-move": f"{place}: it rates {wrong} at {own_a} (truly {true_a}) and {right} at "
+        f"{own_b} (truly {true_b}, tried {tried})."
+    }
