@@ -1,7 +1,6 @@
 """Plays each lesson to its end, and checks what it claims."""
 
 import json
-from qlab.world.textbook import builtin_world
 from statistics import mean
 
 import pytest
@@ -12,6 +11,7 @@ from qlab.lab.lessons import tutor
 from qlab.lab.lessons.proofreading import proofread
 from qlab.running.loading import builtin_source
 from qlab.world.routes import policy_path
+from qlab.world.textbook import builtin_world
 from support import STOCK, Session, qlab
 
 

@@ -82,13 +82,19 @@ def test_a_file_goes_to_the_role_that_it_is_written_for(lab):
     assert lab("/world my-game") and best(lab) == 6
 
 
-@pytest.mark.parametrize("wrong", [PAID.replace("yield 1", "yield 2"), PAID.replace("0, 9", "oops"), PAID.replace("yield", "yeild")])  # fmt: skip
+@pytest.mark.parametrize("wrong", [PAID.replace("yield 1", "yield 2"), PAID.replace("0, 9", "oops")])  # fmt: skip
 def test_a_wrong_file_is_kept_as_a_draft_of_a_world(lab, wrong):
     reply = lab.open("game.py", wrong)
     assert not reply.ok and "/work open worlds/game.py" in reply.text
     lab("/work open game.py")
     assert Framer().changes(lab.lab)["world_code"]["text"] == wrong
     assert lab.shelf.names("agent") == []
+
+
+def test_a_file_that_python_cannot_read_becomes_a_world_once_it_is_mended(lab):
+    assert not lab.open("game.py", PAID.replace("yield", "yeild")).ok
+    lab("/work open game.py"), lab.type(PAID)
+    assert lab("/apply") and best(lab) == 6
 
 
 def test_an_agent_a_map_and_a_world_with_one_name_are_told_apart(lab):

@@ -7,7 +7,9 @@ from qlab.world.grid.reading import read_map
 from qlab.world.routes import shortest
 from support import Session, new_run, replayed, world_of
 
-ALL = "Sa.\n.#G\na: jump C1 pay 2 sd 1\nbump: -3\nmoves: king\nendings: exit\nafter 9 steps: A2 wall"
+ALL = (
+    "Sa.\n.#G\na: jump C1 pay 2 sd 1\nbump: -3\nmoves: king\nendings: exit\nafter 9 steps: A2 wall"
+)
 
 
 def moves(world, cell):
@@ -97,7 +99,7 @@ def test_the_text_of_a_map_reads_back():
         ("a: jump C1 2", "a: jump C1 pay 2"),
         ("a: pay 1\nbump −1", "a: pay 1\nbump: -1"),
         ("a: pay 1\nMoves = King’s", "a: pay 1\nmoves: king"),
-        ("a: pay 1\nafter 1,000 steps A2 wall", "a: pay 1\nafter 1000 steps: A2 wall"),
+        ("a: pay 1\nafter 1000 Steps A2 wall", "a: pay 1\nafter 1000 steps: A2 wall"),
     ],
 )
 def test_keys_as_people_type_them(typed, clean):

@@ -45,7 +45,7 @@ class Run:
             if type(a) is not int or not 0 <= a < len(tried):
                 a = as_action(agent, world, s, a)
 
-            outcome = world.step(s, a, rng)
+            outcome = world.sure[s][a] or world.step(s, a, rng)
             r, s2, done = outcome.reward, outcome.s2, outcome.done
             agent.learn(s, a, r, s2, done)
 

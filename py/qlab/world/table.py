@@ -3,7 +3,7 @@
 import math
 from bisect import bisect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, islice
 from random import Random
@@ -44,6 +44,13 @@ class Outcome:
     done: bool
     branch: int  # its place among the action's outcomes
 
+    def drawn(self, rng: Random) -> "Outcome":
+        """With the reward that is really paid, this time."""
+        reward = Normal(self.reward, self.sd).draw(rng)
+        return Outcome(
+            self.chance, self.s2, reward, 0, self.ending, self.via, self.done, self.branch
+        )
+
 
 class Table:
     """States are numbered from 0, and so are the actions of each state."""
@@ -76,6 +83,8 @@ class Table:
         self.start = max(starts, key=starts.__getitem__)  # the likeliest
         self._start_states, self._start_sums = [*starts], [*accumulate(starts.values())][:-1]
         self._outcomes: list[list[list[Outcome]]] = [[]] * self.size
+        # A short cut for the loop: each action's outcome, once it is known to involve no luck.
+        self.sure: list[list[Outcome | None]] = [[None] * max(map(len, actions))] * self.size
 
     def first(self, rng: Random) -> int:
         """The state in which an episode starts."""
@@ -93,9 +102,7 @@ class Table:
                 luck -= outcome.chance
                 if luck < 0:
                     break
-        if outcome.sd:
-            return replace(outcome, reward=Normal(outcome.reward, outcome.sd).draw(rng))
-        return outcome
+        return outcome.drawn(rng) if outcome.sd else outcome
 
     def outcomes(self, s: int) -> list[list[Outcome]]:
         """P(s′, r | s, a), for each action. A state is unpacked when it is first needed."""
@@ -104,6 +111,7 @@ class Table:
             branches = (branch for count in counts for branch in range(count))
             found = map(Outcome, *columns, map(bool, choices.endings), branches)
             self._outcomes[s] = [[*islice(found, count)] for count in counts]
+            self.sure[s] = [None if o[1:] or o[0].sd else o[0] for o in self._outcomes[s]]
         return self._outcomes[s]
 
     def usual(self, s: int, a: int) -> Outcome:
