@@ -37,8 +37,9 @@ def commands_page() -> str:
             f"| `{s.name}`{' ↺' * s.restarts} | {s.help} | {s.range} | {s.show(s.default)} |"
         )
     lines.append(
-        "\nThe rewards and the cap belong to the map, and change with it. "
-        "[Agents](agents.md) add parameters of their own.\n"
+        "\nThe rewards and the cap belong to the world, and change with it. Only a map has `slip` "
+        "and the four rewards. [Agents](agents.md) and [worlds](worlds.md) add parameters of "
+        "their own.\n"
     )
     return "\n".join(lines)
 
