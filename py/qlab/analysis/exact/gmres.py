@@ -15,7 +15,7 @@ TOLERANCE = 1e-10  # of one correction; two of them reach the last digit of a fl
 def by_correction(
     system: System, roughly: Solver, directions: int, tries: int, rewards: Floats
 ) -> Floats | None:
-    """`roughly` solves a similar system. The answer is None once `tries` corrections have failed."""
+    """`roughly` solves a similar system. The answer is None if `tries` corrections fail."""
     rows, columns, weights, exits = system
     leaving = system.leaving()
 

@@ -21,13 +21,15 @@ LEAST_GAMMA = 1e-50  # any smaller γ above 0 ranks the moves in the same way
 def best_values(model: Model, gamma: float, guess: Floats | None = None) -> Floats:
     """Policy iteration, with sweeps of value iteration before each exact solve."""
     v = np.zeros(model.size) if guess is None else guess
-    sweeps = min(max(20, SWEEP_WORK // (len(model.move) + len(model.state))), 100)
+    work = len(model.move) + len(model.state)
+    sweeps = max(20, min(model.size + 20, 200, SWEEP_WORK // work))
     highest, solves = np.full(model.size, -np.inf), 0
     while True:
         # Sweeps carry an improvement across the world far more cheaply than exact solves.
-        for _ in range(sweeps):
+        for _ in range(sweeps // 4):
             pulse()
-            v, before = model.sweep(v, gamma), v
+            for _ in range(4):
+                v, before = model.sweep(v, gamma), v
             if (abs(v - before) <= 1e-15 * abs(v)).all():
                 return v
         choices = model.near_best(v, gamma, 1e-14)
@@ -120,7 +122,7 @@ def _enlarged(model: Model, known: Floats, faint: Flags, unit: float) -> Model:
         model,
         reward=reward,
         reward_size=abs(reward),
-        ends=model.ends + model.expected(1.0 - kept),
+        ends=model.ends + model.expected((~kept).astype(float)),
         move=model.move[kept],
         chance=model.chance[kept],
         s2=model.s2[kept],

@@ -58,4 +58,5 @@ def sums(groups: Indices, values: Floats, count: int) -> Floats:
 
 def scattered(count: int) -> Floats:
     """Numbers from 0 to 1 that are spread evenly, and are the same in every run."""
-    return np.arange(count) * 0.6180339887498949 % 1.0
+    numbers: Floats = np.arange(count, dtype=float) * 0.6180339887498949 % 1.0
+    return numbers

@@ -1,14 +1,16 @@
 """The world's table as arrays, and the Bellman equation on it."""
 
 from array import array
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from qlab.analysis.exact.groups import maxima, weighted_sums
 from qlab.analysis.exact.linear import Flags, Floats, Indices, sums
 from qlab.wire.pulse import pulse
 from qlab.world.policy import END, Moves
@@ -44,9 +46,10 @@ class Model:
         """The size of the terms in each Q value, which decides the size of its rounding error."""
         return self.reward_size + self.ahead(abs(gamma * v))
 
-    def ahead(self, v: Floats) -> Floats:
-        """Σ P(s′|s,a)·V(s′), for each move."""
-        return self.expected(v.take(self.s2))
+    @cached_property
+    def ahead(self) -> Callable[[Floats], Floats]:
+        """From V to Σ P(s′|s,a)·V(s′), for each move."""
+        return weighted_sums(self.move, len(self.state), self.chance, self.s2)
 
     def expected(self, of_outcomes: Floats) -> Floats:
         return sums(self.move, self.chance * of_outcomes, len(self.state))
@@ -55,15 +58,17 @@ class Model:
         q = self.backup(v, gamma)
         if not self.epsilon:
             return self.most(q)
-        return (1 - self.epsilon) * self.most(q) + self.epsilon * self.total(q) / self.widths
+        mean: Floats = self.total(q) / self.widths
+        return (1 - self.epsilon) * self.most(q) + self.epsilon * mean
 
-    @property
+    @cached_property
     def widths(self) -> Indices:
         return np.diff(self.firsts, append=len(self.state))
 
-    def most(self, of_moves: NDArray[Any]) -> NDArray[Any]:
-        """The largest in each state. For flags, it says whether any is set."""
-        return np.maximum.reduceat(of_moves, self.firsts)
+    @cached_property
+    def most(self) -> Callable[[NDArray[Any]], NDArray[Any]]:
+        """Gives the largest among each state's moves. For flags, it says whether any is set."""
+        return maxima(self.state, self.size)
 
     def total(self, of_moves: NDArray[Any]) -> Floats:
         totals: Floats = np.add.reduceat(of_moves, self.firsts, dtype=float)
@@ -138,18 +143,16 @@ def model_of(world: Table) -> Model:
 
 def _columns(world: Table) -> list[NDArray[Any]]:
     """Counts, chances, next states, rewards, and the code of each ending's letter or 0."""
-    counts, nexts, chances, rewards = array("i"), array("i"), array("d"), array("d")
+    columns: list[array[Any]] = [array(kind) for kind in "idid"]
     endings: list[str] = []
     for s, width in enumerate(world.widths):
         pulse()
         found = world.choices(s) if world.actions[s] else Choices([0] * width, *[()] * 6)
-        counts.extend(found.counts)
-        chances.extend(found.chances)
-        nexts.extend(found.nexts)
-        rewards.extend(found.rewards)
+        for column, more in zip(columns, found, strict=False):
+            column.fromlist([*more])
         endings += found.endings
     letters = np.array(endings, dtype="U1").view(np.uint32)
-    return [*map(np.asarray, (counts, chances, nexts, rewards)), letters]
+    return [*map(np.asarray, columns), letters]
 
 
 def unless_rounding(values: Floats, sizes: Floats) -> Floats:
