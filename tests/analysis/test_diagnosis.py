@@ -1,8 +1,11 @@
+import re
+
 import pytest
 
 from qlab.analysis.why.on_policy import is_on_policy
 from qlab.running.loading import AGENTS, builtin_source
-from support import STOCK, agent_source, edit
+from qlab.world.textbook import TEXTBOOK
+from support import STOCK, agent_source, edit, world_source
 
 
 @pytest.mark.parametrize(
@@ -110,3 +113,73 @@ def test_ties_that_go_one_way_are_blamed_on_the_code_first(lab, capsys, order, f
 def test_right_code_is_not_suspected(lab, grid, source):
     lab(f"/grid {grid}"), lab.apply(source)
     assert "check" not in lab("/episode 5", "/why").data["reasons"]
+
+
+@pytest.mark.parametrize("world", [*TEXTBOOK, "jumps"])
+@pytest.mark.parametrize("commands", [[], ["/episode 2"], ["/gamma 0", "/episode 30"]])
+def test_goals_and_routes_are_not_mentioned_where_there_are_none(lab, world, commands):
+    reply = lab(f"/world {world}", *commands, "/why")
+    assert not re.search(r"goal|trap|route|path|wind|loop", reply.text)
+    assert ("gap" in reply.data["reasons"]) != reply.data["optimal"]
+
+
+@pytest.mark.parametrize(
+    ("commands", "reason", "is_given"),
+    [
+        (["/world racing", "/alpha 0.9", "/step 1"], "alpha", True),
+        (["/world testbed", "/alpha 0.9", "/step 1"], "alpha", True),
+        (["/world taxi", "/alpha 0.9", "/step 1"], "alpha", False),
+        (["/world taxi", "/episode 5"], "time-outs", True),
+        (["/world river", "/episode 5"], "time-outs", False),
+        (["/world racing", "/set cap 1", "/epsilon 0", "/step 1"], "time-outs", False),
+        (["/world gambler", "/episode 3"], "untried", True),
+        (["/world racing", "/gamma 1"], "gamma", True),
+        (["/world racing", "/gamma 0"], "gamma", True),
+        (["/world testbed", "/gamma 0"], "gamma", False),
+    ],
+)
+def test_why_on_other_worlds(lab, commands, reason, is_given):
+    reasons = lab(*commands, "/why").data["reasons"]
+    assert "gap" in reasons
+    assert (reason in reasons) == is_given
+
+
+def test_the_first_wrong_choice_has_the_worlds_own_names(lab):
+    lab("/world racing", "/step 1")
+    lab.state.run.agent.Q[:2] = [[0.0, 1.0], [2.0, 3.0]]
+    assert (
+        "The first wrong choice is in warm: it rates Q(warm, fast) at 3 (truly -10) and "
+        "Q(warm, slow) at 2 (truly 14.5, tried 0 times)."
+    ) in lab("/why").text
+
+
+def test_tied_actions_that_never_finish_are_explained(lab):
+    lab("/world walk", "/step 1")
+    lab.state.run.agent.Q[1:6] = [[0.0, 1.0] for _ in range(4)] + [[1.0, 0.0]]
+    assert lab("/why").data["reasons"][-1] == "stalls"
+
+
+def test_the_limits_on_returns_come_from_the_table(lab):
+    lab("/world racing"), lab.apply(STOCK.replace("(target - Q[s][a])", "target"))
+    assert "every return here is between -10 and 20." in lab("/episode 3", "/why").text
+
+
+@pytest.mark.parametrize(
+    ("choice", "is_blamed"),
+    [("tied[0]", True), ("tied[-1]", True), ("self.rng.choice(tied)", False)],
+)
+def test_ties_are_judged_among_any_number_of_actions(lab, choice, is_blamed):
+    """Each arm is tried once here, so even fair choices fit one fixed order."""
+    lab.apply_world(world_source("yield 1, 1, -1", "[] if state else range(200)"))
+    method = (
+        "def best_move(self, s):\n    best = max(self.Q[s])\n"
+        f"    tied = [a for a in self.actions(s) if self.Q[s][a] == best]\n    return {choice}"
+    )
+    lab.apply(agent_source("self.Q[s][a] = r", methods=method))
+    assert ("one-way-ties" in lab("/episode 3", "/why").data["reasons"]) == is_blamed
+
+
+@pytest.mark.parametrize("world", [*TEXTBOOK, "jumps", "exits", "blocking"])
+def test_right_code_is_not_suspected_on_any_world(lab, world):
+    lab(f"/world {world}"), lab.apply(edit("mine"))
+    assert "check" not in lab("/step 300", "/why").data["reasons"]
