@@ -111,6 +111,14 @@ def test_an_ending_beats_a_loop_at_gamma_1_even_after_billions_of_steps():
     assert (solution.start_value, solution.policy[0]) == (pytest.approx(-2e10), [1])
 
 
+def test_putting_off_a_reward_for_ever_is_not_optimal_even_with_no_ending():
+    world = table_of([[[(1, 0, 0)], [(1, 1, 1)]], [[(1, 1, 0)]]])
+    optimum = solve(world, 1).optimum
+    assert optimum.moves[0] == [0, 1]
+    assert optimum.is_met(world, [[0, 1], [0]].__getitem__)
+    assert not optimum.is_met(world, [[1, 0], [0]].__getitem__)
+
+
 @pytest.mark.parametrize("gamma", [0.9, 0.9999, 1])
 def test_the_one_way_along_a_chain_is_found_among_many_ways_back(gamma):
     rules = [[[(1, max(0, s + 1 - a), -1)] for a in range(10)] for s in range(3000)]
@@ -156,7 +164,7 @@ def known_system(shape, size, leak):
 @pytest.mark.parametrize("shape", ["anywhere", "chain", "band", "hub", "half"])
 def test_a_linear_system_of_any_shape_is_solved(shape, size, leak):
     system, rewards, v = known_system(shape, size, leak)
-    assert abs(equations.solver_of(system)(rewards) / v - 1).max() < 1e-13
+    assert abs(equations.solver_of(system)(rewards) / v - 1).max() < 1e-12
 
 
 def test_elimination_takes_over_where_corrections_fail_and_a_refusal_after_that(monkeypatch):

@@ -68,6 +68,9 @@ def policy_value(world: Table, gamma: float, moves: Moves) -> float:
 def ending_chances(world: Table, moves: Moves, steps: int) -> tuple[float, float]:
     """The exact chances that a policy ends in a goal, and in a trap, within that many steps."""
     chain = Chain(*_followed(world, moves))
+    wins, losses = chain.mean(chain.model.wins), chain.mean(chain.model.ends - chain.model.wins)
+    if not (wins.any() or losses.any()):
+        return 0.0, 0.0
     mass, visits = np.zeros((2, world.size))
     mass[[*world.starts]] = [*world.starts.values()]
     for _ in range(steps):
@@ -76,8 +79,7 @@ def ending_chances(world: Table, moves: Moves, steps: int) -> tuple[float, float
         mass, before = sums(chain.s2, chain.chance * mass[chain.s], world.size), mass
         if abs(mass - before).max() < 1e-15:
             break
-    wins, ends = chain.model.wins, chain.model.ends
-    return float(visits @ chain.mean(wins)), float(visits @ chain.mean(ends - wins))
+    return float(visits @ wins), float(visits @ losses)
 
 
 def final_chances(world: Table, moves: Moves) -> tuple[float, float]:

@@ -43,7 +43,9 @@ def undiscounted(model: Model) -> Undiscounted:
     v = unbounded(gain, unless_rounding(v, model.most(sizes * choices)))
     # Unbounded values cannot be compared, so those moves are ranked as for a γ just below 1.
     best = np.where(np.isinf(v)[model.state], first & equal, equal) | choices
-    idle = (v == 0) | np.isinf(v) | ~model.most(_nearer_an_ending(model, choices))
+    # A loop that pays 0 in all has values that average 0, so one of them is 0 or below.
+    never_ends = ~model.most(_nearer_an_ending(model, choices))
+    idle = (v == 0) | np.isinf(v) | (never_ends & (v < 0))
     return Undiscounted(v, unbounded(gains, unless_rounding(q, sizes)), best, choices, idle)
 
 
