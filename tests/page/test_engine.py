@@ -65,7 +65,7 @@ def test_a_second_press_on_a_step_that_has_gone_is_not_run(tab):
 
 
 def test_a_fault_in_drawing_is_reported_once_as_the_labs_own(tab, monkeypatch):
-    monkeypatch.setattr("qlab.lab.views.frames.board_of", None)
+    monkeypatch.setattr("qlab.lab.views.frames.stage_parts", None)
     [notice] = tab("/step", "/step").notices
     assert notice.startswith("The lab's own code has failed")
 
