@@ -139,13 +139,17 @@ def test_distant_goals_are_found_beyond_loops_that_pay_differently():
 def linked(shape, size, rng):
     """For each state, the three states that it leads to."""
     s = np.arange(size)[:, None]
-    anywhere, nearby = rng.integers(size, size=(size, 3)), np.clip(s + [-1, 1, 2], 0, size - 1)
+    anywhere = rng.integers(size, size=(size, 3))
+
+    def near(*steps):
+        return np.clip(s + steps, 0, size - 1)
+
     return {
         "anywhere": anywhere,
-        "chain": np.clip(s + [-1, 1, 1], 0, size - 1),
-        "band": np.clip(s + [-2, -1, 1], 0, size - 1),
-        "hub": np.where([True, True, False], np.clip(s + [-30, 1, 0], 0, size - 1), 0),
-        "half": np.where(s < size // 2, anywhere // 2 + 3, nearby),
+        "chain": near(-1, 1, 1),
+        "band": near(-2, -1, 1),
+        "hub": near(-30, 1, -size),
+        "half": np.where(s < size // 2, anywhere // 2 + 3, near(-1, 1, 2)),
     }[shape]
 
 

@@ -30,13 +30,18 @@ def solver_of(system: System) -> Solver:
 
 
 def _thinned(system: System, solver_of_rest: Callable[[System], Solver]) -> Solver:
-    if system.size > BLOCK:
+    extensions = []
+    while system.size > BLOCK:
         gone = removable(system)
         gone[0] = False  # so that some system is left
-        if gone.mean() > 0.1:
-            rest, extended = without(system, gone)
-            return extended(_thinned(rest, solver_of_rest))
-    return solver_of_rest(system)
+        if gone.mean() < 0.1:
+            break
+        system, extended = without(system, gone)
+        extensions.append(extended)
+    solve = solver_of_rest(system)
+    for extended in reversed(extensions):
+        solve = extended(solve)
+    return solve
 
 
 def _by_any_method(system: System) -> Solver:

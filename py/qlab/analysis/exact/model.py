@@ -58,8 +58,9 @@ class Model:
         q = self.backup(v, gamma)
         if not self.epsilon:
             return self.most(q)
-        mean: Floats = self.total(q) / self.widths
-        return (1 - self.epsilon) * self.most(q) + self.epsilon * mean
+        mean = self.total(q) / self.widths
+        mixed: Floats = (1 - self.epsilon) * self.most(q) + self.epsilon * mean
+        return mixed
 
     @cached_property
     def widths(self) -> Indices:
