@@ -1,10 +1,11 @@
 """Walks a world's code once, from its start, into a table. The code never runs again."""
 
+import math
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import accumulate, chain, islice, pairwise, repeat
-from operator import truediv
+from operator import itemgetter, sub, truediv
 from typing import Any, NamedTuple, NoReturn
 
 from qlab.text.errors import LabError, WorldError
@@ -110,7 +111,7 @@ class Walk(dict[Any, int]):
         self.actions.append(self._names[names])
         try:
             columns = self._columns(rows, ends) if actions else Columns()
-        except (TypeError, ValueError, OverflowError):
+        except (TypeError, ValueError, LookupError, OverflowError):
             for action, (first, last) in zip(actions, pairwise(ends), strict=True):
                 if fault := faults.of_outcomes(rows[first:last]):
                     self._refuse(state, action, fault)
@@ -157,22 +158,25 @@ class Walk(dict[Any, int]):
 
     def _columns(self, rows: list[Any], ends: list[int]) -> Columns:
         """Checks a whole state at once, for speed. `faults` finds out what was wrong."""
-        given, nexts, rewards = zip(*rows, strict=True)
-        chances, spans, sds = array("d", given), [*pairwise(ends)], array("d")
-        totals = [sum(chances[first:last]) for first, last in spans]
+        if set(map(len, rows)) != {3}:
+            raise ValueError("an outcome has the wrong shape")
+        given, nexts, rewards = ([*map(itemgetter(part), rows)] for part in range(3))
+        chances, sds = array("d", given), array("d")
+        totals = [sum(chances[first:last]) for first, last in pairwise(ends)]
         if any(issubclass(kind, Normal) for kind in set(map(type, rewards))):
             sds = array("d", [r.sd if isinstance(r, Normal) else 0 for r in rewards])
-            rewards = tuple(r.mean if isinstance(r, Normal) else r for r in rewards)
+            rewards = [r.mean if isinstance(r, Normal) else r for r in rewards]
         means, miss = array("d", rewards), max(1 - min(totals), max(totals) - 1)
-        sizes = [*map(abs, means), *sds]
-        is_finite = sum(sizes) + sum(totals) < float("inf")  # NaN fails this too
+        is_finite = math.isfinite(sum(means) + sum(sds) + sum(totals))
+        largest = max(max(means), -min(means), max(sds, default=0))
         is_negative = min(chances) < 0 or min(sds, default=0) < 0
-        if not is_finite or is_negative or miss > faults.SLACK or max(sizes) > faults.MAX_REWARD:
+        if not is_finite or is_negative or miss > faults.SLACK or largest > faults.MAX_REWARD:
             raise ValueError("an outcome is wrong")
         if 0 in chances:  # what cannot happen leads to no state
+            spans = pairwise(ends)
             kept = [[row for row in rows[first:last] if float(row[0])] for first, last in spans]
             return self._columns([*chain.from_iterable(kept)], [0, *accumulate(map(len, kept))])
-        counts = array("i", [last - first for first, last in spans])
+        counts = array("i", map(sub, ends[1:], ends))
         if miss > 1e-14:
             each = chain.from_iterable(map(repeat, totals, counts))
             chances = array("d", map(truediv, chances, each))

@@ -1,7 +1,8 @@
 """A map's rules: where a move leads and what it pays. They make the same table as any world's."""
 
 from functools import cached_property, lru_cache
-from itertools import product
+from itertools import chain, product
+from operator import itemgetter
 
 from qlab.text.cells import ARROWS, MOVES, OFFSETS, cell_name, move_named, turned
 from qlab.text.numbers import counted, short, signed
@@ -34,6 +35,8 @@ class GridTable(Table):
         self.odds = [
             [(p, turned(a, turn)) for p, turn in turns if p > 0] for a in range(len(self.moves))
         ]
+        self._chances, directions = zip(*chain.from_iterable(self.odds), strict=True)
+        self._counts, self._by_outcome = [*map(len, self.odds)], itemgetter(*directions)
 
     def _choices(self, s: int) -> Choices:
         if self.actions[s] == EXIT:
@@ -41,8 +44,8 @@ class GridTable(Table):
             pay = self.map.payouts[letter]
             return Choices([1], [1.0], [s], [pay.reward], [pay.sd], [letter], [s])
         landings = [self.land(s, moved) for moved in range(len(self.moves))]
-        outcomes = [(p, *landings[moved]) for turns in self.odds for p, moved in turns]
-        return Choices([*map(len, self.odds)], *zip(*outcomes, strict=True))
+        columns = map(self._by_outcome, zip(*landings, strict=True))
+        return Choices(self._counts, self._chances, *columns)
 
     def land(self, s: int, moved: int) -> Landing:
         """The result of a move, after any slip."""
