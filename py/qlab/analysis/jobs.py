@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
+from qlab.running.blueprints import Blueprint, from_stored
 from qlab.running.mistakes import reporting_mistakes
 from qlab.text.errors import CodeError, LabError
 from qlab.wire.messages import Job, JobResult
@@ -31,7 +32,16 @@ def run_job(job: Job, group: dict[str, Any]) -> JobResult:
     """A pure function: the same job gives the same result in any worker."""
     try:
         with reporting_mistakes():
-            work = getattr(import_module(MODULES[job["kind"]]), job["kind"])
-            return {"value": work(seed=job["seed"], **group, **job.get("extra", {}))}
+            return {"value": value_of(job, group)}
     except LabError as error:
         return {"error": str(error), "fatal": isinstance(error, CodeError) and error.fatal}
+
+
+def value_of(job: Job, group: dict[str, Any]) -> Any:
+    work = getattr(import_module(MODULES[job["kind"]]), job["kind"])
+    return work(seed=job["seed"], **group, **job.get("extra", {}))
+
+
+def blueprint_in(stored: dict[str, Any]) -> Blueprint:
+    """A world that only the library can make has no text, and travels as itself."""
+    return stored.get("itself") or from_stored(stored)

@@ -4,11 +4,12 @@ import math
 import zlib
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from qlab.course.goals import Value
-from qlab.lab.saving.snapshot import parsed, require
+from qlab.lab.saving.snapshot import DAMAGED_DATA, parsed, require
 from qlab.lab.views.picture import board_of
+from qlab.wire.checking import checked
 from qlab.wire.comparison import METRICS, Comparison
 from qlab.wire.packing import decoded, encoded, unpacked
 from qlab.world.grid.reading import read_map
@@ -26,7 +27,7 @@ class Figures(TypedDict):
 class Stored(TypedDict):
     asked: str  # what followed /compare; empty if it was stopped early
     lab: dict[str, Value]  # the configuration that it ran on
-    map: str
+    map: str  # for the paths; empty in any other world, whose code is never kept here
     view: Comparison
     figures: list[Figures]
 
@@ -37,9 +38,12 @@ def compressed(numbers: bytes) -> str:
 
 @lru_cache(maxsize=2)
 def read(text: str) -> Stored:
-    found = parsed(text, Stored)
-    view, grid = found["view"], read_map(found["map"])
-    view["board"] = board_of(grid)
+    loose = parsed(text, dict[str, Any])
+    if isinstance(loose.get("view"), dict):  # older files hold a board, in the form of their day
+        loose["view"]["board"] = None
+    found = checked(loose, Stored, DAMAGED_DATA)
+    view, grid = found["view"], read_map(found["map"]) if found["map"] else None
+    view["board"], size = (board_of(grid), len(grid.cells)) if grid else (None, 0)
     try:
         points = len(unpacked(view["x"]))
         lines = [
@@ -55,7 +59,7 @@ def read(text: str) -> Stored:
     except ValueError:
         sound = False
     for series in view["series"]:
-        sound &= bool(series["label"]) and all(0 <= s < len(grid.cells) for s in series["path"])
+        sound &= bool(series["label"]) and all(0 <= s < size for s in series["path"])
         sound &= len(series["point"]) in ((2, 3) if series["sweep"] else (0,))
     require(sound, "comparison")
     return found

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from statistics import median_low
-from typing import Literal
+from statistics import mean, median_low
+from typing import Any, Literal
 
 import numpy as np
 
+from qlab.analysis.compare.arenas import Arena
+from qlab.analysis.compare.judging import unpacked_moves
 from qlab.analysis.compare.statistics import (
     LEVEL,
     MIN_RUNS,
@@ -16,23 +18,14 @@ from qlab.analysis.compare.statistics import (
     interval,
 )
 from qlab.analysis.compare.trial import Trial
+from qlab.analysis.compare.variants import Variant
 from qlab.analysis.exact.linear import Floats
-from qlab.analysis.exact.solver import policy_value, solve
+from qlab.analysis.exact.solver import policy_value
 from qlab.analysis.jobs import Batch
 from qlab.running.history import History
 from qlab.wire.checking import checked
 from qlab.wire.comparison import METRICS
 from qlab.wire.messages import Job
-from qlab.world.grid.map import Map
-from qlab.world.grid.rules import GridTable
-
-
-@dataclass
-class Variant:
-    label: str
-    source: str
-    settings: dict[str, float]
-    sweep: tuple[str, float] | None = None  # its line in the plot against a parameter, and its x
 
 
 @dataclass
@@ -42,6 +35,7 @@ class Outcome:
     trial: Trial
     curves: Floats  # [metric, episode]
     greedy_value: float
+    optimal_value: float  # V* from the start, in the world as this run left it
 
     @property
     def rank(self) -> float:
@@ -56,7 +50,9 @@ class Outcome:
 @dataclass
 class Series:
     variant: Variant
-    world: GridTable
+    label: str
+    arena: Arena
+    sweep: tuple[str, float] | None = None  # its line in the plot against a parameter, and its x
     outcomes: dict[int, Outcome] = field(default_factory=dict)  # by seed
     error: str = ""
 
@@ -65,22 +61,20 @@ class Series:
         """In the order of their seeds, so that no sum depends on which worker was quicker."""
         return [] if self.error else [self.outcomes[seed] for seed in sorted(self.outcomes)]
 
-    @property
-    def optimal_value(self) -> float:
-        return solve(self.world, self.variant.settings["gamma"]).start_value
-
     def curves(self) -> Floats:
         """[run, metric, episode]."""
         return np.array([run.curves for run in self.runs])
 
     def final(self, metric: str) -> tuple[float, float]:
         """The mean over the last fifth of the episodes, and its interval's half-width."""
-        mean, half = interval(np.array([run.final(metric) for run in self.runs]))
-        return float(mean), float(half)
+        middle, half = interval(np.array([run.final(metric) for run in self.runs]))
+        return float(middle), float(half)
 
     def typical(self) -> Outcome:
         """The run whose greedy policy has the median exact value."""
-        return sorted(self.runs, key=lambda run: run.rank)[len(self.runs) // 2]
+        is_one_world = len({run.optimal_value for run in self.runs}) == 1
+        ranked = sorted(self.runs, key=lambda run: run.rank if is_one_world else run.greedy_value)
+        return ranked[len(ranked) // 2]
 
     def episodes_to_optimal(self) -> int | None:
         """The median, in which a run that never got there counts as slowest."""
@@ -90,22 +84,24 @@ class Series:
 
 class Experiment:
     def __init__(
-        self, variants: list[Variant], map: Map, seeds: range, episodes: int, swept: str, place: str
+        self, series: list[Series], seeds: range, episodes: int, swept: str, place: str
     ) -> None:
-        self.map, self.seeds, self.episodes, self.swept = map, seeds, episodes, swept
-        self.place = place  # the grid and the shared settings, as the report names them
-        worlds = {
-            slip: GridTable(map, slip, episodes) for slip in {v.settings["slip"] for v in variants}
-        }
-        self.series = [Series(v, worlds[v.settings["slip"]]) for v in variants]
-        groups = [
-            {"source": s.variant.source, "world": {"map": map.text}, "settings": s.variant.settings}
+        self.series, self.seeds, self.episodes, self.swept = series, seeds, episodes, swept
+        self.place = place  # the world and the shared settings, as the report names them
+        groups: list[dict[str, Any]] = [
+            {"source": v.rival.source, "world": v.world.stored, "settings": v.settings}
             | {"episodes": episodes}
-            | vars(solve(s.world, s.variant.settings["gamma"]).optimum)
-            for s in self.series
+            for v in (one.variant for one in series)
         ]
-        # Seed by seed, so that the variants stay level if the run is stopped.
-        jobs = [Job(kind="trial", group=g, seed=seed) for seed in seeds for g in range(len(groups))]
+        jobs = []
+        for seed in seeds:  # seed by seed, so that the variants stay level if the run is stopped
+            for number, one in enumerate(series):
+                jobs.append(Job(kind="trial", group=number, seed=seed))
+                answers = {"answers": [solved.answer for solved in one.arena.solved(seed)]}
+                if one.arena.usual.is_drawn:
+                    jobs[-1]["extra"] = answers
+                else:
+                    groups[number] |= answers
         self.batch = Batch(groups, jobs)
         self.folded = 0
         self.over = False
@@ -118,7 +114,7 @@ class Experiment:
 
     @property
     def has_runs(self) -> bool:
-        return any(series.outcomes and not series.error for series in self.series)
+        return bool(self.rivals)
 
     def fold_one(self) -> bool:
         """Takes in a result that has arrived, if there is one."""
@@ -129,32 +125,47 @@ class Experiment:
         series = self.series[job["group"]]
         self.folded += 1
         if "error" not in result:
-            series.outcomes[job["seed"]] = self._outcome(
-                series, checked(result["value"], Trial, "A run")
+            series.outcomes[job["seed"]] = _outcome(
+                series.arena, job["seed"], checked(result["value"], Trial, "A run")
             )
         elif number < self._failed.get(job["group"], math.inf):
             self._failed[job["group"]] = number
             series.error = f"With seed {job['seed']}: {result['error']}"
         return True
 
-    def _outcome(self, series: Series, trial: Trial) -> Outcome:
-        history = History(0, tuple(trial["history"]))
-        success = np.array([chr(code) in self.map.goals for code in range(256)])[history.endings]
-        value = series.optimal_value
-        if not trial["optimal"]:
-            gamma = series.variant.settings["gamma"]
-            value = policy_value(series.world, gamma, trial["policy"].__getitem__)
-        trial["history"], trial["policy"] = [], []
-        curves = np.array(
-            [history.returns, history.lengths, success, history.estimates], dtype=float
-        )
-        return Outcome(trial, curves, value)
+    @property
+    def rivals(self) -> list[Series]:
+        """Those that have a finished run."""
+        return [series for series in self.series if series.outcomes and not series.error]
+
+    @property
+    def common_seeds(self) -> list[int]:
+        rivals = self.rivals
+        return [seed for seed in self.seeds if all(seed in series.outcomes for series in rivals)]
+
+    @property
+    def optimal_value(self) -> float | None:
+        """The mean of V* over the runs, if it is finite and the same for every variant."""
+        seeds = self.common_seeds
+        found = {tuple(s.outcomes[seed].optimal_value for seed in seeds) for s in self.rivals}
+        if not seeds or len(found) != 1 or not all(map(math.isfinite, values := found.pop())):
+            return None
+        return mean(values)
 
     @property
     def telling_metric(self) -> Literal["return", "steps"]:
-        """Where steps are free and there is one ending, every return is the same."""
-        endings = {pay for c, pay in self.map.payouts.items() if pay.ends and c in self.map.cells}
-        return "steps" if self.map.step == 0 and len(endings) == 1 else "return"
+        is_a_race = all(series.arena.pays_only_for_finishing for series in self.series)
+        return "steps" if is_a_race else "return"
+
+    @property
+    def difference(self) -> Literal["gamma", "world", ""]:
+        """What keeps the variants' greedy values from being compared. They ignore the cap."""
+        rivals = self.rivals
+        if len({series.arena.gamma for series in rivals}) > 1:
+            return "gamma"
+        rules = {tuple((s.variant.world.values | {"cap": 0}).values()) for s in rivals}
+        stages = {tuple(s.outcomes[n].trial["stage"] for n in self.common_seeds) for s in rivals}
+        return "world" if len(rules) > 1 or len(stages) > 1 else ""
 
     @property
     def contest(self) -> Literal["return", "steps"]:
@@ -165,31 +176,41 @@ class Experiment:
     def winners(self) -> tuple[str | None, str | None]:
         """By the contest while training, and by the greedy policy's exact value."""
         metric, sign = self.contest, -1 if self.contest == "steps" else 1
-        same_gamma = len({series.variant.settings["gamma"] for series in self.series}) == 1
-        same_world = len({series.world for series in self.series}) == 1
+        same_wind = len({series.arena.slip for series in self.series}) == 1
 
         def greedy(run: Outcome) -> float:
-            return run.rank if same_world else run.greedy_value
+            return run.rank if same_wind else run.greedy_value
 
         return (
             self._winner(lambda run: sign * run.final(metric), higher_on_average),
-            self._winner(greedy, higher_more_often) if same_gamma else None,
+            None if self.difference else self._winner(greedy, higher_more_often),
         )
 
     def _winner(
         self, score: Callable[[Outcome], float], beats: Callable[[Floats, Floats, float], bool]
     ) -> str | None:
         """A variant that beats every other one, seed for seed."""
-        rivals = [series for series in self.series if series.runs]
-        seeds = [seed for seed in self.seeds if all(seed in series.outcomes for series in rivals)]
+        rivals, seeds = self.rivals, self.common_seeds
         if len(rivals) < 2 or len(seeds) < MIN_RUNS:
             return None
         scores = [np.array([score(series.outcomes[seed]) for seed in seeds]) for series in rivals]
         level = 2 * LEVEL / len(rivals)  # any of them might be the one to win by luck
         for series, own in zip(rivals, scores, strict=True):
             if all(other is own or beats(own, other, level) for other in scores):
-                return series.variant.label
+                return series.label
         return None
+
+
+def _outcome(arena: Arena, seed: int, trial: Trial) -> Outcome:
+    history = History(0, tuple(trial["history"]))
+    success = np.isin(history.endings, [*map(ord, arena.usual.goals)])
+    value = best = arena.solved(seed)[trial["stage"]].start_value
+    if not trial["optimal"]:
+        table = arena.table(seed, trial["stage"])
+        value = policy_value(table, arena.gamma, unpacked_moves(table.widths, trial["policy"]))
+    trial["history"], trial["policy"] = [], ""
+    curves = np.array([history.returns, history.lengths, success, history.estimates], dtype=float)
+    return Outcome(trial, curves, value, best)
 
 
 def last_fifth(episodes: int) -> int:

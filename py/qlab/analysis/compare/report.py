@@ -1,16 +1,11 @@
-"""A comparison's results as words, as data and as the Compare tab's charts."""
+"""A comparison's results as words and as charts."""
 
-import json
 import math
-from typing import Any
 
 import numpy as np
 
 from qlab.analysis.compare.experiment import Experiment, Series, last_fifth
 from qlab.analysis.compare.statistics import MIN_RUNS, interval
-from qlab.lab.comparisons import Figures, Stored, compressed
-from qlab.lab.lessons.facts import Configuration
-from qlab.lab.views.picture import board_of
 from qlab.text.errors import listed
 from qlab.text.numbers import counted, short
 from qlab.wire.comparison import METRICS, Band, Comparison, SeriesView
@@ -18,6 +13,10 @@ from qlab.wire.packing import encoded
 
 MAX_POINTS = 100
 COLUMNS = ["Final return", "Final steps", "Greedy value", "Optimal", "First optimal"]
+NOT_COMPARABLE = {
+    "gamma": "not comparable, as γ differs",
+    "world": "not comparable, as the worlds differ",
+}
 
 
 def title(experiment: Experiment) -> str:
@@ -39,7 +38,7 @@ def cells(series: Series) -> list[str]:
     first = series.episodes_to_optimal()
     return [
         *(
-            short(mean, 3) + f" ± {short(half, 2)}" * (len(series.runs) > 1)
+            f"{short(mean, 3)} ± {short(half, 2)}" if len(series.runs) > 1 else short(mean, 3)
             for mean, half in finals
         ),
         short(series.typical().greedy_value, 3),
@@ -49,7 +48,7 @@ def cells(series: Series) -> list[str]:
 
 
 def verdict(experiment: Experiment) -> str:
-    rivals = [series for series in experiment.series if series.runs]
+    rivals = experiment.rivals
     if len(rivals) < 2:
         return ""
     if min(len(series.runs) for series in rivals) < MIN_RUNS:
@@ -57,8 +56,7 @@ def verdict(experiment: Experiment) -> str:
     training, greedy = (
         f"{label} wins" if label else "no clear winner" for label in experiment.winners()
     )
-    if len({series.variant.settings["gamma"] for series in rivals}) > 1:
-        greedy = "not comparable, as γ differs"
+    greedy = NOT_COMPARABLE.get(experiment.difference, greedy)
     first = experiment.episodes - last_fifth(experiment.episodes) + 1
     contest = "Fewest steps" if experiment.contest == "steps" else "Return"
     return (
@@ -71,18 +69,17 @@ def text(experiment: Experiment) -> str:
     lines = [f"{title(experiment)}."]
     for series in experiment.series:
         lines.append(
-            f"{series.variant.label}: "
-            + (f"failed. {series.error}" if series.error else _sentence(series))
+            f"{series.label}: " + (f"failed. {series.error}" if series.error else _sentence(series))
         )
     return "\n".join([*lines, *_identical(experiment), verdict(experiment)]).strip()
 
 
 def _identical(experiment: Experiment) -> list[str]:
     """Such rows would otherwise look like a finding."""
-    groups: dict[tuple[str, bytes], list[str]] = {}
-    for series in (series for series in experiment.series if series.runs):
-        key = series.variant.source, series.curves().tobytes()
-        groups.setdefault(key, []).append(series.variant.label)
+    groups: dict[tuple[object, bytes], list[str]] = {}
+    for series in experiment.rivals:
+        key = series.variant.rival.source, series.curves().tobytes()
+        groups.setdefault(key, []).append(series.label)
     return [
         f"{listed(labels, 'and')} gave exactly the same runs: the setting made no difference."
         for labels in groups.values()
@@ -101,56 +98,14 @@ def _sentence(series: Series) -> str:
     )
 
 
-def data(experiment: Experiment) -> dict[str, Any]:
-    training, greedy = experiment.winners()
-    return {
-        "series": [_series_data(experiment, series) for series in experiment.series],
-        "winner_training": training,
-        "winner_greedy": greedy,
-    }
-
-
-def _series_data(experiment: Experiment, series: Series) -> dict[str, Any]:
-    found = {"label": series.variant.label, "runs": len(series.runs), "error": series.error or None}
-    names = ("mean_return", "mean_length", "mean_success", "mean_value")
-    if not series.runs:
-        return found | {name: [] for name in names}
-    typical, (mean, half) = series.typical(), series.final("return")
-    return (
-        found
-        | dict(zip(names, series.curves().mean(axis=0).tolist(), strict=True))
-        | {
-            "final_return": mean,
-            "final_return_ci": half,
-            "greedy_value": typical.greedy_value if math.isfinite(typical.greedy_value) else None,
-            "optimal_share": sum(run.trial["optimal"] for run in series.runs) / len(series.runs),
-            "episodes_to_optimal": series.episodes_to_optimal(),
-            "path": [experiment.map.name(s) for s in typical.trial["path"]],
-        }
-    )
-
-
-def stored(experiment: Experiment, asked: str, lab: Configuration) -> str:
-    figures = [
-        Figures(
-            label=series.variant.label,
-            runs=len(series.runs),
-            numbers=compressed(np.stack(interval(series.curves()), axis=1).tobytes()),
-        )
-        for series in experiment.series
-        if series.runs
-    ]
-    map, view = experiment.series[0].world.map.text, comparison_of(experiment)
-    return json.dumps(Stored(asked=asked, lab=lab, map=map, view=view, figures=figures))
-
-
-def comparison_of(experiment: Experiment) -> Comparison:
+def charts(experiment: Experiment) -> Comparison:
+    """With no paths and no board, which only a map has."""
     edges = np.arange(0, experiment.episodes, math.ceil(experiment.episodes / MAX_POINTS))
     widths = np.diff(edges, append=experiment.episodes)
     views = []
     for series in experiment.series:
         view = SeriesView(
-            label=series.variant.label,
+            label=series.label,
             error=series.error,
             cells=cells(series),
             bands={},
@@ -166,26 +121,19 @@ def comparison_of(experiment: Experiment) -> Comparison:
                 view["bands"][metric] = Band(
                     mean=encoded(mean[i].tobytes()), half=encoded(half[i].tobytes())
                 )
-            trial = series.typical().trial
-            steps = counted(len(trial["path"]) - 1, "step")
-            view["path"] = trial["path"]
-            view["caption"] = (
-                "loops" if trial["outcome"] == "loop" else f"{steps} to the {trial['outcome']}"
-            )
-            if series.variant.sweep:
-                view["sweep"], x = series.variant.sweep
+            if series.sweep:
+                view["sweep"], x = series.sweep
                 final = list(series.final(experiment.telling_metric))
                 view["point"] = final if math.isnan(x) else [x, *final]
         views.append(view)
-    best = {series.optimal_value for series in experiment.series}
     return Comparison(
         title=title(experiment),
         x=encoded((edges + (widths + 1) / 2).tobytes()),
         columns=COLUMNS,
         series=views,
-        optimal=min(best) if len(best) == 1 and math.isfinite(min(best)) else None,
+        optimal=experiment.optimal_value,
         swept=experiment.swept,
         metric=experiment.telling_metric,
         verdict=verdict(experiment) if experiment.over else "",
-        board=board_of(experiment.series[0].world.map),
+        board=None,
     )

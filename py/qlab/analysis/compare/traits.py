@@ -10,9 +10,10 @@ from time import monotonic
 from types import FrameType
 from typing import Any, TypedDict
 
-from qlab.running.blueprints import from_stored
+from qlab.analysis.jobs import blueprint_in
 from qlab.running.episode import Run
 from qlab.running.loading import ON_THE_AGENT, Program
+from qlab.running.user_file import Code
 from qlab.wire.pulse import pulse
 from qlab.world.table import Table
 
@@ -28,12 +29,14 @@ class Traits(TypedDict):
     cost: float  # of a step, in steps of Q-learning
 
 
-def traits(seed: int, source: str, world: dict[str, Any], settings: dict[str, float]) -> Traits:
-    table = from_stored(world).table(settings)
+def traits(seed: int, source: Code, world: dict[str, Any], settings: dict[str, float]) -> Traits:
+    table = blueprint_in(world).table(settings)
     read = settings_read(source, settings, table)
     own = {name: value for name, value in read.items() if value != UNUSUAL[name]}
     unused = [name for name in ON_THE_AGENT if name not in read]
-    return Traits(unused=unused, own=own, cost=_cost(Run(Program(source, seed), table, settings)))
+    # The first run unpacks the states that it meets, which is the world's cost and not the agent's.
+    *_, cost = (_cost(Run(Program(source, seed), table, settings)) for _ in range(2))
+    return Traits(unused=unused, own=own, cost=cost)
 
 
 def _cost(run: Run) -> float:
@@ -61,7 +64,7 @@ def _cost(run: Run) -> float:
     return round(calls / run.steps / PLAIN_STEP)  # the host adds a few calls of its own
 
 
-def settings_read(source: str, settings: Mapping[str, float], world: Table) -> dict[str, float]:
+def settings_read(source: Code, settings: Mapping[str, float], world: Table) -> dict[str, float]:
     """Which of α, γ and ε the agent reads, each with the first value that it gets."""
     fixed = UNUSUAL | {"seed": 1, "alpha_decay": 1, "epsilon_decay": 1}
     return _settings_read(source, tuple((dict(settings) | fixed).items()), world)
@@ -69,7 +72,7 @@ def settings_read(source: str, settings: Mapping[str, float], world: Table) -> d
 
 @lru_cache(maxsize=4)
 def _settings_read(
-    source: str, settings: tuple[tuple[str, float], ...], world: Table
+    source: Code, settings: tuple[tuple[str, float], ...], world: Table
 ) -> dict[str, float]:
     read: dict[str, float] = {}
 

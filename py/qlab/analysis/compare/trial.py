@@ -1,12 +1,16 @@
 """One run of an experiment: one agent, one seed, from a blank table."""
 
+from bisect import bisect
 from typing import Any, TypedDict
 
-from qlab.running.blueprints import from_stored
-from qlab.running.mistakes import checked_row
+from qlab.analysis.compare.judging import Answer, Judge, packed_moves, stages_of
+from qlab.analysis.jobs import blueprint_in
+from qlab.running.episode import Run, Watcher
+from qlab.running.mistakes import checked_row, is_sound
 from qlab.running.starting import start_run
+from qlab.running.user_file import Code
 from qlab.wire.pulse import pulse
-from qlab.world.policy import Optimum, best_moves
+from qlab.world.policy import best_moves
 from qlab.world.routes import greedy_path
 from qlab.world.table import Outcome
 
@@ -15,51 +19,63 @@ CHUNK = 500  # steps between signs of life
 
 class Trial(TypedDict):
     history: list[str]
+    stage: int  # of a world that changes after some steps: the one in which the run ended
     first_optimal: int | None  # the episode after which the greedy policy first was
     optimal: bool  # at the end
-    policy: list[list[int]]
-    path: list[int]
+    policy: str  # packed
+    path: list[int]  # this and the next are empty in a world without routes
     outcome: str
 
 
 def trial(
     seed: int,
-    source: str,
+    source: Code,
     world: dict[str, Any],
     settings: dict[str, float],
     episodes: int,
-    moves: list[list[int]],
-    idle: list[int] | None,
-    looks_ahead: bool,
+    answers: list[Answer],
 ) -> Trial:
-    """The same numbers as `/seed` and `/episode` give in the lab."""
-    optimum = Optimum(moves, idle, looks_ahead)
-    run = start_run(source, from_stored(world), settings | {"seed": seed})
-    program, agent = run.program, run.agent
+    """The same numbers as `/seed` and `/episode` give in the lab. Each stage has an answer."""
+    run = start_run(source, blueprint_in(world), settings | {"seed": seed})
     run.table()
-    # The optimum is that of the map as it ends up.
+    stages, watch = stages_of(run.world), checking(run)
+    # Only the world as it ends up counts.
     settled = max((n for n in run.world.episode_changes if n <= episodes), default=1)
+    stage, judge, first_optimal, done = 0, None, None, 0
+    while done < episodes:
+        until = episodes if first_optimal else max(done + 1, settled)
+        left = [steps - run.steps for steps in stages[stage + 1 : stage + 2]]
+        run.play(min([CHUNK, *left]), until, watch)
+        pulse()
+        done = len(run.history)
+        if (now := bisect(stages, run.steps) - 1) != stage:
+            stage, judge, first_optimal = now, None, None
+        if run.length == 0 and done >= settled and not first_optimal:
+            judge = judge or Judge(run.world, answers[stage])
+            if judge.can_afford(run.steps) and judge.is_optimal(run.agent.values):
+                first_optimal = done
+    table = run.table()
+    assert judge
+    optimal = judge.is_optimal(table.__getitem__)
+    path = greedy_path(run.world, table.__getitem__, run.tries) if run.world.has_routes else None
+    return Trial(
+        history=list(run.history.blocks()),
+        stage=stage,
+        first_optimal=first_optimal or (episodes if optimal else None),
+        optimal=optimal,
+        policy=packed_moves(run.world, map(best_moves, table)),
+        path=path.states if path else [],
+        outcome=path.outcome if path else "",
+    )
+
+
+def checking(run: Run) -> Watcher | None:
+    """A user's code is checked after each step, so that a bad value is named where it arises."""
 
     def watch(s: int, a: int, outcome: Outcome) -> bool:
-        checked_row(agent, run.world, s)
+        if not is_sound(run.agent, run.world, s):
+            checked_row(run.agent, run.world, s)
         pulse()
         return False
 
-    first_optimal, done = None, 0
-    while done < episodes:
-        until = episodes if first_optimal else max(done + 1, settled)
-        run.play(CHUNK, until, None if program.is_builtin else watch)
-        pulse()
-        done = len(run.history)
-        if done == until and not first_optimal and optimum.is_met(run.world, agent.values):
-            first_optimal = done
-    table = run.table()
-    path = greedy_path(run.world, table.__getitem__, run.tries)
-    return Trial(
-        history=list(run.history.blocks()),
-        first_optimal=first_optimal,
-        optimal=optimum.is_met(run.world, table.__getitem__),
-        policy=[best_moves(q) for q in table],
-        path=path.states,
-        outcome=path.outcome,
-    )
+    return None if run.program.is_builtin else watch

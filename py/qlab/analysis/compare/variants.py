@@ -1,15 +1,17 @@
-"""Reads what follows /compare into variants, each with a label that is true of what it runs."""
+"""The variants of a comparison, each with a label that is true of what it runs."""
 
 import math
-import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import product
 
-from qlab.lab.state import State
-from qlab.lab.views import captions
+from qlab.analysis import captions
+from qlab.running.blueprints import Blueprint
 from qlab.running.loading import Program
-from qlab.running.settings import SETTINGS, Setting, find, parameters_of, resolve
-from qlab.text.errors import LabError, clipped
+from qlab.running.settings import RULES, SETTINGS, Setting, find, parameters_of, resolve, settable
+from qlab.running.user_file import Code
+from qlab.text.errors import LabError
 from qlab.text.numbers import Range, exact
 
 SIZES = {
@@ -17,6 +19,7 @@ SIZES = {
     "episodes": Setting("episodes", "Episodes", Range(1, 100_000, whole=True), 200, "in each run"),
 }
 MAX_VARIANTS = 12
+Lists = Mapping[str, Sequence[float]]  # the values to try, by the name of their setting
 
 
 @dataclass
@@ -24,35 +27,48 @@ class Rival:
     """An agent that was named."""
 
     label: str
-    name: str
-    source: str
+    source: Code
+    chosen: Mapping[str, float]  # its settings that are not defaults
+
+    @cached_property
+    def program(self) -> Program:
+        """This runs its file."""
+        return Program(self.source)
+
+    def settable(self, world: Blueprint) -> dict[str, Setting]:
+        return settable(self.program, world.rules, world.has_wind)
 
 
 @dataclass
-class Entrant:
-    """A rival with one value of each setting."""
+class Variant:
+    """A rival with one value of each setting, in a world with one value of each rule."""
 
     rival: Rival
+    world: Blueprint
     settings: dict[str, float]
-    known: dict[str, Setting]  # the lab's settings and its own parameters
-    asked: list[str]  # those that the request gave values for
-    own: dict[str, float] = field(default_factory=dict)  # those that its code replaces
+    asked: list[str]  # the settings and rules that the request gave values for
+    own: dict[str, float] = field(default_factory=dict)  # the settings that its code replaces
     unused: list[str] = field(default_factory=list)
+    cost: float = 1  # of a step, in steps of Q-learning
 
-    def label(self, shared: dict[str, float], without: str = "") -> str:
+    @property
+    def values(self) -> dict[str, float]:
+        return self.settings | self.own | self.world.values
+
+    @property
+    def in_effect(self) -> dict[str, float]:
+        """Those of the lab's settings that make a difference to it."""
+        idle = self.unused if self.world.has_wind else [*self.unused, "slip"]
+        return {n: self.values[n] for n in SETTINGS if n.removesuffix("_decay") not in idle}
+
+    def label(self, shared: Mapping[str, float], without: str = "") -> str:
         """Names what was asked for, and whatever else the caption would not tell."""
-        values = self.settings | self.own
-        parameters = [setting for name, setting in self.known.items() if name not in SETTINGS]
-        differing = [
-            name
-            for name in SETTINGS
-            if values[name] != shared[name] and name.removesuffix("_decay") not in self.unused
-        ]
+        values, known = self.values, self.rival.settable(self.world)
+        differing = [name for name, value in self.in_effect.items() if value != shared[name]]
+        parameters = parameters_of(self.rival.program).values()
         differing += [setting.name for setting in captions.changed(parameters, values)]
         names = (name for name in dict.fromkeys([*self.asked, *differing]) if name != without)
-        return " ".join(
-            [self.rival.label, *(f"{n}={self.known[n].show(values[n])}" for n in names)]
-        )
+        return " ".join([self.rival.label, *(f"{n}={known[n].show(values[n])}" for n in names)])
 
     def why_not(self, name: str) -> str:
         """Why that setting would make no difference to this agent, if it would not."""
@@ -66,70 +82,57 @@ class Entrant:
         return ""
 
 
-def without_idle_settings(found: list[Entrant]) -> list[Entrant]:
-    """A setting is varied only on the agents that use it, and some agent must."""
-    for name in dict.fromkeys(name for entrant in found for name in entrant.asked):
-        reasons = [entrant.why_not(name) for entrant in found if name in entrant.asked]
-        if all(reasons):
-            raise LabError(reasons[0])
-    kept: dict[tuple[object, ...], Entrant] = {}
-    for entrant in found:
-        entrant.asked = [name for name in entrant.asked if not entrant.why_not(name)]
-        kept.setdefault((entrant.rival.label, *map(entrant.settings.get, entrant.asked)), entrant)
-    return list(kept.values())
+def known_to(rivals: Sequence[Rival], world: Blueprint) -> dict[str, Setting]:
+    """Every setting of any of the agents, or of the world."""
+    return {name: setting for rival in rivals for name, setting in rival.settable(world).items()}
 
 
-def split_request(text: str) -> tuple[list[str], dict[str, str]]:
-    """The agents' names, and each `name=values` as typed."""
-    names: list[str] = []
-    lists: dict[str, str] = {}
-    joined = re.sub(r"([,;]) (?=[-−.\d]|o(n|ff)\b)", r"\1", re.sub(r"\s*=\s*", "=", text))
-    for word in joined.lower().split():
-        key, equals, values = word.strip(",;").partition("=")
-        if not equals:
-            names += [name for name in key.split(",") if name not in ("vs", "vs.", "and", "")]
-        elif lists.setdefault(key, values) != values:
-            raise LabError(
-                f"{clipped(key)} is given twice. List its values once, as in alpha=0.1,0.5."
-            )
-    return names, lists
+def setting_named(word: str, known: dict[str, Setting]) -> Setting:
+    setting = find(word, known, lacking={"slip": SETTINGS["slip"]} | RULES)
+    if setting.name not in known:
+        raise LabError(
+            f"This world is not a grid, so it has no {setting.label.lower()}. "
+            "Its chances and rewards are its own."
+        )
+    return setting
 
 
-def size(lists: dict[str, str], setting: Setting) -> int:
-    return int(setting.read(lists.pop(setting.name)) if setting.name in lists else setting.default)
-
-
-def entrants(state: State, rivals: list[Rival], lists: dict[str, str]) -> tuple[list[Entrant], str]:
-    """And the one setting that is swept, if there is just one. This runs each rival's file."""
-    programs = [Program(rival.source) for rival in rivals]
-    own = [SETTINGS | parameters_of(program) for program in programs]
-    known = {name: s for settings in own for name, s in settings.items() if name != "seed"}
-    typed = {find(key, known | SIZES).name: values for key, values in lists.items()}
-    if misspelt := typed.keys() & SIZES:
-        raise LabError(f"Write {min(misspelt)}=n.")
-    found: list[Entrant] = []
-    swept: dict[str, Setting] = {}
-    for rival, program, settings in zip(rivals, programs, own, strict=True):
-        choices = {name: _values(settings[name], typed[name]) for name in typed if name in settings}
-        swept |= {name: settings[name] for name, values in choices.items() if len(values) > 1}
+def variants_of(rivals: Sequence[Rival], world: Blueprint, lists: Lists) -> list[Variant]:
+    """Each rival, with every combination of the values of the settings that it has."""
+    found: list[Variant] = []
+    for rival in rivals:
+        known = rival.settable(world)
+        choices = {name: _checked(known[name], lists[name]) for name in lists if name in known}
         if len(found) + math.prod(map(len, choices.values())) > MAX_VARIANTS:
             raise LabError(f"That is too many variants: the limit is {MAX_VARIANTS}.")
         for values in product(*choices.values()):
-            chosen = state.chosen(rival.name) | dict(zip(choices, values, strict=True))
-            found.append(Entrant(rival, resolve(program, chosen), settings, list(choices)))
-    axes = [name for name, setting in swept.items() if len(swept) == 1 and not setting.switch]
-    return found, "".join(axes)
+            given = dict(zip(choices, values, strict=True))
+            rules = {name: given.pop(name) for name in choices if name in world.rules}
+            settings = resolve(rival.program, {**rival.chosen, **given})
+            found.append(Variant(rival, world.with_values(rules), settings, list(choices)))
+    return found
 
 
-def _values(setting: Setting, text: str) -> list[float]:
-    """Commas separate the values, unless semicolons do: then a comma is a decimal one."""
-    if re.search(r",0\d", text) and setting.range.whole:
-        raise LabError(f"Commas separate the values of {setting.name}, so write 1000 without one.")
-    has_decimal_commas = ";" in text and "." not in text and not setting.range.whole
-    values = [setting.read(part) for part in re.split(";" if has_decimal_commas else "[,;]", text)]
-    if len(set(values)) < len(values):
+def without_idle_settings(found: list[Variant]) -> list[Variant]:
+    """A setting is varied only on the agents that use it, and some agent must."""
+    for name in dict.fromkeys(name for variant in found for name in variant.asked):
+        reasons = [variant.why_not(name) for variant in found if name in variant.asked]
+        if all(reasons):
+            raise LabError(reasons[0])
+    kept: dict[tuple[object, ...], Variant] = {}
+    for variant in found:
+        variant.asked = [name for name in variant.asked if not variant.why_not(name)]
+        kept.setdefault((variant.rival.label, *map(variant.values.get, variant.asked)), variant)
+    return list(kept.values())
+
+
+def _checked(setting: Setting, values: Sequence[float]) -> list[float]:
+    numbers = [setting.range.check(value, setting.name) for value in values]
+    if not numbers:
+        raise LabError(f"{setting.name} needs at least one value.")
+    if len(set(numbers)) < len(numbers):
         raise LabError(
-            f"{setting.name} lists {exact(max(values, key=values.count))} twice. Write decimals "
+            f"{setting.name} lists {exact(max(numbers, key=numbers.count))} twice. Write decimals "
             "with a point, as in 0.1,0.5."
         )
-    return values
+    return numbers

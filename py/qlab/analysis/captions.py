@@ -1,0 +1,38 @@
+"""Names the settings of an experiment, for its caption."""
+
+from collections.abc import Iterable, Mapping
+
+from qlab.running.settings import SETTINGS, Setting
+from qlab.text.numbers import exact
+
+ALWAYS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "slip": "wind"}
+
+
+def of_settings(values: Mapping[str, float]) -> list[str]:
+    """The four main settings, and any other of the lab's that is not at its default."""
+    main = [
+        f"{symbol} {_number(values[name])}" for name, symbol in ALWAYS.items() if name in values
+    ]
+    others = (s for name, s in SETTINGS.items() if name in values and name not in (*ALWAYS, "seed"))
+    return main + of_parameters(others, values)
+
+
+def of_parameters(parameters: Iterable[Setting], values: Mapping[str, float]) -> list[str]:
+    return [f"{s.name} {s.show(values[s.name])}" for s in changed(parameters, values)]
+
+
+def of_rules(
+    rules: Mapping[str, Setting], values: Mapping[str, float], usual: Mapping[str, float]
+) -> list[str]:
+    """The values of a world's rules, where they are not its usual ones."""
+    return [
+        f"{rules[n].label.lower()} {rules[n].show(x)}" for n, x in values.items() if x != usual[n]
+    ]
+
+
+def changed(settings: Iterable[Setting], values: Mapping[str, float]) -> list[Setting]:
+    return [setting for setting in settings if values[setting.name] != setting.default]
+
+
+def _number(value: float) -> str:
+    return exact(float(f"{value:.4g}"))

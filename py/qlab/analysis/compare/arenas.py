@@ -1,0 +1,77 @@
+"""The tables on which a variant's runs can end, each with its exact answer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from qlab.analysis.compare.judging import Answer, answer_of, stages_of
+from qlab.analysis.exact.solver import solve
+from qlab.running.blueprints import Blueprint
+from qlab.text.errors import WorldError
+from qlab.wire.pulse import pulse
+from qlab.world.table import Table
+
+
+@dataclass
+class Solved:
+    answer: Answer
+    start_value: float
+
+
+class Arena:
+    """A world with one value of each rule, at one γ.
+
+    A world that is drawn has a table for each seed. One that changes after some steps has a table
+    for each stage, and the length of a run decides in which stage it ends.
+    """
+
+    def __init__(self, world: Blueprint, settings: Mapping[str, float], episodes: int) -> None:
+        self.world, self.episodes, self.gamma = world, episodes, settings["gamma"]
+        self.slip = settings["slip"] if world.has_wind else 0.0
+        self.key = self.gamma, self.slip, *world.values.values()
+        self._solved: dict[int, list[Solved]] = {}
+
+    @cached_property
+    def usual(self) -> Table:
+        return self.world.table({"slip": self.slip, "seed": 1})
+
+    def table(self, seed: int, stage: int = 0) -> Table:
+        """Drawn tables are made again when they are needed, since there may be a thousand."""
+        if not self.usual.is_drawn:
+            return self._stages[stage]
+        try:
+            return self.world.table({"slip": self.slip, "seed": seed})
+        except WorldError as error:
+            error.reworded(f"With seed {seed}: {error}")
+            raise
+
+    def solved(self, seed: int) -> list[Solved]:
+        """For each stage."""
+        seed = seed if self.usual.is_drawn else 1
+        if seed not in self._solved:
+            tables = (self.table(seed, stage) for stage in range(len(self._stages)))
+            self._solved[seed] = [*map(self._solve, tables)]
+        return self._solved[seed]
+
+    @cached_property
+    def pays_only_for_finishing(self) -> bool:
+        """Steps are free and every ending pays the same, so returns say little."""
+        table, prizes = self._stages[0], set[tuple[float, float]]()
+        for s in table.states:
+            pulse()
+            found = table.choices(s)
+            for reward, sd, ending in zip(found.rewards, found.sds, found.endings, strict=True):
+                if ending:
+                    prizes.add((reward, sd))
+                if len(prizes) > 1 or (reward and not ending):
+                    return False
+        return bool(prizes)
+
+    @cached_property
+    def _stages(self) -> list[Table]:
+        return [self.usual.at(self.episodes, steps) for steps in stages_of(self.usual)]
+
+    def _solve(self, table: Table) -> Solved:
+        pulse()
+        solution = solve(table, self.gamma)
+        return Solved(answer_of(table, solution.optimum), solution.start_value)

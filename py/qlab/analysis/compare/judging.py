@@ -1,0 +1,103 @@
+"""Tells, in a worker that has no NumPy, when a run's greedy policy is optimal."""
+
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from itertools import accumulate, compress, count
+from typing import TypedDict
+
+from qlab.text.errors import LabError
+from qlab.wire.packing import decoded, encoded
+from qlab.wire.pulse import pulse
+from qlab.world.policy import END, Moves, Optimum, best_moves, links_of
+from qlab.world.table import Table
+
+Values = Callable[[int], Sequence[float]]
+Move = tuple[int, int]  # a state and one of its actions
+FREE_WORK, WORK_PER_STEP = 100_000, 10  # that searches may do, counted in outcomes looked at
+
+
+class Answer(TypedDict):
+    """An Optimum as it is sent."""
+
+    moves: str  # packed
+    idle: list[int] | None
+    looks_ahead: bool
+
+
+def answer_of(world: Table, optimum: Optimum) -> Answer:
+    moves = packed_moves(world, optimum.moves)
+    return Answer(moves=moves, idle=optimum.idle, looks_ahead=optimum.looks_ahead)
+
+
+def optimum_of(world: Table, answer: Answer) -> Optimum:
+    moves = _listed_moves(tuple(world.widths), answer["moves"])
+    return Optimum(moves, answer["idle"], answer["looks_ahead"])
+
+
+def packed_moves(world: Table, policy: Iterable[Iterable[int]]) -> str:
+    """A flag for each entry of Q, compressed, since there may be a million."""
+    flags = bytearray(sum(world.widths))
+    for first, moves in zip(accumulate(world.widths, initial=0), policy, strict=False):
+        for a in moves:
+            flags[first + a] = 1
+    return encoded(zlib.compress(flags, 1))
+
+
+def unpacked_moves(widths: Sequence[int], text: str) -> Moves:
+    firsts = [*accumulate(widths, initial=0)]
+    flags = zlib.decompressobj().decompress(decoded(text), firsts[-1] + 1)
+    if len(flags) != firsts[-1]:
+        raise LabError("The same seed gave two different worlds. Draw only from self.rng.")
+    return lambda s: [*compress(count(), flags[firsts[s] : firsts[s + 1]])]
+
+
+@lru_cache(maxsize=4)
+def _listed_moves(widths: tuple[int, ...], text: str) -> list[list[int]]:
+    return [list(moves) for moves in map(unpacked_moves(widths, text), range(len(widths)))]
+
+
+def stages_of(world: Table) -> list[int]:
+    """The count of steps at which each form of the world begins."""
+    return sorted({0, *world.step_changes})
+
+
+class Judge:
+    """Asked after each episode. It keeps its proof of the last "no", which mostly still holds."""
+
+    def __init__(self, world: Table, answer: Answer) -> None:
+        self.world, self.optimum = world, optimum_of(world, answer)
+        self._proof: list[Move] = []
+        self._work = 0
+
+    def is_optimal(self, values: Values) -> bool:
+        if self._proof and all((q := values(s))[a] == max(q) for s, a in self._proof):
+            return False
+        self._proof = self._way_to_a_mistake(values)
+        return not self._proof and self.optimum.is_met(self.world, values)
+
+    def can_afford(self, steps: int) -> bool:
+        """A search can cost far more than an episode, except where episodes follow its routes."""
+        return self.world.has_routes or self._work <= FREE_WORK + WORK_PER_STEP * steps
+
+    def _way_to_a_mistake(self, values: Values) -> list[Move]:
+        """Greedy moves that lead from a start to one that is not optimal, last move first."""
+        after, states = links_of(self.world).after, [*self.world.starts]
+        came_by: dict[int, Move | None] = dict.fromkeys([END, *states])
+        self._work += len(states) // WORK_PER_STEP
+        for s in states:
+            greedy = best_moves(values(s))
+            if mistakes := {*greedy}.difference(self.optimum.moves[s]):
+                way = [(s, min(mistakes))]
+                while move := came_by[way[-1][0]]:
+                    way.append(move)
+                return way
+            for a in greedy if self.optimum.looks_ahead else ():
+                nexts = after(s, [a])
+                self._work += len(nexts)
+                for s2 in nexts:
+                    if s2 not in came_by:
+                        came_by[s2] = s, a
+                        states.append(s2)
+        pulse()
+        return []
