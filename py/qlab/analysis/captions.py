@@ -2,10 +2,27 @@
 
 from collections.abc import Iterable, Mapping
 
-from qlab.running.settings import SETTINGS, Setting
+from qlab.running.blueprints import Blueprint
+from qlab.running.loading import Program
+from qlab.running.settings import SETTINGS, Setting, parameters_of
 from qlab.text.numbers import exact
 
 ALWAYS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "slip": "wind"}
+
+
+def of_run(
+    program: Program, settings: Mapping[str, float], world: Blueprint, usual: Mapping[str, float]
+) -> str:
+    """`usual` has the values of the world's rules that need no mention."""
+    values = {name: x for name, x in settings.items() if world.has_wind or name != "slip"}
+    return ", ".join(
+        [
+            *of_settings(values),
+            *of_parameters(parameters_of(program).values(), values),
+            *of_rules(world.rules, world.values, usual),
+            f"seed {exact(values['seed'])}",
+        ]
+    )
 
 
 def of_settings(values: Mapping[str, float]) -> list[str]:

@@ -17,7 +17,7 @@ from qlab.analysis.compare.variants import (
     variants_of,
     without_idle_settings,
 )
-from qlab.analysis.jobs import Batch, run_job
+from qlab.analysis.jobs import Batch, value_of
 from qlab.running.blueprints import Blueprint
 from qlab.running.settings import SETTINGS
 from qlab.wire.checking import checked
@@ -54,7 +54,7 @@ class Plan:
         for number, variant in enumerate(self.variants):
             job = Job(kind="traits", group=number, seed=1)
             if variant.rival.program.is_builtin:
-                _take_in(variant, run_job(job, groups[number]))
+                _take_in(variant, {"value": value_of(job, groups[number])})
             else:
                 jobs.append(job)
         self.try_out = Batch(groups, jobs, finished=not jobs)

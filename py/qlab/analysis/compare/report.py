@@ -69,7 +69,7 @@ def text(experiment: Experiment) -> str:
     lines = [f"{title(experiment)}."]
     for series in experiment.series:
         lines.append(
-            f"{series.label}: " + (f"failed. {series.error}" if series.error else _sentence(series))
+            f"{series.label}: " + (f"failed. {series.error}" if series.error else sentence(series))
         )
     return "\n".join([*lines, *_identical(experiment), verdict(experiment)]).strip()
 
@@ -87,7 +87,7 @@ def _identical(experiment: Experiment) -> list[str]:
     ]
 
 
-def _sentence(series: Series) -> str:
+def sentence(series: Series) -> str:
     if not series.runs:
         return "no run finished."
     final, steps, greedy, optimal, first = cells(series)

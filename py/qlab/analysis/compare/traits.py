@@ -35,7 +35,8 @@ def traits(seed: int, source: Code, world: dict[str, Any], settings: dict[str, f
     own = {name: value for name, value in read.items() if value != UNUSUAL[name]}
     unused = [name for name in ON_THE_AGENT if name not in read]
     # The first run unpacks the states that it meets, which is the world's cost and not the agent's.
-    *_, cost = (_cost(Run(Program(source, seed), table, settings)) for _ in range(2))
+    with redirect_stdout(io.StringIO()):
+        *_, cost = (_cost(Run(Program(source, seed), table, settings)) for _ in range(2))
     return Traits(unused=unused, own=own, cost=cost)
 
 

@@ -6,8 +6,8 @@ from typing import Any, TypedDict
 from qlab.analysis.compare.judging import Answer, Judge, packed_moves, stages_of
 from qlab.analysis.jobs import blueprint_in
 from qlab.running.episode import Run, Watcher
+from qlab.running.loading import Program
 from qlab.running.mistakes import checked_row, is_sound
-from qlab.running.starting import start_run
 from qlab.running.user_file import Code
 from qlab.wire.pulse import pulse
 from qlab.world.policy import best_moves
@@ -36,7 +36,9 @@ def trial(
     answers: list[Answer],
 ) -> Trial:
     """The same numbers as `/seed` and `/episode` give in the lab. Each stage has an answer."""
-    run = start_run(source, blueprint_in(world), settings | {"seed": seed})
+    settings = settings | {"seed": seed}  # it can be past the largest that /seed takes
+    start = blueprint_in(world).table(settings)  # first, as its file may use shared generators too
+    run = Run(Program(source, seed), start, settings)
     run.table()
     stages, watch = stages_of(run.world), checking(run)
     # Only the world as it ends up counts.

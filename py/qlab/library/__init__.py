@@ -1,0 +1,1 @@
+"""Training, solving and comparing for scripts and notebooks. It is not shipped to the page."""
