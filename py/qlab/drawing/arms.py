@@ -32,11 +32,19 @@ class ArmsDrawing(Drawing):
         numbers = [entry.number for entry in item.entries] + [x for span in spans for x in span]
         axis, width = ValueAxis(numbers, self._plot, em), min(self._pitch * 0.62, 4 * em)
         axis.draw(pen, picture["legend"], theme)
-        self._fill_shades((e.shade, axis.bar(self._x(e.code), width, e.number)) for e in item.entries)
-        whiskers = (f"M{self._x(a):g} {axis.y(low):g}V{axis.y(high):g}" for a, (low, high) in enumerate(spans) if low < high)
+        self._fill_shades(
+            (e.shade, axis.bar(self._x(e.code), width, e.number)) for e in item.entries
+        )
+        whiskers = (
+            f"M{self._x(a):g} {axis.y(low):g}V{axis.y(high):g}"
+            for a, (low, high) in enumerate(spans)
+            if low < high
+        )
         pen.stroke("".join(whiskers), theme.soft + "99", min(em / 11, width / 3))
         reach = width * 0.6
-        levels = (f"M{self._x(a) - reach:g} {axis.y(x):g}h{2 * reach:g}" for a, x in enumerate(truths))
+        levels = (
+            f"M{self._x(a) - reach:g} {axis.y(x):g}h{2 * reach:g}" for a, x in enumerate(truths)
+        )
         pen.stroke("".join(levels), theme.ink, min(em / 6, width))
         self._write_rows(item.entries)
         meanings: list[Meaning] = [(lambda x, y: self._draw_stars([(x, y)], 0.45 * em), "greedy")]
@@ -44,10 +52,20 @@ class ArmsDrawing(Drawing):
             meanings = [(meanings[0][0], "best")]
         if truths:
             level = f"m{-0.5 * em:g} 0h{em:g}"
-            meanings.append((lambda x, y: pen.stroke(f"M{x:g} {y:g}{level}", theme.ink, em / 6), self._arms["truth"]))
+            meanings.append(
+                (
+                    lambda x, y: pen.stroke(f"M{x:g} {y:g}{level}", theme.ink, em / 6),
+                    self._arms["truth"],
+                )
+            )
         if truths and any(self._arms["spreads"]):
             whisker = f"m0 {-0.5 * em:g}v{em:g}"
-            meanings.append((lambda x, y: pen.stroke(f"M{x:g} {y:g}{whisker}", theme.soft, em / 11), "reward ± 1 sd"))
+            meanings.append(
+                (
+                    lambda x, y: pen.stroke(f"M{x:g} {y:g}{whisker}", theme.soft, em / 11),
+                    "reward ± 1 sd",
+                )
+            )
         self._draw_legend(meanings)
 
     def _write_rows(self, entries: list[Entry]) -> None:
@@ -59,7 +77,13 @@ class ArmsDrawing(Drawing):
             pen.write([(e.label, self._x(e.code), top + 0.8 * em) for e in entries], pitch * 0.92)
         else:
             pen.font(0.8 * em, theme.ink, 600)
-            pen.write([(e.label, min(self._x(e.code), self._plot.right - em), top + 0.8 * em) for e in best[:1]], 2.4 * em)
+            pen.write(
+                [
+                    (e.label, min(self._x(e.code), self._plot.right - em), top + 0.8 * em)
+                    for e in best[:1]
+                ],
+                2.4 * em,
+            )
         names = [fitted(name, max(pitch / (0.85 * em), 3)) for name in self._arms["names"]]
         stride = 1 if pitch >= 2 * em else stride_for(names, pitch, 0.85 * em)
         pen.font(0.85 * em, theme.soft, 500)
@@ -67,7 +91,11 @@ class ArmsDrawing(Drawing):
         pen.write([(names[a], self._x(a), top + 1.9 * em) for a in shown], pitch * stride * 0.95)
         r, y = min(0.45 * em, max(pitch * 0.6, 0.25 * em)), top + 3 * em
         self._draw_stars([(self._x(e.code), y) for e in best if not e.is_wrong], r)
-        pen.stroke("".join(cross(self._x(e.code), y, r * 0.7) for e in best if e.is_wrong), theme.bad, em / 7)
+        pen.stroke(
+            "".join(cross(self._x(e.code), y, r * 0.7) for e in best if e.is_wrong),
+            theme.bad,
+            em / 7,
+        )
 
     def _draw_stars(self, centres: list[Point], r: float) -> None:
         self.pen.fill("".join(star(x, y, r * 1.15) for x, y in centres), self.theme.ink)
@@ -84,14 +112,24 @@ class ArmsDrawing(Drawing):
 
     def pose(self, s: int) -> Pose | None:
         """The agent waits at the corner, and goes over to the arm that it pulls."""
-        return ((self._plot.x - 1.3 * self.em, 0.9 * self.em), 0.55 * self.em) if s == self._arms["s"] else None
+        return (
+            ((self._plot.x - 1.3 * self.em, 0.9 * self.em), 0.55 * self.em)
+            if s == self._arms["s"]
+            else None
+        )
 
     def _glide(self, step: Step, share: float) -> Pose:
         return (self._x(step["a"]), 0.9 * self.em), 0.55 * self.em
 
     def _mark_step(self, pen: Pen, step: Step) -> None:
         em, x, width = self.em, self._x(step["a"]), max(self._pitch, 0.4 * self.em)
-        column = box(x - width / 2, self._plot.y - 0.3 * em, width, self._plot.height + 3.9 * em, min(em, width) / 3)
+        column = box(
+            x - width / 2,
+            self._plot.y - 0.3 * em,
+            width,
+            self._plot.height + 3.9 * em,
+            min(em, width) / 3,
+        )
         pen.stroke(column, self.theme.accent, self.line_width)
         text = f"paid {step['reward']}"
         pen.font(0.85 * em, self.theme.card, 600)

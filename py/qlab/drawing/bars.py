@@ -53,7 +53,9 @@ class BarsDrawing(Drawing):
         axis = ValueAxis((item.number for item in items), plot, em)
         axis.draw(pen, "V(s)" if picture["view"] == "q" else picture["legend"], theme)
         width = self._width * 0.8 if self._width > 4 else self._width + 0.4
-        self._fill_shades((i.shade, axis.bar(x, width, i.number)) for x, i in zip(self._xs, items, strict=True))
+        self._fill_shades(
+            (i.shade, axis.bar(x, width, i.number)) for x, i in zip(self._xs, items, strict=True)
+        )
         if not self._is_pooled:
             side = min(max(self._pitch * 0.6, 0.3 * em), 0.9 * em)
             ends = (self._x(self._order[position]) for position in self._bars["endings"])
@@ -72,11 +74,17 @@ class BarsDrawing(Drawing):
         """Where bars are too thin for a number each, only the agent's has one."""
         em, is_roomy = self.em, self._width >= 1.55 * self.em
         texts = [
-            (item.label, min(x, self._plot.right - 0.6 * em), min(axis.y(item.number), axis.y(0)) - 0.6 * em)
+            (
+                item.label,
+                min(x, self._plot.right - 0.6 * em),
+                min(axis.y(item.number), axis.y(0)) - 0.6 * em,
+            )
             for x, item in zip(self._xs, self._items, strict=True)
             if is_roomy or item.s == agent
         ]
-        self.pen.font(min(0.85 * em, self._width * 0.38) if is_roomy else 0.8 * em, self.theme.ink, 600)
+        self.pen.font(
+            min(0.85 * em, self._width * 0.38) if is_roomy else 0.8 * em, self.theme.ink, 600
+        )
         self.pen.write(texts, self._width * 0.95 if is_roomy else 2.6 * em)
 
     def _write_axes(self) -> None:
@@ -84,15 +92,31 @@ class BarsDrawing(Drawing):
         names = self._bars["names"]
         stride = stride_for(names, self._pitch, 0.78 * em)
         # The labels fall on round numbers if there are some, as in 5, 10, 15 for states from 1.
-        first = next((i for i, name in enumerate(names[:stride]) if name.endswith("0" * len(str(stride - 1)))), 0)
+        first = next(
+            (
+                i
+                for i, name in enumerate(names[:stride])
+                if name.endswith("0" * len(str(stride - 1)))
+            ),
+            0,
+        )
         xs = [(names[i], self._x(self._order[i])) for i in range(first, len(names), stride)]
         pen.font(0.78 * em, theme.soft, 500)
-        pen.write([(name, x, below.bottom + 0.7 * em) for name, x in xs], max(stride * self._pitch, em))
-        every = next(n for n in STRIDES if n * self._lane >= em * (0.8 if n == 1 else 1.3) or n == STRIDES[-1])
+        pen.write(
+            [(name, x, below.bottom + 0.7 * em) for name, x in xs], max(stride * self._pitch, em)
+        )
+        every = next(
+            n
+            for n in STRIDES
+            if n * self._lane >= em * (0.8 if n == 1 else 1.3) or n == STRIDES[-1]
+        )
         lanes = range(every - 1, len(self._lanes), every)
         room = 3.3 if self._is_named else 2.2
         pen.font(0.78 * em, theme.soft, 500, "right")
-        pen.write([(fitted(self._lanes[i], room / 0.7), below.x - 0.4 * em, self._y(i)) for i in lanes], room * em)
+        pen.write(
+            [(fitted(self._lanes[i], room / 0.7), below.x - 0.4 * em, self._y(i)) for i in lanes],
+            room * em,
+        )
         rules = "".join(f"M{below.x:g} {self._y(i):g}h{below.width:g}" for i in lanes)
         pen.stroke(rules, theme.line, 1)
         if not self._is_named:
@@ -121,7 +145,9 @@ class BarsDrawing(Drawing):
             for rank, entry in enumerate(sorted(item.best)):
                 y, way = self._y(entry.code), ways[entry.code]
                 if has_bars and not rank:
-                    marks[theme.soft + "77"].append(box(x - width * 0.4, y, width * 0.8, self._below.bottom - y))
+                    marks[theme.soft + "77"].append(
+                        box(x - width * 0.4, y, width * 0.8, self._below.bottom - y)
+                    )
                 if is_shaded and width >= 1.55 * em and self._is_named:
                     mark = box(x - width * 0.36, y + self._lane * 0.32, width * 0.72, em / 8)
                 elif way is not None:
@@ -133,13 +159,17 @@ class BarsDrawing(Drawing):
                     mark = box(x - width * 0.45, y - height / 2, max(width * 0.9, 1), height)
                 marks[theme.bad if entry.is_wrong else theme.ink].append(mark)
                 if entry.is_wrong and size > 0.6 * em:
-                    pen.stroke(cross(x + size * 0.4, y + size * 0.35, size * 0.13), theme.bad, em / 12)
+                    pen.stroke(
+                        cross(x + size * 0.4, y + size * 0.35, size * 0.13), theme.bad, em / 12
+                    )
         for colour, paths in marks.items():
             pen.fill("".join(paths), colour)
         if is_shaded and width >= 1.55 * em and self._is_named:
             pen.font(min(0.8 * em, width * 0.38), theme.ink, 500)
             pairs = zip(self._xs, self._items, strict=True)
-            pen.write([(e.label, x, self._y(e.code)) for x, i in pairs for e in i.entries], width * 0.92)
+            pen.write(
+                [(e.label, x, self._y(e.code)) for x, i in pairs for e in i.entries], width * 0.92
+            )
 
     def _meanings(self) -> list[Meaning]:
         pen, theme, em = self.pen, self.theme, self.em
@@ -148,10 +178,17 @@ class BarsDrawing(Drawing):
             count = -(-len(self._order) // len(self._items))
             return [(lambda x, y: None, f"A bar is the largest of {count} states")]
         if self._bars["endings"]:
-            meanings.append((lambda x, y: pen.fill(self._square(x, y, 0.7 * em), theme.wall), "ending"))
+            meanings.append(
+                (lambda x, y: pen.fill(self._square(x, y, 0.7 * em), theme.wall), "ending")
+            )
         dash = f"m{-0.4 * em:g} 0h{0.8 * em:g}"
         is_exact = self.picture["view"] in ("optimal", "sweeps")
-        meanings.append((lambda x, y: pen.stroke(f"M{x:g} {y:g}{dash}", theme.ink, em / 5), "best action" if is_exact else "greedy action"))
+        meanings.append(
+            (
+                lambda x, y: pen.stroke(f"M{x:g} {y:g}{dash}", theme.ink, em / 5),
+                "best action" if is_exact else "greedy action",
+            )
+        )
         return meanings
 
     def state_at(self, x: float, y: float) -> int | None:
@@ -172,7 +209,13 @@ class BarsDrawing(Drawing):
         if s not in self._positions:
             return ""
         width, top = max(self._pitch, 0.4 * self.em), self._plot.y - 1.1 * self.em
-        return box(self._x(s) - width / 2, top, width, self._below.bottom + 2 - top, min(width, self.em) / 4)
+        return box(
+            self._x(s) - width / 2,
+            top,
+            width,
+            self._below.bottom + 2 - top,
+            min(width, self.em) / 4,
+        )
 
     @property
     def line_width(self) -> float:

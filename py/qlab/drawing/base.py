@@ -72,7 +72,9 @@ class Drawing(ABC):
         self.pen.clear(self.theme.card)
         self._draw(picture, agent)
 
-    def draw_moving(self, pen: Pen, walker: Walker, cursor: int | None = None, share: float | None = None) -> None:
+    def draw_moving(
+        self, pen: Pen, walker: Walker, cursor: int | None = None, share: float | None = None
+    ) -> None:
         """The cursor, the last step and the agent, which may be a share of the way through it."""
         step = walker["last"]
         if cursor is not None:

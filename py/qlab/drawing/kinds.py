@@ -29,7 +29,9 @@ def kind_of(scene: Scene) -> str:
 def drawing_for(scene: Scene) -> type[Drawing]:
     """Each is imported when it is first needed, so that start-up pays only for one."""
     kind = kind_of(scene)
-    found: type[Drawing] = getattr(import_module(f"qlab.drawing.{MODULES[kind]}"), f"{kind.title()}Drawing")
+    found: type[Drawing] = getattr(
+        import_module(f"qlab.drawing.{MODULES[kind]}"), f"{kind.title()}Drawing"
+    )
     return found
 
 
@@ -60,7 +62,10 @@ def caption_em(width: int) -> float:
 
 
 def captioned(
-    new_pen: Callable[[int, int], P], size: tuple[int, int], heading: tuple[str, str], draw: Callable[[P], None]
+    new_pen: Callable[[int, int], P],
+    size: tuple[int, int],
+    heading: tuple[str, str],
+    draw: Callable[[P], None],
 ) -> P:
     """Puts a margin around a picture of that size, and a heading above it."""
     (width, height), (title, caption), em = size, heading, caption_em(size[0])

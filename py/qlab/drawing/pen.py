@@ -68,7 +68,9 @@ class Pen(Protocol):
 
     def fill(self, path: str, paint: Paint) -> None: ...
 
-    def stroke(self, path: str, colour: str, width: float, dashes: tuple[float, ...] = ()) -> None: ...
+    def stroke(
+        self, path: str, colour: str, width: float, dashes: tuple[float, ...] = ()
+    ) -> None: ...
 
     def font(self, size: float, colour: str, weight: int = 400, align: str = "center") -> None:
         """It lasts until the next fill."""
@@ -80,7 +82,9 @@ class Pen(Protocol):
 
     def width_of(self, text: str) -> float: ...
 
-    def pixels(self, codes: bytes | bytearray, channels: Sequence[bytes], columns: int, area: Area) -> None:
+    def pixels(
+        self, codes: bytes | bytearray, channels: Sequence[bytes], columns: int, area: Area
+    ) -> None:
         """Stretches a small image over the area. `channels` gives each code's red, green and blue."""
 
     def kept(self, draw: Callable[["Pen"], None]) -> Callable[[], None]:

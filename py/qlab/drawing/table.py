@@ -14,14 +14,25 @@ PORTRAIT_ROWS = 30
 
 def arranged(picture: Picture, column: int, descending: bool) -> Picture:
     """The rows to show, in the order of one column."""
-    sheet, states, shades = picture["sheet"], unpacked(picture["states"], "H"), decoded(picture["shades"])
+    sheet, states, shades = (
+        picture["sheet"],
+        unpacked(picture["states"], "H"),
+        decoded(picture["shades"]),
+    )
     require(len(states) <= MAX_ROWS and len(sheet["columns"]) <= 6)
     ranks = sheet["columns"][column]["ranks"]
     rows = sorted(range(len(states)), key=ranks.__getitem__, reverse=descending)[: sheet["shown"]]
     result, result["sheet"] = picture.copy(), sheet.copy()
-    result["states"], result["shades"] = packed((states[i] for i in rows), "H"), encoded(bytes(shades[i] for i in rows))
+    result["states"], result["shades"] = (
+        packed((states[i] for i in rows), "H"),
+        encoded(bytes(shades[i] for i in rows)),
+    )
     result["sheet"]["columns"] = [
-        Column(title=c["title"], texts=[c["texts"][i] for i in rows], ranks=[c["ranks"][i] for i in rows] if c["ranks"] else [])
+        Column(
+            title=c["title"],
+            texts=[c["texts"][i] for i in rows],
+            ranks=[c["ranks"][i] for i in rows] if c["ranks"] else [],
+        )
         for c in sheet["columns"]
     ]
     return result
@@ -51,7 +62,9 @@ class TableDrawing(Drawing):
         pen, theme, em, sheet = self.pen, self.theme, self.em, picture["sheet"]
         self._states = unpacked(picture["states"], "H").tolist()[: sheet["shown"]]
         pen.font(0.95 * em, theme.ink, 550)
-        pen.write([(fitted(sheet["agent"], self.width / em), *self._key_line.centre)], self.width - em)
+        pen.write(
+            [(fitted(sheet["agent"], self.width / em), *self._key_line.centre)], self.width - em
+        )
         legend.draw_below(pen, picture, self._key_line, em, theme)
         if self._room:
             self._draw_rows(sheet["columns"], decoded(picture["shades"]))
@@ -65,7 +78,10 @@ class TableDrawing(Drawing):
         for number, (column, span) in enumerate(zip(columns, spans, strict=True)):
             width, is_shaded = span * unit, number == 1
             if is_shaded:
-                tiles = (box(x, self._y(row) - 0.68 * em, width - em, 1.36 * em, 0.25 * em) for row in range(count))
+                tiles = (
+                    box(x, self._y(row) - 0.68 * em, width - em, 1.36 * em, 0.25 * em)
+                    for row in range(count)
+                )
                 self._fill_shades(zip(shades, tiles, strict=False))
             align, at = ("center", x + (width - em) / 2) if is_shaded else ("left", x)
             pen.font(0.85 * em, theme.soft, 500, align)
@@ -87,7 +103,9 @@ class TableDrawing(Drawing):
     def beside(self, s: int, move: int) -> int:
         if s not in self._states:
             return self._states[0]
-        return self._states[min(max(self._states.index(s) + sum(OFFSETS[move]), 0), len(self._states) - 1)]
+        return self._states[
+            min(max(self._states.index(s) + sum(OFFSETS[move]), 0), len(self._states) - 1)
+        ]
 
     def outline(self, s: int) -> str:
         pose = self.pose(s)

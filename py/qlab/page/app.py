@@ -8,9 +8,9 @@ from pyscript import window
 
 from qlab.page import dom, keys
 from qlab.page.canvas import pictures
-from qlab.page.canvas.stage import Stage
 from qlab.page.canvas.pen import prefers_dark
 from qlab.page.canvas.pointer import Pointer
+from qlab.page.canvas.stage import Stage
 from qlab.page.panels.card import Card
 from qlab.page.panels.command_box import CommandBox
 from qlab.page.panels.compare import CompareForm, CompareResults

@@ -54,9 +54,13 @@ def look_of(world: World, states: Sequence[Any]) -> Look:
                 f"The states {shown(states[other])} and {shown(states[s])} have the same place. "
                 "Put them in different panels, with (row, column, panel), or return None for one.",
             )
-    look.walls = [_wall(look, wall) for wall in _some(world.picture_walls, MAX_WALLS, "picture_walls")]
+    look.walls = [
+        _wall(look, wall) for wall in _some(world.picture_walls, MAX_WALLS, "picture_walls")
+    ]
     for panel, s in enumerate(firsts.values()):
-        for sign in _some(world.picture_signs(states[s]), MAX_SIGNS - len(look.signs), "picture_signs"):
+        for sign in _some(
+            world.picture_signs(states[s]), MAX_SIGNS - len(look.signs), "picture_signs"
+        ):
             look.signs.append((panel, *_sign(world, look, sign)))
     return look
 
@@ -98,7 +102,9 @@ def _axes(world: World, places: list[tuple[Any, ...]]) -> list[Axis]:
 def _in_order(values: list[Any]) -> list[Any]:
     """Numbers rise, and a whole number that no state has is left as a gap. Text keeps its order."""
     values = [*dict.fromkeys(values)]
-    if all(type(value) is int for value in values) and max(values) - min(values) < min(2 * len(values), MAX_PLACES):
+    if all(type(value) is int for value in values) and max(values) - min(values) < min(
+        2 * len(values), MAX_PLACES
+    ):
         return [*range(min(values), max(values) + 1)]
     return values if all(isinstance(v, str) for v in values) else sorted(values, key=order_of)
 

@@ -58,7 +58,9 @@ def _layers(links: Links, near: Links, start: int) -> list[complex]:
         visit(s)
     depths: dict[int, int] = {}
     for s in reversed(finished):
-        depths[s] = max((depth + 1 for other, depth in depths.items() if s in links[other]), default=0)
+        depths[s] = max(
+            (depth + 1 for other, depth in depths.items() if s in links[other]), default=0
+        )
     points: dict[int, complex] = {}
     for depth in range(max(depths.values()) + 1):
         layer = [s for s in depths if depths[s] == depth]
@@ -67,7 +69,10 @@ def _layers(links: Links, near: Links, start: int) -> list[complex]:
         is_passed = any(depths[s] < depth < depths[other] for s in depths for other in near[s])
         for i, s in enumerate(layer):
             alone = (-1) ** depth if is_passed else 0
-            points[s] = complex(depth, (2 * i / (len(layer) - 1) - 1) * min(1, len(layer) / 3) if layer[1:] else alone)
+            points[s] = complex(
+                depth,
+                (2 * i / (len(layer) - 1) - 1) * min(1, len(layer) / 3) if layer[1:] else alone,
+            )
     return [points[s] for s in range(len(links))]
 
 
@@ -75,7 +80,12 @@ def _ring(near: Links, start: int) -> list[complex]:
     """Neighbours are side by side where they can be."""
     order = [start]
     while left := [s for s in range(len(near)) if s not in order]:
-        order.append(max(left, key=lambda s: max((i for i, n in enumerate(order) if n in near[s]), default=-1)))
+        order.append(
+            max(
+                left,
+                key=lambda s: max((i for i, n in enumerate(order) if n in near[s]), default=-1),
+            )
+        )
     angles = [math.tau * order.index(s) / len(order) for s in range(len(near))]
     return [-complex(math.cos(angle), math.sin(angle)) for angle in angles]
 

@@ -16,7 +16,11 @@ class GraphDrawing(Drawing):
         super().__init__(scene, surface)
         graph = scene["graph"]
         edges = sum(len(choice["edges"]) for choice in graph["choices"])
-        require(len(graph["nodes"]) <= MAX_NODES and len(graph["choices"]) <= MAX_CHOICES and edges <= MAX_EDGES)
+        require(
+            len(graph["nodes"]) <= MAX_NODES
+            and len(graph["choices"]) <= MAX_CHOICES
+            and edges <= MAX_EDGES
+        )
         require(all(0 <= node["x"] <= 1 and 0 <= node["y"] <= 1 for node in graph["nodes"]))
         self.layout, self._nodes = Layout(graph, self.area, self.em), graph["nodes"]
         self.unit = self.layout.unit
@@ -33,7 +37,9 @@ class GraphDrawing(Drawing):
 
     def _arrow(self, fork: Fork, link: Link) -> tuple[str, str]:
         """It starts at the centre of its action, which is drawn over it."""
-        shown = self.layout.visible(link.curve, Box(fork.box.centre, 0), self.layout.nodes[link.edge["to"]])
+        shown = self.layout.visible(
+            link.curve, Box(fork.box.centre, 0), self.layout.nodes[link.edge["to"]]
+        )
         return shown.arrow(0.68 * self.unit)
 
     def _draw(self, picture: Picture, agent: int) -> None:
@@ -42,7 +48,9 @@ class GraphDrawing(Drawing):
         pairs = [(self._forks[i.s][e.code], e) for i in items.values() for e in i.entries]
         for is_best, colour, width in ((False, theme.faint, 0.09), (True, theme.ink, 0.15)):
             forks = [fork for fork, entry in pairs if entry.is_best == is_best]
-            self._draw_lines(pen, forks, [link for fork in forks for link in fork.links], colour, width)
+            self._draw_lines(
+                pen, forks, [link for fork in forks for link in fork.links], colour, width
+            )
         self._write_labels(pen, [link for fork, _ in pairs for link in fork.links])
         for fork, entry in pairs:
             self._draw_action(pen, fork, entry)
@@ -50,7 +58,9 @@ class GraphDrawing(Drawing):
             self._draw_state(pen, s, items.get(s))
         self._draw_legend(self._meanings())
 
-    def _draw_lines(self, pen: Pen, forks: list[Fork], links: list[Link], colour: str, width: float) -> None:
+    def _draw_lines(
+        self, pen: Pen, forks: list[Fork], links: list[Link], colour: str, width: float
+    ) -> None:
         arrows = [self._arrows[id(link)] for link in links]
         shafts = [fork.stem.path for fork in forks] + [shaft for shaft, _ in arrows]
         pen.stroke("".join(shafts), colour, max(1, width * self.unit))
@@ -61,14 +71,24 @@ class GraphDrawing(Drawing):
         labelled = [(link.edge, link.label) for link in links if link.label]
         pen.fill("".join(_outline(box) for _, box in labelled), theme.card)
         for edge, box in labelled:
-            left, chance, reward = box.centre - box.size.real / 2 + 0.15 * self.unit, edge["chance"], edge["reward"]
+            left, chance, reward = (
+                box.centre - box.size.real / 2 + 0.15 * self.unit,
+                edge["chance"],
+                edge["reward"],
+            )
             if chance:
                 pen.font(size, theme.soft, 500)
-                pen.write([(chance, *point(left + span_of(chance) * size / 2))], span_of(chance) * size * 1.05)
+                pen.write(
+                    [(chance, *point(left + span_of(chance) * size / 2))],
+                    span_of(chance) * size * 1.05,
+                )
             if reward:
                 width = span_of(reward) * size
                 pen.font(size, theme.bad if reward.startswith("-") else theme.good, 750)
-                pen.write([(reward, *point(left + box.size.real - 0.3 * self.unit - width / 2))], width * 1.1)
+                pen.write(
+                    [(reward, *point(left + box.size.real - 0.3 * self.unit - width / 2))],
+                    width * 1.1,
+                )
 
     def _action_box(self, fork: Fork) -> Box:
         """Its place has room for a number, which only some views show."""
@@ -80,11 +100,17 @@ class GraphDrawing(Drawing):
         theme, unit, box = self.theme, self.unit, self._action_box(fork)
         strong = theme.bad if entry.is_wrong else theme.ink
         is_solid = entry.is_best and not entry.label
-        pen.fill(_outline(box), strong if is_solid else theme.shade(entry.shade) if entry.label else theme.card)
+        pen.fill(
+            _outline(box),
+            strong if is_solid else theme.shade(entry.shade) if entry.label else theme.card,
+        )
         edge = edge or (strong if entry.is_best else theme.faint)
         pen.stroke(_outline(box), edge, max(1, unit * (0.08 if edge == theme.faint else 0.15)))
         pen.font(SMALL * unit, theme.card if is_solid else theme.ink, 700 if entry.is_best else 500)
-        pen.write([(f"{fork.name}  {entry.label}".strip(), *point(box.centre))], box.size.real - 0.6 * unit)
+        pen.write(
+            [(f"{fork.name}  {entry.label}".strip(), *point(box.centre))],
+            box.size.real - 0.6 * unit,
+        )
         if entry.is_wrong:
             mark = cross(*point(box.centre + box.size / 2), 0.22 * unit)
             pen.stroke(mark, theme.card, 0.34 * unit)
@@ -122,7 +148,9 @@ class GraphDrawing(Drawing):
             pen.stroke(pill(x, y, em, em) + pill(x, y, 0.62 * em, 0.62 * em), theme.soft, em / 14)
 
         def best(x: float, y: float) -> None:
-            shaft, head = Curve.bent(complex(x - 0.6 * em, y), complex(x + 0.6 * em, y), 0).arrow(0.6 * em)
+            shaft, head = Curve.bent(complex(x - 0.6 * em, y), complex(x + 0.6 * em, y), 0).arrow(
+                0.6 * em
+            )
             pen.stroke(shaft, theme.ink, 0.15 * em)
             pen.fill(head, theme.ink)
 
@@ -135,7 +163,10 @@ class GraphDrawing(Drawing):
 
     def state_at(self, x: float, y: float) -> int | None:
         """Pointing at an action finds its state."""
-        boxes = [*enumerate(self.layout.nodes), *((f.choice["s"], f.box) for f in self.layout.forks)]
+        boxes = [
+            *enumerate(self.layout.nodes),
+            *((f.choice["s"], f.box) for f in self.layout.forks),
+        ]
         return next((s for s, box in boxes if box.holds(complex(x, y), 0.3 * self.unit)), None)
 
     def beside(self, s: int, move: int) -> int:

@@ -62,13 +62,19 @@ class Layout:
         """The longer side of the graph lies along the longer side of the area."""
         unit, nodes = self.unit, self.graph["nodes"]
         sizes = [
-            complex(max(span_of(name) * NAME + 1.3, 2.3 if node["ends"] else 3.3), 2.3 if node["ends"] else 3.3) * unit
+            complex(
+                max(span_of(name) * NAME + 1.3, 2.3 if node["ends"] else 3.3),
+                2.3 if node["ends"] else 3.3,
+            )
+            * unit
             for name, node in zip(self.names, nodes, strict=True)
         ]
         is_upright = area.height > area.width * 1.05
         spots = [complex(n["y"], n["x"]) if is_upright else complex(n["x"], n["y"]) for n in nodes]
         # A state at the edge needs room beyond it if one of its actions leads only back to it.
-        loops = {c["s"] for c in self.graph["choices"] if all(e["to"] == c["s"] for e in c["edges"])}
+        loops = {
+            c["s"] for c in self.graph["choices"] if all(e["to"] == c["s"] for e in c["edges"])
+        }
         wide = max(size.real for size in sizes) / 2 + (1.2 if loops else 0.4) * unit
         inner = area.inside(wide, 2.4 * unit, wide, 2.4 * unit)
         return [
@@ -93,21 +99,39 @@ class Layout:
                 if is_loop and home in (start, end):
                     wanted = 0.3
                 else:
-                    through = (z - home.centre) / ((end if start is box else targets[0]).centre - home.centre)
+                    through = (z - home.centre) / (
+                        (end if start is box else targets[0]).centre - home.centre
+                    )
                     wanted = min(max(-through.imag * 0.6, -0.3), 0.3)
-                best = min((self._line_cost(start, end, bend) + 40 * abs(bend - wanted), bend) for bend in (wanted, *BENDS))
+                best = min(
+                    (self._line_cost(start, end, bend) + 40 * abs(bend - wanted), bend)
+                    for bend in (wanted, *BENDS)
+                )
                 cost += best[0]
                 curves.append(Curve.bent(start.centre, end.centre, best[1]))
             return cost, box, curves
 
-        spots = [ideal, *(ideal + complex(x * 1.4, y * 0.8) * unit for x in range(-3, 4) for y in range(-10, 11, 2))]
+        spots = [
+            ideal,
+            *(
+                ideal + complex(x * 1.4, y * 0.8) * unit
+                for x in range(-3, 4)
+                for y in range(-10, 11, 2)
+            ),
+        ]
         spots += [home.centre + turn * reach * unit for turn in TURNS for reach in (4.4, 6)]
         spots = [z for z in spots if not home.grown(0.7 * unit).overlaps(Box(z, size))] or spots
-        _, box, (stem, *curves) = min(map(forked, sorted(spots, key=rough_cost)[:7]), key=lambda found: found[0])
+        _, box, (stem, *curves) = min(
+            map(forked, sorted(spots, key=rough_cost)[:7]), key=lambda found: found[0]
+        )
         fork = Fork(choice, name, box, stem, [*map(Link, choice["edges"], curves)])
         fork.claims.append((room.under(box), SOLID))
-        for curve, start, end in zip((stem, *curves), (home, *[box] * len(curves)), (box, *targets), strict=True):
-            fork.claims.append((room.around(room.along(self._points(curve, start, end, 0.5))), LINE))
+        for curve, start, end in zip(
+            (stem, *curves), (home, *[box] * len(curves)), (box, *targets), strict=True
+        ):
+            fork.claims.append(
+                (room.around(room.along(self._points(curve, start, end, 0.5))), LINE)
+            )
         for squares, cost in fork.claims:
             room.add(squares, cost)
         return fork
@@ -125,7 +149,9 @@ class Layout:
         way = sum(w * aim for w, aim in zip(weights, aims, strict=True)) / (sum(weights) or 1)
         if abs(way) < 2 * unit:
             way = aims[0]
-        has_return = len(others) < len(choice["edges"]) or any((e["to"], s) in self._pairs for e in others)
+        has_return = len(others) < len(choice["edges"]) or any(
+            (e["to"], s) in self._pairs for e in others
+        )
         if not has_return and (len(others) > 1 or abs(way) > 10 * unit):
             return home + way * 0.45
         aside = 4.8 if choice["edges"][1:] else 3.4
@@ -134,7 +160,10 @@ class Layout:
     def _points(self, curve: Curve, start: Box, end: Box, every: float) -> list[complex]:
         """Along the part of it that lies between the two boxes."""
         count = int(abs(curve.end - curve.start) / (every * self.unit)) + 2
-        near, far = start.size / 2 + 0.7 * self.unit * (1 + 1j), end.size / 2 + 0.7 * self.unit * (1 + 1j)
+        near, far = (
+            start.size / 2 + 0.7 * self.unit * (1 + 1j),
+            end.size / 2 + 0.7 * self.unit * (1 + 1j),
+        )
         return [
             z
             for z in (curve.at(i / count) for i in range(1, count))
@@ -150,7 +179,11 @@ class Layout:
         """Where three or more actions of a state do just the same, only the first is labelled."""
         room, unit, choices = self._room, self.unit, self.graph["choices"]
         for fork in self.forks:
-            alike = [c for c in choices if (c["s"], c["edges"]) == (fork.choice["s"], fork.choice["edges"])]
+            alike = [
+                c
+                for c in choices
+                if (c["s"], c["edges"]) == (fork.choice["s"], fork.choice["edges"])
+            ]
             for link in fork.links if len(alike) < 3 or alike[0] is fork.choice else ():
                 if text := f"{link.edge['chance']} {link.edge['reward']}".strip():
                     size = complex(span_of(text) * SMALL + 0.3, 1) * unit
@@ -158,11 +191,23 @@ class Layout:
                     options = []
                     for t in (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8):
                         side = curve.way(t) * -1j
-                        reach = (abs(side.real) * size.real + abs(side.imag) * size.imag) / 2 + 0.25 * unit
+                        reach = (
+                            abs(side.real) * size.real + abs(side.imag) * size.imag
+                        ) / 2 + 0.25 * unit
                         for shift, dislike in ((0, 0), (reach, 6), (-reach, 8)):
                             box = Box(curve.at(t) + side * shift, size)
-                            is_short = not shift and abs(curve.end - curve.start) < abs(size) + 1.6 * unit
-                            options.append((room.cost(room.under(box)) + dislike + 40 * is_short + 30 * abs(t - 0.45), box))
+                            is_short = (
+                                not shift and abs(curve.end - curve.start) < abs(size) + 1.6 * unit
+                            )
+                            options.append(
+                                (
+                                    room.cost(room.under(box))
+                                    + dislike
+                                    + 40 * is_short
+                                    + 30 * abs(t - 0.45),
+                                    box,
+                                )
+                            )
                     link.label = min(options, key=lambda option: option[0])[1]
                     room.add(room.under(link.label), SOLID)
 
@@ -172,7 +217,11 @@ class Layout:
         def edge(box: Box, inside: float, outside: float) -> float:
             for _ in range(9):
                 middle = (inside + outside) / 2
-                inside, outside = (middle, outside) if box.holds(curve.at(middle), 0.12 * self.unit) else (inside, middle)
+                inside, outside = (
+                    (middle, outside)
+                    if box.holds(curve.at(middle), 0.12 * self.unit)
+                    else (inside, middle)
+                )
             return outside
 
         last = edge(end, 1, 0)

@@ -103,7 +103,9 @@ class Shading:
     def _write_wedges(self, picture: Picture) -> None:
         layout, labels, best = self.layout, picture["labels"], decoded(picture["arrows"])
         moves, size = self._moves, layout.size
-        least, across, room, height = (3.1, 0.27, 0.39, 0.145) if moves == 4 else (4.4, 0.32, 0.29, 0.11)
+        least, across, room, height = (
+            (3.1, 0.27, 0.39, 0.145) if moves == 4 else (4.4, 0.32, 0.29, 0.11)
+        )
         if not labels or size < least * layout.em:
             return
         texts: dict[bool, list[Text]] = {False: [], True: []}
@@ -166,7 +168,11 @@ def _wedges(half: float, moves: int) -> tuple[list[str], str]:
     """Each move's part of a cell, and the lines between the parts, relative to its centre."""
     reach = half if moves == 4 else half * 0.4
     up, up_right = [-reach - half * 1j, reach - half * 1j], [reach - half * 1j, half - half * 1j]
-    rims = [[z * 1j**turn for z in rim] for rim in (up, [*up_right, half - reach * 1j]) for turn in range(4)]
+    rims = [
+        [z * 1j**turn for z in rim]
+        for rim in (up, [*up_right, half - reach * 1j])
+        for turn in range(4)
+    ]
 
     def through(corners: list[complex]) -> str:
         steps = (b - a for a, b in zip([0j, *corners], corners, strict=False))
@@ -182,7 +188,10 @@ def _arrow_shapes(size: int, count: int, beside_labels: bool, large: bool) -> li
     def arrows(tail: float, tip: float, head: float, stretch: float = 1) -> list[str]:
         """A diagonal has more room than a straight move."""
         reaches = [size * (1 if a < 4 else stretch) for a in range(count)]
-        return [arrow(a, r * tip - size * (tip - tail), r * tip, size * head) for a, r in enumerate(reaches)]
+        return [
+            arrow(a, r * tip - size * (tip - tail), r * tip, size * head)
+            for a, r in enumerate(reaches)
+        ]
 
     alone = arrows(-0.25, 0.27, 0.22 if large else 0.52)
     among = arrows(0.06, 0.34, 0.14 if large else 0.3)

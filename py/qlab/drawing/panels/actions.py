@@ -7,8 +7,7 @@ from qlab.drawing.palette import Theme
 from qlab.drawing.pen import Area, Pen
 from qlab.drawing.shapes import Point, box, line
 from qlab.text.cells import OFFSETS
-from qlab.text.directions import direction_of
-from qlab.text.directions import initials
+from qlab.text.directions import direction_of, initials
 from qlab.wire.pictures import NO_ACTION
 
 MAX_KEYED = 6  # actions that a key can list
@@ -36,12 +35,19 @@ class Actions:
         if self.has_ways and count <= 9:
             taken = {OFFSETS[way]: code for code, way in enumerate(self.ways) if way is not None}
             spots = {code: spot for spot, code in taken.items()}
-            free = (spot for spot in (*OFFSETS[5:7], *OFFSETS[4::3], *OFFSETS[:4], (0, 0)) if spot not in taken)
+            free = (
+                spot
+                for spot in (*OFFSETS[5:7], *OFFSETS[4::3], *OFFSETS[:4], (0, 0))
+                if spot not in taken
+            )
             found = [spots.get(code) or next(free) for code in range(count)]
             return [Area((right + 1) / 3, (down + 1) / 3, 1 / 3, 1 / 3) for down, right in found]
         across = 1 if count <= 3 else math.ceil(math.sqrt(count))
         down = -(-count // across)
-        return [Area(i % across / across, i // across / down, 1 / across, 1 / down) for i in range(count)]
+        return [
+            Area(i % across / across, i // across / down, 1 / across, 1 / down)
+            for i in range(count)
+        ]
 
     def part(self, code: int, centre: Point, width: float, height: float) -> Area:
         share, (x, y) = self.parts[code], centre

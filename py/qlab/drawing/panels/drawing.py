@@ -23,23 +23,43 @@ class PanelsDrawing(Drawing):
         super().__init__(scene, surface)
         panels = self._panels = scene["panels"]
         sides = len(panels["rows"]["labels"]), len(panels["columns"]["labels"])
-        require(max(sides) <= MAX_PLACES and panels["at_once"] <= MAX_PANELS and len(panels["actions"]) < NO_ACTION)
-        self._panel_of, self._cell_of = unpacked(panels["panels"], "h"), unpacked(panels["cells"], "h")
-        self._states = {place: s for s, place in enumerate(zip(self._panel_of, self._cell_of, strict=True))}
+        require(
+            max(sides) <= MAX_PLACES
+            and panels["at_once"] <= MAX_PANELS
+            and len(panels["actions"]) < NO_ACTION
+        )
+        self._panel_of, self._cell_of = (
+            unpacked(panels["panels"], "h"),
+            unpacked(panels["cells"], "h"),
+        )
+        self._states = {
+            place: s for s, place in enumerate(zip(self._panel_of, self._cell_of, strict=True))
+        }
         self._actions = Actions(panels["actions"], self.theme)
-        self.layout = Layout(panels, self.area, self.em, self._actions.has_ways or bool(panels["walls"]))
+        self.layout = Layout(
+            panels, self.area, self.em, self._actions.has_ways or bool(panels["walls"])
+        )
         self._draw_frames = self.pen.kept(partial(self.layout.draw_frames, theme=self.theme))
         self._shown: list[int] = []  # the panel in each slot
 
     @staticmethod
     def shape(scene: Scene) -> Shape:
         panels, em = scene["panels"], PORTRAIT_EM
-        rows, columns, count = len(panels["rows"]["labels"]), len(panels["columns"]["labels"]), panels["at_once"]
+        rows, columns, count = (
+            len(panels["rows"]["labels"]),
+            len(panels["columns"]["labels"]),
+            panels["at_once"],
+        )
         across = count if count <= 3 else -(-count // 2)
         down = -(-count // across)
         cell = min(170, 1600 // (columns * across), 1300 // (rows * down))
-        width, height = across * (columns * cell + 5 * em) + 6 * em, down * (rows * cell + 4 * em) + 2 * em
-        return Shape(min(count, 2) * rows / columns + 0.3, (max(width, 32 * em), max(height, 14 * em)))
+        width, height = (
+            across * (columns * cell + 5 * em) + 6 * em,
+            down * (rows * cell + 4 * em) + 2 * em,
+        )
+        return Shape(
+            min(count, 2) * rows / columns + 0.3, (max(width, 32 * em), max(height, 14 * em))
+        )
 
     def _spot(self, s: int) -> tuple[int, int] | None:
         """Its slot and its cell."""
@@ -76,13 +96,21 @@ class PanelsDrawing(Drawing):
         if style == "letters":
             self._draw_letters(items, has_numbers)
         wrong = [self._centre(i.s) for i in items if any(e.is_wrong for e in i.entries)]
-        crosses = "".join(cross(x + layout.width * 0.33, y + layout.height * 0.33, layout.size * 0.08) for x, y in wrong)
+        crosses = "".join(
+            cross(x + layout.width * 0.33, y + layout.height * 0.33, layout.size * 0.08)
+            for x, y in wrong
+        )
         pen.stroke(crosses, theme.card, layout.size * 0.11)
         pen.stroke(crosses, theme.bad, layout.size * 0.06)
         meanings: list[Meaning] = self._actions.meanings(pen, style, self.em)
         if ends:
             side = 0.8 * self.em
-            meanings.append((lambda x, y: pen.fill(box(x - side / 2, y - side / 2, side, side), theme.wall), "ending"))
+            meanings.append(
+                (
+                    lambda x, y: pen.fill(box(x - side / 2, y - side / 2, side, side), theme.wall),
+                    "ending",
+                )
+            )
         self._draw_legend(meanings)
 
     def _style(self, view: str, has_items: bool) -> str:
@@ -98,7 +126,11 @@ class PanelsDrawing(Drawing):
 
     def _images(self, states: "array[int]", codes: bytes, blank: int) -> list[bytearray]:
         """For each slot, a byte for each cell."""
-        cells, panel_of, cell_of = self.layout.rows * self.layout.columns, self._panel_of, self._cell_of
+        cells, panel_of, cell_of = (
+            self.layout.rows * self.layout.columns,
+            self._panel_of,
+            self._cell_of,
+        )
         images = {panel: bytearray([blank]) * cells for panel in self._shown}
         for s, code in zip(states, codes, strict=True):
             images[panel_of[s]][cell_of[s]] = code
@@ -148,8 +180,14 @@ class PanelsDrawing(Drawing):
     def _draw_parts(self, items: list[Item]) -> None:
         layout, actions = self.layout, self._actions
         width, height = layout.width - layout.gap, layout.height - layout.gap
-        parts = [(e, actions.part(e.code, self._centre(i.s), width, height)) for i in items for e in i.entries]
-        self.pen.fill("".join(layout.tile(*spot) for i in items if (spot := self._spot(i.s))), self.theme.line)
+        parts = [
+            (e, actions.part(e.code, self._centre(i.s), width, height))
+            for i in items
+            for e in i.entries
+        ]
+        self.pen.fill(
+            "".join(layout.tile(*spot) for i in items if (spot := self._spot(i.s))), self.theme.line
+        )
         self._fill_shades((entry.shade, box(*area)) for entry, area in parts)
         _, _, wide, high = actions.part(0, (0, 0), width, height)
         size = min(high * 0.8, wide * 0.46, 0.9 * self.em)
@@ -159,13 +197,18 @@ class PanelsDrawing(Drawing):
             return
         for is_best in (False, True):
             self.pen.font(size, self.theme.ink, 800 if is_best else 400)
-            self.pen.write([(_tight(e.label), *area.centre) for e, area in parts if e.is_best == is_best], wide * 0.94)
+            self.pen.write(
+                [(_tight(e.label), *area.centre) for e, area in parts if e.is_best == is_best],
+                wide * 0.94,
+            )
 
     def _write_numbers(self, items: list[Item]) -> None:
         layout = self.layout
         size = min(max(layout.size * 0.23, 0.66 * self.em), 1.3 * self.em)
         self.pen.font(size, self.theme.ink, 600 if layout.is_roomy else 500)
-        texts = [(i.label if layout.is_roomy else _tight(i.label), *self._centre(i.s)) for i in items]
+        texts = [
+            (i.label if layout.is_roomy else _tight(i.label), *self._centre(i.s)) for i in items
+        ]
         self.pen.write(texts, layout.width * (0.6 if self._actions.has_ways else 0.84))
 
     def _draw_letters(self, items: list[Item], beside_numbers: bool) -> None:
@@ -175,19 +218,38 @@ class PanelsDrawing(Drawing):
         texts: dict[bool, list[Text]] = {False: [], True: []}
         for item in items:
             (x, y), best = self._centre(item.s), item.best
-            reach = (0.32, 0.43, 0.13) if beside_numbers else (0.06, 0.34, 0.14) if best[1:] else (-0.22, 0.24, 0.22)
+            reach = (
+                (0.32, 0.43, 0.13)
+                if beside_numbers
+                else (0.06, 0.34, 0.14)
+                if best[1:]
+                else (-0.22, 0.24, 0.22)
+            )
             for entry in best:
                 if (way := actions.ways[entry.code]) is not None:
-                    arrows[entry.is_wrong].append(f"M{x:g} {y:g}{arrow(way, *(size * r for r in reach))}")
+                    arrows[entry.is_wrong].append(
+                        f"M{x:g} {y:g}{arrow(way, *(size * r for r in reach))}"
+                    )
             if named := [entry for entry in best if actions.ways[entry.code] is None]:
                 is_aside = beside_numbers or len(named) < len(best)
-                spot = (x - size * 0.28, y + size * 0.3) if is_aside and actions.has_ways else (x, y + size * 0.3 * is_aside)
+                spot = (
+                    (x - size * 0.28, y + size * 0.3)
+                    if is_aside and actions.has_ways
+                    else (x, y + size * 0.3 * is_aside)
+                )
                 text = " ".join(actions.letters[entry.code] for entry in named[:2])
                 texts[any(entry.is_wrong for entry in named)].append((text, *spot))
         for is_wrong, colour in ((False, self.theme.ink), (True, self.theme.bad)):
             pen.fill("".join(arrows[is_wrong]), colour)
-            pen.font(size * 0.22 if beside_numbers else min(size * 0.55, size * 0.2 + 0.45 * self.em), colour, 700)
-            pen.write(texts[is_wrong], self.layout.width * (0.36 if beside_numbers and actions.has_ways else 0.85))
+            pen.font(
+                size * 0.22 if beside_numbers else min(size * 0.55, size * 0.2 + 0.45 * self.em),
+                colour,
+                700,
+            )
+            pen.write(
+                texts[is_wrong],
+                self.layout.width * (0.36 if beside_numbers and actions.has_ways else 0.85),
+            )
 
     def state_at(self, x: float, y: float) -> int | None:
         spot = self.layout.cell_at(x, y)
@@ -222,7 +284,9 @@ class PanelsDrawing(Drawing):
             return (x, y), layout.size * 0.13
         if layout.is_roomy:
             return (x, y - layout.size * 0.29), layout.size * 0.17
-        return (x + layout.width * 0.42, y - layout.height * 0.42), max(layout.size * 0.24, 0.36 * self.em)
+        return (x + layout.width * 0.42, y - layout.height * 0.42), max(
+            layout.size * 0.24, 0.36 * self.em
+        )
 
     def _draw_agent(self, pen: Pen, pose: Pose) -> None:
         (x, y), r = pose
@@ -235,7 +299,9 @@ class PanelsDrawing(Drawing):
         theme, size = self.theme, self.layout.size
         pen.stroke(self.outline(step["s"]), theme.accent, self.line_width * 1.3)
         if self._spot(step["s"]) and (way := direction_of(step["action"])) is not None:
-            shape = "M{:g} {:g}".format(*self._centre(step["s"])) + arrow(way, size * 0.3, size * 0.62, size * 0.2)
+            shape = "M{:g} {:g}".format(*self._centre(step["s"])) + arrow(
+                way, size * 0.3, size * 0.62, size * 0.2
+            )
             pen.stroke(shape, theme.card, max(2, size * 0.045))
             pen.fill(shape, theme.accent)
 

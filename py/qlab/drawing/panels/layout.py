@@ -21,7 +21,9 @@ class Layout:
 
         def cell(across: int) -> tuple[float, float]:
             width = (area.width / across - left - 0.3 * em) / self.columns
-            height = min((area.height / -(-count // across) - top - bottom) / self.rows, width, 7 * em)
+            height = min(
+                (area.height / -(-count // across) - top - bottom) / self.rows, width, 7 * em
+            )
             return min(width, height * (1 if is_square else 1.6)), height
 
         across = max(range(1, count + 1), key=lambda n: sum(cell(n)))
@@ -45,7 +47,11 @@ class Layout:
         return area.x + (column + 0.5) * self.width, area.y + (row + 0.5) * self.height
 
     def tile(self, slot: int, cell: int) -> str:
-        (x, y), width, height = self.centre(slot, cell), self.width - self.gap, self.height - self.gap
+        (x, y), width, height = (
+            self.centre(slot, cell),
+            self.width - self.gap,
+            self.height - self.gap,
+        )
         return box(x - width / 2, y - height / 2, width, height, self.size * 0.1)
 
     def between(self, slot: int, first: int, second: int) -> str:
@@ -65,24 +71,43 @@ class Layout:
     def draw_frames(self, pen: Pen, theme: Theme) -> None:
         """Laid over the shades: the gaps between the cells, and the axes."""
         em, rows = self.em, [fitted(label, 6) for label in self._rows["labels"]]
-        columns = [fitted(label, max(3, self.width / (0.75 * em))) for label in self._columns["labels"]]
+        columns = [
+            fitted(label, max(3, self.width / (0.75 * em))) for label in self._columns["labels"]
+        ]
         across = 1 if self.width >= 2 * em else stride_for(columns, self.width, 0.75 * em)
         down = next((n for n in STRIDES if n * self.height >= 0.85 * em), STRIDES[-1])
         for slot, area in enumerate(self.slots):
             if self.gap:  # the frame runs the other way round, which makes the tiles its holes
                 tiles = (self.tile(slot, cell) for cell in range(self.rows * self.columns))
-                pen.fill(box(area.right, area.y, -area.width, area.height) + "".join(tiles), theme.card)
+                pen.fill(
+                    box(area.right, area.y, -area.width, area.height) + "".join(tiles), theme.card
+                )
             pen.font(0.75 * em, theme.soft, 500)
             spots = ((columns[c], self.centre(slot, c)[0]) for c in range(0, self.columns, across))
-            pen.write([(text, x, area.bottom + 0.65 * em) for text, x in spots], across * self.width * 0.95)
+            pen.write(
+                [(text, x, area.bottom + 0.65 * em) for text, x in spots],
+                across * self.width * 0.95,
+            )
             pen.font(0.8 * em, theme.soft, 500)
-            pen.write([(self._columns["title"], area.centre[0], area.bottom + 1.65 * em)], self._title_room)
-            pen.write_upward(self._rows["title"], area.x - self._side - 0.5 * em, area.centre[1], area.height + 2 * em)
+            pen.write(
+                [(self._columns["title"], area.centre[0], area.bottom + 1.65 * em)],
+                self._title_room,
+            )
+            pen.write_upward(
+                self._rows["title"],
+                area.x - self._side - 0.5 * em,
+                area.centre[1],
+                area.height + 2 * em,
+            )
             pen.font(0.75 * em, theme.soft, 500, "right")
-            spots = ((rows[r], self.centre(slot, r * self.columns)[1]) for r in range(0, self.rows, down))
+            spots = (
+                (rows[r], self.centre(slot, r * self.columns)[1]) for r in range(0, self.rows, down)
+            )
             pen.write([(text, area.x - 0.35 * em, y) for text, y in spots], self._side - 0.35 * em)
 
     def write_title(self, pen: Pen, slot: int, title: str, theme: Theme) -> None:
         area, size, room = self.slots[slot], 0.9 * self.em, self._title_room - 3 * self.em
         pen.font(size, theme.ink, 650)
-        pen.write([(fitted(title, room / size), area.centre[0], area.y - 0.8 * self.em)], max(room, 1))
+        pen.write(
+            [(fitted(title, room / size), area.centre[0], area.y - 0.8 * self.em)], max(room, 1)
+        )

@@ -5,10 +5,10 @@ from itertools import pairwise
 from qlab.lab.state import State
 from qlab.lab.views.picture import grid_of, picture_of
 from qlab.text.cells import ARROWS, OFFSETS, column_name
+from qlab.text.numbers import signed
 from qlab.wire.packing import decoded
 from qlab.wire.pictures import HIDDEN, Picture
 from qlab.world.grid.rules import EXIT
-from qlab.text.numbers import signed
 
 CAPTIONS = {
     "values": "The numbers are the learner's V(s): the best of each cell's Q values.",
@@ -63,7 +63,9 @@ def grid_text(state: State) -> str:
         lines.append(f"{row + 1:>2}" + "".join(text.center(width) for text in part))
     for letter, pay in map.letters.items():
         if pay.jump and letter in map.cells and state.view != "hidden":
-            lines.append(f"Every move from {letter} jumps to {pay.jump} and pays {signed(pay.reward)}.")
+            lines.append(
+                f"Every move from {letter} jumps to {pay.jump} and pays {signed(pay.reward)}."
+            )
     return "\n".join(line.rstrip() for line in lines)
 
 

@@ -73,13 +73,17 @@ class Reading:
 
     @property
     def legend(self) -> str:
-        return f"V, sweep {self.sweeps}" if self.view == "sweeps" else LEGENDS.get(self.view, "V(s)")
+        return (
+            f"V, sweep {self.sweeps}" if self.view == "sweeps" else LEGENDS.get(self.view, "V(s)")
+        )
 
     def scale(self, numbers: Iterable[float], least: float = 0) -> "Scale":
         """`least` is a value that is to be inside the scale."""
         return Scale(numbers, 0 if self.view in SIGNS else least, SIGNS.get(self.view, "both"))
 
-    def picture(self, scale: "Scale", shades: bytearray, labels: list[str], summary: str) -> Picture:
+    def picture(
+        self, scale: "Scale", shades: bytearray, labels: list[str], summary: str
+    ) -> Picture:
         return Picture(
             view=self.view,
             legend=self.legend,

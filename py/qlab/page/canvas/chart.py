@@ -7,11 +7,11 @@ from typing import Any
 from pyodide.ffi import create_proxy
 from pyscript import window
 
-from qlab.page import dom
 from qlab.drawing.palette import Theme
-from qlab.page.canvas.pen import FONT, CanvasPen
 from qlab.drawing.pen import typeset
 from qlab.drawing.shapes import Point, cross, line
+from qlab.page import dom
+from qlab.page.canvas.pen import FONT, CanvasPen
 from qlab.text.numbers import short
 
 WHOLE_STEPS = [m * 10**e for e in range(10) for m in (1, 2, 5)]

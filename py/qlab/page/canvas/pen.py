@@ -75,7 +75,9 @@ class CanvasPen:
     def width_of(self, text: str) -> float:
         return float(self.context.measureText(typeset(text)).width)
 
-    def pixels(self, codes: bytes | bytearray, channels: Sequence[bytes], columns: int, area: Area) -> None:
+    def pixels(
+        self, codes: bytes | bytearray, channels: Sequence[bytes], columns: int, area: Area
+    ) -> None:
         rgba = bytearray(b"\xff" * (4 * len(codes)))
         for offset, channel in enumerate(channels):
             rgba[offset::4] = codes.translate(channel)

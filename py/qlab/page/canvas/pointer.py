@@ -114,7 +114,9 @@ class Pointer:
             self._lift()
         elif on_stage and key == "Escape":
             self._point(None)
-        elif (on_stage or is_free or target.matches(MOVING)) and (command := self._command(key, on_stage)):
+        elif (on_stage or is_free or target.matches(MOVING)) and (
+            command := self._command(key, on_stage)
+        ):
             event.preventDefault()
             if not (event.repeat and self._engine.is_busy):
                 self._engine.submit(Request(text=command))

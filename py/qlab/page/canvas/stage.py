@@ -50,7 +50,9 @@ class Stage:
                 holder.dataset.kind = kind_of(scene)
                 self.table.reset(scene.get("table"))
                 self.canvas.ariaLabel = scene["name"]
-                self.canvas.setAttribute("aria-roledescription", "grid world" if "grid" in scene else "world")
+                self.canvas.setAttribute(
+                    "aria-roledescription", "grid world" if "grid" in scene else "world"
+                )
                 dom.by_id("grid-keys").textContent = scene["keys"]
                 self._measure()
                 self._drawing = None

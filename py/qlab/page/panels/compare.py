@@ -6,14 +6,14 @@ from typing import Any
 
 from pyscript import window
 
-from qlab.page import dom
-from qlab.page.canvas.chart import Chart, Plot, Style, span
-from qlab.drawing.palette import DASHES, Theme
-from qlab.page.canvas.pen import CanvasPen, theme
-from qlab.drawing.pen import Pen, typeset
-from qlab.drawing.shapes import line
 from qlab.drawing.grid.scenery import Layout
 from qlab.drawing.grid.shading import Shading
+from qlab.drawing.palette import DASHES, Theme
+from qlab.drawing.pen import Pen, typeset
+from qlab.drawing.shapes import line
+from qlab.page import dom
+from qlab.page.canvas.chart import Chart, Plot, Style, span
+from qlab.page.canvas.pen import CanvasPen, theme
 from qlab.page.html import options_html
 from qlab.page.workers.engine import Engine
 from qlab.text.numbers import short

@@ -4,8 +4,8 @@ from typing import Any, Final
 
 from pyscript import document
 
-from qlab.page import dom
 from qlab.drawing.pen import typeset
+from qlab.page import dom
 from qlab.page.html import knob_html, options_html, slider_text
 from qlab.page.workers.engine import Engine
 from qlab.text.numbers import exact

@@ -1,8 +1,8 @@
 """The learning curve: a point an episode, a running mean, and the line to aim for."""
 
+from qlab.drawing.palette import Theme
 from qlab.page import dom
 from qlab.page.canvas.chart import Chart, Plot, Style, span
-from qlab.drawing.palette import Theme
 from qlab.page.canvas.pen import theme
 from qlab.wire.messages import Curve
 from qlab.wire.packing import unpacked

@@ -38,7 +38,10 @@ class Blackjack(World):
     def __init__(self) -> None:
         hands = product(drawing_to(12, 0, False).items(), DECK.items())
         self.start = {(total, card, ace): p * q for ((total, ace), p), (card, q) in hands}
-        self.picture_axes = {"Player's sum": range(21, 11, -1), "Dealer's card": ["A", *range(2, 11)]}
+        self.picture_axes = {
+            "Player's sum": range(21, 11, -1),
+            "Dealer's card": ["A", *range(2, 11)],
+        }
 
     def actions(self, state: State | str) -> list[str]:
         return [] if isinstance(state, str) else ["stick", "hit"]

@@ -53,7 +53,9 @@ class ArmsKind(Kind):
         return [mean + kept * best if kept else mean for mean, kept in pairs]
 
     def picture(self, reading: Reading) -> Picture:
-        picture = self._picture(reading, self.world.states, every=True, numbered=True, most=MAX_ARMS)
+        picture = self._picture(
+            reading, self.world.states, every=True, numbered=True, most=MAX_ARMS
+        )
         is_value = reading.view not in ("error", "visits")
         picture["truths"] = packed(self._truths(reading.gamma) if is_value else ())
         picture["legend"] = LEGENDS.get(reading.view, "Q(a)")

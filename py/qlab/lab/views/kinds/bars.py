@@ -35,9 +35,13 @@ def _amount(name: str) -> float | None:
 
 class BarsKind(Kind):
     def __init__(self, world: Table) -> None:
-        order = sorted((s for s, key in enumerate(world.keys) if _is_number(key)), key=world.keys.__getitem__)
+        order = sorted(
+            (s for s, key in enumerate(world.keys) if _is_number(key)), key=world.keys.__getitem__
+        )
         ends = f"{world.name(order[0])} to {world.name(order[-1])}"
-        super().__init__(world, "The states as bars", f"A row of bars for {size_of(world)}, from {ends}.")
+        super().__init__(
+            world, "The states as bars", f"A row of bars for {size_of(world)}, from {ends}."
+        )
         names = action_names(world)
         amounts = {name: amount for name in names if (amount := _amount(name)) is not None}
         is_amount = len(amounts) == len(names)
@@ -49,7 +53,10 @@ class BarsKind(Kind):
         self._order = [s for s in order if world.actions[s]]
         self.scene["bars"] = Bars(
             order=packed(order, "H"),
-            names=[world.names[s] if len(world.names[s]) < 7 else short(float(world.keys[s])) for s in order],
+            names=[
+                world.names[s] if len(world.names[s]) < 7 else short(float(world.keys[s]))
+                for s in order
+            ],
             endings=[position for position, s in enumerate(order) if not world.actions[s]],
             lanes=[*lanes.values()],
             is_amount=is_amount,
@@ -72,19 +79,28 @@ class BarsKind(Kind):
 
     def picture(self, reading: Reading) -> Picture:
         is_q, lanes = reading.view == "q", len(self.scene["bars"]["lanes"])
-        shown = self._shown(reading, min(MAX_BARS, max(MAX_ENTRIES // lanes, 120)) if is_q else MAX_BARS)
+        shown = self._shown(
+            reading, min(MAX_BARS, max(MAX_ENTRIES // lanes, 120)) if is_q else MAX_BARS
+        )
         most = MAX_LANES if is_q else min(MAX_LANES, MAX_ENTRIES // len(shown))
         return self._picture(reading, shown, every=is_q, numbered=is_q, most=most)
 
     def _lines(self, reading: Reading) -> list[str]:
         order = self._order
-        stride = next(m * 10**e for e in range(4) for m in (1, 2, 5) if len(order) <= MAX_LINES * m * 10**e)
+        stride = next(
+            m * 10**e for e in range(4) for m in (1, 2, 5) if len(order) <= MAX_LINES * m * 10**e
+        )
         chosen = {*order[stride - 1 :: stride], reading.agent}
         shown = [s for s in order if s in chosen]
         values = [reading.values[s] for s in shown]
-        names, actions = [self._name(reading, s) for s in shown], [self._actions(reading, s) for s in shown]
+        names, actions = (
+            [self._name(reading, s) for s in shown],
+            [self._actions(reading, s) for s in shown],
+        )
         rows = zip(names, reading.labels(values), text_bars(values), actions, strict=True)
         lines = aligned([("state", reading.legend, "", "action"), *rows], right=(0, 1))
         if stride > 1:
-            lines.append(f"These are {len(shown)} of the {len(order):,} states. /inspect shows any state.")
+            lines.append(
+                f"These are {len(shown)} of the {len(order):,} states. /inspect shows any state."
+            )
         return lines

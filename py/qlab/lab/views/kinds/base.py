@@ -37,8 +37,12 @@ class Kind(ABC):
         keys = ["The keys 1 to 9 play the first nine actions."]
         if any(direction_of(name) is not None for name in names):
             keys.append("An arrow key plays the action that goes that way.")
-        keys.append("Shift and an arrow key reads a state. The command /status gives the picture as text.")
-        self.scene = Scene(name=name, keys=" ".join(keys), look=world.look.agent if world.look else "")
+        keys.append(
+            "Shift and an arrow key reads a state. The command /status gives the picture as text."
+        )
+        self.scene = Scene(
+            name=name, keys=" ".join(keys), look=world.look.agent if world.look else ""
+        )
 
     @abstractmethod
     def picture(self, reading: Reading) -> Picture: ...
@@ -117,7 +121,9 @@ class Kind(ABC):
             texts, count = [f"{clipped(names[a], 16)} {brief(row[a])}" for a in found], len(row)
         else:
             best = reading.best(s)
-            texts = [clipped(names[a], 24) + ("!" if reading.is_wrong(s, a) else "") for a in best[:3]]
+            texts = [
+                clipped(names[a], 24) + ("!" if reading.is_wrong(s, a) else "") for a in best[:3]
+            ]
             count = len(best)
         if count > len(texts):
             texts.append(f"and {count - len(texts):,} more")

@@ -60,7 +60,13 @@ def _trials(world: Table, choices: list[Choice]) -> Iterator[tuple[float, Graph]
         found = (filling([complex(c, r) for _, (r, c) in look.places.values()]) for _ in "1")
     for points in found:
         nodes = [
-            Node(name=world.name(s), x=z.real, y=z.imag, ends=not world.actions[s], starts=s in world.starts)
+            Node(
+                name=world.name(s),
+                x=z.real,
+                y=z.imag,
+                ends=not world.actions[s],
+                starts=s in world.starts,
+            )
             for s, z in enumerate(points)
         ]
         graph = Graph(nodes=nodes, choices=choices)
@@ -89,21 +95,29 @@ class GraphKind(Kind):
 
     def picture(self, reading: Reading) -> Picture:
         numbered = reading.view not in ("values", "arrows")
-        return self._picture(reading, self.world.states, every=True, numbered=numbered, most=MAX_CHOICES)
+        return self._picture(
+            reading, self.world.states, every=True, numbered=numbered, most=MAX_CHOICES
+        )
 
     def _lines(self, reading: Reading) -> list[str]:
         """Each state, and under it each action with where it leads."""
         world, choices, rows = self.world, self.scene["graph"]["choices"], []
         for s, label in enumerate(reading.labels(reading.values)):
-            rows.append((self._name(reading, s), *((label, "") if world.actions[s] else ("", "an ending"))))
+            rows.append(
+                (self._name(reading, s), *((label, "") if world.actions[s] else ("", "an ending")))
+            )
             own = [choice for choice in choices if choice["s"] == s]
             for a, choice in enumerate(own):
                 mark = " " if a not in reading.best(s) else "!" if reading.is_wrong(s, a) else "*"
                 is_numbered = reading.view not in ("values", "arrows")
                 [number] = reading.labels([reading.row(s)[a]]) if is_numbered else [""]
                 leads = ", ".join(map(self._outcome, choice["edges"]))
-                rows.append((f" {mark} {clipped(choice['name'], 30)}", number, clipped(f"→ {leads}", 200)))
-        key = "A * marks a best action. An outcome has its chance before it, and its reward after it."
+                rows.append(
+                    (f" {mark} {clipped(choice['name'], 30)}", number, clipped(f"→ {leads}", 200))
+                )
+        key = (
+            "A * marks a best action. An outcome has its chance before it, and its reward after it."
+        )
         return [key, *aligned(rows, right=(1,))]
 
     def _outcome(self, edge: Edge) -> str:

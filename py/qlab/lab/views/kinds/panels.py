@@ -61,7 +61,9 @@ class PanelsKind(Kind):
             endings=[s for s in look.places if not world.actions[s]],
             actions=[clipped(name) for name in self._names],
             walls=[[*map(number, wall)] for wall in look.walls],
-            signs=[Sign(panel=panel, cell=number(cell), text=text) for panel, cell, text in look.signs],
+            signs=[
+                Sign(panel=panel, cell=number(cell), text=text) for panel, cell, text in look.signs
+            ],
         )
 
     def _codes(self, s: int) -> Sequence[int]:
@@ -93,9 +95,18 @@ class PanelsKind(Kind):
 
     def _lines(self, reading: Reading) -> list[str]:
         ways, letters = [*map(direction_of, self._names)], initials(self._names)
-        signs = [letter if way is None else ARROWS[way] for letter, way in zip(letters, ways, strict=True)]
-        lines = [line for panel in self._shown(reading) for line in self._panel(reading, panel, signs)]
-        key = [f"{sign} is {clipped(name, 20)}" for sign, name in zip(signs, self._names, strict=True) if sign != name]
+        signs = [
+            letter if way is None else ARROWS[way]
+            for letter, way in zip(letters, ways, strict=True)
+        ]
+        lines = [
+            line for panel in self._shown(reading) for line in self._panel(reading, panel, signs)
+        ]
+        key = [
+            f"{sign} is {clipped(name, 20)}"
+            for sign, name in zip(signs, self._names, strict=True)
+            if sign != name
+        ]
         return [*lines, clipped(", ".join(key) + ".", 300)] if key else lines
 
     def _panel(self, reading: Reading, panel: int, signs: list[str]) -> list[str]:
@@ -118,14 +129,26 @@ class PanelsKind(Kind):
                 pairs = zip(codes[:6], reading.labels(reading.row(s)[:6]), strict=True)
                 text = " ".join(signs[code] + label for code, label in pairs)
             else:
-                text = "".join(signs[codes[a]] + ("!" if reading.is_wrong(s, a) else "") for a in reading.best(s)[:4])
-                text = text or "." if reading.view == "arrows" else f"{reading.labels([reading.values[s]])[0]} {text or ' '}"
+                text = "".join(
+                    signs[codes[a]] + ("!" if reading.is_wrong(s, a) else "")
+                    for a in reading.best(s)[:4]
+                )
+                text = (
+                    text or "."
+                    if reading.view == "arrows"
+                    else f"{reading.labels([reading.values[s]])[0]} {text or ' '}"
+                )
             return f"[{text}]" if s == reading.agent else text
 
         table = [["", *(sides[1][c] + ("  " if walls else "") for c in columns)]]
         for r in rows:
             ends = [" |" if (r, c) in walls else "  " if walls else "" for c in columns]
-            table.append([sides[0][r], *(cell(states.get((r, c))) + end for c, end in zip(columns, ends, strict=True))])
+            table.append(
+                [
+                    sides[0][r],
+                    *(cell(states.get((r, c))) + end for c, end in zip(columns, ends, strict=True)),
+                ]
+            )
         notes = [look.panels[panel]] if look.panels[panel] else []
         if scene["rows"]["title"]:
             notes.append(f"Rows: {scene['rows']['title']}. Columns: {scene['columns']['title']}.")
@@ -133,7 +156,9 @@ class PanelsKind(Kind):
         if len(rows) < len(sides[0]) or len(columns) < len(sides[1]):
             lines.append("This is the part around the agent. /inspect shows any state.")
         placed = [
-            f"{text} at ({sides[0][spot[0]]}, {sides[1][spot[1]]})" if spot else f"{text} with the agent"
+            f"{text} at ({sides[0][spot[0]]}, {sides[1][spot[1]]})"
+            if spot
+            else f"{text} with the agent"
             for found, spot, text in look.signs
             if found == panel
         ]

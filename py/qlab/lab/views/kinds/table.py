@@ -13,7 +13,9 @@ ALL_ROWS, SOME_ROWS = 200, 50  # up to the first, every state is shown; past it,
 
 class TableKind(Kind):
     def __init__(self, world: Table) -> None:
-        super().__init__(world, "The agent's place, above a table of states", f"A table of {size_of(world)}.")
+        super().__init__(
+            world, "The agent's place, above a table of states", f"A table of {size_of(world)}."
+        )
         self.scene["table"] = Listing(states=len(world.states))
         self._names = [*map(world.name, range(world.size))]
 
@@ -21,16 +23,27 @@ class TableKind(Kind):
         """It sends the rows that come first in each order, so the page can sort all by itself."""
         world, states = self.world, self.world.states
         firsts = [policy[:1] or [0] for policy in reading.policy] if reading.policy else None
-        chosen = [a for [a] in firsts] if firsts else map(list.index, reading.q, map(max, reading.q))
-        actions = [names[a] if names else "" for names, a in zip(world.actions, chosen, strict=True)]
+        chosen = (
+            [a for [a] in firsts] if firsts else map(list.index, reading.q, map(max, reading.q))
+        )
+        actions = [
+            names[a] if names else "" for names, a in zip(world.actions, chosen, strict=True)
+        ]
         visits = [*map(sum, reading.tries)]
         keys: list[Sequence[Any]] = [range(world.size), reading.values, actions, visits]
         orders = [sorted(states, key=key.__getitem__) for key in keys]
         count = len(states) if len(states) <= ALL_ROWS else SOME_ROWS
         shown = sorted({s for order in orders for s in (*order[:count], *order[-count:])})
-        ranks = [{s: rank for rank, s in enumerate(sorted(shown, key=key.__getitem__))} for key in keys]
+        ranks = [
+            {s: rank for rank, s in enumerate(sorted(shown, key=key.__getitem__))} for key in keys
+        ]
         is_q = reading.view == "q"
-        titles = "State", "V(s)" if is_q else reading.legend, "Q(s,a)" if is_q else "Best action", "Visits"
+        titles = (
+            "State",
+            "V(s)" if is_q else reading.legend,
+            "Q(s,a)" if is_q else "Best action",
+            "Visits",
+        )
         texts = (
             [self._names[s] for s in shown],
             reading.labels(reading.values[s] for s in shown),
@@ -58,5 +71,7 @@ class TableKind(Kind):
         ]
         lines = aligned([("state", reading.legend, "visits", "action"), *rows], right=(1, 2))
         if len(shown) < len(states):
-            lines.append(f"These are the {len(shown)} most visited of the {len(states):,} states. /inspect shows any state.")
+            lines.append(
+                f"These are the {len(shown)} most visited of the {len(states):,} states. /inspect shows any state."
+            )
         return lines
