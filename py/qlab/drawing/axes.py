@@ -8,7 +8,7 @@ from qlab.drawing.pen import Area, Pen, span_of
 from qlab.drawing.shapes import box
 from qlab.text.numbers import short
 
-STRIDES = [m * 10**e for e in range(5) for m in (1, 2, 5)]
+STRIDES: list[int] = [m * 10**e for e in range(5) for m in (1, 2, 5)]
 
 
 class ValueAxis:

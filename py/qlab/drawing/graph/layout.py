@@ -89,7 +89,7 @@ class Layout:
         ideal = self._ideal(choice)
 
         def rough_cost(z: complex) -> float:
-            return room.cost(room.under(Box(z, size))) + 3 * (abs(z - ideal) / unit) ** 1.5
+            return room.cost(room.under(Box(z, size))) + 3 * math.pow(abs(z - ideal) / unit, 1.5)
 
         def forked(z: complex) -> tuple[float, Box, list[Curve]]:
             box, cost, curves = Box(z, size), rough_cost(z), list[Curve]()
@@ -233,6 +233,7 @@ class Layout:
         boxes = [*self.nodes, *(f.box for f in self.forks), *(k.label for k, _ in links if k.label)]
         small = [box.grown(-0.1 * self.unit) for box in boxes]
         count = 4.0 * sum(a.overlaps(b) for i, a in enumerate(small) for b in small[:i])
+        lines: list[tuple[Curve, Box, Box, Box | None]]
         lines = [(f.stem, self.nodes[f.choice["s"]], f.box, None) for f in self.forks]
         lines += [(k.curve, f.box, self.nodes[k.edge["to"]], k.label) for k, f in links]
         drawn: list[set[int]] = []

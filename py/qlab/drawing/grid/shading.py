@@ -1,6 +1,6 @@
 """Draws a view of the table on the grid: shades, numbers, arrows and the path."""
 
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from qlab.drawing.grid.scenery import Layout, draw_jumps, draw_scenery
 from qlab.drawing.palette import Theme
@@ -20,9 +20,10 @@ class Shading:
         by_cell = [*enumerate(kinds.get(letter, "pay") for letter in layout.cells)]
         self._floor = [s for s, kind in by_cell if kind == "pay"]
         self.exits = [s for s, kind in by_cell if board["exits"] and kind in ("goal", "trap")]
-        parts = {"layout": layout, "board": board, "theme": theme}
-        self._draw_scenery = pen.kept(partial(draw_scenery, **parts))
-        self._draw_jumps = pen.kept(partial(draw_jumps, **parts)) if board["jumps"] else None
+        self._draw_scenery = pen.kept(lambda layer: draw_scenery(layer, layout, board, theme))
+        self._draw_jumps = None
+        if board["jumps"]:
+            self._draw_jumps = pen.kept(lambda layer: draw_jumps(layer, layout, board, theme))
 
     def draw(self, picture: Picture, agent: int | None) -> None:
         """The number in the agent's cell makes room for it."""
