@@ -4,7 +4,7 @@ from qlab.drawing.axes import STRIDES, ValueAxis, stride_for
 from qlab.drawing.base import Drawing, Pose, Shape, Surface, require
 from qlab.drawing.items import Item, items_of
 from qlab.drawing.legend import Meaning
-from qlab.drawing.pen import Area, Pen, fitted
+from qlab.drawing.pen import Area, Pen, fitted, tight
 from qlab.drawing.shapes import Curve, arrow, box, circle, cross
 from qlab.text.cells import OFFSETS
 from qlab.text.directions import direction_of
@@ -12,6 +12,7 @@ from qlab.wire.packing import unpacked
 from qlab.wire.pictures import HIDDEN, MAX_BARS, MAX_LANES, Picture, Scene, Step
 
 NAMED_LANES = 6
+ROOMY = 1.25  # ems: a bar this wide has room for its number
 
 
 class BarsDrawing(Drawing):
@@ -72,10 +73,10 @@ class BarsDrawing(Drawing):
 
     def _write_values(self, axis: ValueAxis, agent: int) -> None:
         """Where bars are too thin for a number each, only the agent's has one."""
-        em, is_roomy = self.em, self._width >= 1.55 * self.em
+        em, is_roomy = self.em, self._width >= ROOMY * self.em
         texts = [
             (
-                item.label,
+                tight(item.label) if is_roomy else item.label,
                 min(x, self._plot.right - 0.6 * em),
                 min(axis.y(item.number), axis.y(0)) - 0.6 * em,
             )
@@ -83,7 +84,7 @@ class BarsDrawing(Drawing):
             if is_roomy or item.s == agent
         ]
         self.pen.font(
-            min(0.85 * em, self._width * 0.38) if is_roomy else 0.8 * em, self.theme.ink, 600
+            min(0.85 * em, self._width * 0.45) if is_roomy else 0.8 * em, self.theme.ink, 600
         )
         self.pen.write(texts, self._width * 0.95 if is_roomy else 2.6 * em)
 
@@ -148,7 +149,7 @@ class BarsDrawing(Drawing):
                     marks[theme.soft + "77"].append(
                         box(x - width * 0.4, y, width * 0.8, self._below.bottom - y)
                     )
-                if is_shaded and width >= 1.55 * em and self._is_named:
+                if is_shaded and width >= ROOMY * em and self._is_named:
                     mark = box(x - width * 0.36, y + self._lane * 0.32, width * 0.72, em / 8)
                 elif way is not None:
                     mark = f"M{x:g} {y:g}{arrow(way, -0.4 * size, 0.4 * size, 0.42 * size)}"
@@ -164,11 +165,11 @@ class BarsDrawing(Drawing):
                     )
         for colour, paths in marks.items():
             pen.fill("".join(paths), colour)
-        if is_shaded and width >= 1.55 * em and self._is_named:
-            pen.font(min(0.8 * em, width * 0.38), theme.ink, 500)
+        if is_shaded and width >= ROOMY * em and self._is_named:
+            pen.font(min(0.8 * em, width * 0.45), theme.ink, 500)
             pairs = zip(self._xs, self._items, strict=True)
             pen.write(
-                [(e.label, x, self._y(e.code)) for x, i in pairs for e in i.entries], width * 0.92
+                [(tight(e.label), x, self._y(e.code)) for x, i in pairs for e in i.entries], width * 0.92
             )
 
     def _meanings(self) -> list[Meaning]:

@@ -64,6 +64,7 @@ class Choice(TypedDict):
     s: int
     name: str
     edges: list[Edge]
+    at: list[float]  # x and y, as a node has. If it is empty, the drawing finds a place.
 
 
 class Graph(TypedDict):

@@ -1,7 +1,8 @@
 """A graph: a line runs from a state to each of its actions, and arrows from there to outcomes."""
 
 from qlab.drawing.base import Drawing, Pose, Shape, Surface, require
-from qlab.drawing.graph.layout import NAME, NUMBER, SMALL, Fork, Layout, Link
+from qlab.drawing.graph.layout import Fork, Layout, Link
+from qlab.drawing.graph.sketch import NAME, SMALL, name_of
 from qlab.drawing.graph.room import Box
 from qlab.drawing.items import Entry, Item, items_of
 from qlab.drawing.legend import Meaning
@@ -90,14 +91,10 @@ class GraphDrawing(Drawing):
                     width * 1.1,
                 )
 
-    def _action_box(self, fork: Fork) -> Box:
-        """Its place has room for a number, which only some views show."""
-        has_number = bool(self.picture["entries"]["labels"])
-        spare = 0 if has_number else NUMBER * SMALL * self.unit
-        return Box(fork.box.centre, fork.box.size - spare)
-
     def _draw_action(self, pen: Pen, fork: Fork, entry: Entry, edge: str = "") -> None:
-        theme, unit, box = self.theme, self.unit, self._action_box(fork)
+        """Its place has room for a number, which only some views show."""
+        theme, unit, name = self.theme, self.unit, name_of(fork.choice)
+        box = Box(fork.box.centre, self.layout.sketch.size_of(fork.choice, bool(entry.label)))
         strong = theme.bad if entry.is_wrong else theme.ink
         is_solid = entry.is_best and not entry.label
         pen.fill(
@@ -107,10 +104,8 @@ class GraphDrawing(Drawing):
         edge = edge or (strong if entry.is_best else theme.faint)
         pen.stroke(_outline(box), edge, max(1, unit * (0.08 if edge == theme.faint else 0.15)))
         pen.font(SMALL * unit, theme.card if is_solid else theme.ink, 700 if entry.is_best else 500)
-        pen.write(
-            [(f"{fork.name}  {entry.label}".strip(), *point(box.centre))],
-            box.size.real - 0.6 * unit,
-        )
+        lines = [name, entry.label] if box.size.imag > 2 * unit else [f"{name}  {entry.label}".strip()]
+        _write_lines(pen, lines, box, 0.88 * unit)
         if entry.is_wrong:
             mark = cross(*point(box.centre + box.size / 2), 0.22 * unit)
             pen.stroke(mark, theme.card, 0.34 * unit)
@@ -118,19 +113,19 @@ class GraphDrawing(Drawing):
 
     def _draw_state(self, pen: Pen, s: int, item: Item | None) -> None:
         """An ending is dark, and a start has a ring."""
-        theme, unit, box, name = self.theme, self.unit, self.layout.nodes[s], self.layout.names[s]
-        (x, y), room = point(box.centre), box.size.real - 0.7 * unit
+        theme, unit, box = self.theme, self.unit, self.layout.nodes[s]
+        (x, y), room, lines = point(box.centre), box.size.real - 0.6 * unit, self.layout.sketch.names[s]
         if not item:
             pen.fill(_outline(box), theme.wall)
             pen.font(NAME * unit, theme.card, 600)
-            pen.write([(name, x, y)], room)
+            _write_lines(pen, lines, box, 1.05 * unit)
             return
         pen.fill(_outline(box), theme.shade(item.shade))
         pen.stroke(_outline(box), theme.soft, max(1, 0.07 * unit))
         if self._nodes[s]["starts"]:
             pen.stroke(_outline(box.grown(-0.2 * unit)), theme.soft, max(1, 0.07 * unit))
         pen.font(NAME * unit, theme.ink, 700)
-        pen.write([(name, x, y - 0.5 * unit)], room)
+        pen.write([(lines[0], x, y - 0.5 * unit)], room)
         pen.font(NAME * unit, theme.ink, 450)
         pen.write([(item.label, x, y + 0.58 * unit)], room * 0.85)
 
@@ -182,7 +177,7 @@ class GraphDrawing(Drawing):
     def pose(self, s: int) -> Pose:
         """It sits on the shoulder of its state."""
         box = self.layout.nodes[s]
-        return point(box.centre - box.size / 2 + self.unit * (0.3 + 0.3j)), 0.62 * self.unit
+        return point(box.centre - box.size / 2 + self.unit * (0.18 + 0.18j)), 0.6 * self.unit
 
     def _links_of(self, step: Step) -> tuple[Fork, list[Link]]:
         fork = self._forks[step["s"]][step["a"]]
@@ -206,6 +201,12 @@ class GraphDrawing(Drawing):
         self._draw_action(pen, fork, item.entries[step["a"]], self.theme.accent)
         self._draw_state(pen, step["s"], item)
         pen.stroke(_outline(self.layout.nodes[step["s"]]), self.theme.accent, 0.18 * self.unit)
+
+
+def _write_lines(pen: Pen, lines: list[str], box: Box, spacing: float) -> None:
+    x, y = point(box.centre)
+    top = y - (len(lines) - 1) * spacing / 2
+    pen.write([(line, x, top + i * spacing) for i, line in enumerate(lines)], box.size.real - 0.6 * spacing)
 
 
 def _outline(box: Box) -> str:

@@ -7,13 +7,13 @@ import math
 from dataclasses import dataclass, field
 
 from qlab.drawing.graph.room import LINE, SOLID, Box, Room
-from qlab.drawing.pen import Area, fitted, span_of
+from qlab.drawing.graph.sketch import SMALL, Sketch
+from qlab.drawing.pen import Area, span_of
 from qlab.drawing.shapes import Curve
 from qlab.wire.pictures import Choice, Edge, Graph
 
-NAME, SMALL = 0.92, 0.8  # sizes of text, in units
-NUMBER = 2.5  # the room for a number, in font sizes
 BENDS = (0, 0.14, -0.14, 0.3, -0.3, 0.5, -0.5)
+NUDGES = (0, 0.8, -0.8, 1.8, -1.8, 3, -3, 4.5, -4.5)
 TURNS = [complex(math.cos(i * math.tau / 16), math.sin(i * math.tau / 16)) for i in range(16)]
 
 
@@ -23,6 +23,7 @@ class Link:
 
     edge: Edge
     curve: Curve  # from centre to centre
+    squares: list[int] = field(default_factory=list)  # that it runs through
     label: Box | None = None
 
 
@@ -31,7 +32,6 @@ class Fork:
     """An action, the stem from its state, and its outcomes."""
 
     choice: Choice
-    name: str
     box: Box
     stem: Curve
     links: list[Link] = field(default_factory=list)
@@ -40,56 +40,27 @@ class Fork:
 
 class Layout:
     def __init__(self, graph: Graph, area: Area, em: float) -> None:
-        self.graph, nodes, choices = graph, graph["nodes"], graph["choices"]
-        edges = sum(len(choice["edges"]) for choice in choices)
-        need = 42 * len(nodes) + 22 * len(choices) + 12 * edges
-        unit = self.unit = min(max(math.sqrt(area.width * area.height / need), 0.74 * em), 1.3 * em)
-        self.names = [fitted(node["name"], 7) for node in nodes]
-        self.nodes = self._spread(area)
+        self.sketch, choices = Sketch(graph, area, em), graph["choices"]
+        self.nodes, self.unit = self.sketch.nodes, self.sketch.unit
+        unit = self.unit
         self._room = Room(area, unit / 2)
         for box in self.nodes:
             self._room.add(self._room.under(box.grown(0.15 * unit)), SOLID)
-        self._pairs = {(c["s"], e["to"]) for c in choices for e in c["edges"]}
         self.forks = [self._place(choice) for choice in choices]
-        for _ in range(2):
-            for number, fork in enumerate(self.forks):
-                for squares, cost in fork.claims:
-                    self._room.add(squares, -cost)
-                self.forks[number] = self._place(fork.choice)
+        for number, fork in enumerate(self.forks):
+            for squares, cost in fork.claims:
+                self._room.add(squares, -cost)
+            self.forks[number] = self._place(fork.choice)
         self._label()
 
-    def _spread(self, area: Area) -> list[Box]:
-        """The longer side of the graph lies along the longer side of the area."""
-        unit, nodes = self.unit, self.graph["nodes"]
-        sizes = [
-            complex(
-                max(span_of(name) * NAME + 1.3, 2.3 if node["ends"] else 3.3),
-                2.3 if node["ends"] else 3.3,
-            )
-            * unit
-            for name, node in zip(self.names, nodes, strict=True)
-        ]
-        is_upright = area.height > area.width * 1.05
-        spots = [complex(n["y"], n["x"]) if is_upright else complex(n["x"], n["y"]) for n in nodes]
-        # A state at the edge needs room beyond it if one of its actions leads only back to it.
-        loops = {
-            c["s"] for c in self.graph["choices"] if all(e["to"] == c["s"] for e in c["edges"])
-        }
-        wide = max(size.real for size in sizes) / 2 + (1.2 if loops else 0.4) * unit
-        inner = area.inside(wide, 2.4 * unit, wide, 2.4 * unit)
-        return [
-            Box(complex(inner.x + z.real * inner.width, inner.y + z.imag * inner.height), size)
-            for z, size in zip(spots, sizes, strict=True)
-        ]
-
     def _place(self, choice: Choice) -> Fork:
-        room, unit, name = self._room, self.unit, fitted(choice["name"], 6)
-        size = complex((span_of(name) + NUMBER) * SMALL + 0.9, 1.35) * unit
+        room, unit = self._room, self.unit
+        size, ideal = self.sketch.size_of(choice), self.sketch.ideal(choice)
         home, targets = self.nodes[choice["s"]], [self.nodes[e["to"]] for e in choice["edges"]]
-        ideal = self._ideal(choice)
+        is_blade = bool(self.sketch.fan_of(choice))
 
         def rough_cost(z: complex) -> float:
-            return room.cost(room.under(Box(z, size))) + 3 * math.pow(abs(z - ideal) / unit, 1.5)
+            return room.cost(room.under(Box(z, size))) + 5 * math.pow(abs(z - ideal) / unit, 1.5)
 
         def forked(z: complex) -> tuple[float, Box, list[Curve]]:
             box, cost, curves = Box(z, size), rough_cost(z), list[Curve]()
@@ -97,34 +68,25 @@ class Layout:
             for start, end in ((home, box), *((box, target) for target in targets)):
                 # A line to an action and the line back bow apart. Others flow through the action.
                 if is_loop and home in (start, end):
-                    wanted = 0.3
+                    wanted = min(0.36, 2.2 * unit / (abs(z - home.centre) or 1))
                 else:
                     through = (z - home.centre) / (
                         (end if start is box else targets[0]).centre - home.centre
                     )
-                    wanted = min(max(-through.imag * 0.6, -0.3), 0.3)
-                best = min(
-                    (self._line_cost(start, end, bend) + 40 * abs(bend - wanted), bend)
-                    for bend in (wanted, *BENDS)
-                )
+                    most = 0.3 if is_blade else min(0.3, 1.8 * unit / (abs(end.centre - start.centre) or 1))
+                    wanted = min(max(-through.imag * 0.6, -most), most)
+                bends = (wanted,) if is_blade else (wanted, *BENDS)
+                best = min((self._line_cost(start, end, b) + 60 * abs(b - wanted), b) for b in bends)
                 cost += best[0]
                 curves.append(Curve.bent(start.centre, end.centre, best[1]))
             return cost, box, curves
 
-        spots = [
-            ideal,
-            *(
-                ideal + complex(x * 1.4, y * 0.8) * unit
-                for x in range(-3, 4)
-                for y in range(-10, 11, 2)
-            ),
-        ]
+        spots = [ideal + complex(x, y) * unit for x in NUDGES for y in NUDGES]
         spots += [home.centre + turn * reach * unit for turn in TURNS for reach in (4.4, 6)]
         spots = [z for z in spots if not home.grown(0.7 * unit).overlaps(Box(z, size))] or spots
-        _, box, (stem, *curves) = min(
-            map(forked, sorted(spots, key=rough_cost)[:7]), key=lambda found: found[0]
-        )
-        fork = Fork(choice, name, box, stem, [*map(Link, choice["edges"], curves)])
+        best = [ideal] if is_blade else sorted(spots, key=rough_cost)[:5]
+        _, box, (stem, *curves) = min(map(forked, best), key=lambda found: found[0])
+        fork = Fork(choice, box, stem, [*map(Link, choice["edges"], curves)])
         fork.claims.append((room.under(box), SOLID))
         for curve, start, end in zip(
             (stem, *curves), (home, *[box] * len(curves)), (box, *targets), strict=True
@@ -132,30 +94,11 @@ class Layout:
             fork.claims.append(
                 (room.around(room.along(self._points(curve, start, end, 0.5))), LINE)
             )
+        for link, (squares, _) in zip(fork.links, fork.claims[2:], strict=True):
+            link.squares = squares
         for squares, cost in fork.claims:
             room.add(squares, cost)
         return fork
-
-    def _ideal(self, choice: Choice) -> complex:
-        """On the way to where it leads, and to the left of that way if there is also a way back."""
-        s, unit, home = choice["s"], self.unit, self.nodes[choice["s"]].centre
-        others = [edge for edge in choice["edges"] if edge["to"] != s]
-        if not others:
-            near = [self.nodes[b].centre for a, b in self._pairs if a == s != b]
-            away = home - sum(near) / len(near) if near else 0
-            return home + (away / abs(away) * (0.3 + 1j) if abs(away) > unit else -1j) * 4.6 * unit
-        weights = [float(edge["chance"] or 1) for edge in others]
-        aims = [self.nodes[edge["to"]].centre - home for edge in others]
-        way = sum(w * aim for w, aim in zip(weights, aims, strict=True)) / (sum(weights) or 1)
-        if abs(way) < 2 * unit:
-            way = aims[0]
-        has_return = len(others) < len(choice["edges"]) or any(
-            (e["to"], s) in self._pairs for e in others
-        )
-        if not has_return and (len(others) > 1 or abs(way) > 10 * unit):
-            return home + way * 0.45
-        aside = 4.8 if choice["edges"][1:] else 3.4
-        return home + way * (0.3 if others[1:] else 0.5) - way / (abs(way) or 1) * 1j * aside * unit
 
     def _points(self, curve: Curve, start: Box, end: Box, every: float) -> list[complex]:
         """Along the part of it that lies between the two boxes."""
@@ -176,40 +119,32 @@ class Layout:
         return self._room.cost(self._room.along(points)) + 0.5 * len(points)
 
     def _label(self) -> None:
-        """Where three or more actions of a state do just the same, only the first is labelled."""
-        room, unit, choices = self._room, self.unit, self.graph["choices"]
+        """Where the blades of a fan do just the same, only the first is labelled."""
         for fork in self.forks:
-            alike = [
-                c
-                for c in choices
-                if (c["s"], c["edges"]) == (fork.choice["s"], fork.choice["edges"])
-            ]
-            for link in fork.links if len(alike) < 3 or alike[0] is fork.choice else ():
+            alike = [c for c in self.sketch.fan_of(fork.choice) if c["edges"] == fork.choice["edges"]]
+            for link in fork.links if not alike or alike[0] is fork.choice else ():
                 if text := f"{link.edge['chance']} {link.edge['reward']}".strip():
-                    size = complex(span_of(text) * SMALL + 0.3, 1) * unit
-                    curve = self.visible(link.curve, fork.box, self.nodes[link.edge["to"]])
-                    options = []
-                    for t in (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8):
-                        side = curve.way(t) * -1j
-                        reach = (
-                            abs(side.real) * size.real + abs(side.imag) * size.imag
-                        ) / 2 + 0.25 * unit
-                        for shift, dislike in ((0, 0), (reach, 6), (-reach, 8)):
-                            box = Box(curve.at(t) + side * shift, size)
-                            is_short = (
-                                not shift and abs(curve.end - curve.start) < abs(size) + 1.6 * unit
-                            )
-                            options.append(
-                                (
-                                    room.cost(room.under(box))
-                                    + dislike
-                                    + 40 * is_short
-                                    + 30 * abs(t - 0.45),
-                                    box,
-                                )
-                            )
-                    link.label = min(options, key=lambda option: option[0])[1]
-                    room.add(room.under(link.label), SOLID)
+                    self._room.add(link.squares, -LINE)
+                    link.label = self._label_box(fork, link, text)
+                    self._room.add(link.squares, LINE)
+                    self._room.add(self._room.under(link.label), SOLID)
+
+    def _label_box(self, fork: Fork, link: Link, text: str) -> Box:
+        """On its line, where there is no doubt which line is meant, or else beside it."""
+        unit, options = self.unit, []
+        size = complex(span_of(text) * SMALL + 0.3, 1) * unit
+        curve = self.visible(link.curve, fork.box, self.nodes[link.edge["to"]])
+        length = abs(curve.end - curve.start)
+        for t in (0.4, 0.5, 0.3, 0.6, 0.2, 0.7, 0.1):
+            way = curve.way(t)
+            covered = min(size.real / (abs(way.real) or 1e-9), size.imag / (abs(way.imag) or 1e-9))
+            hides_the_head = (1 - t) * length < covered / 2 + 0.9 * unit
+            aside = (abs(way.imag) * size.real + abs(way.real) * size.imag) / 2 + 0.15 * unit
+            for shift, dislike in ((0, 200 if hides_the_head else 0), (aside, 25), (-aside, 28)):
+                box = Box(curve.at(t) - way * 1j * shift, size)
+                crowding = self._room.cost(self._room.under(box.grown(-0.12 * unit)))
+                options.append((crowding + dislike + 30 * abs(t - 0.38), box))
+        return min(options, key=lambda option: option[0])[1]
 
     def visible(self, curve: Curve, start: Box, end: Box) -> Curve:
         """The part of a curve between the edges of two boxes."""

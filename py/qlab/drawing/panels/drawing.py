@@ -9,7 +9,7 @@ from qlab.drawing.items import Item, items_of
 from qlab.drawing.legend import Meaning
 from qlab.drawing.panels.actions import MAX_KEYED, Actions, corner
 from qlab.drawing.panels.layout import Layout
-from qlab.drawing.pen import Pen, Text
+from qlab.drawing.pen import Pen, Text, tight
 from qlab.drawing.shapes import Point, arrow, box, cross
 from qlab.drawing.sprites import draw_sign
 from qlab.text.cells import OFFSETS
@@ -198,7 +198,7 @@ class PanelsDrawing(Drawing):
         for is_best in (False, True):
             self.pen.font(size, self.theme.ink, 800 if is_best else 400)
             self.pen.write(
-                [(_tight(e.label), *area.centre) for e, area in parts if e.is_best == is_best],
+                [(tight(e.label), *area.centre) for e, area in parts if e.is_best == is_best],
                 wide * 0.94,
             )
 
@@ -207,7 +207,7 @@ class PanelsDrawing(Drawing):
         size = min(max(layout.size * 0.23, 0.66 * self.em), 1.3 * self.em)
         self.pen.font(size, self.theme.ink, 600 if layout.is_roomy else 500)
         texts = [
-            (i.label if layout.is_roomy else _tight(i.label), *self._centre(i.s)) for i in items
+            (i.label if layout.is_roomy else tight(i.label), *self._centre(i.s)) for i in items
         ]
         self.pen.write(texts, layout.width * (0.6 if self._actions.has_ways else 0.84))
 
@@ -306,6 +306,3 @@ class PanelsDrawing(Drawing):
             pen.fill(shape, theme.accent)
 
 
-def _tight(label: str) -> str:
-    """A small cell has no room for the 0 of 0.25."""
-    return label.replace("0.", ".", 1) if label.lstrip("-").startswith("0.") else label

@@ -39,7 +39,7 @@ class Layout:
             for i in range(count)
         ]
         self._title_room = step_x if count > 1 else area.width
-        self.has_text = self.width >= 1.45 * em and self.height >= 0.9 * em
+        self.has_text = self.width >= 1.25 * em and self.height >= 0.9 * em
         self.is_roomy = self.size >= 2.9 * em  # for a number, an action and the agent
 
     def centre(self, slot: int, cell: int) -> Point:

@@ -25,7 +25,7 @@ class Reading:
         self.gamma = run.settings["gamma"]
         self.q = table  # the values that rank the actions
         self.policy: list[list[int]] = []  # the best actions, if the solver has chosen them
-        self.right: list[list[int]] = []  # in the error view, the actions that are not wrong
+        self.right: list[list[int]] = []  # every action that is worth V*, if the view needs it
         self._exact: QTable = []
         if self.view in ("optimal", "error", "sweeps"):
             self._solve()
@@ -37,10 +37,11 @@ class Reading:
             self.q, _ = sweeps(self.world, self.gamma, self.sweeps)
             return
         solution = solve(self.world, self.gamma)
+        self.right = solution.optimum.moves
         if self.view == "optimal":
             self.q, self.policy, self.values = solution.q, solution.policy, solution.values
         else:
-            self._exact, self.right = solution.q, solution.optimum.moves
+            self._exact = solution.q
 
     @cached_property
     def values(self) -> list[float]:
@@ -63,6 +64,8 @@ class Reading:
         if self.policy:
             return self.policy[s]
         best = best_moves(self.q[s])
+        if self.view == "sweeps":  # rounding must not break an exact tie
+            best = [a for a, q in enumerate(self.q[s]) if math.isclose(q, self.q[s][best[0]], rel_tol=1e-12)]
         return [] if len(best) == len(self.q[s]) > 1 else best
 
     def is_wrong(self, s: int, a: int) -> bool:

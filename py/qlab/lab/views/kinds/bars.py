@@ -78,6 +78,8 @@ class BarsKind(Kind):
         return [order[sizes.index(max(sizes[first:last]), first)] for first, last in edges]
 
     def picture(self, reading: Reading) -> Picture:
+        if reading.policy and self.scene["bars"]["is_amount"]:
+            reading.policy = reading.right  # all the amounts that tie, so that the least shows
         is_q, lanes = reading.view == "q", len(self.scene["bars"]["lanes"])
         shown = self._shown(
             reading, min(MAX_BARS, max(MAX_ENTRIES // lanes, 120)) if is_q else MAX_BARS

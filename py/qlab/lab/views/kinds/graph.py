@@ -23,7 +23,7 @@ def graph_for(world: Table) -> Kind | None:
     if sum(len(world.choices(s).nexts) for s in world.states) > 20 * MAX_EDGES:
         return None
     choices = [
-        Choice(s=s, name=world.action_name(s, a), edges=_edges(outcomes))
+        Choice(s=s, name=world.action_name(s, a), edges=_edges(outcomes), at=[])
         for s in world.states
         for a, outcomes in enumerate(world.outcomes(s))
     ]
@@ -50,26 +50,19 @@ def _trials(world: Table, choices: list[Choice]) -> Iterator[tuple[float, Graph]
     from qlab.drawing.graph.layout import Layout
     from qlab.drawing.pen import Area
 
-    links = [
-        {edge["to"] for c in choices if c["s"] == s for edge in c["edges"]} - {s}
-        for s in range(world.size)
-    ]
-    found = (_facing(points, choices) for points in arrangements(links, world.start))
     look = world.look
     if look and len(look.panels) == 1 and len(look.places) == world.size:
-        found = (filling([complex(c, r) for _, (r, c) in look.places.values()]) for _ in "1")
+        found = [filling([complex(c, r) for _, (r, c) in look.places.values()])]
+    else:
+        found = [_facing(z, choices) for z in arrangements(world.size, choices, world.start)]
     for points in found:
         nodes = [
-            Node(
-                name=world.name(s),
-                x=z.real,
-                y=z.imag,
-                ends=not world.actions[s],
-                starts=s in world.starts,
-            )
-            for s, z in enumerate(points)
+            Node(name=world.name(s), x=z.real, y=z.imag, ends=not world.actions[s], starts=s in world.starts)
+            for s, z in enumerate(points[: world.size])
         ]
-        graph = Graph(nodes=nodes, choices=choices)
+        graph = Graph(nodes=nodes, choices=[choice.copy() for choice in choices])
+        for choice, z in zip(graph["choices"], points[world.size :], strict=False):
+            choice["at"] = [z.real, z.imag]
         faults = Layout(graph, Area(0, 0, *LAPTOP), 1).faults()
         pulse()
         yield faults, graph
