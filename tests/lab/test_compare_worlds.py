@@ -1,6 +1,8 @@
 """/compare in worlds that are not plain maps."""
 
 import json
+import subprocess
+import sys
 from random import Random
 from statistics import mean
 
@@ -8,9 +10,11 @@ import pytest
 
 from qlab.analysis.compare.judging import Judge, answer_of
 from qlab.analysis.exact.solver import solve
+from qlab.analysis.jobs import Batch
+from qlab.lab import perform
 from qlab.lab.views.frames import Framer
 from qlab.running.blueprints import builtin
-from support import Session
+from support import ROOT, Session
 
 ICY = """
 from qlab import Parameter, World
@@ -120,3 +124,25 @@ def test_the_judge_agrees_with_a_fresh_test_as_values_change(name):
         verdicts.add(expected := solution.optimum.is_met(world, q.__getitem__))
         assert judge.is_optimal(q.__getitem__) == expected
     assert verdicts == {True, False}
+
+
+def test_stop_is_heard_while_drawn_worlds_are_being_solved(lab, monkeypatch):
+    monkeypatch.setattr("qlab.lab.commands.compare.SLICE_SECONDS", -1)
+    lab("/world testbed")
+    assert "before any run" in lab.attempt("/compare runs=1000", stop_after=0).text
+
+
+def test_a_run_in_a_drawn_world_needs_no_numpy(lab):
+    lab("/world testbed")
+    slices = perform(lab.lab, {"text": "/compare runs=1 episodes=3"})
+    batch = next(news for news in slices if isinstance(news, Batch))
+    slices.close()
+    code = (
+        "import json, sys; from qlab.analysis.jobs import run_job;"
+        "print(*run_job(*json.load(sys.stdin)), 'numpy' in sys.modules)"
+    )
+    work = json.dumps([batch.jobs[0], batch.groups[0]])
+    printed = subprocess.check_output(
+        [sys.executable, "-c", code], input=work, cwd=ROOT / "py", text=True
+    )
+    assert printed == "value False\n"

@@ -99,6 +99,8 @@ def compare(
     processes.run(plan.try_out, [variant.rival.label for variant in plan.variants], workers=1)
     shared = resolve(usual.program, usual.chosen)
     experiment = plan.experiment(Backdrop(named.name, named.blueprint.values, shared))
+    for _ in experiment.make_jobs():
+        pass
     processes.run(experiment.batch, [series.label for series in experiment.series], workers)
     while experiment.fold_one():
         pass

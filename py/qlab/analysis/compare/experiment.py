@@ -1,7 +1,7 @@
 """Several variants over the same seeds: the jobs, and what their results add up to."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from statistics import mean, median_low
 from typing import Any, Literal
@@ -93,19 +93,23 @@ class Experiment:
             | {"episodes": episodes}
             for v in (one.variant for one in series)
         ]
-        jobs = []
-        for seed in seeds:  # seed by seed, so that the variants stay level if the run is stopped
-            for number, one in enumerate(series):
-                jobs.append(Job(kind="trial", group=number, seed=seed))
-                answers = {"answers": [solved.answer for solved in one.arena.solved(seed)]}
-                if one.arena.usual.is_drawn:
-                    jobs[-1]["extra"] = answers
-                else:
-                    groups[number] |= answers
-        self.batch = Batch(groups, jobs)
+        self.batch = Batch(groups, [])
         self.folded = 0
         self.over = False
         self._failed: dict[int, int] = {}
+
+    def make_jobs(self) -> Iterator[int]:
+        """Fills the batch. It yields each seed for which it has had to draw and solve a world."""
+        for seed in self.seeds:  # seed by seed, so that the variants stay level if it is stopped
+            for number, series in enumerate(self.series):
+                job = Job(kind="trial", group=number, seed=seed)
+                self.batch.jobs.append(job)
+                answers = {"answers": [solved.answer for solved in series.arena.solved(seed)]}
+                if series.arena.usual.is_drawn:
+                    job["extra"] = answers
+                    yield seed
+                else:
+                    self.batch.groups[number] |= answers
 
     @property
     def stage(self) -> tuple[int, bool]:

@@ -1,12 +1,14 @@
 """/compare: finds out what each variant really does, runs them all, and keeps the result."""
 
 import re
+from time import monotonic
 
 from qlab.analysis.compare.variants import SIZES, Rival, known_to, setting_named
 from qlab.lab.commands.agents import GROUP, NOT_APPLIED, agent_names
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Reply, Slices, Text, command
 from qlab.lab.lessons.facts import configuration
+from qlab.lab.pacing import SLICE_SECONDS
 from qlab.lab.shelf import ORIGINAL
 from qlab.lab.views.captions import usual_rules
 from qlab.running.loading import AGENTS
@@ -47,7 +49,13 @@ def compare(lab: Lab, typed: str = "") -> Slices:
             return Reply(STOPPED)
         backdrop = Backdrop(state.world_label, usual_rules(state), state.run.settings)
         lab.experiment = experiment = plan.experiment(backdrop)
-        batch = experiment.batch
+        batch, paused = experiment.batch, monotonic()
+        for seed in experiment.make_jobs():
+            if monotonic() - paused > SLICE_SECONDS:
+                yield Progress(done=0, text=f"Solving the world of seed {seed}")
+                paused = monotonic()
+            if lab.stopping:
+                break
         while batch.results or not (batch.finished or lab.stopping):
             if experiment.fold_one():
                 done, total = experiment.folded, len(batch.jobs)
