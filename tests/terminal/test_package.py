@@ -25,9 +25,10 @@ def test_the_wheel_works_in_a_clean_environment_outside_the_checkout(tmp_path):
     run(sys.executable, "-m", "venv", "env")
     run(programs / "pip", "install", "-q", *tmp_path.glob("*.whl"))
     assert "0.269616" in run(programs / "qlab", "run", "/solve")
-    assert str(tmp_path) in run(
-        programs / "python", "-c", "import qlab; print(qlab.Agent, qlab.__file__)"
-    )
+    script = "import qlab; print(qlab.__file__, qlab.solve('taxi'))"  # with neither extra
+    printed = run(programs / "python", "-X", "utf8", "-c", script)
+    assert str(tmp_path) in printed
+    assert "6.32746" in printed
 
     command = [programs / "qlab", "serve", "--port", "0"]
     with subprocess.Popen(

@@ -8,6 +8,7 @@ import numpy as np
 from qlab.analysis.compare import report
 from qlab.analysis.compare.experiment import Experiment, Series
 from qlab.library.results import Floats, Integers, check_metric
+from qlab.plots.figures import axes_on_show
 from qlab.text.errors import listed
 from qlab.wire.comparison import METRICS
 
@@ -71,9 +72,10 @@ class Compared:
         """
         metric = self._charts["metric"] if metric is None else metric
         check_metric(metric, [*METRICS, "sweep"] if self._charts["swept"] else [*METRICS])
+        ax = ax or axes_on_show()
         from qlab.plots import charts
 
-        return charts.draw_comparison(ax or charts.new_axes(), self._charts, metric)
+        return charts.draw_comparison(ax, self._charts, metric)
 
     def __repr__(self) -> str:
         return self._text

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qlab.analysis.exact.solver import Solution
+from qlab.plots.figures import axes_on_show
 from qlab.running.blueprints import Blueprint
 from qlab.running.episode import Run
 from qlab.text.errors import listed
@@ -88,6 +89,7 @@ class Trained(Values):
             "value": self.estimates,
         }
         check_metric(metric, list(columns))
+        ax = ax or axes_on_show()
         from qlab.plots import charts
 
         points = columns[metric]
@@ -104,7 +106,7 @@ class Trained(Values):
             line_label="",
             summary=counted(len(points), "episode"),
         )
-        return charts.draw_curve(ax or charts.new_axes(), curve, self._title, self._caption)
+        return charts.draw_curve(ax, curve, self._title, self._caption)
 
     def __repr__(self) -> str:
         return (

@@ -1,0 +1,108 @@
+"""The learning curve and the comparison's charts, drawn on Matplotlib's axes."""
+
+from collections.abc import Sequence
+from textwrap import fill
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import ScaledTranslation
+
+from qlab.drawing import charts
+from qlab.drawing.palette import LIGHT
+from qlab.wire.comparison import Comparison
+from qlab.wire.messages import Curve
+
+LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}  # a $ in a user's text is a $
+TITLE, SMALL = 12, 9  # sizes of text, in points
+LETTER, LINE = 0.54, 1.3  # a letter's usual width and a line's height, as shares of that size
+BOLD = 1.12  # how much wider bold letters are
+KEY_BELOW = 0.45  # inches from the axes, which leaves room for the x axis's words
+MAX_MARKS = 2000  # more than this are drawn as an image, which keeps an SVG or a PDF small
+Key = list[tuple[Artist, str]]
+
+
+def draw_curve(ax: Axes, curve: Curve, title: str, caption: str) -> Axes:
+    measure = charts.Y_LABELS[curve["kind"]]
+    label = measure if curve["mean"] == curve["points"] else "running mean"
+    key = _draw(ax, charts.curve_plot(curve, LIGHT), [label])
+    _describe(ax, (title, caption), ("episode", measure), key)
+    return ax
+
+
+def draw_comparison(ax: Axes, comparison: Comparison, metric: str) -> Axes:
+    labels = [*charts.styles_of(comparison, metric, LIGHT)]
+    key = _draw(ax, charts.comparison_plot(comparison, metric, LIGHT), labels)
+    heading = charts.comparison_heading(comparison)
+    _describe(ax, heading, charts.axis_labels(comparison, metric), key)
+    return ax
+
+
+def _draw(ax: Axes, plot: charts.Plot, labels: Sequence[str]) -> Key:
+    key: Key = []
+    x, columns = np.array(plot.x), (np.array(column, dtype=float) for column in plot.columns)
+    for style, label in zip(plot.styles, labels, strict=True):
+        y = next(columns)
+        known, dashes = ~np.isnan(y), [dash / 2 for dash in style.dashes]
+        [line] = ax.plot(x[known], y[known], color=style.colour, lw=1.6, dashes=dashes, label=label)
+        if style.banded:
+            top, bottom = next(columns)[known], next(columns)[known]
+            ax.fill_between(x[known], bottom, top, color=style.colour, alpha=0.19, lw=0)
+        if known.any():
+            key.append((line, label))
+    marks: dict[str, Any] = {"ls": "", "zorder": 1.5, "rasterized": len(x) > MAX_MARKS}
+    size = 4 if len(x) < 200 else 2.5
+    if plot.dots:
+        ax.plot(*np.transpose(plot.dots), "o", c=LIGHT.accent, alpha=0.4, ms=size, mew=0, **marks)
+    if plot.crosses:
+        [line] = ax.plot(*np.transpose(plot.crosses), "x", c=LIGHT.bad, ms=size, mew=0.8, **marks)
+        key.append((line, plot.key))
+    if plot.target is not None:
+        line = ax.axhline(plot.target, color=LIGHT.good, lw=1.2, dashes=(4, 3))
+        key.append((line, plot.target_label))
+    ax.set(xlim=plot.x_range, ylim=plot.y_range)
+    if plot.whole_x:
+        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    return key
+
+
+def _describe(ax: Axes, heading: tuple[str, str], labels: tuple[str, str], key: Key) -> None:
+    """The title and the caption go above the axes and the key below, where no data crosses them."""
+    width = ax.bbox.width * 72 / ax.figure.dpi  # in points
+
+    def wrapped(text: str, size: float) -> str:
+        return fill(text, max(20, int(width / (LETTER * size))))
+
+    title, caption = wrapped(heading[0], TITLE * BOLD), wrapped(heading[1], SMALL)
+    above = 12 + LINE * SMALL * len(caption.splitlines())
+    ax.set_title(title, loc="left", pad=above, size=TITLE, weight="bold", c=LIGHT.ink, **LITERAL)
+    words: dict[str, Any] = {"size": SMALL, "color": LIGHT.soft} | LITERAL
+    ax.annotate(caption, (0, 1), (0, 7), "axes fraction", "offset points", va="bottom", **words)
+    ax.set_xlabel(labels[0], **words)
+    ax.set_ylabel(labels[1], **words)
+    ax.spines[:].set_visible(False)
+    ax.tick_params(length=0, labelsize=SMALL, labelcolor=LIGHT.soft)
+    ax.grid(axis="y", color=LIGHT.line)
+    ax.set_axisbelow(True)
+    if key:
+        _add_key(ax, key, width, [wrapped(label, SMALL) for _, label in key])
+
+
+def _add_key(ax: Axes, key: Key, width: float, labels: list[str]) -> None:
+    widest = SMALL * (LETTER * max(map(len, labels)) + 5)
+    legend = ax.legend(
+        [line for line, _ in key],
+        ["label"] * len(key),  # Matplotlib leaves out a label that starts with an underscore
+        loc="upper left",
+        bbox_to_anchor=(0, 0),
+        bbox_transform=ax.transAxes + ScaledTranslation(0, -KEY_BELOW, ax.figure.dpi_scale_trans),
+        borderaxespad=0,
+        ncols=max(1, int(width / widest)),
+        fontsize=SMALL,
+        handlelength=2.6,
+        frameon=False,
+    )
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set(text=label, color=LIGHT.ink, **LITERAL)
