@@ -32,9 +32,9 @@ class ArmsDrawing(Drawing):
         numbers = [entry.number for entry in item.entries] + [x for span in spans for x in span]
         axis, width = ValueAxis(numbers, self._plot, em), min(self._pitch * 0.62, 4 * em)
         axis.draw(pen, picture["legend"], theme)
-        self._fill_shades(
-            (e.shade, axis.bar(self._x(e.code), width, e.number)) for e in item.entries
-        )
+        bars = [(e.shade, axis.bar(self._x(e.code), width, e.number)) for e in item.entries]
+        self._fill_shades(bars)
+        pen.stroke("".join(bar for _, bar in bars), theme.faint, min(1, width / 6))
         whiskers = (
             f"M{self._x(a):g} {axis.y(low):g}V{axis.y(high):g}"
             for a, (low, high) in enumerate(spans)

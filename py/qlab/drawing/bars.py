@@ -2,9 +2,9 @@
 
 from qlab.drawing.axes import STRIDES, ValueAxis, stride_for
 from qlab.drawing.base import Drawing, Pose, Shape, Surface, require
-from qlab.drawing.items import Item, items_of
+from qlab.drawing.items import Item, items_of, tight
 from qlab.drawing.legend import Meaning
-from qlab.drawing.pen import Area, Pen, fitted, tight
+from qlab.drawing.pen import Area, Pen, fitted
 from qlab.drawing.shapes import Curve, arrow, box, circle, cross
 from qlab.text.cells import OFFSETS
 from qlab.text.directions import direction_of
@@ -54,9 +54,10 @@ class BarsDrawing(Drawing):
         axis = ValueAxis((item.number for item in items), plot, em)
         axis.draw(pen, "V(s)" if picture["view"] == "q" else picture["legend"], theme)
         width = self._width * 0.8 if self._width > 4 else self._width + 0.4
-        self._fill_shades(
-            (i.shade, axis.bar(x, width, i.number)) for x, i in zip(self._xs, items, strict=True)
-        )
+        bars = [(i.shade, axis.bar(x, width, i.number)) for x, i in zip(self._xs, items, strict=True)]
+        self._fill_shades(bars)
+        if width > em / 2:
+            pen.stroke("".join(bar for _, bar in bars), theme.faint, 1)
         if not self._is_pooled:
             side = min(max(self._pitch * 0.6, 0.3 * em), 0.9 * em)
             ends = (self._x(self._order[position]) for position in self._bars["endings"])
@@ -73,20 +74,18 @@ class BarsDrawing(Drawing):
 
     def _write_values(self, axis: ValueAxis, agent: int) -> None:
         """Where bars are too thin for a number each, only the agent's has one."""
-        em, is_roomy = self.em, self._width >= ROOMY * self.em
-        texts = [
-            (
-                tight(item.label) if is_roomy else item.label,
-                min(x, self._plot.right - 0.6 * em),
-                min(axis.y(item.number), axis.y(0)) - 0.6 * em,
-            )
-            for x, item in zip(self._xs, self._items, strict=True)
-            if is_roomy or item.s == agent
-        ]
-        self.pen.font(
-            min(0.85 * em, self._width * 0.45) if is_roomy else 0.8 * em, self.theme.ink, 600
-        )
-        self.pen.write(texts, self._width * 0.95 if is_roomy else 2.6 * em)
+        pen, em, width = self.pen, self.em, self._width
+        tops = [min(axis.y(item.number), axis.y(0)) - 0.6 * em for item in self._items]
+        spots = [*zip(self._items, self._xs, tops, strict=True)]
+        if width >= ROOMY * em:
+            pen.font(min(0.85 * em, width * 0.45), self.theme.ink, 600)
+            pen.write([(i.label if width > 2.4 * em else tight(i), x, y) for i, x, y in spots], width * 0.95)
+            return
+        pen.font(0.8 * em, self.theme.ink, 600)
+        for item, x, _ in (spot for spot in spots if spot[0].s == agent):
+            x = min(max(x, self._plot.x + em), self._plot.right - 0.6 * em)
+            y = min(top for _, other, top in spots if abs(other - x) < 1.4 * em)
+            pen.write([(item.label, x, y)], 2.6 * em)
 
     def _write_axes(self) -> None:
         pen, theme, em, below = self.pen, self.theme, self.em, self._below
@@ -169,7 +168,7 @@ class BarsDrawing(Drawing):
             pen.font(min(0.8 * em, width * 0.45), theme.ink, 500)
             pairs = zip(self._xs, self._items, strict=True)
             pen.write(
-                [(tight(e.label), x, self._y(e.code)) for x, i in pairs for e in i.entries], width * 0.92
+                [(tight(e), x, self._y(e.code)) for x, i in pairs for e in i.entries], width * 0.92
             )
 
     def _meanings(self) -> list[Meaning]:

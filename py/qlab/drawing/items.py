@@ -35,6 +35,16 @@ class Item(NamedTuple):
         return [entry for entry in self.entries if entry.flags & BEST]
 
 
+def tight(shown: Item | Entry) -> str:
+    """Its number in about three characters, for a small space."""
+    size, is_pale = abs(shown.number), abs(shown.shade - ZERO) < 12
+    if "." not in shown.label and not (is_pale and "e-" in shown.label):
+        return shown.label
+    if size >= 0.995:
+        return f"{shown.number:.2g}" if size < 99.5 else f"{shown.number:.0f}" if size < 1e3 else shown.label
+    return (f"{shown.number:.2f}" if is_pale else shown.label).replace("0.", ".", 1)
+
+
 def items_of(picture: Picture) -> list[Item]:
     given = picture["entries"]
     entries = map(

@@ -96,11 +96,6 @@ def typeset(text: str) -> str:
     return re.sub(r"(?<![a-df-zA-Z])-(?=[\d∞.])", "−", text) if "-" in text else text
 
 
-def tight(number: str) -> str:
-    """A small space has no room for the 0 of 0.25, or for the zeros of 1.00."""
-    return re.sub(r"^(-?)0(?=\.)|\.00$", r"\1", number)
-
-
 def span_of(text: str) -> float:
     """About how wide a text is, in font sizes. A layout that uses this suits every pen."""
     return sum(0.37 if c in NARROW else 1.0 if c >= "\u2e80" or c in "mwMW" else 0.63 for c in text)

@@ -60,7 +60,7 @@ class Layout:
         is_blade = bool(self.sketch.fan_of(choice))
 
         def rough_cost(z: complex) -> float:
-            return room.cost(room.under(Box(z, size))) + 5 * math.pow(abs(z - ideal) / unit, 1.5)
+            return room.cost(room.under(Box(z, size))) + (12 if self.sketch.is_straight else 5) * math.pow(abs(z - ideal) / unit, 1.5)
 
         def forked(z: complex) -> tuple[float, Box, list[Curve]]:
             box, cost, curves = Box(z, size), rough_cost(z), list[Curve]()
@@ -68,13 +68,13 @@ class Layout:
             for start, end in ((home, box), *((box, target) for target in targets)):
                 # A line to an action and the line back bow apart. Others flow through the action.
                 if is_loop and home in (start, end):
-                    wanted = min(0.36, 2.2 * unit / (abs(z - home.centre) or 1))
+                    wanted = min(0.36, (2.2 if len(targets) < 2 else 1.5) * unit / (abs(z - home.centre) or 1))
                 else:
                     through = (z - home.centre) / (
                         (end if start is box else targets[0]).centre - home.centre
                     )
                     most = 0.3 if is_blade else min(0.3, 1.8 * unit / (abs(end.centre - start.centre) or 1))
-                    wanted = min(max(-through.imag * 0.6, -most), most)
+                    wanted = 0 if is_loop else min(max(-through.imag * 0.6, -most), most)
                 bends = (wanted,) if is_blade else (wanted, *BENDS)
                 best = min((self._line_cost(start, end, b) + 60 * abs(b - wanted), b) for b in bends)
                 cost += best[0]
@@ -135,7 +135,7 @@ class Layout:
         size = complex(span_of(text) * SMALL + 0.3, 1) * unit
         curve = self.visible(link.curve, fork.box, self.nodes[link.edge["to"]])
         length = abs(curve.end - curve.start)
-        for t in (0.4, 0.5, 0.3, 0.6, 0.2, 0.7, 0.1):
+        for t in (0.4, 0.5, 0.3, 0.6, 0.2, 0.7, 0.12):
             way = curve.way(t)
             covered = min(size.real / (abs(way.real) or 1e-9), size.imag / (abs(way.imag) or 1e-9))
             hides_the_head = (1 - t) * length < covered / 2 + 0.9 * unit

@@ -29,7 +29,16 @@ class Sketch:
         self._inner, self._area = area.inside(left, 2.2 * unit, right, 2.2 * unit), area
         self.nodes = [Box(self._point(z), size) for z, size in zip(shares, sizes, strict=True)]
         self._pairs = {(c["s"], edge["to"]) for c in self.choices for edge in c["edges"]}
-        self._is_straight = len({node["y"] for node in nodes}) == 1
+        self.is_straight = len({node["y"] for node in nodes}) == 1
+        if self.is_straight:
+            self._centre()
+
+    def _centre(self) -> None:
+        """Moves a straight chain away from the side on which its actions need more room."""
+        across = self._turned(0, 1)
+        offsets = [0, *(((self.ideal(c) - self.nodes[0].centre) / across).real for c in self.choices)]
+        shift = (min(offsets) + max(offsets)) / 2 * across
+        self.nodes = [Box(box.centre - shift, box.size) for box in self.nodes]
 
     def _turned(self, x: float, y: float) -> complex:
         return complex(y, x) if self._is_upright else complex(x, y)
@@ -74,12 +83,13 @@ class Sketch:
         has_return = len(others) < len(choice["edges"]) or any((to, s) in self._pairs for to in others)
         sizes = self.nodes[s].size + self.nodes[others[0]].size + 2 * self.size_of(choice, False)
         taken = (abs(way.real) * sizes.real + abs(way.imag) * sizes.imag) / 2 / (abs(way) or 1)
-        if not has_return and (others[1:] or abs(way) > taken + 6 * unit):
+        taken += (6 if any(edge["reward"] for edge in choice["edges"]) else 2.5) * unit
+        if not has_return and (others[1:] or abs(way) > taken):
             return home + way * 0.5
         if not choice["edges"][1:]:
             return home + way * 0.5 + side * (3.7 if has_return else 3.2) * unit
         is_tight = abs(way) < 9 * unit
-        return home + way * (0.3 if is_tight else 0.5) + side * (7.8 if is_tight else 6) * unit
+        return home + side * 10 * unit if is_tight else home + way * 0.5 + side * 6 * unit
 
     def _way(self, choice: Choice) -> complex:
         """To the other state that it most likely leads to."""
@@ -91,7 +101,7 @@ class Sketch:
 
     def _side(self, choice: Choice) -> complex:
         """The left of its way. Along a straight chain, actions of one name keep to one side."""
-        namesakes = [c for c in self.choices if c["name"] == choice["name"] and self._is_straight]
+        namesakes = [c for c in self.choices if c["name"] == choice["name"] and self.is_straight]
         way = sum(map(self._way, namesakes))
         way = way if abs(way) > self.unit else self._way(choice) or self._turned(1, 0)
         return way / abs(way) * -1j

@@ -156,7 +156,8 @@ class Shading:
             if marked:
                 (x, y), corner = layout.centres[s], layout.size * 0.31
                 wrong.append(start + shapes[marked])
-                crosses.append(cross(x + corner * (1 if every == 15 else 0.5), y + corner, r))
+                spot = (x + corner, y + corner) if every == 15 else (x + corner, y - corner / 2)
+                crosses.append(cross(*spot, r if every == 15 else 0.7 * r))
         self.pen.fill("".join(blank), theme.soft + "88")
         self.pen.fill("".join(sure), theme.ink)
         if layout.has_text:
@@ -199,7 +200,8 @@ def _arrow_shapes(size: int, count: int, beside_labels: bool, large: bool) -> li
     if count == 8:
         among = arrows(0.13, 0.36, 0.12 if large else 0.2, 1.1)
     if beside_labels:
-        alone = among = arrows(0.32, 0.43, 0.13, 1.3)
+        # A head alone would not show which way a diagonal points.
+        alone = among = arrows(0.32, 0.43, 0.13)[:4] + arrows(0.21, 0.43, 0.11, 1.35)[4:]
 
     def shape(moves: list[int]) -> str:
         if not large and len(moves) == count:

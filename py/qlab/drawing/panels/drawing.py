@@ -5,11 +5,11 @@ from collections import Counter
 from functools import partial
 
 from qlab.drawing.base import PORTRAIT_EM, Drawing, Pose, Shape, Surface, require
-from qlab.drawing.items import Item, items_of
+from qlab.drawing.items import Item, items_of, tight
 from qlab.drawing.legend import Meaning
 from qlab.drawing.panels.actions import MAX_KEYED, Actions, corner
 from qlab.drawing.panels.layout import Layout
-from qlab.drawing.pen import Pen, Text, tight
+from qlab.drawing.pen import Pen, Text
 from qlab.drawing.shapes import Point, arrow, box, cross
 from qlab.drawing.sprites import draw_sign
 from qlab.text.cells import OFFSETS
@@ -92,12 +92,12 @@ class PanelsDrawing(Drawing):
         self._draw_fixtures()
         has_numbers = layout.has_text and view != "arrows" and style != "parts"
         if has_numbers:
-            self._write_numbers(items)
+            self._write_numbers(items, agent)
         if style == "letters":
             self._draw_letters(items, has_numbers)
         wrong = [self._centre(i.s) for i in items if any(e.is_wrong for e in i.entries)]
         crosses = "".join(
-            cross(x + layout.width * 0.33, y + layout.height * 0.33, layout.size * 0.08)
+            cross(x + layout.width * 0.33, y - layout.height * 0.33, layout.size * 0.08)
             for x, y in wrong
         )
         pen.stroke(crosses, theme.card, layout.size * 0.11)
@@ -185,10 +185,10 @@ class PanelsDrawing(Drawing):
             for i in items
             for e in i.entries
         ]
-        self.pen.fill(
-            "".join(layout.tile(*spot) for i in items if (spot := self._spot(i.s))), self.theme.line
-        )
+        tiles = "".join(self.outline(item.s) for item in items)
+        self.pen.fill(tiles, self.theme.card)
         self._fill_shades((entry.shade, box(*area)) for entry, area in parts)
+        self.pen.stroke(tiles, self.theme.faint, 2)  # the frames cover its outer half
         _, _, wide, high = actions.part(0, (0, 0), width, height)
         size = min(high * 0.8, wide * 0.46, 0.9 * self.em)
         if size < 0.5 * self.em:
@@ -198,18 +198,21 @@ class PanelsDrawing(Drawing):
         for is_best in (False, True):
             self.pen.font(size, self.theme.ink, 800 if is_best else 400)
             self.pen.write(
-                [(tight(e.label), *area.centre) for e, area in parts if e.is_best == is_best],
+                [(e.label if wide > 2.6 * self.em else tight(e), *area.centre) for e, area in parts if e.is_best == is_best],
                 wide * 0.94,
             )
 
-    def _write_numbers(self, items: list[Item]) -> None:
-        layout = self.layout
-        size = min(max(layout.size * 0.23, 0.66 * self.em), 1.3 * self.em)
-        self.pen.font(size, self.theme.ink, 600 if layout.is_roomy else 500)
-        texts = [
-            (i.label if layout.is_roomy else tight(i.label), *self._centre(i.s)) for i in items
-        ]
-        self.pen.write(texts, layout.width * (0.6 if self._actions.has_ways else 0.84))
+    def _write_numbers(self, items: list[Item], agent: int) -> None:
+        """The number in the agent's cell makes room for it."""
+        pen, layout = self.pen, self.layout
+        size = min(max(layout.size * 0.23, 0.68 * self.em), 1.3 * self.em)
+        pen.font(size, self.theme.ink, 600 if layout.is_roomy else 500)
+        texts = [(i.label if layout.is_roomy else tight(i), *self._centre(i.s)) for i in items if i.s != agent]
+        pen.write(texts, layout.width * (0.58 if self._actions.has_ways else 0.84))
+        for item in (item for item in items if item.s == agent and layout.is_roomy):
+            x, y = self._centre(agent)
+            pen.font(size * 0.8, self.theme.ink, 600)
+            pen.write([(item.label, x + layout.width * 0.26, y + layout.height * 0.33)], layout.width * 0.35)
 
     def _draw_letters(self, items: list[Item], beside_numbers: bool) -> None:
         """An arrow for an action that points somewhere, and letters for any other."""
@@ -280,13 +283,13 @@ class PanelsDrawing(Drawing):
         (x, y), layout = self._centre(s), self.layout
         if not layout.has_text:
             return (x, y), max(layout.size * 0.42, 0.3 * self.em)
-        if self.picture["view"] == "q" and self._actions.has_ways:
-            return (x, y), layout.size * 0.13
-        if layout.is_roomy:
-            return (x, y - layout.size * 0.29), layout.size * 0.17
-        return (x + layout.width * 0.42, y - layout.height * 0.42), max(
-            layout.size * 0.24, 0.36 * self.em
-        )
+        if self.picture["view"] == "q":
+            return (x, y), layout.size * (0.13 if self._actions.has_ways else 0.25)
+        if not layout.is_roomy:
+            return (x, y), layout.size * 0.33
+        if self.picture["view"] == "arrows":
+            return (x - layout.width * 0.22, y + layout.height * 0.3), layout.size * 0.16
+        return (x, y), layout.size * 0.21
 
     def _draw_agent(self, pen: Pen, pose: Pose) -> None:
         (x, y), r = pose
@@ -298,11 +301,20 @@ class PanelsDrawing(Drawing):
     def _mark_step(self, pen: Pen, step: Step) -> None:
         theme, size = self.theme, self.layout.size
         pen.stroke(self.outline(step["s"]), theme.accent, self.line_width * 1.3)
-        if self._spot(step["s"]) and (way := direction_of(step["action"])) is not None:
+        is_clear = self._spot(step["s"]) and self.picture["view"] != "q"
+        if is_clear and (way := direction_of(step["action"])) is not None:
             shape = "M{:g} {:g}".format(*self._centre(step["s"])) + arrow(
                 way, size * 0.3, size * 0.62, size * 0.2
             )
             pen.stroke(shape, theme.card, max(2, size * 0.045))
             pen.fill(shape, theme.accent)
+
+    def _tag_at(self, step: Step, width: float, height: float) -> Point | None:
+        """Above its cell or, if the agent went up or there is no room, below it."""
+        if not (spot := self._spot(step["s"])):
+            return None
+        (x, y), way = self._centre(step["s"]), direction_of(step["action"])
+        below = (way is not None and OFFSETS[way][0] < 0) or (spot[1] < self.layout.columns and way is None)
+        return x, y + (1 if below else -1) * (self.layout.height * 0.42 + height / 2)
 
 

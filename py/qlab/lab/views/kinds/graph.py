@@ -12,13 +12,15 @@ from qlab.wire.pulse import pulse
 from qlab.world.table import Outcome, Table
 
 LAPTOP = 39, 21  # the room for a graph on a small laptop, in ems
-MAX_FAULTS = 14  # as Layout.faults counts them
+MAX_FAULTS = 12  # as Layout.faults counts them
 SIDES = {1: 1, 3: -1}  # of the moves right and left
 
 
 def graph_for(world: Table) -> Kind | None:
     """Lays the graph out in several ways. If even the best is hard to read, there is none."""
-    if world.size > MAX_NODES or sum(map(len, world.actions)) > MAX_CHOICES:
+    has_places = world.look and world.look.places  # then panels soon show it better
+    most = MAX_CHOICES // 2 if has_places else MAX_CHOICES
+    if world.size > MAX_NODES or sum(map(len, world.actions)) > most:
         return None
     if sum(len(world.choices(s).nexts) for s in world.states) > 20 * MAX_EDGES:
         return None
