@@ -92,7 +92,7 @@ class Planner:
         for text in set_up:
             self._set_up(text)
         offered = commands_in(step["text"]) + (suggested(step) if is_reading(step) else [])
-        asked = [] if is_reading(step) else suggested(step) + several(step.get("done", []))
+        asked = _asked_for(step)
         names = set(map(command_name, offered + asked))
         shown = [text for text in set_up if command_name(text) == "code"]
         if "check" in step or any(_edits(text) == "agent" for text in offered + asked + shown):
@@ -231,9 +231,7 @@ class Planner:
 
     def _solve(self, step: Step) -> list[tuple[str, set[str]]]:
         """Every value that the lab has on the way is allowed."""
-        texts = [] if is_reading(step) else suggested(step)
-        if "done" in step and command_name(step["done"]) not in map(command_name, texts):
-            texts = [*texts, step["done"]]
+        texts = _asked_for(step)
         covered = {fact for text in texts for fact in self._set_by(text)}
         missing = [
             f"/{c.name} {c.value}"
@@ -311,6 +309,14 @@ class Planner:
             and not asks_for_a_view
             and not is_reading(step)
         )
+
+
+def _asked_for(step: Step) -> list[str]:
+    """The commands that do a step."""
+    texts = [] if is_reading(step) else suggested(step)
+    if "done" in step and command_name(step["done"]) not in map(command_name, texts):
+        return [*texts, step["done"]]
+    return texts
 
 
 def _edits(text: str) -> str:

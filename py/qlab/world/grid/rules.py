@@ -36,7 +36,10 @@ class GridTable(Table):
             [(p, turned(a, turn)) for p, turn in turns if p > 0] for a in range(len(self.moves))
         ]
         self._chances, directions = zip(*chain.from_iterable(self.odds), strict=True)
-        self._counts, self._by_outcome = [len(turns) for turns in self.odds], itemgetter(*directions)
+        self._counts, self._by_outcome = (
+            [len(turns) for turns in self.odds],
+            itemgetter(*directions),
+        )
 
     def _choices(self, s: int) -> Choices:
         if self.actions[s] == EXIT:
