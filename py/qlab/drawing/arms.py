@@ -15,7 +15,7 @@ class ArmsDrawing(Drawing):
         super().__init__(scene, surface)
         em, self._arms = self.em, scene["arms"]
         require(len(self._arms["names"]) <= MAX_ARMS)
-        self._plot = self.area.inside(3.8 * em, 2.2 * em, 0.3 * em, 3.7 * em)
+        self._plot = self.area.inside(3.8 * em, 2.2 * em, 0.3 * em, 3.9 * em)
         self._pitch = self._plot.width / len(self._arms["names"])
 
     @staticmethod
@@ -127,7 +127,7 @@ class ArmsDrawing(Drawing):
             x - width / 2,
             self._plot.y - 0.3 * em,
             width,
-            self._plot.height + 3.9 * em,
+            self._plot.height + 3.8 * em,
             min(em, width) / 3,
         )
         pen.stroke(column, self.theme.accent, self.line_width)

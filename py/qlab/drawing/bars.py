@@ -53,8 +53,10 @@ class BarsDrawing(Drawing):
         ]
         axis = ValueAxis((item.number for item in items), plot, em)
         axis.draw(pen, "V(s)" if picture["view"] == "q" else picture["legend"], theme)
-        width = self._width * 0.8 if self._width > 4 else self._width + 0.4
-        bars = [(i.shade, axis.bar(x, width, i.number)) for x, i in zip(self._xs, items, strict=True)]
+        width = self._width * 0.8 if self._width > 4 else self._width + 0.8
+        bars = [
+            (i.shade, axis.bar(x, width, i.number)) for x, i in zip(self._xs, items, strict=True)
+        ]
         self._fill_shades(bars)
         if width > em / 2:
             pen.stroke("".join(bar for _, bar in bars), theme.faint, 1)
@@ -79,7 +81,10 @@ class BarsDrawing(Drawing):
         spots = [*zip(self._items, self._xs, tops, strict=True)]
         if width >= ROOMY * em:
             pen.font(min(0.85 * em, width * 0.45), self.theme.ink, 600)
-            pen.write([(i.label if width > 2.4 * em else tight(i), x, y) for i, x, y in spots], width * 0.95)
+            pen.write(
+                [(i.label if width > 2.4 * em else tight(i), x, y) for i, x, y in spots],
+                width * 0.95,
+            )
             return
         pen.font(0.8 * em, self.theme.ink, 600)
         for item, x, _ in (spot for spot in spots if spot[0].s == agent):
@@ -176,7 +181,12 @@ class BarsDrawing(Drawing):
         meanings: list[Meaning] = []
         if self._is_pooled:
             count = -(-len(self._order) // len(self._items))
-            return [(lambda x, y: None, f"A bar is the largest of {count} states")]
+            return [
+                (
+                    lambda x, y: None,
+                    f"Each bar is for one of up to {count} states: the furthest from 0",
+                )
+            ]
         if self._bars["endings"]:
             meanings.append(
                 (lambda x, y: pen.fill(self._square(x, y, 0.7 * em), theme.wall), "ending")

@@ -128,11 +128,12 @@ class Drawing(ABC):
     def _key_line(self) -> Area:
         return Area(0, self.area.bottom, self.area.width, legend.KEY * self.em)
 
-    def _draw_legend(self, meanings: Sequence[legend.Meaning]) -> None:
+    def _draw_legend(self, meanings: Sequence[legend.Meaning], of: Area | None = None) -> None:
+        """`of` is the part of the area that the picture fills, if it is not all of it."""
         pen, em, theme = self.pen, self.em, self.theme
         legend.draw_key(pen, meanings, self._key_line, em, theme)
         draw = legend.draw_beside if self.is_wide else legend.draw_below
-        draw(pen, self.picture, self.area if self.is_wide else self._key_line, em, theme)
+        draw(pen, self.picture, (of or self.area) if self.is_wide else self._key_line, em, theme)
 
     def _fill_shades(self, shapes: Iterable[tuple[int, str]]) -> None:
         """Fills each path with its shade, in one call for each shade."""

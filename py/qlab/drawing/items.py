@@ -41,7 +41,13 @@ def tight(shown: Item | Entry) -> str:
     if "." not in shown.label and not (is_pale and "e-" in shown.label):
         return shown.label
     if size >= 0.995:
-        return f"{shown.number:.2g}" if size < 99.5 else f"{shown.number:.0f}" if size < 1e3 else shown.label
+        return (
+            f"{shown.number:.2g}"
+            if size < 99.5
+            else f"{shown.number:.0f}"
+            if size < 1e3
+            else shown.label
+        )
     return (f"{shown.number:.2f}" if is_pale else shown.label).replace("0.", ".", 1)
 
 

@@ -36,7 +36,7 @@ def draw_below(pen: Pen, picture: Picture, of: Area, em: float, theme: Theme) ->
 def draw_key(pen: Pen, meanings: Sequence[Meaning], line: Area, em: float, theme: Theme) -> None:
     """One line of marks, each with its meaning."""
     size, mark, gap = 0.8 * em, 1.5 * em, 0.7 * em
-    texts = [fitted(text, 12) for _, text in meanings]
+    texts = [fitted(text, 12 if meanings[1:] else 40) for _, text in meanings]
     wanted = sum(map(span_of, texts)) * size
     squeeze = min(1, max(line.width - len(texts) * (mark + gap), em) / (wanted or 1))
     x = line.centre[0] - (wanted * squeeze + len(texts) * (mark + gap) - gap) / 2

@@ -8,7 +8,7 @@ from qlab.text.cells import OFFSETS
 from qlab.wire.packing import decoded, encoded, packed, unpacked
 from qlab.wire.pictures import MAX_ROWS, Column, Picture, Scene, Step
 
-TOP, ROW = 4.4, 1.6  # in ems
+TOP, ROW = 5.5, 1.6  # in ems
 PORTRAIT_ROWS = 30
 
 
@@ -39,32 +39,39 @@ def arranged(picture: Picture, column: int, descending: bool) -> Picture:
 
 
 def extent_of(shown: int, states: int) -> str:
-    return f"The first {shown:,} of {states:,} states." if shown < states else ""
+    return (
+        f"These are the first {shown:,} of {states:,} states, in this order."
+        if shown < states
+        else "Every state that has actions is listed."
+    )
 
 
 class TableDrawing(Drawing):
     def __init__(self, scene: Scene, surface: Surface) -> None:
         super().__init__(scene, surface)
         self._count = scene["table"]["states"]
-        self._room = max(0, int((self.height / self.em - TOP) / ROW) - 2)
+        self._room = max(0, int((self.height / self.em - TOP) / ROW) - 1)
         self._states: list[int] = []
 
     @staticmethod
     def shape(scene: Scene) -> Shape:
         rows = min(scene["table"]["states"], PORTRAIT_ROWS)
-        return Shape(1.25, (1300, round((TOP + (rows + 2.2) * ROW) * PORTRAIT_EM)))
+        return Shape(1.25, (1300, round((TOP + (rows + 1.2) * ROW) * PORTRAIT_EM)))
 
     @property
     def _key_line(self) -> Area:
-        return Area(0, 0.1 * self.em, self.width, 1.6 * self.em)
+        return Area(0, 1.45 * self.em, self.width, 1.5 * self.em)
 
     def _draw(self, picture: Picture, agent: int) -> None:
         pen, theme, em, sheet = self.pen, self.theme, self.em, picture["sheet"]
         self._states = unpacked(picture["states"], "H").tolist()[: sheet["shown"]]
         pen.font(0.95 * em, theme.ink, 550)
         pen.write(
-            [(fitted(sheet["agent"], self.width / em), *self._key_line.centre)], self.width - em
+            [(fitted(sheet["agent"], self.width / em), self.width / 2, 0.7 * em)], self.width - em
         )
+        shown = min(self._room or len(self._states), len(self._states))
+        pen.font(0.8 * em, theme.soft, 500)
+        pen.write([(extent_of(shown, self._count), *self._key_line.centre)], self.width - em)
         legend.draw_below(pen, picture, self._key_line, em, theme)
         if self._room:
             self._draw_rows(sheet["columns"], decoded(picture["shades"]))
@@ -90,8 +97,6 @@ class TableDrawing(Drawing):
             texts = (fitted(text, width / (0.9 * em) - 1) for text in column["texts"][:count])
             pen.write([(text, at, self._y(row)) for row, text in enumerate(texts)], width - em)
             x += width
-        pen.font(0.85 * em, theme.soft, 400)
-        pen.write([(extent_of(count, self._count), self.width / 2, self._y(count))])
 
     def _y(self, row: int) -> float:
         return (TOP + (row + 1.5) * ROW) * self.em

@@ -8,7 +8,10 @@ from qlab.wire.pictures import Choice
 
 Links = list[set[int]]  # for each point, the other points that it is joined to
 MAX_IN_A_ROW = 8
-ROUNDS, PAIRS = 25, 1500  # of relaxing, and the pairs of points that one round of all tries may move
+ROUNDS, PAIRS = (
+    25,
+    1500,
+)  # of relaxing, and the pairs of points that one round of all tries may move
 
 
 def arrangements(count: int, choices: list[Choice], start: int) -> Iterator[list[complex]]:
@@ -28,7 +31,9 @@ def arrangements(count: int, choices: list[Choice], start: int) -> Iterator[list
     if len(acting) <= MAX_IN_A_ROW // 2 and 0 < count - len(acting) <= MAX_IN_A_ROW // 2:
         yield _above_the_endings(count, acting, leads, start)
     lines = [(choice["s"], n) for n, choice in enumerate(choices, count)]
-    lines += [(n, edge["to"]) for n, choice in enumerate(choices, count) for edge in choice["edges"]]
+    lines += [
+        (n, edge["to"]) for n, choice in enumerate(choices, count) for edge in choice["edges"]
+    ]
     near, rng = _joined(count + len(choices), lines), Random(0)
     distances = [_distances(near, n) for n in range(len(near))]
     tries = []
@@ -93,7 +98,9 @@ def _tree(near: Links, root: int) -> list[complex]:
     return filling([points.get(s, 0) for s in range(len(near))])
 
 
-def _above_the_endings(count: int, acting: list[int], leads: list[tuple[int, int]], start: int) -> list[complex]:
+def _above_the_endings(
+    count: int, acting: list[int], leads: list[tuple[int, int]], start: int
+) -> list[complex]:
     """Two rows. The states that most others lead to come last in theirs."""
     top = sorted(acting, key=lambda s: (s != start, len({a for a, b in leads if b == s != a})))
     endings = [s for s in range(count) if s not in acting]
@@ -152,7 +159,9 @@ def _tangle(points: list[complex], lines: list[tuple[int, int]]) -> float:
 
     def splits(line: tuple[int, int], other: tuple[int, int]) -> bool:
         start, way = points[line[0]], (points[line[1]] - points[line[0]]).conjugate()
-        return ((points[other[0]] - start) * way).imag * ((points[other[1]] - start) * way).imag < -1e-9
+        return ((points[other[0]] - start) * way).imag * (
+            (points[other[1]] - start) * way
+        ).imag < -1e-9
 
     crossings = sum(splits(a, b) and splits(b, a) for a, b in combinations(lines, 2))
     return crossings + sum(max(0, 2 - 10 * abs(a - b)) for a, b in combinations(points, 2))

@@ -2,8 +2,8 @@
 
 from qlab.drawing.base import Drawing, Pose, Shape, Surface, require
 from qlab.drawing.graph.layout import Fork, Layout, Link
-from qlab.drawing.graph.sketch import NAME, SMALL, name_of
 from qlab.drawing.graph.room import Box
+from qlab.drawing.graph.sketch import NAME, SMALL, name_of
 from qlab.drawing.items import Entry, Item, items_of
 from qlab.drawing.legend import Meaning
 from qlab.drawing.pen import Pen, span_of
@@ -104,7 +104,9 @@ class GraphDrawing(Drawing):
         edge = edge or (strong if entry.is_best else theme.faint)
         pen.stroke(_outline(box), edge, max(1, unit * (0.08 if edge == theme.faint else 0.15)))
         pen.font(SMALL * unit, theme.card if is_solid else theme.ink, 700 if entry.is_best else 500)
-        lines = [name, entry.label] if box.size.imag > 2 * unit else [f"{name}  {entry.label}".strip()]
+        lines = (
+            [name, entry.label] if box.size.imag > 2 * unit else [f"{name}  {entry.label}".strip()]
+        )
         _write_lines(pen, lines, box, 0.88 * unit)
         if entry.is_wrong:
             mark = cross(*point(box.centre + box.size / 2), 0.22 * unit)
@@ -114,7 +116,11 @@ class GraphDrawing(Drawing):
     def _draw_state(self, pen: Pen, s: int, item: Item | None) -> None:
         """An ending is dark, and a start has a ring."""
         theme, unit, box = self.theme, self.unit, self.layout.nodes[s]
-        (x, y), room, lines = point(box.centre), box.size.real - 0.6 * unit, self.layout.sketch.names[s]
+        (x, y), room, lines = (
+            point(box.centre),
+            box.size.real - 0.6 * unit,
+            self.layout.sketch.names[s],
+        )
         if not item:
             pen.fill(_outline(box), theme.wall)
             pen.font(NAME * unit, theme.card, 600)
@@ -175,9 +181,8 @@ class GraphDrawing(Drawing):
         return _outline(self.layout.nodes[s].grown(0.2 * self.unit)) if s < len(self._nodes) else ""
 
     def pose(self, s: int) -> Pose:
-        """It sits on the shoulder of its state."""
-        box = self.layout.nodes[s]
-        return point(box.centre - box.size / 2 + self.unit * (0.18 + 0.18j)), 0.6 * self.unit
+        perch = self.layout.perch(s)
+        return point(perch.centre), perch.size.imag / 2
 
     def _links_of(self, step: Step) -> tuple[Fork, list[Link]]:
         fork = self._forks[step["s"]][step["a"]]
@@ -206,7 +211,10 @@ class GraphDrawing(Drawing):
 def _write_lines(pen: Pen, lines: list[str], box: Box, spacing: float) -> None:
     x, y = point(box.centre)
     top = y - (len(lines) - 1) * spacing / 2
-    pen.write([(line, x, top + i * spacing) for i, line in enumerate(lines)], box.size.real - 0.6 * spacing)
+    pen.write(
+        [(line, x, top + i * spacing) for i, line in enumerate(lines)],
+        box.size.real - 0.6 * spacing,
+    )
 
 
 def _outline(box: Box) -> str:

@@ -60,7 +60,9 @@ class Layout:
         is_blade = bool(self.sketch.fan_of(choice))
 
         def rough_cost(z: complex) -> float:
-            return room.cost(room.under(Box(z, size))) + (12 if self.sketch.is_straight else 5) * math.pow(abs(z - ideal) / unit, 1.5)
+            return room.cost(room.under(Box(z, size))) + (
+                12 if self.sketch.is_straight else 5
+            ) * math.pow(abs(z - ideal) / unit, 1.5)
 
         def forked(z: complex) -> tuple[float, Box, list[Curve]]:
             box, cost, curves = Box(z, size), rough_cost(z), list[Curve]()
@@ -68,15 +70,24 @@ class Layout:
             for start, end in ((home, box), *((box, target) for target in targets)):
                 # A line to an action and the line back bow apart. Others flow through the action.
                 if is_loop and home in (start, end):
-                    wanted = min(0.36, (2.2 if len(targets) < 2 else 1.5) * unit / (abs(z - home.centre) or 1))
+                    wanted = min(
+                        0.36,
+                        (2.2 if len(targets) < 2 else 1.5) * unit / (abs(z - home.centre) or 1),
+                    )
                 else:
                     through = (z - home.centre) / (
                         (end if start is box else targets[0]).centre - home.centre
                     )
-                    most = 0.3 if is_blade else min(0.3, 1.8 * unit / (abs(end.centre - start.centre) or 1))
+                    most = (
+                        0.3
+                        if is_blade
+                        else min(0.3, 1.8 * unit / (abs(end.centre - start.centre) or 1))
+                    )
                     wanted = 0 if is_loop else min(max(-through.imag * 0.6, -most), most)
                 bends = (wanted,) if is_blade else (wanted, *BENDS)
-                best = min((self._line_cost(start, end, b) + 60 * abs(b - wanted), b) for b in bends)
+                best = min(
+                    (self._line_cost(start, end, b) + 60 * abs(b - wanted), b) for b in bends
+                )
                 cost += best[0]
                 curves.append(Curve.bent(start.centre, end.centre, best[1]))
             return cost, box, curves
@@ -120,8 +131,12 @@ class Layout:
 
     def _label(self) -> None:
         """Where the blades of a fan do just the same, only the first is labelled."""
+        for s in range(len(self.nodes)):
+            self._room.add(self._room.under(self.perch(s)), SOLID)
         for fork in self.forks:
-            alike = [c for c in self.sketch.fan_of(fork.choice) if c["edges"] == fork.choice["edges"]]
+            alike = [
+                c for c in self.sketch.fan_of(fork.choice) if c["edges"] == fork.choice["edges"]
+            ]
             for link in fork.links if not alike or alike[0] is fork.choice else ():
                 if text := f"{link.edge['chance']} {link.edge['reward']}".strip():
                     self._room.add(link.squares, -LINE)
@@ -145,6 +160,11 @@ class Layout:
                 crowding = self._room.cost(self._room.under(box.grown(-0.12 * unit)))
                 options.append((crowding + dislike + 30 * abs(t - 0.38), box))
         return min(options, key=lambda option: option[0])[1]
+
+    def perch(self, s: int) -> Box:
+        """Where the agent sits: on the shoulder of its state."""
+        box, unit = self.nodes[s], self.unit
+        return Box(box.centre - box.size / 2 + unit * (0.2 + 0.2j), unit * (1.5 + 1.2j))
 
     def visible(self, curve: Curve, start: Box, end: Box) -> Curve:
         """The part of a curve between the edges of two boxes."""

@@ -23,7 +23,16 @@ class Sketch:
         self._is_upright = area.height > area.width * 1.05
         shares = [self._turned(node["x"], node["y"]) for node in nodes]
         left, right = (
-            max([2.2 * unit, *(size.real / 2 + (0.5 if node["ends"] else 1.3) * unit for z, size, node in zip(shares, sizes, nodes, strict=True) if abs(z.real - side) < 0.15)])
+            max(
+                [
+                    2.2 * unit,
+                    *(
+                        size.real / 2 + (0.5 if node["ends"] else 1.3) * unit
+                        for z, size, node in zip(shares, sizes, nodes, strict=True)
+                        if abs(z.real - side) < 0.15
+                    ),
+                ]
+            )
             for side in (0, 1)
         )
         self._inner, self._area = area.inside(left, 2.2 * unit, right, 2.2 * unit), area
@@ -36,7 +45,10 @@ class Sketch:
     def _centre(self) -> None:
         """Moves a straight chain away from the side on which its actions need more room."""
         across = self._turned(0, 1)
-        offsets = [0, *(((self.ideal(c) - self.nodes[0].centre) / across).real for c in self.choices)]
+        offsets = [
+            0,
+            *(((self.ideal(c) - self.nodes[0].centre) / across).real for c in self.choices),
+        ]
         shift = (min(offsets) + max(offsets)) / 2 * across
         self.nodes = [Box(box.centre - shift, box.size) for box in self.nodes]
 
@@ -73,14 +85,19 @@ class Sketch:
             across = int(self._area.width / size.real) if abs(way.imag) > abs(way.real) else 1
             across = -(-len(fan) // -(-len(fan) // across))
             row, column = divmod(fan.index(choice), across)
-            spot = complex((column - (across - 1) / 2) * size.real, (row - (len(fan) - 1) // across / 2) * size.imag)
+            spot = complex(
+                (column - (across - 1) / 2) * size.real,
+                (row - (len(fan) - 1) // across / 2) * size.imag,
+            )
             return home + way / 2 + spot
         if choice["at"]:
             return self._point(self._turned(*choice["at"]))
         side = self._side(choice)
         if not others:
             return home + side * 5.6 * unit - self._pull(s) * 0.8 * unit
-        has_return = len(others) < len(choice["edges"]) or any((to, s) in self._pairs for to in others)
+        has_return = len(others) < len(choice["edges"]) or any(
+            (to, s) in self._pairs for to in others
+        )
         sizes = self.nodes[s].size + self.nodes[others[0]].size + 2 * self.size_of(choice, False)
         taken = (abs(way.real) * sizes.real + abs(way.imag) * sizes.imag) / 2 / (abs(way) or 1)
         taken += (6 if any(edge["reward"] for edge in choice["edges"]) else 2.5) * unit

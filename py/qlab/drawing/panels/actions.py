@@ -1,6 +1,7 @@
 """How a cell of a panel shows its actions: by arrows, by letters, by colours or by its parts."""
 
 import math
+from typing import Literal
 
 from qlab.drawing.legend import Meaning
 from qlab.drawing.palette import Theme
@@ -11,6 +12,7 @@ from qlab.text.directions import direction_of, initials
 from qlab.wire.pictures import NO_ACTION
 
 MAX_KEYED = 6  # actions that a key can list
+Style = Literal["", "letters", "letters alone", "corners", "borders", "colours", "parts"]
 
 
 class Actions:
@@ -54,14 +56,14 @@ class Actions:
         left, top = x + (share.x - 0.5) * width, y + (share.y - 0.5) * height
         return Area(left, top, share.width * width, share.height * height)
 
-    def meanings(self, pen: Pen, style: str, em: float) -> list[Meaning]:
+    def meanings(self, pen: Pen, style: Style, em: float) -> list[Meaning]:
         """The key to one way of showing them. An arrow needs none."""
         theme = self.theme
 
         def meaning(code: int) -> Meaning:
             def draw(x: float, y: float) -> None:
                 whole = box(x - em / 2, y - em / 2, em, em)
-                if style == "letters":
+                if style in ("letters", "letters alone"):
                     pen.font(0.85 * em, theme.ink, 750)
                     pen.write([(self.letters[code], x, y)], 1.4 * em)
                     return
@@ -75,7 +77,13 @@ class Actions:
 
         is_plain = style in ("colours", "corners")
         codes = [code for code, way in enumerate(self.ways) if is_plain or way is None]
-        return [*map(meaning, codes)] if style and len(codes) <= MAX_KEYED else []
+        if style in ("letters", "letters alone"):
+            codes = [code for code in codes if self.letters[code] != self.names[code]]
+        return (
+            [*map(meaning, codes)]
+            if style not in ("", "borders") and len(codes) <= MAX_KEYED
+            else []
+        )
 
 
 def corner(x: float, y: float, size: float) -> str:

@@ -7,7 +7,7 @@ from functools import partial
 from qlab.drawing.base import PORTRAIT_EM, Drawing, Pose, Shape, Surface, require
 from qlab.drawing.items import Item, items_of, tight
 from qlab.drawing.legend import Meaning
-from qlab.drawing.panels.actions import MAX_KEYED, Actions, corner
+from qlab.drawing.panels.actions import MAX_KEYED, Actions, Style, corner
 from qlab.drawing.panels.layout import Layout
 from qlab.drawing.pen import Pen, Text
 from qlab.drawing.shapes import Point, arrow, box, cross
@@ -87,13 +87,16 @@ class PanelsDrawing(Drawing):
         self._draw_frames()
         ends = [spot for s in self._panels["endings"] if (spot := self._spot(s))]
         pen.fill("".join(layout.tile(*spot) for spot in ends), theme.wall)
-        if style in ("letters", "corners") and not self._actions.has_ways:
+        if (
+            style in ("letters", "corners", "borders", "letters alone")
+            and not self._actions.has_ways
+        ):
             self._draw_borders(self._images(states, firsts, NO_ACTION))
         self._draw_fixtures()
-        has_numbers = layout.has_text and view != "arrows" and style != "parts"
+        has_numbers = layout.has_text and style not in ("parts", "letters alone")
         if has_numbers:
             self._write_numbers(items, agent)
-        if style == "letters":
+        if style in ("letters", "letters alone"):
             self._draw_letters(items, has_numbers)
         wrong = [self._centre(i.s) for i in items if any(e.is_wrong for e in i.entries)]
         crosses = "".join(
@@ -111,18 +114,22 @@ class PanelsDrawing(Drawing):
                     "ending",
                 )
             )
-        self._draw_legend(meanings)
+        self._draw_legend(meanings, layout.area)
 
-    def _style(self, view: str, has_items: bool) -> str:
+    def _style(self, view: str, has_items: bool) -> Style:
         """How the actions are shown, given the room in a cell."""
         layout = self.layout
         if view == "visits" or not has_items:
             return "colours" if view == "arrows" else ""
         if view == "q":
             return "parts"
-        if view == "arrows" or layout.is_roomy or not layout.has_text or self._actions.has_ways:
+        if view == "arrows" or not layout.has_text:
+            return "letters alone"
+        if layout.is_roomy or self._actions.has_ways:
             return "letters"
-        return "corners" if len(self._actions.names) <= MAX_KEYED else ""
+        if len(self._actions.names) <= MAX_KEYED:
+            return "corners"
+        return "letters alone" if view == "optimal" else "borders"
 
     def _images(self, states: "array[int]", codes: bytes, blank: int) -> list[bytearray]:
         """For each slot, a byte for each cell."""
@@ -198,7 +205,11 @@ class PanelsDrawing(Drawing):
         for is_best in (False, True):
             self.pen.font(size, self.theme.ink, 800 if is_best else 400)
             self.pen.write(
-                [(e.label if wide > 2.6 * self.em else tight(e), *area.centre) for e, area in parts if e.is_best == is_best],
+                [
+                    (e.label if wide > 2.6 * self.em else tight(e), *area.centre)
+                    for e, area in parts
+                    if e.is_best == is_best
+                ],
                 wide * 0.94,
             )
 
@@ -207,12 +218,19 @@ class PanelsDrawing(Drawing):
         pen, layout = self.pen, self.layout
         size = min(max(layout.size * 0.23, 0.68 * self.em), 1.3 * self.em)
         pen.font(size, self.theme.ink, 600 if layout.is_roomy else 500)
-        texts = [(i.label if layout.is_roomy else tight(i), *self._centre(i.s)) for i in items if i.s != agent]
+        texts = [
+            (i.label if layout.is_roomy else tight(i), *self._centre(i.s))
+            for i in items
+            if i.s != agent
+        ]
         pen.write(texts, layout.width * (0.58 if self._actions.has_ways else 0.84))
         for item in (item for item in items if item.s == agent and layout.is_roomy):
             x, y = self._centre(agent)
             pen.font(size * 0.8, self.theme.ink, 600)
-            pen.write([(item.label, x + layout.width * 0.26, y + layout.height * 0.33)], layout.width * 0.35)
+            pen.write(
+                [(item.label, x + layout.width * 0.26, y + layout.height * 0.33)],
+                layout.width * 0.35,
+            )
 
     def _draw_letters(self, items: list[Item], beside_numbers: bool) -> None:
         """An arrow for an action that points somewhere, and letters for any other."""
@@ -221,13 +239,11 @@ class PanelsDrawing(Drawing):
         texts: dict[bool, list[Text]] = {False: [], True: []}
         for item in items:
             (x, y), best = self._centre(item.s), item.best
-            reach = (
-                (0.32, 0.43, 0.13)
-                if beside_numbers
-                else (0.06, 0.34, 0.14)
-                if best[1:]
-                else (-0.22, 0.24, 0.22)
-            )
+            reach = (0.06, 0.34, 0.14) if best[1:] else (-0.22, 0.24, 0.22)
+            if beside_numbers:
+                reach = 0.32, 0.43, 0.13
+            elif not self.layout.has_text:
+                reach = (0.04, 0.42, 0.3) if best[1:] else (-0.3, 0.32, 0.4)
             for entry in best:
                 if (way := actions.ways[entry.code]) is not None:
                     arrows[entry.is_wrong].append(
@@ -314,7 +330,7 @@ class PanelsDrawing(Drawing):
         if not (spot := self._spot(step["s"])):
             return None
         (x, y), way = self._centre(step["s"]), direction_of(step["action"])
-        below = (way is not None and OFFSETS[way][0] < 0) or (spot[1] < self.layout.columns and way is None)
+        below = (way is not None and OFFSETS[way][0] < 0) or (
+            spot[1] < self.layout.columns and way is None
+        )
         return x, y + (1 if below else -1) * (self.layout.height * 0.42 + height / 2)
-
-

@@ -8,7 +8,7 @@ from qlab.wire.pictures import Panels
 
 
 class Layout:
-    """A slot is a panel's place on the stage. Cells are whole pixels wide, to keep them sharp."""
+    """A slot is a panel's place on the stage. Large cells are whole pixels, to keep them sharp."""
 
     def __init__(self, panels: Panels, area: Area, em: float, is_square: bool) -> None:
         self.em, self._rows, self._columns = em, panels["rows"], panels["columns"]
@@ -27,7 +27,7 @@ class Layout:
             return min(width, height * (1 if is_square else 1.6)), height
 
         across = max(range(1, count + 1), key=lambda n: sum(cell(n)))
-        self.width, self.height = (max(1, int(length)) for length in cell(across))
+        self.width, self.height = (int(x) if x > 8 else max(x, 0.1) for x in cell(across))
         self.size = min(self.width, self.height)
         self.gap = 0 if self.size < 0.7 * em else max(1, round(self.size * 0.04))
         wide, high = self.width * self.columns, self.height * self.rows
@@ -38,6 +38,7 @@ class Layout:
             Area(int(x + i % across * step_x), int(y + i // across * step_y), wide, high)
             for i in range(count)
         ]
+        self.area = Area(x - left, area.y, across * step_x, area.height)
         self._title_room = step_x if count > 1 else area.width
         self.has_text = self.width >= 1.25 * em and self.height >= 0.9 * em
         self.is_roomy = self.size >= 2.9 * em  # for a number, an action and the agent
@@ -58,8 +59,8 @@ class Layout:
         """The side that two neighbouring cells share."""
         (x, y), (x2, y2) = self.centre(slot, first), self.centre(slot, second)
         if y == y2:
-            return f"M{(x + x2) / 2:g} {y - self.height / 2:g}v{self.height}"
-        return f"M{x - self.width / 2:g} {(y + y2) / 2:g}h{self.width}"
+            return f"M{(x + x2) / 2:g} {y - self.height / 2:g}v{self.height:g}"
+        return f"M{x - self.width / 2:g} {(y + y2) / 2:g}h{self.width:g}"
 
     def cell_at(self, x: float, y: float) -> tuple[int, int] | None:
         for slot, area in enumerate(self.slots):

@@ -65,7 +65,11 @@ class Reading:
             return self.policy[s]
         best = best_moves(self.q[s])
         if self.view == "sweeps":  # rounding must not break an exact tie
-            best = [a for a, q in enumerate(self.q[s]) if math.isclose(q, self.q[s][best[0]], rel_tol=1e-12)]
+            best = [
+                a
+                for a, q in enumerate(self.q[s])
+                if math.isclose(q, self.q[s][best[0]], rel_tol=1e-12)
+            ]
         return [] if len(best) == len(self.q[s]) > 1 else best
 
     def is_wrong(self, s: int, a: int) -> bool:

@@ -1,12 +1,11 @@
 """A uPlot chart of lines and bands, with marks and a target line drawn over them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 from pyodide.ffi import create_proxy
 from pyscript import window
 
+from qlab.drawing.charts import Plot, Style
 from qlab.drawing.palette import Theme
 from qlab.drawing.pen import typeset
 from qlab.drawing.shapes import Point, cross, line
@@ -21,28 +20,6 @@ WHOLE_STEPS = [m * 10**e for e in range(10) for m in (1, 2, 5)]
 def _tick_labels(uplot: Any, ticks: Any, *_: object) -> Any:
     """uPlot's own would round 0.0001 to 0."""
     return dom.js([typeset(f"{t:,.0f}" if 1000 <= abs(t) < 1e10 else short(t, 6)) for t in ticks])
-
-
-@dataclass(frozen=True)
-class Style:
-    colour: str
-    dashes: tuple[int, ...] = ()
-    banded: bool = False
-
-
-@dataclass
-class Plot:
-    x: list[float]
-    styles: tuple[Style, ...]
-    columns: list[Sequence[float | None]]  # for each style its line, then any band's top and bottom
-    x_range: tuple[float, float]
-    y_range: tuple[float, float]
-    whole_x: bool = True
-    dots: list[Point] = field(default_factory=list)
-    crosses: list[Point] = field(default_factory=list)
-    target: float | None = None
-    target_label: str = ""
-    key: str = ""  # what a cross means
 
 
 class Chart:
@@ -120,19 +97,6 @@ class Chart:
             x -= pen.width_of(plot.key) + 0.6 * em
             pen.stroke(cross(x, y, 0.2 * em), theme.bad, em * 0.09)
         pen.context.restore()
-
-
-def span(values: list[float], must_show: list[float]) -> tuple[float, float]:
-    """A range for the y axis. Wild early episodes may run off it, or the rest would be flat."""
-    everything = sorted(values) + must_show or [0.0]
-    low, high = min(everything), max(everything)
-    if (cut := len(values) // 20) > 1:
-        usual = everything[cut : len(values) - cut] + must_show
-        reach = 1.5 * (max(usual) - min(usual))
-        if 0 < 4 * reach < high - low:
-            low, high = max(low, min(usual) - reach), min(high, max(usual) + reach)
-    margin = (high - low) * 0.08 if high - low > 1e-9 * abs(high) else abs(high) * 0.1 or 0.5
-    return 0 if low == 0 < high else low - margin, high + margin
 
 
 def _options(

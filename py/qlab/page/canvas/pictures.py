@@ -3,13 +3,15 @@
 import asyncio
 from functools import partial
 
-from qlab.drawing.kinds import caption_em, captioned, heading_of
+from qlab.drawing import charts
+from qlab.drawing.charts import Plot, Style
+from qlab.drawing.kinds import caption_em, captioned
 from qlab.drawing.palette import LIGHT
 from qlab.page import dom
-from qlab.page.canvas.chart import Chart, Plot, Style
+from qlab.page.canvas.chart import Chart
 from qlab.page.canvas.pen import CanvasPen
 from qlab.page.canvas.stage import Stage
-from qlab.page.panels import compare, curve
+from qlab.page.panels import compare
 from qlab.wire.messages import Frame
 from qlab.wire.packing import decoded
 
@@ -19,25 +21,22 @@ CHART_SIZE, CHART_EM = (1600, 760), 28
 async def png(kind: str, frame: Frame, stage: Stage, metric: str) -> bytes:
     if kind == "grid":
         return _encoded(stage.portrait(frame))
-    title, caption = heading_of(frame)
     if kind == "curve":
-        plot, key = curve.plot_of(frame["curve"], LIGHT), dict[str, Style]()
-        labels = "episode", curve.Y_LABELS[frame["curve"]["kind"]]
-    else:
-        comparison = frame["comparison"]
-        assert comparison
-        plot, key = (
-            compare.plot_of(comparison, metric, LIGHT),
-            compare.styles_of(comparison, metric, LIGHT),
-        )
-        labels = compare.axis_labels(comparison, metric)
-        title = (comparison["board"] and comparison["board"]["title"]) or "Comparison"
-        caption = f"Mean of {comparison['title']}, with 95% bands"
-    return await _chart_png(plot, labels, title, caption, key)
+        curve = frame["curve"]
+        plot, labels = charts.curve_plot(curve, LIGHT), ("episode", charts.Y_LABELS[curve["kind"]])
+        return await _chart_png(plot, labels, charts.bench_heading(frame["controls"], curve), {})
+    comparison = frame["comparison"]
+    assert comparison
+    return await _chart_png(
+        charts.comparison_plot(comparison, metric, LIGHT),
+        charts.axis_labels(comparison, metric),
+        charts.comparison_heading(comparison),
+        charts.styles_of(comparison, metric, LIGHT),
+    )
 
 
 async def _chart_png(
-    plot: Plot, labels: tuple[str, str], title: str, caption: str, key: dict[str, Style]
+    plot: Plot, labels: tuple[str, str], heading: tuple[str, str], key: dict[str, Style]
 ) -> bytes:
     chart = Chart(dom.element("div"))
     chart.show(plot, LIGHT, CHART_SIZE, CHART_EM, labels)
@@ -54,7 +53,7 @@ async def _chart_png(
             pen.write([(label, x + 2.5 * em, y)])
 
     size = canvas.width, canvas.height + round(1.4 * em * ((len(key) + 1) // 2))
-    pen = captioned(partial(CanvasPen, None), size, (title, caption), draw)
+    pen = captioned(partial(CanvasPen, None), size, heading, draw)
     chart.close()
     return _encoded(pen)
 

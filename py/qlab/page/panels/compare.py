@@ -1,32 +1,23 @@
 """The Compare tab: its form, and the charts, table and paths of a comparison."""
 
 import re
-from collections.abc import Sequence
 from typing import Any
 
 from pyscript import window
 
+from qlab.drawing.charts import Style, axis_labels, comparison_plot, line_of, styles_of
 from qlab.drawing.grid.scenery import Layout
 from qlab.drawing.grid.shading import Shading
-from qlab.drawing.palette import DASHES, Theme
+from qlab.drawing.palette import Theme
 from qlab.drawing.pen import Pen, typeset
 from qlab.drawing.shapes import line
 from qlab.page import dom
-from qlab.page.canvas.chart import Chart, Plot, Style, span
+from qlab.page.canvas.chart import Chart
 from qlab.page.canvas.pen import CanvasPen, theme
 from qlab.page.html import options_html
 from qlab.page.workers.engine import Engine
-from qlab.text.numbers import short
-from qlab.wire.comparison import Comparison, SeriesView
+from qlab.wire.comparison import Comparison
 from qlab.wire.messages import Controls, Request
-from qlab.wire.packing import unpacked
-
-Y_LABELS = {
-    "return": "return",
-    "steps": "steps",
-    "success": "share reaching the goal",
-    "value": "value of the start",
-}
 
 
 class CompareForm:
@@ -108,7 +99,7 @@ class CompareResults:
         colours, size = theme(), (self._holder.clientWidth, self._holder.clientHeight)
         labels = axis_labels(comparison, self.metric)
         self._chart.show(
-            plot_of(comparison, self.metric, colours), colours, size, dom.rem(), labels
+            comparison_plot(comparison, self.metric, colours), colours, size, dom.rem(), labels
         )
         styles = styles_of(comparison, self.metric, colours)
         _fill_key(styles)
@@ -121,74 +112,6 @@ class CompareResults:
         self.metric = metric
         dom.press("metrics", "metric", metric)
         self.refresh()
-
-
-def axis_labels(comparison: Comparison, metric: str) -> tuple[str, str]:
-    if metric == "sweep":
-        return comparison["swept"], f"final {comparison['metric']}"
-    width = 2 * unpacked(comparison["x"])[0] - 1
-    y = Y_LABELS[metric]
-    if metric == "success" and not comparison["board"]:
-        y = "share ending with a gain"
-    return f"episode (a point is the mean of {width:g})" if width > 1 else "episode", y
-
-
-def styles_of(comparison: Comparison, metric: str, colours: Theme) -> dict[str, Style]:
-    """By label: a line for each variant or, against a parameter, for each agent."""
-    labels = [_line_of(series, metric) for series in comparison["series"]]
-    return {
-        label: Style(colours.series[i % len(colours.series)], DASHES[i % len(DASHES)], banded=True)
-        for i, label in enumerate(dict.fromkeys(filter(None, labels)))
-    }
-
-
-def _line_of(series: SeriesView, metric: str) -> str:
-    return series["sweep"] if metric == "sweep" else series["label"]
-
-
-def plot_of(comparison: Comparison, metric: str, colours: Theme) -> Plot:
-    styles = styles_of(comparison, metric, colours)
-    # For each line, its (mean, half-width) by x.
-    lines: dict[str, dict[float, tuple[float, float]]] = {label: {} for label in styles}
-    x = unpacked(comparison["x"]).tolist()
-    if metric == "sweep":  # an agent that lacks the parameter is a level line
-        x = sorted({s["point"][0] for s in comparison["series"] if len(s["point"]) == 3}) or [0.0]
-    for series in comparison["series"]:
-        if metric == "sweep" and series["point"]:
-            *at, mean, half = series["point"]
-            lines[series["sweep"]] |= dict.fromkeys(at or x, (mean, half))
-        elif band := series["bands"].get(metric):
-            pairs = zip(unpacked(band["mean"]), unpacked(band["half"]), strict=True)
-            lines[series["label"]] = dict(zip(x, pairs, strict=True))
-    columns: list[Sequence[float | None]] = [
-        [points[at][0] + side * points[at][1] if at in points else None for at in x]
-        for points in lines.values()
-        for side in (0, 1, -1)
-    ]
-    shown = [
-        y for column in columns[:: 1 if metric == "sweep" else 3] for y in column if y is not None
-    ]
-    finals = [column[-1] for column in columns if column[-1] is not None]
-    target = comparison["optimal"] if metric == "value" else None
-    pad = (x[-1] - x[0]) * 0.03 or 0.5
-    return Plot(
-        x=x,
-        styles=tuple(styles.values()),
-        columns=columns,
-        x_range=(x[0] - pad, x[-1] + pad) if metric == "sweep" else (0, max(x[-1], 2)),
-        y_range=(0, 1.03)
-        if metric == "success"
-        else span(shown, finals + ([] if target is None else [target])),
-        whole_x=metric != "sweep",
-        dots=[
-            (at, mean)
-            for points in lines.values()
-            for at, (mean, _) in points.items()
-            if metric == "sweep" or len(x) == 1
-        ],
-        target=target,
-        target_label=f"V*: {short(target or 0)}",
-    )
 
 
 def draw_swatch(pen: Pen, style: Style, x: float, y: float, length: float) -> None:
@@ -221,7 +144,7 @@ def _fill_table(comparison: Comparison, metric: str, styles: dict[str, Style]) -
         row = dom.element("tr", parent=body)
         name = dom.literal("th", series["label"], parent=row)
         name.scope = "row"
-        if style := styles.get(_line_of(series, metric)):
+        if style := styles.get(line_of(series, metric)):
             name.prepend(_swatch(style))
         if series["error"]:
             dom.prose("td", series["error"], "failed", row).colSpan = len(comparison["columns"])
@@ -245,7 +168,7 @@ def _draw_paths(comparison: Comparison, metric: str, colours: Theme) -> None:
             pen, Layout(board, width, height, em, bare=True), board, colours
         )
         drawing.draw_plain()
-        drawing.draw_path(series["path"], "", styles[_line_of(series, metric)].colour)
+        drawing.draw_path(series["path"], "", styles[line_of(series, metric)].colour)
         figure = dom.element("figure", parent=holder)
         canvas = dom.element("canvas", parent=figure)
         canvas.style.width = f"{width / window.devicePixelRatio}px"

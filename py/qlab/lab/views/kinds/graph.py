@@ -59,7 +59,13 @@ def _trials(world: Table, choices: list[Choice]) -> Iterator[tuple[float, Graph]
         found = [_facing(z, choices) for z in arrangements(world.size, choices, world.start)]
     for points in found:
         nodes = [
-            Node(name=world.name(s), x=z.real, y=z.imag, ends=not world.actions[s], starts=s in world.starts)
+            Node(
+                name=world.name(s),
+                x=z.real,
+                y=z.imag,
+                ends=not world.actions[s],
+                starts=s in world.starts,
+            )
             for s, z in enumerate(points[: world.size])
         ]
         graph = Graph(nodes=nodes, choices=[choice.copy() for choice in choices])

@@ -22,13 +22,7 @@ class TableKind(Kind):
     def picture(self, reading: Reading) -> Picture:
         """It sends the rows that come first in each order, so the page can sort all by itself."""
         world, states = self.world, self.world.states
-        firsts = [policy[:1] or [0] for policy in reading.policy] if reading.policy else None
-        chosen = (
-            [a for [a] in firsts] if firsts else map(list.index, reading.q, map(max, reading.q))
-        )
-        actions = [
-            names[a] if names else "" for names, a in zip(world.actions, chosen, strict=True)
-        ]
+        actions = self._first_actions(reading)
         visits = [*map(sum, reading.tries)]
         keys: list[Sequence[Any]] = [range(world.size), reading.values, actions, visits]
         orders = [sorted(states, key=key.__getitem__) for key in keys]
@@ -59,6 +53,19 @@ class TableKind(Kind):
         agent = f"The agent is in {self._names[reading.agent]}."
         picture["sheet"] = Sheet(columns=columns, shown=count, agent=agent)
         return picture
+
+    def _first_actions(self, reading: Reading) -> list[str]:
+        """Each state's first best action, or nothing if all tie. It is quicker than `best`."""
+        if reading.policy:
+            pairs = zip(self.world.actions, reading.policy, strict=True)
+            return [names[best[0]] if names else "" for names, best in pairs]
+        rows = zip(
+            self.world.actions, reading.q, map(max, reading.q), map(min, reading.q), strict=True
+        )
+        return [
+            names[q.index(high)] if names and (low < high or len(q) == 1) else ""
+            for names, q, high, low in rows
+        ]
 
     def _lines(self, reading: Reading) -> list[str]:
         """Of many states, the agent's and those that it has visited most."""
