@@ -12,7 +12,7 @@ from qlab.drawing.base import Drawing, Surface
 from qlab.drawing.kinds import drawing_for, kind_of, portrait
 from qlab.page import dom
 from qlab.page.canvas.pen import CanvasPen, theme
-from qlab.page.panels.sheet import StateTable
+from qlab.page.canvas.sheet import StateTable
 from qlab.wire.messages import Frame
 
 GLIDE_SECONDS = 0.2
