@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from qlab.drawing.palette import DASHES, Theme
 from qlab.text.numbers import short
 from qlab.wire.comparison import Comparison, SeriesView
-from qlab.wire.messages import Controls, Curve
+from qlab.wire.messages import Curve
 from qlab.wire.packing import unpacked
 
 Y_LABELS = {
@@ -128,12 +128,6 @@ def comparison_plot(comparison: Comparison, metric: str, colours: Theme) -> Plot
         target=target,
         target_label=f"V*: {short(target or 0)}",
     )
-
-
-def bench_heading(controls: Controls, curve: Curve) -> tuple[str, str]:
-    """The title and the caption of an exported picture of the bench."""
-    agent = f"{controls['agent']} (edited)" if controls["edited"] else controls["agent"]
-    return f"{agent} on {controls['world_label']}", f"{controls['caption']} · {curve['summary']}"
 
 
 def comparison_heading(comparison: Comparison) -> tuple[str, str]:

@@ -43,14 +43,14 @@ def _pulsing() -> Iterator[None]:
 
 
 def _figure(frame: Frame, kind: str) -> "Figure":
-    from qlab.drawing.charts import bench_heading
+    from qlab.drawing.kinds import heading_of
     from qlab.plots import charts, figures
 
     if kind == "grid":
         raise LabError("The page draws the world. /save the lab, open it there and export.")
     figure, ax = figures.for_a_file()
     if kind == "curve":
-        charts.draw_curve(ax, frame["curve"], *bench_heading(frame["controls"], frame["curve"]))
+        charts.draw_curve(ax, frame["curve"], *heading_of(frame))
     else:
         comparison = frame["comparison"]
         assert comparison
