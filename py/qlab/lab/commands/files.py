@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from qlab.lab import comparisons, files
+from qlab.lab.saving import comparisons
+from qlab.lab import files
 from qlab.lab.commands.agents import with_draft_note
 from qlab.lab.commands.maps import map_of
 from qlab.lab.core import Lab

@@ -4,7 +4,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from qlab.course.goals import Condition, Value
-from qlab.lab import comparisons
+from qlab.lab.saving import comparisons
 from qlab.lab.core import Lab
 from qlab.lab.grammar import parse
 from qlab.lab.lessons.facts import OWN, Configuration, configuration, facts_of

@@ -3,7 +3,7 @@
 import json
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
-from qlab.lab import comparisons
+from qlab.lab.saving import comparisons
 from qlab.lab.grammar import COMMANDS, command_name
 from qlab.lab.saving import format_1, snapshot
 from qlab.lab.saving.shelving import SavedCourse, shelf_of

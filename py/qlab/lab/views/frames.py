@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, cast
 
-from qlab.lab import comparisons
+from qlab.lab.saving import comparisons
 from qlab.lab.core import Lab
 from qlab.lab.lessons import card
 from qlab.lab.pacing import FULL_SPEED

@@ -11,7 +11,7 @@ from qlab.analysis.compare.judging import stages_of
 from qlab.analysis.compare.report import charts
 from qlab.analysis.compare.statistics import interval
 from qlab.course.goals import Value
-from qlab.lab.comparisons import Figures, Stored, compressed
+from qlab.lab.saving.comparisons import Figures, Stored, compressed
 from qlab.lab.views.picture import board_of
 from qlab.text.numbers import counted
 from qlab.wire.comparison import Comparison
