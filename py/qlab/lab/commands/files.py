@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 
-from qlab.lab.saving import comparisons
 from qlab.lab import files
 from qlab.lab.commands.agents import with_draft_note
 from qlab.lab.commands.maps import map_of
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Text, command
 from qlab.lab.lessons import tutor
-from qlab.lab.saving import saved, snapshot
+from qlab.lab.saving import comparisons, saved, snapshot
 from qlab.lab.shelf import Shelf
 from qlab.text.errors import LabError, listed
 from qlab.wire.messages import MAX_FILE, Effect

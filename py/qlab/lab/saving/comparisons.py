@@ -8,7 +8,6 @@ from typing import Any, TypedDict
 
 from qlab.course.goals import Value
 from qlab.lab.saving.snapshot import DAMAGED_DATA, parsed, require
-from qlab.lab.views.picture import board_of
 from qlab.wire.checking import checked
 from qlab.wire.comparison import METRICS, Comparison
 from qlab.wire.packing import decoded, encoded, unpacked
@@ -42,8 +41,7 @@ def read(text: str) -> Stored:
     if isinstance(loose.get("view"), dict):  # older files hold a board, in the form of their day
         loose["view"]["board"] = None
     found = checked(loose, Stored, DAMAGED_DATA)
-    view, grid = found["view"], read_map(found["map"]) if found["map"] else None
-    view["board"], size = (board_of(grid), len(grid.cells)) if grid else (None, 0)
+    view, size = found["view"], len(read_map(found["map"]).cells) if found["map"] else 0
     try:
         points = len(unpacked(view["x"]))
         lines = [

@@ -3,9 +3,8 @@
 import json
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
-from qlab.lab.saving import comparisons
 from qlab.lab.grammar import COMMANDS, command_name
-from qlab.lab.saving import format_1, snapshot
+from qlab.lab.saving import comparisons, format_1, snapshot
 from qlab.lab.saving.shelving import SavedCourse, shelf_of
 from qlab.lab.saving.snapshot import DAMAGED, DAMAGED_DATA, VERSION, Snapshot
 from qlab.lab.shelf import File, Kind, Shelf, original_source

@@ -2,15 +2,16 @@
 
 from typing import TYPE_CHECKING, Any, cast
 
-from qlab.lab.saving import comparisons
 from qlab.lab.core import Lab
 from qlab.lab.lessons import card
 from qlab.lab.pacing import FULL_SPEED
+from qlab.lab.saving import comparisons
 from qlab.lab.state import State
 from qlab.lab.views import captions
 from qlab.lab.views.catalogue import catalogue
 from qlab.lab.views.curve import Reducer
 from qlab.lab.views.inspector import cell_of
+from qlab.lab.views.picture import board_of
 from qlab.lab.views.stage import stage_parts
 from qlab.running.loading import AGENTS, Program, builtin_source
 from qlab.running.mistakes import reporting_mistakes
@@ -20,6 +21,7 @@ from qlab.text.names import to_type
 from qlab.text.numbers import short
 from qlab.wire.comparison import Comparison
 from qlab.wire.messages import Code, Controls, Frame, Move
+from qlab.world.grid.reading import read_map
 
 if TYPE_CHECKING:
     from qlab.analysis.compare.experiment import Experiment
@@ -76,7 +78,10 @@ def _comparison(state: State, running: "Experiment | None") -> Comparison | None
         from qlab.lab.views.report import comparison_of
 
         return comparison_of(running)
-    return comparisons.read(state.comparison)["view"] if state.comparison else None
+    if not state.comparison:
+        return None
+    stored = comparisons.read(state.comparison)
+    return stored["view"] | {"board": board_of(read_map(stored["map"])) if stored["map"] else None}
 
 
 def _moves(state: State) -> list[Move]:
