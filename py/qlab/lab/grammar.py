@@ -21,6 +21,7 @@ class Reply:
     more: str = ""
     effects: list[Effect] = field(default_factory=list)
     draws: bool = False  # the terminal follows the reply with the picture
+    folds: bool = False  # the terminal leaves `more` out if it is long
     ok: bool = True
     line: int | None = None
     in_world: bool = False  # that line is in the world's file

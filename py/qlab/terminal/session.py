@@ -27,7 +27,7 @@ from qlab.text.errors import LabError, clipped
 from qlab.wire.messages import MAX_COMMAND, MAX_FILE, Attachment, Job, Request, split_command
 from qlab.wire.packing import decoded, encoded
 
-FOLDED_LINES = 12  # of a step's details
+FOLDED_LINES = 12  # of a reply's details
 
 
 class Session:
@@ -146,7 +146,7 @@ class Session:
                 flush=True,
             )
             return
-        if "s2" in reply.data and reply.more.count("\n") > FOLDED_LINES:
+        if reply.folds and reply.more.count("\n") > FOLDED_LINES:
             whole = f"{reply.text}\n({reply.more_title}: --json lists them.)"
         parts = [f"> {clipped(text, 100)}", whole if reply.ok else f"Error: {whole}"]
         if reply.draws:

@@ -12,6 +12,7 @@ GROUPS = {
     "start": start.start_up,
     "training": commands.training,
     "commands": commands.each_command,
+    "worlds": commands.other_worlds,
     "scaling": commands.scaling,
     "frames": motion.frames,
     "throttled": motion.throttled_tour,

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Callable
+from random import randrange
 from statistics import median
 
 from qlab.lab import Lab
 from qlab.running.loading import AGENTS, builtin_source
 from qlab.terminal.driver import drive
 from qlab.wire.messages import Request
+from qlab.world.textbook import TEXTBOOK
 from sitebuild.bench.harness import Bench, in_page, in_terminal, ms, row
 from sitebuild.driver import LabPage
 
@@ -65,6 +67,43 @@ def each_command(bench: Bench) -> None:
         in_page(lab)("/reset")
         in_page(lab)("/apply " + json.dumps(builtin_source("q-learning") + "        while 1: pass"))
         row("Stop on an endless loop, until ready", ms(median(_stop(lab) for _ in range(3))))
+
+
+def other_worlds(bench: Bench) -> None:
+    """Each world is entered once, because the lab keeps the table of one that it has walked."""
+    large = {
+        "10,000 states": _large_world(10_000, 4, 2),
+        "a million outcomes": _large_world(10_000, 10, 10),
+        "a million actions in all": _large_world(10_000, 100, 1),
+    }
+    entering = {name: f"/world {name}" for name in TEXTBOOK} | large
+    commands = "/step", "/episode 200", "/solve", "/why"
+    row("ms: page / terminal", "entering", *commands)
+    for name, enter in entering.items():
+        with bench.page() as lab:
+            hosts = in_page(lab), in_terminal(Lab())
+            for timed in hosts:
+                timed("/why")  # NumPy's first import is timed apart
+            times = ([timed(text) * 1e3 for timed in hosts] for text in (enter, *commands))
+            row(name, *(f"{page:,.0f} / {own:,.0f}" for page, own in times))
+    for name, limit in (("states", (10**9, 4, 2)), ("outcomes", (10_000, 101, 1))):
+        with bench.page() as lab:
+            row(f"refusing too many {name}", ms(in_page(lab, refused=True)(_large_world(*limit))))
+
+
+def _large_world(states: int, actions: int, outcomes: int) -> str:
+    """The command that applies a world with no pattern, and a new one each time."""
+    source = f"""from qlab import World
+class Large(World):
+    gamma, start = 0.95, 0
+    def actions(self, s):
+        return range({actions})
+    def outcomes(self, s, a):
+        for k in range({outcomes}):
+            s2 = (s * {randrange(101, 999)} + a * {outcomes} + k + 1) % {states}
+            yield 1 / {outcomes}, s2, s2 % 7 - 3
+"""
+    return f"/apply world {json.dumps(source)}"
 
 
 def _stop(lab: LabPage) -> float:

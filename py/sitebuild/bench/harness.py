@@ -18,14 +18,14 @@ from qlab.wire.messages import Request
 from sitebuild.driver import LabPage
 
 # From Enter until the page is ready again, by when it has redrawn both canvases.
-STOPWATCH = """(text) => new Promise((resolve, reject) => {
+STOPWATCH = """([text, refused]) => new Promise((resolve, reject) => {
   const html = document.documentElement, box = document.getElementById("command");
   new MutationObserver((_, observer) => {
     if (html.dataset.state !== "ready") return;
     observer.disconnect();
     const seconds = (performance.now() - began) / 1000;
     const reply = document.querySelector("#entries > :last-child > :last-child .reply");
-    reply.matches(".error") ? reject(new Error(reply.textContent)) : resolve(seconds);
+    reply.matches(".error") !== refused ? reject(new Error(reply.textContent)) : resolve(seconds);
   }).observe(html, { attributeFilter: ["data-state"] });
   box.value = text;
   const began = performance.now();
@@ -67,10 +67,10 @@ class Bench:
         }
 
 
-def in_page(lab: LabPage) -> Callable[[str], float]:
+def in_page(lab: LabPage, refused: bool = False) -> Callable[[str], float]:
     def timed(command: str) -> float:
         lab.page.wait_for_timeout(20)  # so that the last command's painting is not counted
-        return float(lab.page.evaluate(STOPWATCH, command))
+        return float(lab.page.evaluate(STOPWATCH, [command, refused]))
 
     return timed
 

@@ -201,7 +201,8 @@ def _explained(lab: Lab, pacer: Pacer, count: int, advance: Advance, how: str) -
     pacer.count(state, 1)
     lab.last_step = step_label(found.data["old"], found.data["new"])
     lead = f"The last of {count:,}:\n" if count > 1 else ""
-    return with_draft_note(lab, Reply(lead + found.text, found.data, found.more_title, found.more))
+    reply = Reply(lead + found.text, found.data, found.more_title, found.more, folds=True)
+    return with_draft_note(lab, reply)
 
 
 def _tally(run: Run, played: int) -> Reply:

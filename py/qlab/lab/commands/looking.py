@@ -172,7 +172,7 @@ def _best_actions(lab: Lab, table: QTable) -> Reply:
     state, world = lab.state, lab.state.run.world
     best = {s: best_moves(table[s]) for s in world.states}
     value = policy_value(world, state.run.settings["gamma"], best.__getitem__)
-    lines = [f"Exactly, the greedy policy is worth {short(value)} from the start."]
+    lines = [f"From the start, the exact value of the greedy policy is {short(value)}."]
     listing = [
         f"{world.name(s)}: {some_of([world.action_name(s, a) for a in best[s]])}"
         + (" (a tie)" if best[s][1:] else "")
@@ -187,7 +187,7 @@ def _best_actions(lab: Lab, table: QTable) -> Reply:
         return Reply("\n".join(lines + listing), data, draws=True)
     title = f"The best actions in the first {FOLDED_STATES:,} states"
     title = title if len(best) > FOLDED_STATES else "The best action in each state"
-    return Reply("\n".join(lines), data, title, "\n".join(listing), draws=True)
+    return Reply("\n".join(lines), data, title, "\n".join(listing), draws=True, folds=True)
 
 
 def beyond_the_cap(world: Table, path: Path) -> list[str]:
