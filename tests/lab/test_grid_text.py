@@ -24,3 +24,17 @@ def test_each_view_has_a_caption_of_its_own(lab):
         lab(f"/view {view}")
         captions.add(grid_text(lab.state).splitlines()[0])
     assert len(captions) == len(VIEWS)
+
+
+def test_a_king_has_diagonal_arrows_and_eight_values(lab):
+    lab("/map S../.../..G/moves: king", "/solve")
+    assert "↘" in grid_text(lab.state).splitlines()[2]
+    lab("/view q")
+    assert "↑0 →0 ↓0 ←0 ↗0 ↘0 ↙0 ↖0" in grid_text(lab.state)
+
+
+def test_an_exit_has_a_value_and_a_jump_is_explained(lab):
+    lab("/world exits", "/solve")
+    assert ("G 1.00" in grid_text(lab.state), "X -1.00" in grid_text(lab.state)) == (True, True)
+    lab("/world jumps")
+    assert "Every move from a jumps to B5 and pays +10." in grid_text(lab.state)

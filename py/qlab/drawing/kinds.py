@@ -5,7 +5,6 @@ from importlib import import_module
 from typing import TypeVar
 
 from qlab.drawing.base import PORTRAIT_EM, Drawing, Surface
-from qlab.drawing.charts import bench_heading
 from qlab.drawing.palette import LIGHT
 from qlab.drawing.pen import Pen
 from qlab.wire.messages import Frame
@@ -36,6 +35,14 @@ def drawing_for(scene: Scene) -> type[Drawing]:
     return found
 
 
+def heading_of(frame: Frame) -> tuple[str, str]:
+    """A title and a caption."""
+    controls = frame["controls"]
+    agent = f"{controls['agent']} (edited)" if controls["edited"] else controls["agent"]
+    caption = f"{controls['caption']} · {frame['curve']['summary']}"
+    return f"{agent} on {controls['world_label']}", caption
+
+
 def portrait(new_pen: Callable[[int, int], P], frame: Frame) -> P:
     """The world for a report: light, large and titled, whatever the page looks like."""
     scene, walker = frame["scene"], frame["walker"].copy()
@@ -47,7 +54,7 @@ def portrait(new_pen: Callable[[int, int], P], frame: Frame) -> P:
         drawing.draw(frame["picture"], walker["s"])
         drawing.draw_moving(pen, walker)
 
-    return captioned(new_pen, size, bench_heading(frame["controls"], frame["curve"]), draw)
+    return captioned(new_pen, size, heading_of(frame), draw)
 
 
 def caption_em(width: int) -> float:

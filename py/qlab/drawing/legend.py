@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
+from qlab.drawing.charts import Style
 from qlab.drawing.palette import Theme
 from qlab.drawing.pen import Area, Pen, Ramp, fitted, span_of
-from qlab.drawing.shapes import box
+from qlab.drawing.shapes import box, line
 from qlab.wire.pictures import ZERO, Picture
 
 BESIDE, BELOW, KEY = 5.2, 2.6, 1.5  # the room that they take, in ems
@@ -33,19 +34,25 @@ def draw_below(pen: Pen, picture: Picture, of: Area, em: float, theme: Theme) ->
     pen.fill(box(x, y, length, 0.55 * em, 0.27 * em), ramp)
 
 
-def draw_key(pen: Pen, meanings: Sequence[Meaning], line: Area, em: float, theme: Theme) -> None:
+def draw_key(pen: Pen, meanings: Sequence[Meaning], row: Area, em: float, theme: Theme) -> None:
     """One line of marks, each with its meaning."""
     size, mark, gap = 0.8 * em, 1.5 * em, 0.7 * em
     texts = [fitted(text, 12 if meanings[1:] else 40) for _, text in meanings]
     wanted = sum(map(span_of, texts)) * size
-    squeeze = min(1, max(line.width - len(texts) * (mark + gap), em) / (wanted or 1))
-    x = line.centre[0] - (wanted * squeeze + len(texts) * (mark + gap) - gap) / 2
+    squeeze = min(1, max(row.width - len(texts) * (mark + gap), em) / (wanted or 1))
+    x = row.centre[0] - (wanted * squeeze + len(texts) * (mark + gap) - gap) / 2
     for (draw, _), text in zip(meanings, texts, strict=True):
-        room, y = span_of(text) * size * squeeze, line.centre[1]
+        room, y = span_of(text) * size * squeeze, row.centre[1]
         draw(x + 0.6 * em, y)
         pen.font(size * max(squeeze, 0.8), theme.soft, 500, "left")
         pen.write([(text, x + mark, y)], room + gap / 2)
         x += mark + room + gap
+
+
+def draw_swatch(pen: Pen, style: Style, x: float, y: float, length: float) -> None:
+    """A sample of a chart's row."""
+    dashes = tuple(dash * length / 26 for dash in style.dashes)
+    pen.stroke(line([(x, y), (x + length, y)]), style.colour, length / 10, dashes)
 
 
 def _ticks(picture: Picture) -> list[tuple[str, float]]:

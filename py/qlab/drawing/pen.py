@@ -85,7 +85,7 @@ class Pen(Protocol):
     def pixels(
         self, codes: bytes | bytearray, channels: Sequence[bytes], columns: int, area: Area
     ) -> None:
-        """Stretches a small image over the area. `channels` gives each code's red, green and blue."""
+        """Stretches an image over the area. `channels` has each code's red, green and blue."""
 
     def kept(self, draw: Callable[["Pen"], None]) -> Callable[[], None]:
         """Returns a quick way to draw the same thing again and again."""

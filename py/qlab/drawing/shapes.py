@@ -1,4 +1,4 @@
-"""Shapes as SVG paths. Each call to a canvas costs, so paths are joined and drawn many at a time."""
+"""Shapes as SVG paths. Each call to a canvas costs, so many paths are drawn at a time."""
 
 import math
 from itertools import pairwise

@@ -8,5 +8,5 @@ from qlab.wire.messages import Frame
 
 
 def world_figure(frame: Frame) -> Figure:
-    """The same picture as the page's PNG. It needs the scene, picture, walker, controls and curve."""
+    """The same picture as the page's PNG, with its title and its caption."""
     return portrait(FigurePen, frame).figure

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from qlab.text.errors import WorldError, clipped, listed
 from qlab.wire.pictures import MAX_PLACES
+from qlab.wire.pulse import pulse
 from qlab.world.base import World
 from qlab.world.faults import shown
 from qlab.world.states import order_of
@@ -66,6 +67,7 @@ def look_of(world: World, states: Sequence[Any]) -> Look:
 
 
 def _place(world: World, state: Any) -> tuple[Any, Any, Any] | None:
+    pulse()
     try:
         place = world.place(state)
     except Exception as error:
@@ -137,7 +139,8 @@ def _sign(world: World, look: Look, sign: Any) -> tuple[Cell | None, str]:
     if not (isinstance(sign, tuple) and len(sign) == 2 and isinstance(sign[1], str)):
         raise WorldError.at(
             world.picture_signs,
-            f'picture_signs gives {shown(sign)}. A sign is a place and a text, as in ((0, 1), "A").',
+            f"picture_signs gives {shown(sign)}. A sign is a place and a text, "
+            'as in ((0, 1), "A").',
         )
     place, text = sign
     cell = None if place is None else _cell(look, place, "picture_signs", world.picture_signs)

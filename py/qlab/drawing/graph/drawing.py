@@ -44,7 +44,7 @@ class GraphDrawing(Drawing):
         return shown.arrow(0.68 * self.unit)
 
     def _draw(self, picture: Picture, agent: int) -> None:
-        pen, theme, unit = self.pen, self.theme, self.unit
+        pen, theme = self.pen, self.theme
         items = self._items = {item.s: item for item in items_of(picture)}
         pairs = [(self._forks[i.s][e.code], e) for i in items.values() for e in i.entries]
         for is_best, colour, width in ((False, theme.faint, 0.09), (True, theme.ink, 0.15)):
@@ -88,7 +88,7 @@ class GraphDrawing(Drawing):
                 pen.font(size, theme.bad if reward.startswith("-") else theme.good, 750)
                 pen.write(
                     [(reward, *point(left + box.size.real - 0.3 * self.unit - width / 2))],
-                    width * 1.1,
+                    width * 1.25,
                 )
 
     def _draw_action(self, pen: Pen, fork: Fork, entry: Entry, edge: str = "") -> None:

@@ -183,7 +183,7 @@ class Layout:
         return curve.part(edge(start, 0, last), last)
 
     def faults(self) -> float:
-        """How hard it is to read: what overlaps, what is crossed by a line, and lines that cross."""
+        """How hard it is to read: it counts what overlaps, and what a line crosses."""
         links = [(link, fork) for fork in self.forks for link in fork.links]
         boxes = [*self.nodes, *(f.box for f in self.forks), *(k.label for k, _ in links if k.label)]
         small = [box.grown(-0.1 * self.unit) for box in boxes]

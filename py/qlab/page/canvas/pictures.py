@@ -5,13 +5,13 @@ from functools import partial
 
 from qlab.drawing import charts
 from qlab.drawing.charts import Plot, Style
-from qlab.drawing.kinds import caption_em, captioned
+from qlab.drawing.kinds import caption_em, captioned, heading_of
+from qlab.drawing.legend import draw_swatch
 from qlab.drawing.palette import LIGHT
 from qlab.page import dom
 from qlab.page.canvas.chart import Chart
 from qlab.page.canvas.pen import CanvasPen
 from qlab.page.canvas.stage import Stage
-from qlab.page.panels import compare
 from qlab.wire.messages import Frame
 from qlab.wire.packing import decoded
 
@@ -24,7 +24,7 @@ async def png(kind: str, frame: Frame, stage: Stage, metric: str) -> bytes:
     if kind == "curve":
         curve = frame["curve"]
         plot, labels = charts.curve_plot(curve, LIGHT), ("episode", charts.Y_LABELS[curve["kind"]])
-        return await _chart_png(plot, labels, charts.bench_heading(frame["controls"], curve), {})
+        return await _chart_png(plot, labels, heading_of(frame), {})
     comparison = frame["comparison"]
     assert comparison
     return await _chart_png(
@@ -48,7 +48,7 @@ async def _chart_png(
         pen.context.drawImage(canvas, 0, 0)
         for i, (label, style) in enumerate(key.items()):
             x, y = 3 * em + i % 2 * canvas.width / 2, canvas.height + (0.8 + 1.4 * (i // 2)) * em
-            compare.draw_swatch(pen, style, x, y, 2 * em)
+            draw_swatch(pen, style, x, y, 2 * em)
             pen.font(0.9 * em, LIGHT.ink, 500, "left")
             pen.write([(label, x + 2.5 * em, y)])
 

@@ -1,6 +1,5 @@
 """The world's canvas: keeps any kind of drawing sharp and up to date, and animates the agent."""
 
-import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
@@ -125,8 +124,8 @@ class Stage:
         """A user's code can forge a frame whose parts do not fit. The next sound one is drawn."""
         try:
             yield
-        except Exception:
-            window.console.error(traceback.format_exc())
+        except Exception as error:
+            window.console.error(f"{BROKEN} {error!r}")
             self._drawing, (width, height, em) = None, self._size
             self._screen.clear(theme().card)
             self._screen.font(em, theme().soft)

@@ -8,9 +8,9 @@ from pyscript import window
 from qlab.drawing.charts import Style, axis_labels, comparison_plot, line_of, styles_of
 from qlab.drawing.grid.scenery import Layout
 from qlab.drawing.grid.shading import Shading
+from qlab.drawing.legend import draw_swatch
 from qlab.drawing.palette import Theme
-from qlab.drawing.pen import Pen, typeset
-from qlab.drawing.shapes import line
+from qlab.drawing.pen import typeset
 from qlab.page import dom
 from qlab.page.canvas.chart import Chart
 from qlab.page.canvas.pen import CanvasPen, theme
@@ -112,11 +112,6 @@ class CompareResults:
         self.metric = metric
         dom.press("metrics", "metric", metric)
         self.refresh()
-
-
-def draw_swatch(pen: Pen, style: Style, x: float, y: float, length: float) -> None:
-    dashes = tuple(dash * length / 26 for dash in style.dashes)
-    pen.stroke(line([(x, y), (x + length, y)]), style.colour, length / 10, dashes)
 
 
 def _swatch(style: Style) -> Any:

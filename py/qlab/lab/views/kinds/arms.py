@@ -10,7 +10,12 @@ from qlab.wire.packing import packed
 from qlab.wire.pictures import MAX_ARMS, Arms, Picture
 from qlab.world.table import Table
 
-LEGENDS = {"optimal": "Q*(a)", "error": "|Q − Q*|", "visits": "tries"}
+LEGENDS = {
+    "optimal": "Q*(a)",
+    "error": "|Q − Q*|",
+    "visits": "tries",
+    "sweeps": "Q, sweep {sweeps}",
+}
 CAPTIONS = {
     "optimal": "The bars are Q*(a), the exact answer, not the learner's values.",
     "error": "The bars are each action's |Q − Q*|. A ! follows a wrong choice.",
@@ -58,10 +63,11 @@ class ArmsKind(Kind):
         )
         is_value = reading.view not in ("error", "visits")
         picture["truths"] = packed(self._truths(reading.gamma) if is_value else ())
-        picture["legend"] = LEGENDS.get(reading.view, "Q(a)")
-        if reading.view == "sweeps":
-            picture["legend"] = f"Q, sweep {reading.sweeps}"
+        picture["legend"] = self._legend(reading)
         return picture
+
+    def _legend(self, reading: Reading) -> str:
+        return LEGENDS.get(reading.view, "Q(a)").format(sweeps=reading.sweeps)
 
     def _caption(self, reading: Reading) -> str:
         caption = CAPTIONS.get(reading.view, "The bars are the learner's Q(a). A * marks the best.")
@@ -74,4 +80,4 @@ class ArmsKind(Kind):
         names = [clipped(name, 30) + marks.get(a, "") for a, name in enumerate(arms["names"])]
         truths = map(brief, self._truths(reading.gamma))
         rows = zip(names, truths, reading.labels(row), text_bars(row), strict=True)
-        return aligned([("action", arms["truth"], "bar", ""), *rows], right=(1, 2))
+        return aligned([("action", arms["truth"], self._legend(reading), ""), *rows], right=(1, 2))

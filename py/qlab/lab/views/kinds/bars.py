@@ -77,9 +77,13 @@ class BarsKind(Kind):
         edges = pairwise(i * len(order) // most for i in range(most + 1))
         return [order[sizes.index(max(sizes[first:last]), first)] for first, last in edges]
 
-    def picture(self, reading: Reading) -> Picture:
+    def _admit_ties(self, reading: Reading) -> None:
+        """Of amounts, the exact answer shows all that tie, so that the least of them is seen."""
         if reading.policy and self.scene["bars"]["is_amount"]:
-            reading.policy = reading.right  # all the amounts that tie, so that the least shows
+            reading.policy = reading.right
+
+    def picture(self, reading: Reading) -> Picture:
+        self._admit_ties(reading)
         is_q, lanes = reading.view == "q", len(self.scene["bars"]["lanes"])
         shown = self._shown(
             reading, min(MAX_BARS, max(MAX_ENTRIES // lanes, 120)) if is_q else MAX_BARS
@@ -88,6 +92,7 @@ class BarsKind(Kind):
         return self._picture(reading, shown, every=is_q, numbered=is_q, most=most)
 
     def _lines(self, reading: Reading) -> list[str]:
+        self._admit_ties(reading)
         order = self._order
         stride = next(
             m * 10**e for e in range(4) for m in (1, 2, 5) if len(order) <= MAX_LINES * m * 10**e
@@ -100,7 +105,10 @@ class BarsKind(Kind):
             [self._actions(reading, s) for s in shown],
         )
         rows = zip(names, reading.labels(values), text_bars(values), actions, strict=True)
-        lines = aligned([("state", reading.legend, "", "action"), *rows], right=(0, 1))
+        lines = aligned(
+            [("state", "V(s)" if reading.view == "q" else reading.legend, "", "action"), *rows],
+            right=(0, 1),
+        )
         if stride > 1:
             lines.append(
                 f"These are {len(shown)} of the {len(order):,} states. /inspect shows any state."

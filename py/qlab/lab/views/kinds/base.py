@@ -23,6 +23,7 @@ CAPTIONS = {
     "visits": "The numbers are visits: how often the agent has acted in each state.",
     "sweeps": "The numbers are V(s) after sweep {sweeps:,} of value iteration, not the learner's.",
 }
+MEASURES = {"optimal": "V*(s)", "error": "the largest error", "visits": "the count of visits"}
 
 
 class Kind(ABC):
@@ -95,7 +96,7 @@ class Kind(ABC):
         return picture
 
     def _summary(self, reading: Reading) -> str:
-        world, s = self.world, reading.agent
+        world, s, measure = self.world, reading.agent, MEASURES.get(reading.view, "V(s)")
         [label] = reading.labels([reading.values[s]])
         names = [world.action_name(s, a) for a in reading.best(s)[:1000]]
         if not names:
@@ -106,7 +107,7 @@ class Kind(ABC):
             best = f"Its best action is {names[0]}."
         return (
             f"{self._about} This is the {reading.view} view. "
-            f"The agent is in {world.name(s)}, whose number is {label}. {best}"
+            f"The agent is in {world.name(s)}, where {measure} is {label}. {best}"
         )
 
     def _name(self, reading: Reading, s: int) -> str:

@@ -79,6 +79,7 @@ class TableKind(Kind):
         lines = aligned([("state", reading.legend, "visits", "action"), *rows], right=(1, 2))
         if len(shown) < len(states):
             lines.append(
-                f"These are the {len(shown)} most visited of the {len(states):,} states. /inspect shows any state."
+                f"These are the {len(shown)} most visited of the {len(states):,} states. "
+                "/inspect shows any state."
             )
         return lines
