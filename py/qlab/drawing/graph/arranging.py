@@ -25,8 +25,8 @@ def arrangements(count: int, choices: list[Choice], start: int) -> Iterator[list
     if sorted(along := _distances(near, first)) == [*range(count)] and all(near):
         yield _chain(along)
         return
-    if sum(map(len, near)) == 2 * (count - 1) and all(near):
-        yield _tree(near, start)
+    if sum(map(len, near)) == 2 * (count - 1) and (tree := _tree(near, start)):
+        yield tree
     acting = sorted({choice["s"] for choice in choices})
     if len(acting) <= MAX_IN_A_ROW // 2 and 0 < count - len(acting) <= MAX_IN_A_ROW // 2:
         yield _above_the_endings(count, acting, leads, start)
@@ -83,7 +83,10 @@ def _chain(positions: list[int]) -> list[complex]:
 
 
 def _tree(near: Links, root: int) -> list[complex]:
-    """The leaves are spread evenly, and any other state is level with its middle branch."""
+    """The leaves are spread evenly, and any other state is level with its middle branch.
+
+    There is no tree unless every state is joined to the root.
+    """
     points, leaves = dict[int, complex](), list[int]()
 
     def visit(s: int, depth: int) -> float:
@@ -95,7 +98,7 @@ def _tree(near: Links, root: int) -> list[complex]:
         return points[s].imag
 
     visit(root, 0)
-    return filling([points.get(s, 0) for s in range(len(near))])
+    return filling([points[s] for s in sorted(points)]) if len(points) == len(near) else []
 
 
 def _above_the_endings(

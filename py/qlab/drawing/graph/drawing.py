@@ -163,11 +163,12 @@ class GraphDrawing(Drawing):
         return [*meanings, sample("+1", theme.good, 750, "reward")]
 
     def state_at(self, x: float, y: float) -> int | None:
-        """Pointing at an action finds its state."""
+        """Pointing at an action, or at the agent, finds its state."""
         boxes = [
             *enumerate(self.layout.nodes),
             *((f.choice["s"], f.box) for f in self.layout.forks),
         ]
+        boxes += [(s, self.layout.perch(s)) for s in range(len(self._nodes))]
         return next((s for s, box in boxes if box.holds(complex(x, y), 0.3 * self.unit)), None)
 
     def beside(self, s: int, move: int) -> int:

@@ -75,9 +75,8 @@ class Layout:
                         (2.2 if len(targets) < 2 else 1.5) * unit / (abs(z - home.centre) or 1),
                     )
                 else:
-                    through = (z - home.centre) / (
-                        (end if start is box else targets[0]).centre - home.centre
-                    )
+                    target = end if start is box else targets[0]
+                    through = (z - home.centre) / (target.centre - home.centre or 1)
                     most = (
                         0.3
                         if is_blade

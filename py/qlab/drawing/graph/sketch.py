@@ -94,7 +94,9 @@ class Sketch:
             return self._point(self._turned(*choice["at"]))
         side = self._side(choice)
         if not others:
-            return home + side * 5.6 * unit - self._pull(s) * 0.8 * unit
+            label = max(span_of(edge["chance"] + edge["reward"]) for edge in choice["edges"])
+            reach = 5.6 + abs(side.real) * (label * SMALL + 0.5)  # a label is wider than it is high
+            return home + (side * reach - self._pull(s) * 0.8) * unit
         has_return = len(others) < len(choice["edges"]) or any(
             (to, s) in self._pairs for to in others
         )
