@@ -103,6 +103,6 @@ def npy_file(state: State) -> bytes:
 def script_file(state: State) -> bytes:
     looks = [f"/iterate {state.sweeps}"] * bool(state.sweeps)
     looks += [f"/view {state.view}"] * (state.view != VIEWS[0] or bool(state.sweeps))
-    looks += [f"/curve {state.curve}"] * (state.curve != CURVES[0] or not state.is_on_a_map)
+    looks += [f"/curve {state.curve}"] * ({state.curve, state.usual_curve} != {CURVES[0]})
     header = "# Replay with: qlab run --script script.txt"
     return "\n".join([header, *state.record, *looks, ""]).encode()

@@ -96,6 +96,11 @@ class State:
         return isinstance(self.blueprint, MapWorld)
 
     @property
+    def usual_curve(self) -> str:
+        """Where there is no goal to walk to, only the return shows progress."""
+        return "steps" if self.run.world.is_a_race else "return"
+
+    @property
     def grid_name(self) -> str:
         """A map that has been drawn on is no longer the grid that it began as."""
         if not self.is_on_a_map:

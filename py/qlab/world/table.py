@@ -147,6 +147,11 @@ class Table:
         """Something other than the cap can end an episode."""
         return len(self.states) < self.size
 
+    @property
+    def is_a_race(self) -> bool:
+        """There is a goal to walk to, so the number of steps shows progress."""
+        return self.has_routes and self.can_end
+
     @cached_property
     def numbers(self) -> list[tuple[float, ...]]:
         """The numbers in each state, as many for one as for another."""

@@ -10,7 +10,7 @@ from qlab.world.table import Table
 
 
 def seeks_a_goal(world: Table) -> bool:
-    return world.has_routes and world.can_end
+    return world.is_a_race
 
 
 def about_the_route(run: Run, solution: Solution) -> dict[str, str]:

@@ -51,7 +51,7 @@ def solve(lab: Lab) -> Reply:
     if world.has_routes:
         goal, trap = solver.ending_chances(world, solution.policy.__getitem__, world.cap)
         chances = {"chance": goal, "trap_chance": trap}
-    if world.has_routes and world.can_end:
+    if world.is_a_race:
         lines += _about_the_route(world, solution.policy.__getitem__, goal, trap)
     lab.state.view = "optimal"
     data = {

@@ -211,7 +211,7 @@ def _tally(run: Run, played: int) -> Reply:
     goals, late = history.count(goal_letters, start), history.count(TIME_OUT, start)
     traps = played - goals - late
     data = {"episodes": played, "goals": goals, "traps": traps, "timeouts": late, "shortest": best}
-    if not (run.world.has_routes and run.world.can_end):
+    if not run.world.is_a_race:
         return Reply(_earnings(run, played, late), data, draws=True)
     text = (
         f"{counted(played, 'episode')}: {counted(goals, 'goal')}, {counted(traps, 'trap')}, "

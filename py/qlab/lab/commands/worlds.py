@@ -57,15 +57,16 @@ def enter_file(lab: Lab, file: File, chosen: dict[str, float] | None = None) -> 
 def enter(lab: Lab, grid: str, blueprint: MapWorld | CodedWorld, map_name: str = "") -> Reply:
     """`map_name` is a map's name on the shelf, if it is there."""
     state = lab.state
-    before, was_on_a_map = state.values, state.is_on_a_map
+    before, usual_curve = state.values, state.usual_curve
     lab.changed()
     state.grid, state.map_name, state.from_map = grid, map_name, dict(blueprint.settings)
     state.restart(blueprint)
     state.sweeps = 0
-    if state.is_on_a_map != was_on_a_map:
-        _suit_the_looks(state)
-    after, title = state.values, f": {blueprint.title}" if blueprint.title else ""
-    lines = [f"{state.world_label}, {_size(state)}{title}. {route_note(state)}".strip()]
+    if state.curve == usual_curve:
+        state.curve = state.usual_curve
+    if state.view in MAP_VIEWS and not state.is_on_a_map:
+        state.view = VIEWS[0]
+    after, lines = state.values, [_introduction(state)]
     own = {name: x for name, x in blueprint.values.items() if name != "cap"}
     if sets := blueprint.settings | ({} if state.is_on_a_map else own):
         kind = "map" if state.is_on_a_map else "world"
@@ -101,21 +102,14 @@ def world_data(state: State) -> dict[str, object]:
     }
 
 
-def _size(state: State) -> str:
-    table = state.run.world
+def _introduction(state: State) -> str:
+    table, title = state.run.world, state.blueprint.title
     if state.is_on_a_map:
-        return "{}×{}".format(*table.shape)
-    endings = table.size - len(table.states)
-    return f"{counted(len(table.states), 'state')} and {counted(endings, 'ending')}"
-
-
-def _suit_the_looks(state: State) -> None:
-    """On a map the number of steps shows progress. In most other worlds only the return does."""
-    old, new = ("return", "steps") if state.is_on_a_map else ("steps", "return")
-    if state.curve == old:
-        state.curve = new
-    if state.view in MAP_VIEWS:
-        state.view = VIEWS[0]
+        size = "{}×{}".format(*table.shape)
+        return f"{state.place}, {size}{f': {title}' if title else ''}. {route_note(state)}"
+    states, endings = len(table.states), table.size - len(table.states)
+    text = f"{state.world_label} has {counted(states, 'state')} and {counted(endings, 'ending')}."
+    return f"{text} {title}." if title else text
 
 
 def _in_words(values: dict[str, float]) -> str:

@@ -26,7 +26,7 @@ class Reducer:
     def curve(self, state: State) -> Curve:
         history, world = state.run.history, state.run.world
         # Only a world with routes has a goal that an episode can miss.
-        has_goal = world.has_routes and world.can_end
+        has_goal = world.is_a_race
         columns: tuple[Sequence[float], ...] = history.lengths, history.returns, history.estimates
         column = columns[CURVES.index(state.curve)]
         width = 2 ** max(0, math.ceil(math.log2(max(history.kept, 1) / MAX_POINTS)))
