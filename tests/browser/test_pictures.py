@@ -37,7 +37,11 @@ def test_keys_play_actions_and_read_states(lab):
     page = lab.page
     for world, keys, moves in [
         ("/world taxi", ("ArrowUp", "5", "ArrowLeft"), ("north", "pickup", "west")),
-        ("/map S../..G/moves: king/endings: exit", ("PageDown", "ArrowRight", "Enter"), ("down-right", "right", "exit")),
+        (
+            "/map S../..G/moves: king/endings: exit",
+            ("PageDown", "ArrowRight", "Enter"),
+            ("down-right", "right", "exit"),
+        ),
     ]:
         lab.run("/reset", world)
         for key in keys:
@@ -47,7 +51,9 @@ def test_keys_play_actions_and_read_states(lab):
     page.click("#edit-map")
     lab.run("/world racing")
     expect(page.locator("#brushes")).to_be_hidden()
-    expect(page.locator("#grid")).to_have_accessible_description(re.compile("The agent is in cool.*The keys 1 to 9"))
+    expect(page.locator("#grid")).to_have_accessible_description(
+        re.compile("The agent is in cool.*The keys 1 to 9")
+    )
     page.press("#grid", "Shift+ArrowRight")
     expect(page.locator("#announcer")).to_contain_text("State warm")
     page.set_viewport_size({"width": 1366, "height": 657})
@@ -65,7 +71,10 @@ def test_the_table_sorts_and_keeps_names_as_text(lab):
     for order in ("descending", "ascending"):
         page.press("#sheet [data-column='1']", "Enter")
         expect(page.locator("#sheet thead th").nth(1)).to_have_attribute("aria-sort", order)
-        values = [float(text.replace("−", "-")) for text in page.locator("#sheet td:nth-child(2)").all_text_contents()]
+        values = [
+            float(text.replace("−", "-"))
+            for text in page.locator("#sheet td:nth-child(2)").all_text_contents()
+        ]
         assert values == sorted(values, reverse=order == "descending")
     assert names.first.text_content() != "<img src=x>2"
     names.nth(3).hover()

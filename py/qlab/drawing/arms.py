@@ -1,11 +1,13 @@
 """A world of one state: a bar for each action, against its true mean."""
 
+from functools import partial
+
 from qlab.drawing.axes import ValueAxis, stride_for
 from qlab.drawing.base import Drawing, Pose, Shape, Surface, require
 from qlab.drawing.items import Entry, items_of
-from qlab.drawing.legend import Meaning
-from qlab.drawing.pen import Pen, fitted
-from qlab.drawing.shapes import Point, box, circle, cross, pill, star
+from qlab.drawing.legend import mark
+from qlab.drawing.pen import Pen, fill_each, fitted
+from qlab.drawing.shapes import circle, cross, pill, star, tile
 from qlab.wire.packing import unpacked
 from qlab.wire.pictures import MAX_ARMS, Picture, Scene, Step
 
@@ -17,88 +19,63 @@ class ArmsDrawing(Drawing):
         require(len(self._arms["names"]) <= MAX_ARMS)
         self._plot = self.area.inside(3.8 * em, 2.2 * em, 0.3 * em, 3.9 * em)
         self._pitch = self._plot.width / len(self._arms["names"])
+        self._xs = [self._plot.x + (a + 0.5) * self._pitch for a in range(len(self._arms["names"]))]
 
     @staticmethod
     def shape(scene: Scene) -> Shape:
         return Shape(1.05, (1400, 800))
 
-    def _x(self, a: int) -> float:
-        return self._plot.x + (a + 0.5) * self._pitch
-
     def _draw(self, picture: Picture, agent: int) -> None:
-        pen, theme, em = self.pen, self.theme, self.em
+        pen, theme, em, xs = self.pen, self.theme, self.em, self._xs
         [item], truths = items_of(picture), unpacked(picture["truths"])
-        spans = [(x - sd, x + sd) for x, sd in zip(truths, self._arms["spreads"], strict=False)]
-        numbers = [entry.number for entry in item.entries] + [x for span in spans for x in span]
-        axis, width = ValueAxis(numbers, self._plot, em), min(self._pitch * 0.62, 4 * em)
+        spans = [(y - sd, y + sd) for y, sd in zip(truths, self._arms["spreads"], strict=False)]
+        numbers = [entry.number for entry in item.entries]
+        axis = ValueAxis([*numbers, *(y for span in spans for y in span)], self._plot, em)
         axis.draw(pen, picture["legend"], theme)
-        bars = [(e.shade, axis.bar(self._x(e.code), width, e.number)) for e in item.entries]
-        self._fill_shades(bars)
+        width = min(self._pitch * 0.62, 4 * em)
+        bars = [(theme.shade(e.shade), axis.bar(xs[e.code], width, e.number)) for e in item.entries]
+        fill_each(pen, bars)
         pen.stroke("".join(bar for _, bar in bars), theme.faint, min(1, width / 6))
-        whiskers = (
-            f"M{self._x(a):g} {axis.y(low):g}V{axis.y(high):g}"
-            for a, (low, high) in enumerate(spans)
-            if low < high
-        )
+        whiskers, levels = [], []
+        for x, truth, (low, high) in zip(xs, truths, spans, strict=False):
+            whiskers.append(f"M{x:g} {axis.y(low):g}V{axis.y(high):g}")
+            levels.append(f"M{x - 0.6 * width:g} {axis.y(truth):g}h{1.2 * width:g}")
         pen.stroke("".join(whiskers), theme.soft + "99", min(em / 11, width / 3))
-        reach = width * 0.6
-        levels = (
-            f"M{self._x(a) - reach:g} {axis.y(x):g}h{2 * reach:g}" for a, x in enumerate(truths)
-        )
         pen.stroke("".join(levels), theme.ink, min(em / 6, width))
         self._write_rows(item.entries)
-        meanings: list[Meaning] = [(lambda x, y: self._draw_stars([(x, y)], 0.45 * em), "greedy")]
-        if picture["view"] in ("optimal", "sweeps"):
-            meanings = [(meanings[0][0], "best")]
-        if truths:
-            level = f"m{-0.5 * em:g} 0h{em:g}"
-            meanings.append(
-                (
-                    lambda x, y: pen.stroke(f"M{x:g} {y:g}{level}", theme.ink, em / 6),
-                    self._arms["truth"],
-                )
-            )
-        if truths and any(self._arms["spreads"]):
-            whisker = f"m0 {-0.5 * em:g}v{em:g}"
-            meanings.append(
-                (
-                    lambda x, y: pen.stroke(f"M{x:g} {y:g}{whisker}", theme.soft, em / 11),
-                    "reward ± 1 sd",
-                )
-            )
+        self._draw_key(bool(truths))
+
+    def _draw_key(self, has_truths: bool) -> None:
+        pen, theme, em = self.pen, self.theme, self.em
+        meanings = [mark(pen, theme.ink, partial(star, r=0.5 * em), self._best)]
+        if has_truths:
+            level = partial(tile, width=em, height=em / 6)
+            meanings.append(mark(pen, theme.ink, level, self._arms["truth"]))
+        if has_truths and any(self._arms["spreads"]):
+            whisker = partial(tile, width=em / 11, height=em)
+            meanings.append(mark(pen, theme.soft, whisker, "reward ± 1 sd"))
         self._draw_legend(meanings)
 
     def _write_rows(self, entries: list[Entry]) -> None:
         """Under each bar are its number, its name, and a star if it is the best."""
         pen, theme, em, pitch, top = self.pen, self.theme, self.em, self._pitch, self._plot.bottom
-        best = [entry for entry in entries if entry.is_best]
+        best, xs = [entry for entry in entries if entry.is_best], self._xs
         if pitch >= 1.7 * em:
             pen.font(min(0.85 * em, pitch * 0.36), theme.ink, 600)
-            pen.write([(e.label, self._x(e.code), top + 0.8 * em) for e in entries], pitch * 0.92)
-        else:
+            pen.write([(e.label, xs[e.code], top + 0.8 * em) for e in entries], pitch * 0.92)
+        elif best:
+            x = min(xs[best[0].code], self._plot.right - em)
             pen.font(0.8 * em, theme.ink, 600)
-            pen.write(
-                [
-                    (e.label, min(self._x(e.code), self._plot.right - em), top + 0.8 * em)
-                    for e in best[:1]
-                ],
-                2.4 * em,
-            )
+            pen.write([(best[0].label, x, top + 0.8 * em)], 2.4 * em)
         names = [fitted(name, max(pitch / (0.85 * em), 3)) for name in self._arms["names"]]
         stride = 1 if pitch >= 2 * em else stride_for(names, pitch, 0.85 * em)
-        pen.font(0.85 * em, theme.soft, 500)
         shown = range(stride - 1, len(names), stride)
-        pen.write([(names[a], self._x(a), top + 1.9 * em) for a in shown], pitch * stride * 0.95)
-        r, y = min(0.45 * em, max(pitch * 0.6, 0.25 * em)), top + 3 * em
-        self._draw_stars([(self._x(e.code), y) for e in best if not e.is_wrong], r)
-        pen.stroke(
-            "".join(cross(self._x(e.code), y, r * 0.7) for e in best if e.is_wrong),
-            theme.bad,
-            em / 7,
-        )
-
-    def _draw_stars(self, centres: list[Point], r: float) -> None:
-        self.pen.fill("".join(star(x, y, r * 1.15) for x, y in centres), self.theme.ink)
+        pen.font(0.85 * em, theme.soft, 500)
+        pen.write([(names[a], xs[a], top + 1.9 * em) for a in shown], pitch * stride * 0.95)
+        r, y = min(0.5 * em, max(pitch * 0.7, 0.3 * em)), top + 3 * em
+        pen.fill("".join(star(xs[e.code], y, r) for e in best if not e.is_wrong), theme.ink)
+        crosses = "".join(cross(xs[e.code], y, r * 0.6) for e in best if e.is_wrong)
+        pen.stroke(crosses, theme.bad, em / 7)
 
     def state_at(self, x: float, y: float) -> int | None:
         return self._arms["s"] if self.area.holds(x, y) else None
@@ -112,24 +89,15 @@ class ArmsDrawing(Drawing):
 
     def pose(self, s: int) -> Pose | None:
         """The agent waits at the corner, and goes over to the arm that it pulls."""
-        return (
-            ((self._plot.x - 1.3 * self.em, 0.9 * self.em), 0.55 * self.em)
-            if s == self._arms["s"]
-            else None
-        )
+        spot = self._plot.x - 1.3 * self.em, 0.9 * self.em
+        return (spot, 0.55 * self.em) if s == self._arms["s"] else None
 
     def _glide(self, step: Step, share: float) -> Pose:
-        return (self._x(step["a"]), 0.9 * self.em), 0.55 * self.em
+        return (self._xs[step["a"]], 0.9 * self.em), 0.55 * self.em
 
     def _mark_step(self, pen: Pen, step: Step) -> None:
-        em, x, width = self.em, self._x(step["a"]), max(self._pitch, 0.4 * self.em)
-        column = box(
-            x - width / 2,
-            self._plot.y - 0.3 * em,
-            width,
-            self._plot.height + 3.8 * em,
-            min(em, width) / 3,
-        )
+        em, x, width = self.em, self._xs[step["a"]], max(self._pitch, 0.4 * self.em)
+        column = tile(x, self._plot.centre[1] + 1.6 * em, width, self._plot.height + 3.8 * em)
         pen.stroke(column, self.theme.accent, self.line_width)
         text = f"paid {step['reward']}"
         pen.font(0.85 * em, self.theme.card, 600)

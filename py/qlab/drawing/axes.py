@@ -21,10 +21,8 @@ class ValueAxis:
         rough = (high - low) / min(max(area.height / (2.2 * em), 2), 6)
         power = 10.0 ** math.floor(math.log10(rough))
         self.step = next(m * power for m in (1, 2, 2.5, 5, 10, 20) if m * power >= rough)
-        self.first, self.last = (
-            math.floor(low / self.step + 1e-9),
-            math.ceil(high / self.step - 1e-9),
-        )
+        self.first = math.floor(low / self.step + 1e-9)
+        self.last = math.ceil(high / self.step - 1e-9)
         self.area, self.em = area, em
 
     def y(self, number: float) -> float:
@@ -35,16 +33,14 @@ class ValueAxis:
         """Around x. Even a bar of 0 can be seen."""
         top, bottom = sorted((self.y(number), self.y(0)))
         height = max(bottom - top, self.em / 7)
-        return box(
-            x - width / 2, bottom - height, width, height, min(width / 8, height / 2, self.em / 4)
-        )
+        radius = min(width / 8, height / 2, self.em / 4)
+        return box(x - width / 2, bottom - height, width, height, radius)
 
     def draw(self, pen: Pen, title: str, theme: Theme) -> None:
         area, em = self.area, self.em
         ticks = [n * self.step for n in range(self.first, self.last + 1)]
-        pen.stroke(
-            "".join(f"M{area.x:g} {self.y(t):g}h{area.width:g}" for t in ticks), theme.line, 1
-        )
+        rules = (f"M{area.x:g} {self.y(tick):g}h{area.width:g}" for tick in ticks)
+        pen.stroke("".join(rules), theme.line, 1)
         pen.stroke(f"M{area.x:g} {self.y(0):g}h{area.width:g}", theme.soft, 1)
         pen.font(0.78 * em, theme.soft, 500, "right")
         pen.write([(short(t, 3), area.x - 0.4 * em, self.y(t)) for t in ticks], 2.2 * em)
@@ -55,6 +51,9 @@ class ValueAxis:
 def stride_for(labels: Sequence[str], pitch: float, size: float) -> int:
     """Every how many labels one can be written, side by side, so that none touch."""
     widest = max(map(span_of, labels[:: len(labels) // 50 + 1])) * size
-    return next(
-        (n for n in STRIDES if n * pitch >= widest + size * (0.3 if n == 1 else 1.5)), STRIDES[-1]
-    )
+    return 1 if pitch >= widest + 0.3 * size else round_stride((widest + 1.5 * size) / pitch)
+
+
+def round_stride(least: float) -> int:
+    """1, 2, 5, 10, 20 and so on."""
+    return next((stride for stride in STRIDES if stride >= least), STRIDES[-1])

@@ -1,13 +1,13 @@
 """What every kind of picture can do, so that one stage can show any of them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from qlab.drawing import legend
 from qlab.drawing.palette import Theme
 from qlab.drawing.pen import Area, Pen, fitted
-from qlab.drawing.shapes import Point, pill
+from qlab.drawing.shapes import Point, box, pill
 from qlab.drawing.sprites import draw_agent
 from qlab.wire.pictures import Picture, Scene, Step, Walker
 
@@ -93,6 +93,11 @@ class Drawing(ABC):
     def line_width(self) -> float:
         return max(1.5, self.em * 0.14)
 
+    @property
+    def _best(self) -> str:
+        """What a key calls the best action."""
+        return "best" if self.picture["view"] in ("optimal", "sweeps") else "greedy"
+
     def _draw_agent(self, pen: Pen, pose: Pose) -> None:
         draw_agent(pen, *pose, self.look)
 
@@ -115,7 +120,7 @@ class Drawing(ABC):
         text = f"Q({action})  {step['label']}"
         if not (spot := self._tag_at(step, pen.width_of(text) + em, height)):
             text, spot = f"Q({state}, {action})  {step['label']}", self._key_line.centre
-            pen.fill("M{:g} {:g}h{:g}v{:g}H0z".format(*self._key_line), theme.card)
+            pen.fill(box(*self._key_line), theme.card)
             pen.font(0.85 * em, theme.card, 600)
         width = min(pen.width_of(text) + em, self.width)
         x = min(max(spot[0], width / 2), self.width - width / 2)
@@ -134,14 +139,6 @@ class Drawing(ABC):
         legend.draw_key(pen, meanings, self._key_line, em, theme)
         draw = legend.draw_beside if self.is_wide else legend.draw_below
         draw(pen, self.picture, (of or self.area) if self.is_wide else self._key_line, em, theme)
-
-    def _fill_shades(self, shapes: Iterable[tuple[int, str]]) -> None:
-        """Fills each path with its shade, in one call for each shade."""
-        by_shade: dict[int, list[str]] = {}
-        for shade, path in shapes:
-            by_shade.setdefault(shade, []).append(path)
-        for shade, paths in by_shade.items():
-            self.pen.fill("".join(paths), self.theme.shade(shade))
 
 
 def require(is_within_limits: bool) -> None:

@@ -34,19 +34,29 @@ def draw_below(pen: Pen, picture: Picture, of: Area, em: float, theme: Theme) ->
     pen.fill(box(x, y, length, 0.55 * em, 0.27 * em), ramp)
 
 
+def mark(pen: Pen, colour: str, shape: Callable[[float, float], str], meaning: str) -> Meaning:
+    """A meaning whose mark is one filled shape."""
+    return lambda x, y: pen.fill(shape(x, y), colour), meaning
+
+
+def note(text: str) -> Meaning:
+    """Words with no mark."""
+    return lambda x, y: None, text
+
+
 def draw_key(pen: Pen, meanings: Sequence[Meaning], row: Area, em: float, theme: Theme) -> None:
     """One line of marks, each with its meaning."""
-    size, mark, gap = 0.8 * em, 1.5 * em, 0.7 * em
+    size, lead, gap = 0.8 * em, 1.5 * em, 0.7 * em
     texts = [fitted(text, 12 if meanings[1:] else 40) for _, text in meanings]
     wanted = sum(map(span_of, texts)) * size
-    squeeze = min(1, max(row.width - len(texts) * (mark + gap), em) / (wanted or 1))
-    x = row.centre[0] - (wanted * squeeze + len(texts) * (mark + gap) - gap) / 2
+    squeeze = min(1, max(row.width - len(texts) * (lead + gap), em) / (wanted or 1))
+    x = row.centre[0] - (wanted * squeeze + len(texts) * (lead + gap) - gap) / 2
     for (draw, _), text in zip(meanings, texts, strict=True):
         room, y = span_of(text) * size * squeeze, row.centre[1]
         draw(x + 0.6 * em, y)
         pen.font(size * max(squeeze, 0.8), theme.soft, 500, "left")
-        pen.write([(text, x + mark, y)], room + gap / 2)
-        x += mark + room + gap
+        pen.write([(text, x + lead, y)], room + gap / 2)
+        x += lead + room + gap
 
 
 def draw_swatch(pen: Pen, style: Style, x: float, y: float, length: float) -> None:

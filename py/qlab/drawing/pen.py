@@ -1,7 +1,7 @@
 """What a drawing needs of whatever it is drawn on. Lengths are in pixels, and y runs down."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from qlab.drawing.shapes import Point
@@ -89,6 +89,15 @@ class Pen(Protocol):
 
     def kept(self, draw: Callable[["Pen"], None]) -> Callable[[], None]:
         """Returns a quick way to draw the same thing again and again."""
+
+
+def fill_each(pen: Pen, shapes: Iterable[tuple[str, str]]) -> None:
+    """Fills each path with its colour, in one call for each colour."""
+    by_colour: dict[str, list[str]] = {}
+    for colour, path in shapes:
+        by_colour.setdefault(colour, []).append(path)
+    for colour, paths in by_colour.items():
+        pen.fill("".join(paths), colour)
 
 
 def typeset(text: str) -> str:

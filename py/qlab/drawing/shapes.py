@@ -19,6 +19,11 @@ def box(x: float, y: float, width: float, height: float, radius: float = 0) -> s
     )
 
 
+def tile(x: float, y: float, width: float, height: float) -> str:
+    """Around its centre."""
+    return box(x - width / 2, y - height / 2, width, height, min(width, height) / 10)
+
+
 def pill(x: float, y: float, width: float, height: float) -> str:
     """Around its centre."""
     return box(x - width / 2, y - height / 2, width, height, min(width, height) / 2)

@@ -2,8 +2,8 @@
 
 from qlab.drawing import legend
 from qlab.drawing.base import PORTRAIT_EM, Drawing, Pose, Shape, Surface, require
-from qlab.drawing.pen import Area, Pen, fitted, span_of
-from qlab.drawing.shapes import box
+from qlab.drawing.pen import Area, Pen, fill_each, fitted, span_of
+from qlab.drawing.shapes import box, tile
 from qlab.text.cells import OFFSETS
 from qlab.wire.packing import decoded, encoded, packed, unpacked
 from qlab.wire.pictures import MAX_ROWS, Column, Picture, Scene, Step
@@ -14,24 +14,19 @@ PORTRAIT_ROWS = 30
 
 def arranged(picture: Picture, column: int, descending: bool) -> Picture:
     """The rows to show, in the order of one column."""
-    sheet, states, shades = (
-        picture["sheet"],
-        unpacked(picture["states"], "H"),
-        decoded(picture["shades"]),
-    )
-    require(len(states) <= MAX_ROWS and len(sheet["columns"]) <= 6)
-    ranks = sheet["columns"][column]["ranks"]
+    sheet, shades = picture["sheet"], decoded(picture["shades"])
+    states, ranks = unpacked(picture["states"], "H"), sheet["columns"][column]["ranks"]
+    require(len(states) <= MAX_ROWS)
     rows = sorted(range(len(states)), key=ranks.__getitem__, reverse=descending)[: sheet["shown"]]
-    result, result["sheet"] = picture.copy(), sheet.copy()
-    result["states"], result["shades"] = (
-        packed((states[i] for i in rows), "H"),
-        encoded(bytes(shades[i] for i in rows)),
-    )
+    result = picture.copy()
+    result["states"] = packed((states[i] for i in rows), "H")
+    result["shades"] = encoded(bytes(shades[i] for i in rows))
+    result["sheet"] = sheet.copy()
     result["sheet"]["columns"] = [
         Column(
             title=c["title"],
             texts=[c["texts"][i] for i in rows],
-            ranks=[c["ranks"][i] for i in rows] if c["ranks"] else [],
+            ranks=[c["ranks"][i] for i in rows],
         )
         for c in sheet["columns"]
     ]
@@ -39,11 +34,9 @@ def arranged(picture: Picture, column: int, descending: bool) -> Picture:
 
 
 def extent_of(shown: int, states: int) -> str:
-    return (
-        f"These are the first {shown:,} of {states:,} states, in this order."
-        if shown < states
-        else "Every state that has actions is listed."
-    )
+    if shown < states:
+        return f"These are the first {shown:,} of {states:,} states, in this order."
+    return "Every state that has actions is listed."
 
 
 class TableDrawing(Drawing):
@@ -66,9 +59,8 @@ class TableDrawing(Drawing):
         pen, theme, em, sheet = self.pen, self.theme, self.em, picture["sheet"]
         self._states = unpacked(picture["states"], "H").tolist()[: sheet["shown"]]
         pen.font(0.95 * em, theme.ink, 550)
-        pen.write(
-            [(fitted(sheet["agent"], self.width / em), self.width / 2, 0.7 * em)], self.width - em
-        )
+        whereabouts = fitted(sheet["agent"], self.width / em)
+        pen.write([(whereabouts, self.width / 2, 0.7 * em)], self.width - em)
         shown = min(self._room or len(self._states), len(self._states))
         pen.font(0.8 * em, theme.soft, 500)
         pen.write([(extent_of(shown, self._count), *self._key_line.centre)], self.width - em)
@@ -85,11 +77,9 @@ class TableDrawing(Drawing):
         for number, (column, span) in enumerate(zip(columns, spans, strict=True)):
             width, is_shaded = span * unit, number == 1
             if is_shaded:
-                tiles = (
-                    box(x, self._y(row) - 0.68 * em, width - em, 1.36 * em, 0.25 * em)
-                    for row in range(count)
-                )
-                self._fill_shades(zip(shades, tiles, strict=False))
+                ys = map(self._y, range(count))
+                tiles = (tile(x + (width - em) / 2, y, width - em, 1.36 * em) for y in ys)
+                fill_each(pen, zip(map(theme.shade, shades), tiles, strict=False))
             align, at = ("center", x + (width - em) / 2) if is_shaded else ("left", x)
             pen.font(0.85 * em, theme.soft, 500, align)
             pen.write([(column["title"], at, self._y(-1))], width - em)
@@ -108,9 +98,8 @@ class TableDrawing(Drawing):
     def beside(self, s: int, move: int) -> int:
         if s not in self._states:
             return self._states[0]
-        return self._states[
-            min(max(self._states.index(s) + sum(OFFSETS[move]), 0), len(self._states) - 1)
-        ]
+        row = self._states.index(s) + sum(OFFSETS[move])
+        return self._states[min(max(row, 0), len(self._states) - 1)]
 
     def outline(self, s: int) -> str:
         pose = self.pose(s)

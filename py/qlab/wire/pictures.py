@@ -136,7 +136,7 @@ class Entries(TypedDict):
 class Column(TypedDict):
     title: str
     texts: list[str]
-    ranks: list[int]  # to sort by. A column without them cannot be sorted.
+    ranks: list[int]  # to sort by
 
 
 class Sheet(TypedDict):
@@ -165,6 +165,7 @@ class Picture(TypedDict):
     numbers: NotRequired[str]  # packed
     entries: NotRequired[Entries]
     truths: NotRequired[str]  # packed: the right answer for each arm
+    columns: NotRequired[int]  # of bars. If there are more states, neighbours share a column.
     firsts: NotRequired[str]  # base64: in panels, the code of each state's first best action
     sheet: NotRequired[Sheet]
 

@@ -3,7 +3,7 @@
 from qlab.drawing.base import Drawing, Pose, Shape, Surface, require
 from qlab.drawing.graph.layout import Fork, Layout, Link
 from qlab.drawing.graph.room import Box
-from qlab.drawing.graph.sketch import NAME, SMALL, name_of
+from qlab.drawing.graph.sketch import NAME, SMALL
 from qlab.drawing.items import Entry, Item, items_of
 from qlab.drawing.legend import Meaning
 from qlab.drawing.pen import Pen, span_of
@@ -17,31 +17,18 @@ class GraphDrawing(Drawing):
         super().__init__(scene, surface)
         graph = scene["graph"]
         edges = sum(len(choice["edges"]) for choice in graph["choices"])
-        require(
-            len(graph["nodes"]) <= MAX_NODES
-            and len(graph["choices"]) <= MAX_CHOICES
-            and edges <= MAX_EDGES
-        )
+        require(len(graph["nodes"]) <= MAX_NODES and len(graph["choices"]) <= MAX_CHOICES)
+        require(edges <= MAX_EDGES)
         require(all(0 <= node["x"] <= 1 and 0 <= node["y"] <= 1 for node in graph["nodes"]))
         self.layout, self._nodes = Layout(graph, self.area, self.em), graph["nodes"]
         self.unit = self.layout.unit
         self._forks: list[list[Fork]] = [[] for _ in self._nodes]
         for fork in self.layout.forks:
             self._forks[fork.choice["s"]].append(fork)
-        self._arrows = {
-            id(link): self._arrow(fork, link) for fork in self.layout.forks for link in fork.links
-        }
 
     @staticmethod
     def shape(scene: Scene) -> Shape:
         return Shape(1.6 if len(scene["graph"]["nodes"]) > 2 else 1.3, (1500, 820))
-
-    def _arrow(self, fork: Fork, link: Link) -> tuple[str, str]:
-        """It starts at the centre of its action, which is drawn over it."""
-        shown = self.layout.visible(
-            link.curve, Box(fork.box.centre, 0), self.layout.nodes[link.edge["to"]]
-        )
-        return shown.arrow(0.68 * self.unit)
 
     def _draw(self, picture: Picture, agent: int) -> None:
         pen, theme = self.pen, self.theme
@@ -49,9 +36,8 @@ class GraphDrawing(Drawing):
         pairs = [(self._forks[i.s][e.code], e) for i in items.values() for e in i.entries]
         for is_best, colour, width in ((False, theme.faint, 0.09), (True, theme.ink, 0.15)):
             forks = [fork for fork, entry in pairs if entry.is_best == is_best]
-            self._draw_lines(
-                pen, forks, [link for fork in forks for link in fork.links], colour, width
-            )
+            links = [link for fork in forks for link in fork.links]
+            self._draw_lines(pen, forks, links, colour, width)
         self._write_labels(pen, [link for fork, _ in pairs for link in fork.links])
         for fork, entry in pairs:
             self._draw_action(pen, fork, entry)
@@ -62,52 +48,38 @@ class GraphDrawing(Drawing):
     def _draw_lines(
         self, pen: Pen, forks: list[Fork], links: list[Link], colour: str, width: float
     ) -> None:
-        arrows = [self._arrows[id(link)] for link in links]
-        shafts = [fork.stem.path for fork in forks] + [shaft for shaft, _ in arrows]
+        shafts = [fork.stem.path for fork in forks] + [link.shaft for link in links]
         pen.stroke("".join(shafts), colour, max(1, width * self.unit))
-        pen.fill("".join(head for _, head in arrows), colour)
+        pen.fill("".join(link.head for link in links), colour)
 
     def _write_labels(self, pen: Pen, links: list[Link]) -> None:
         theme, size = self.theme, SMALL * self.unit
         labelled = [(link.edge, link.label) for link in links if link.label]
         pen.fill("".join(_outline(box) for _, box in labelled), theme.card)
         for edge, box in labelled:
-            left, chance, reward = (
-                box.centre - box.size.real / 2 + 0.15 * self.unit,
-                edge["chance"],
-                edge["reward"],
-            )
-            if chance:
+            (x, y), half = point(box.centre), box.size.real / 2 - 0.15 * self.unit
+            if chance := edge["chance"]:
+                width = span_of(chance) * size
                 pen.font(size, theme.soft, 500)
-                pen.write(
-                    [(chance, *point(left + span_of(chance) * size / 2))],
-                    span_of(chance) * size * 1.05,
-                )
-            if reward:
+                pen.write([(chance, x - half + width / 2, y)], width * 1.05)
+            if reward := edge["reward"]:
                 width = span_of(reward) * size
                 pen.font(size, theme.bad if reward.startswith("-") else theme.good, 750)
-                pen.write(
-                    [(reward, *point(left + box.size.real - 0.3 * self.unit - width / 2))],
-                    width * 1.25,
-                )
+                pen.write([(reward, x + half - width / 2, y)], width * 1.25)
 
     def _draw_action(self, pen: Pen, fork: Fork, entry: Entry, edge: str = "") -> None:
         """Its place has room for a number, which only some views show."""
-        theme, unit, name = self.theme, self.unit, name_of(fork.choice)
+        theme, unit, name = self.theme, self.unit, self.layout.sketch.name_of(fork.choice)
         box = Box(fork.box.centre, self.layout.sketch.size_of(fork.choice, bool(entry.label)))
         strong = theme.bad if entry.is_wrong else theme.ink
         is_solid = entry.is_best and not entry.label
-        pen.fill(
-            _outline(box),
-            strong if is_solid else theme.shade(entry.shade) if entry.label else theme.card,
-        )
+        plain = strong if is_solid else theme.card
+        pen.fill(_outline(box), theme.shade(entry.shade) if entry.label else plain)
         edge = edge or (strong if entry.is_best else theme.faint)
         pen.stroke(_outline(box), edge, max(1, unit * (0.08 if edge == theme.faint else 0.15)))
         pen.font(SMALL * unit, theme.card if is_solid else theme.ink, 700 if entry.is_best else 500)
-        lines = (
-            [name, entry.label] if box.size.imag > 2 * unit else [f"{name}  {entry.label}".strip()]
-        )
-        _write_lines(pen, lines, box, 0.88 * unit)
+        is_tall, row = box.size.imag > 2 * unit, f"{name}  {entry.label}".strip()
+        _write_lines(pen, [name, entry.label] if is_tall else [row], box, 0.88 * unit)
         if entry.is_wrong:
             mark = cross(*point(box.centre + box.size / 2), 0.22 * unit)
             pen.stroke(mark, theme.card, 0.34 * unit)
@@ -116,11 +88,8 @@ class GraphDrawing(Drawing):
     def _draw_state(self, pen: Pen, s: int, item: Item | None) -> None:
         """An ending is dark, and a start has a ring."""
         theme, unit, box = self.theme, self.unit, self.layout.nodes[s]
-        (x, y), room, lines = (
-            point(box.centre),
-            box.size.real - 0.6 * unit,
-            self.layout.sketch.names[s],
-        )
+        (x, y), room = point(box.centre), box.size.real - 0.6 * unit
+        lines = self.layout.sketch.names[s]
         if not item:
             pen.fill(_outline(box), theme.wall)
             pen.font(NAME * unit, theme.card, 600)
@@ -149,25 +118,21 @@ class GraphDrawing(Drawing):
             pen.stroke(pill(x, y, em, em) + pill(x, y, 0.62 * em, 0.62 * em), theme.soft, em / 14)
 
         def best(x: float, y: float) -> None:
-            shaft, head = Curve.bent(complex(x - 0.6 * em, y), complex(x + 0.6 * em, y), 0).arrow(
-                0.6 * em
-            )
+            middle = complex(x, y)
+            shaft, head = Curve.bent(middle - 0.6 * em, middle + 0.6 * em, 0).arrow(0.6 * em)
             pen.stroke(shaft, theme.ink, 0.15 * em)
             pen.fill(head, theme.ink)
 
         edges = [link.edge for fork in self.layout.forks for link in fork.links]
-        is_exact = self.picture["view"] in ("optimal", "sweeps")
-        meanings: list[Meaning] = [(start, "start"), (best, "best" if is_exact else "greedy")]
+        meanings: list[Meaning] = [(start, "start"), (best, self._best)]
         if any(edge["chance"] for edge in edges):
             meanings.append(sample("0.5", theme.ink, 500, "chance"))
         return [*meanings, sample("+1", theme.good, 750, "reward")]
 
     def state_at(self, x: float, y: float) -> int | None:
         """Pointing at an action, or at the agent, finds its state."""
-        boxes = [
-            *enumerate(self.layout.nodes),
-            *((f.choice["s"], f.box) for f in self.layout.forks),
-        ]
+        boxes = [*enumerate(self.layout.nodes)]
+        boxes += [(fork.choice["s"], fork.box) for fork in self.layout.forks]
         boxes += [(s, self.layout.perch(s)) for s in range(len(self._nodes))]
         return next((s for s, box in boxes if box.holds(complex(x, y), 0.3 * self.unit)), None)
 
@@ -212,10 +177,8 @@ class GraphDrawing(Drawing):
 def _write_lines(pen: Pen, lines: list[str], box: Box, spacing: float) -> None:
     x, y = point(box.centre)
     top = y - (len(lines) - 1) * spacing / 2
-    pen.write(
-        [(line, x, top + i * spacing) for i, line in enumerate(lines)],
-        box.size.real - 0.6 * spacing,
-    )
+    texts = [(line, x, top + i * spacing) for i, line in enumerate(lines)]
+    pen.write(texts, box.size.real - 0.6 * spacing)
 
 
 def _outline(box: Box) -> str:

@@ -25,6 +25,8 @@ class Link:
     curve: Curve  # from centre to centre
     squares: list[int] = field(default_factory=list)  # that it runs through
     label: Box | None = None
+    shaft: str = ""
+    head: str = ""
 
 
 @dataclass
@@ -52,77 +54,79 @@ class Layout:
                 self._room.add(squares, -cost)
             self.forks[number] = self._place(fork.choice)
         self._label()
+        for fork in self.forks:
+            for link in fork.links:  # an arrow starts under its action, whose size can change
+                ends = Box(fork.box.centre, 0), self.nodes[link.edge["to"]]
+                link.shaft, link.head = self._visible(link.curve, *ends).arrow(0.68 * unit)
 
     def _place(self, choice: Choice) -> Fork:
-        room, unit = self._room, self.unit
-        size, ideal = self.sketch.size_of(choice), self.sketch.ideal(choice)
-        home, targets = self.nodes[choice["s"]], [self.nodes[e["to"]] for e in choice["edges"]]
-        is_blade = bool(self.sketch.fan_of(choice))
-
-        def rough_cost(z: complex) -> float:
-            return room.cost(room.under(Box(z, size))) + (
-                12 if self.sketch.is_straight else 5
-            ) * math.pow(abs(z - ideal) / unit, 1.5)
-
-        def forked(z: complex) -> tuple[float, Box, list[Curve]]:
-            box, cost, curves = Box(z, size), rough_cost(z), list[Curve]()
-            is_loop = home in targets
-            for start, end in ((home, box), *((box, target) for target in targets)):
-                # A line to an action and the line back bow apart. Others flow through the action.
-                if is_loop and home in (start, end):
-                    wanted = min(
-                        0.36,
-                        (2.2 if len(targets) < 2 else 1.5) * unit / (abs(z - home.centre) or 1),
-                    )
-                else:
-                    target = end if start is box else targets[0]
-                    through = (z - home.centre) / (target.centre - home.centre or 1)
-                    most = (
-                        0.3
-                        if is_blade
-                        else min(0.3, 1.8 * unit / (abs(end.centre - start.centre) or 1))
-                    )
-                    wanted = 0 if is_loop else min(max(-through.imag * 0.6, -most), most)
-                bends = (wanted,) if is_blade else (wanted, *BENDS)
-                best = min(
-                    (self._line_cost(start, end, b) + 60 * abs(b - wanted), b) for b in bends
-                )
-                cost += best[0]
-                curves.append(Curve.bent(start.centre, end.centre, best[1]))
-            return cost, box, curves
-
-        spots = [ideal + complex(x, y) * unit for x in NUDGES for y in NUDGES]
-        spots += [home.centre + turn * reach * unit for turn in TURNS for reach in (4.4, 6)]
-        spots = [z for z in spots if not home.grown(0.7 * unit).overlaps(Box(z, size))] or spots
-        best = [ideal] if is_blade else sorted(spots, key=rough_cost)[:5]
-        _, box, (stem, *curves) = min(map(forked, best), key=lambda found: found[0])
-        fork = Fork(choice, box, stem, [*map(Link, choice["edges"], curves)])
-        fork.claims.append((room.under(box), SOLID))
-        for curve, start, end in zip(
-            (stem, *curves), (home, *[box] * len(curves)), (box, *targets), strict=True
-        ):
-            fork.claims.append(
-                (room.around(room.along(self._points(curve, start, end, 0.5))), LINE)
-            )
-        for link, (squares, _) in zip(fork.links, fork.claims[2:], strict=True):
-            link.squares = squares
+        """Tries the few best spots in full, with their lines, and takes the room of the best."""
+        room, spots = self._room, self._spots(choice)
+        tried = [(cost, *self._fork(choice, box)) for cost, box in spots]
+        _, _, fork = min(tried, key=lambda found: found[0] + found[1])
+        home = self.nodes[choice["s"]]
+        fork.claims = [(room.under(fork.box), SOLID), (self._near(fork.stem, home, fork.box), LINE)]
+        for link in fork.links:
+            link.squares = self._near(link.curve, fork.box, self.nodes[link.edge["to"]])
+            fork.claims.append((link.squares, LINE))
         for squares, cost in fork.claims:
             room.add(squares, cost)
         return fork
 
+    def _spots(self, choice: Choice) -> list[tuple[float, Box]]:
+        """The most promising places for an action, each with its cost."""
+        unit, home = self.unit, self.nodes[choice["s"]]
+        size, ideal = self.sketch.size_of(choice), self.sketch.ideal(choice)
+        if self.sketch.fan_of(choice):
+            return [(0, Box(ideal, size))]
+        centres = [ideal + complex(x, y) * unit for x in NUDGES for y in NUDGES]
+        centres += [home.centre + turn * reach * unit for turn in TURNS for reach in (4.4, 6)]
+        boxes, crowded = [Box(z, size) for z in centres], home.grown(0.7 * unit)
+        pull = 12 if self.sketch.is_straight else 5  # a chain looks best if it repeats itself
+
+        def cost(box: Box) -> float:
+            away = abs(box.centre - ideal) / unit
+            return self._room.cost(self._room.under(box)) + pull * math.pow(away, 1.5)
+
+        clear = [box for box in boxes if not crowded.overlaps(box)] or boxes
+        return sorted(((cost(box), box) for box in clear), key=lambda spot: spot[0])[:5]
+
+    def _fork(self, choice: Choice, box: Box) -> tuple[float, Fork]:
+        """An action in that box, and the cost of its lines."""
+        home, targets = self.nodes[choice["s"]], [self.nodes[e["to"]] for e in choice["edges"]]
+        is_blade, total, curves = bool(self.sketch.fan_of(choice)), 0.0, []
+        for start, end in ((home, box), *((box, target) for target in targets)):
+            length = abs(end.centre - start.centre) / self.unit or 1
+            if home in targets:  # the line to the action and the line back bow apart
+                bulge = 1.5 if targets[1:] else 2.2
+                wanted = min(0.36, bulge / length) if home in (start, end) else 0
+            else:  # the lines flow through the action
+                way = (end if start is box else targets[0]).centre - home.centre
+                most = 0.3 if is_blade else min(0.3, 1.8 / length)
+                wanted = min(
+                    max(-0.6 * ((box.centre - home.centre) / (way or 1)).imag, -most), most
+                )
+            bends = (wanted,) if is_blade else (wanted, *BENDS)
+            cost, bend = min(
+                (self._line_cost(start, end, b) + 60 * abs(b - wanted), b) for b in bends
+            )
+            total += cost
+            curves.append(Curve.bent(start.centre, end.centre, bend))
+        return total, Fork(choice, box, curves[0], [*map(Link, choice["edges"], curves[1:])])
+
     def _points(self, curve: Curve, start: Box, end: Box, every: float) -> list[complex]:
         """Along the part of it that lies between the two boxes."""
         count = int(abs(curve.end - curve.start) / (every * self.unit)) + 2
-        near, far = (
-            start.size / 2 + 0.7 * self.unit * (1 + 1j),
-            end.size / 2 + 0.7 * self.unit * (1 + 1j),
-        )
+        near, far = (box.grown(0.7 * self.unit).size / 2 for box in (start, end))
         return [
             z
             for z in (curve.at(i / count) for i in range(1, count))
             if abs((away := z - start.centre).real) > near.real or abs(away.imag) > near.imag
             if abs((away := z - end.centre).real) > far.real or abs(away.imag) > far.imag
         ]
+
+    def _near(self, curve: Curve, start: Box, end: Box) -> list[int]:
+        return self._room.around(self._room.along(self._points(curve, start, end, 0.5)))
 
     def _line_cost(self, start: Box, end: Box, bend: float) -> float:
         points = self._points(Curve.bent(start.centre, end.centre, bend), start, end, 0.9)
@@ -133,9 +137,8 @@ class Layout:
         for s in range(len(self.nodes)):
             self._room.add(self._room.under(self.perch(s)), SOLID)
         for fork in self.forks:
-            alike = [
-                c for c in self.sketch.fan_of(fork.choice) if c["edges"] == fork.choice["edges"]
-            ]
+            fan = self.sketch.fan_of(fork.choice)
+            alike = [choice for choice in fan if choice["edges"] == fork.choice["edges"]]
             for link in fork.links if not alike or alike[0] is fork.choice else ():
                 if text := f"{link.edge['chance']} {link.edge['reward']}".strip():
                     self._room.add(link.squares, -LINE)
@@ -147,7 +150,7 @@ class Layout:
         """On its line, where there is no doubt which line is meant, or else beside it."""
         unit, options = self.unit, []
         size = complex(span_of(text) * SMALL + 0.3, 1) * unit
-        curve = self.visible(link.curve, fork.box, self.nodes[link.edge["to"]])
+        curve = self._visible(link.curve, fork.box, self.nodes[link.edge["to"]])
         length = abs(curve.end - curve.start)
         for t in (0.4, 0.5, 0.3, 0.6, 0.2, 0.7, 0.12):
             way = curve.way(t)
@@ -165,17 +168,16 @@ class Layout:
         box, unit = self.nodes[s], self.unit
         return Box(box.centre - box.size / 2 + unit * (0.2 + 0.2j), unit * (1.5 + 1.2j))
 
-    def visible(self, curve: Curve, start: Box, end: Box) -> Curve:
+    def _visible(self, curve: Curve, start: Box, end: Box) -> Curve:
         """The part of a curve between the edges of two boxes."""
 
         def edge(box: Box, inside: float, outside: float) -> float:
             for _ in range(9):
                 middle = (inside + outside) / 2
-                inside, outside = (
-                    (middle, outside)
-                    if box.holds(curve.at(middle), 0.12 * self.unit)
-                    else (inside, middle)
-                )
+                if box.holds(curve.at(middle), 0.12 * self.unit):
+                    inside = middle
+                else:
+                    outside = middle
             return outside
 
         last = edge(end, 1, 0)

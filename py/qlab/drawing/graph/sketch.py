@@ -17,24 +17,18 @@ class Sketch:
         edges = sum(len(choice["edges"]) for choice in self.choices)
         need = 42 * len(nodes) + 22 * len(self.choices) + 12 * edges
         unit = self.unit = min(max(math.sqrt(area.width * area.height / need), 0.74 * em), 1.2 * em)
-        self.names = [*map(_lines, nodes)]
+        self._longest = 11 if len(nodes) <= 4 else 7  # of a name, in font sizes
+        self.names = [_lines(node, self._longest) for node in nodes]
         sizes = [_size(node, lines) * unit for node, lines in zip(nodes, self.names, strict=True)]
         # The longer side of the graph lies along the longer side of the area.
         self._is_upright = area.height > area.width * 1.05
         shares = [self._turned(node["x"], node["y"]) for node in nodes]
-        left, right = (
-            max(
-                [
-                    2.2 * unit,
-                    *(
-                        size.real / 2 + (0.5 if node["ends"] else 1.3) * unit
-                        for z, size, node in zip(shares, sizes, nodes, strict=True)
-                        if abs(z.real - side) < 0.15
-                    ),
-                ]
-            )
-            for side in (0, 1)
-        )
+        reaches = [
+            (z.real, size.real / 2 + (0.5 if node["ends"] else 1.3) * unit)
+            for z, size, node in zip(shares, sizes, nodes, strict=True)
+        ]
+        left = max([2.2 * unit] + [reach for x, reach in reaches if x < 0.15])
+        right = max([2.2 * unit] + [reach for x, reach in reaches if x > 0.85])
         self._inner, self._area = area.inside(left, 2.2 * unit, right, 2.2 * unit), area
         self.nodes = [Box(self._point(z), size) for z, size in zip(shares, sizes, strict=True)]
         self._pairs = {(c["s"], edge["to"]) for c in self.choices for edge in c["edges"]}
@@ -45,11 +39,8 @@ class Sketch:
     def _centre(self) -> None:
         """Moves a straight chain away from the side on which its actions need more room."""
         across = self._turned(0, 1)
-        offsets = [
-            0,
-            *(((self.ideal(c) - self.nodes[0].centre) / across).real for c in self.choices),
-        ]
-        shift = (min(offsets) + max(offsets)) / 2 * across
+        offsets = [((self.ideal(c) - self.nodes[0].centre) / across).real for c in self.choices]
+        shift = (min(0, *offsets) + max(0, *offsets)) / 2 * across
         self.nodes = [Box(box.centre - shift, box.size) for box in self.nodes]
 
     def _turned(self, x: float, y: float) -> complex:
@@ -59,9 +50,12 @@ class Sketch:
         x, y, width, height = self._inner
         return complex(x + share.real * width, y + share.imag * height)
 
+    def name_of(self, choice: Choice) -> str:
+        return fitted(choice["name"], self._longest - 1)
+
     def size_of(self, choice: Choice, numbered: bool = True) -> complex:
         """Of an action. Its number goes under its name or, in a fan, beside it."""
-        span = span_of(name_of(choice))
+        span = span_of(self.name_of(choice))
         if not numbered:
             return complex(span * SMALL + 1, 1.35) * self.unit
         if self.fan_of(choice):
@@ -80,16 +74,7 @@ class Sketch:
         s, unit, home = choice["s"], self.unit, self.nodes[choice["s"]].centre
         way, others = self._way(choice), [edge["to"] for edge in choice["edges"] if edge["to"] != s]
         if fan := self.fan_of(choice):
-            # The blades are stacked one above another, in as many columns as that takes.
-            size = max(map(self.size_of, fan), key=abs) + unit * (0.3 + 0.22j)
-            across = int(self._area.width / size.real) if abs(way.imag) > abs(way.real) else 1
-            across = -(-len(fan) // -(-len(fan) // across))
-            row, column = divmod(fan.index(choice), across)
-            spot = complex(
-                (column - (across - 1) / 2) * size.real,
-                (row - (len(fan) - 1) // across / 2) * size.imag,
-            )
-            return home + way / 2 + spot
+            return home + way / 2 + self._blade(fan, fan.index(choice), way)
         if choice["at"]:
             return self._point(self._turned(*choice["at"]))
         side = self._side(choice)
@@ -97,9 +82,7 @@ class Sketch:
             label = max(span_of(edge["chance"] + edge["reward"]) for edge in choice["edges"])
             reach = 5.6 + abs(side.real) * (label * SMALL + 0.5)  # a label is wider than it is high
             return home + (side * reach - self._pull(s) * 0.8) * unit
-        has_return = len(others) < len(choice["edges"]) or any(
-            (to, s) in self._pairs for to in others
-        )
+        has_return = any((edge["to"], s) in self._pairs for edge in choice["edges"])
         sizes = self.nodes[s].size + self.nodes[others[0]].size + 2 * self.size_of(choice, False)
         taken = (abs(way.real) * sizes.real + abs(way.imag) * sizes.imag) / 2 / (abs(way) or 1)
         taken += (6 if any(edge["reward"] for edge in choice["edges"]) else 2.5) * unit
@@ -109,6 +92,15 @@ class Sketch:
             return home + way * 0.5 + side * (3.7 if has_return else 3.2) * unit
         is_tight = abs(way) < 9 * unit
         return home + side * 10 * unit if is_tight else home + way * 0.5 + side * 6 * unit
+
+    def _blade(self, fan: list[Choice], number: int, way: complex) -> complex:
+        """From the middle of a fan. Side by side the blades would not fit, so they take turns."""
+        size = max(map(self.size_of, fan), key=abs) + self.unit * (0.3 + 0.22j)
+        rank = number - (len(fan) - 1) / 2
+        if abs(way.real) >= abs(way.imag):
+            return complex(0, rank * size.imag)
+        rows = math.ceil((len(fan) - 1) * size.real / max(self._area.width - size.real, size.real))
+        return complex(rank * size.real / rows, (number % rows - (rows - 1) / 2) * size.imag)
 
     def _way(self, choice: Choice) -> complex:
         """To the other state that it most likely leads to."""
@@ -131,18 +123,14 @@ class Sketch:
         return sum(way / (abs(way) or 1) for way in ways) / len(ways)
 
 
-def name_of(choice: Choice) -> str:
-    return fitted(choice["name"], 6)
-
-
-def _lines(node: Node) -> list[str]:
+def _lines(node: Node, longest: float) -> list[str]:
     """An ending has no number, so its name can take two lines."""
     name = node["name"]
     spaces = [i for i, c in enumerate(name) if c == " "]
     if not node["ends"] or not spaces:
-        return [fitted(name, 7)]
+        return [fitted(name, longest)]
     cut = min(spaces, key=lambda i: abs(2 * i - len(name)))
-    return [fitted(name[:cut], 7), fitted(name[cut + 1 :], 7)]
+    return [fitted(name[:cut], longest), fitted(name[cut + 1 :], longest)]
 
 
 def _size(node: Node, lines: list[str]) -> complex:

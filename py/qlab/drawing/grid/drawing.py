@@ -43,9 +43,8 @@ class GridDrawing(Drawing):
     def beside(self, s: int, move: int) -> int:
         rows, columns, (down, right) = self.layout.rows, self.layout.columns, OFFSETS[move]
         row, column = divmod(s, columns)
-        return min(max(row + down, 0), rows - 1) * columns + min(
-            max(column + right, 0), columns - 1
-        )
+        row, column = min(max(row + down, 0), rows - 1), min(max(column + right, 0), columns - 1)
+        return row * columns + column
 
     def outline(self, s: int) -> str:
         return self.layout.tile(s) if s < len(self.layout.cells) else ""
@@ -83,13 +82,12 @@ class GridDrawing(Drawing):
         theme, size, slipped = self.theme, self.layout.size, step["moved"] != step["a"]
         pen.stroke(self.outline(step["s"]), theme.accent, self.line_width)
         tail, tip, head = (0.0, 0.17, 0.11) if self.picture["view"] == "q" else (0.3, 0.66, 0.2)
-        for move in (
-            () if step["s"] in self._shading.exits else dict.fromkeys((step["a"], step["moved"]))
-        ):
+        if step["s"] in self._shading.exits:
+            return
+        start = self.layout.starts[step["s"]]
+        for move in dict.fromkeys((step["a"], step["moved"])):
             reach = size * math.hypot(*OFFSETS[move])
-            shape = self.layout.starts[step["s"]] + arrow(
-                move, reach * tail, reach * tip, size * head
-            )
+            shape = start + arrow(move, reach * tail, reach * tip, size * head)
             is_hollow = slipped and move == step["a"]
             pen.stroke(shape, theme.accent if is_hollow else theme.card, max(2, size * 0.045))
             pen.fill(shape, theme.card if is_hollow else theme.slip if slipped else theme.accent)

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from qlab.drawing.grid.scenery import Layout, draw_jumps, draw_scenery
 from qlab.drawing.palette import Theme
-from qlab.drawing.pen import Area, Pen, Text
+from qlab.drawing.pen import Area, Pen, Text, fill_each
 from qlab.drawing.shapes import arrow, circle, cross, line
 from qlab.text.cells import OFFSETS
 from qlab.wire.packing import decoded
@@ -91,14 +91,11 @@ class Shading:
             self._stretch(pixels, 3)
             return
         wedges, spokes = _wedges((layout.size - layout.gap) / 2, moves)
-        by_shade: dict[int, list[str]] = {}
+        parts = [(shades[moves * s], layout.tile(s)) for s in self.exits]
         for s in self._floor:
-            for a in range(moves):
-                by_shade.setdefault(shades[moves * s + a], []).append(layout.starts[s] + wedges[a])
-        for s in self.exits:
-            by_shade.setdefault(shades[moves * s], []).append(layout.tile(s))
-        for shade, paths in by_shade.items():
-            self.pen.fill("".join(paths), self.theme.shade(shade))
+            parts += [(shades[moves * s + a], layout.starts[s] + wedges[a]) for a in range(moves)]
+        colours = {shade: self.theme.shade(shade) for shade in set(shades)}
+        fill_each(self.pen, ((colours[shade], path) for shade, path in parts))
         self.pen.stroke("".join(layout.starts[s] + spokes for s in self._floor), self.theme.card, 1)
 
     def _write_wedges(self, picture: Picture) -> None:

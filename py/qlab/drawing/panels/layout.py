@@ -1,9 +1,11 @@
 """Where the panels and their cells lie, and the parts of them that learning never changes."""
 
-from qlab.drawing.axes import STRIDES, stride_for
+import math
+
+from qlab.drawing.axes import round_stride, stride_for
 from qlab.drawing.palette import Theme
 from qlab.drawing.pen import Area, Pen, fitted, span_of
-from qlab.drawing.shapes import Point, box
+from qlab.drawing.shapes import Point, box, tile
 from qlab.wire.pictures import Panels
 
 
@@ -21,9 +23,8 @@ class Layout:
 
         def cell(across: int) -> tuple[float, float]:
             width = (area.width / across - left - 0.3 * em) / self.columns
-            height = min(
-                (area.height / -(-count // across) - top - bottom) / self.rows, width, 7 * em
-            )
+            room = area.height / math.ceil(count / across) - top - bottom
+            height = min(room / self.rows, width, 7 * em)
             return min(width, height * (1 if is_square else 1.6)), height
 
         across = max(range(1, count + 1), key=lambda n: sum(cell(n)))
@@ -33,7 +34,7 @@ class Layout:
         wide, high = self.width * self.columns, self.height * self.rows
         step_x, step_y = left + wide + 0.3 * em, top + high + bottom
         x = area.centre[0] - across * step_x / 2 + left
-        y = area.centre[1] - -(-count // across) * step_y / 2 + top
+        y = area.centre[1] - math.ceil(count / across) * step_y / 2 + top
         self.slots = [
             Area(int(x + i % across * step_x), int(y + i // across * step_y), wide, high)
             for i in range(count)
@@ -48,12 +49,7 @@ class Layout:
         return area.x + (column + 0.5) * self.width, area.y + (row + 0.5) * self.height
 
     def tile(self, slot: int, cell: int) -> str:
-        (x, y), width, height = (
-            self.centre(slot, cell),
-            self.width - self.gap,
-            self.height - self.gap,
-        )
-        return box(x - width / 2, y - height / 2, width, height, self.size * 0.1)
+        return tile(*self.centre(slot, cell), self.width - self.gap, self.height - self.gap)
 
     def between(self, slot: int, first: int, second: int) -> str:
         """The side that two neighbouring cells share."""
@@ -71,44 +67,36 @@ class Layout:
 
     def draw_frames(self, pen: Pen, theme: Theme) -> None:
         """Laid over the shades: the gaps between the cells, and the axes."""
-        em, rows = self.em, [fitted(label, 6) for label in self._rows["labels"]]
-        columns = [
-            fitted(label, max(3, self.width / (0.75 * em))) for label in self._columns["labels"]
-        ]
-        across = 1 if self.width >= 2 * em else stride_for(columns, self.width, 0.75 * em)
-        down = next((n for n in STRIDES if n * self.height >= 0.85 * em), STRIDES[-1])
         for slot, area in enumerate(self.slots):
             if self.gap:  # the frame runs the other way round, which makes the tiles its holes
+                frame = box(area.right, area.y, -area.width, area.height)
                 tiles = (self.tile(slot, cell) for cell in range(self.rows * self.columns))
-                pen.fill(
-                    box(area.right, area.y, -area.width, area.height) + "".join(tiles), theme.card
-                )
-            pen.font(0.75 * em, theme.soft, 500)
-            spots = ((columns[c], self.centre(slot, c)[0]) for c in range(0, self.columns, across))
-            pen.write(
-                [(text, x, area.bottom + 0.65 * em) for text, x in spots],
-                across * self.width * 0.95,
-            )
-            pen.font(0.8 * em, theme.soft, 500)
-            pen.write(
-                [(self._columns["title"], area.centre[0], area.bottom + 1.65 * em)],
-                self._title_room,
-            )
-            pen.write_upward(
-                self._rows["title"],
-                area.x - self._side - 0.5 * em,
-                area.centre[1],
-                area.height + 2 * em,
-            )
-            pen.font(0.75 * em, theme.soft, 500, "right")
-            spots = (
-                (rows[r], self.centre(slot, r * self.columns)[1]) for r in range(0, self.rows, down)
-            )
-            pen.write([(text, area.x - 0.35 * em, y) for text, y in spots], self._side - 0.35 * em)
+                pen.fill(frame + "".join(tiles), theme.card)
+            self._write_rows(pen, area, theme)
+            self._write_columns(pen, area, theme)
+
+    def _write_rows(self, pen: Pen, area: Area, theme: Theme) -> None:
+        em, labels, x = self.em, self._rows["labels"], area.x - 0.35 * self.em
+        shown = range(0, self.rows, round_stride(0.85 * em / self.height))
+        texts = [(fitted(labels[r], 6), x, area.y + (r + 0.5) * self.height) for r in shown]
+        pen.font(0.75 * em, theme.soft, 500, "right")
+        pen.write(texts, self._side - 0.35 * em)
+        x = area.x - self._side - 0.5 * em
+        pen.font(0.8 * em, theme.soft, 500)
+        pen.write_upward(self._rows["title"], x, area.centre[1], area.height + 2 * em)
+
+    def _write_columns(self, pen: Pen, area: Area, theme: Theme) -> None:
+        em, size, y = self.em, 0.75 * self.em, area.bottom + 0.65 * self.em
+        labels = [fitted(label, max(3, self.width / size)) for label in self._columns["labels"]]
+        stride = 1 if self.width >= 2 * em else stride_for(labels, self.width, size)
+        shown = range(0, self.columns, stride)
+        texts = [(labels[c], area.x + (c + 0.5) * self.width, y) for c in shown]
+        pen.font(size, theme.soft, 500)
+        pen.write(texts, stride * self.width * 0.95)
+        pen.font(0.8 * em, theme.soft, 500)
+        pen.write([(self._columns["title"], area.centre[0], y + em)], self._title_room)
 
     def write_title(self, pen: Pen, slot: int, title: str, theme: Theme) -> None:
-        area, size, room = self.slots[slot], 0.9 * self.em, self._title_room - 3 * self.em
+        area, size, room = self.slots[slot], 0.9 * self.em, max(self._title_room - 3 * self.em, 1)
         pen.font(size, theme.ink, 650)
-        pen.write(
-            [(fitted(title, room / size), area.centre[0], area.y - 0.8 * self.em)], max(room, 1)
-        )
+        pen.write([(fitted(title, room / size), area.centre[0], area.y - 0.8 * self.em)], room)

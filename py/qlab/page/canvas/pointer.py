@@ -106,7 +106,8 @@ class Pointer:
             return
         if on_stage and key in KEYS[:4] and (self._editing or event.shiftKey):
             event.preventDefault()
-            self._point(stage.beside_cursor(KEYS.index(key)), by_keyboard=True)
+            start = max(self._cells.find("S"), 0) if self._board else None
+            self._point(stage.beside_cursor(KEYS.index(key), start), by_keyboard=True)
             stage.table.reveal(stage.cursor)
         elif on_stage and self._editing and key in (" ", "Enter") and stage.cursor is not None:
             event.preventDefault()

@@ -40,24 +40,18 @@ class StateTable:
             return
         from qlab.drawing.table import extent_of
 
-        columns, self._states = (
-            picture["sheet"]["columns"],
-            unpacked(picture["states"], "H").tolist(),
-        )
+        columns, heads = picture["sheet"]["columns"], dom.select("#sheet thead th")
+        self._states = unpacked(picture["states"], "H").tolist()
         order = "descending" if self._descending else "ascending"
-        for number, (head, column) in enumerate(
-            zip(dom.select("#sheet thead th"), columns, strict=True)
-        ):
+        for number, (head, column) in enumerate(zip(heads, columns, strict=True)):
             head.firstElementChild.textContent = column["title"]
             head.setAttribute("aria-sort", order if number == self._column else "none")
-        dom.by_id("sheet-extent").textContent = extent_of(
-            len(self._states), self._listing["states"]
-        )
+        extent = extent_of(len(self._states), self._listing["states"])
+        dom.by_id("sheet-extent").textContent = extent
         self._fit(len(self._states), len(columns))
         colours = map(theme().shade, decoded(picture["shades"]))
-        for i, new in enumerate(
-            zip(*(column["texts"] for column in columns), colours, strict=True)
-        ):
+        rows = zip(*(column["texts"] for column in columns), colours, strict=True)
+        for i, new in enumerate(rows):
             (_, cells), old = self._rows[i], self._written[i]
             for number, cell in enumerate(cells):
                 if new[number] != old[number]:

@@ -69,9 +69,9 @@ class Stage:
         x, y = (event.clientX - box.left) * scale, (event.clientY - box.top) * scale
         return self._ask(lambda drawing: drawing.state_at(x, y))
 
-    def beside_cursor(self, move: int) -> int | None:
-        """Reading begins at the agent."""
-        s = self._frame["walker"]["s"] if self.cursor is None else self.cursor
+    def beside_cursor(self, move: int, home: int | None) -> int | None:
+        """With no cursor yet, reading begins at `home`, or else at the agent."""
+        s = next(s for s in (self.cursor, home, self._frame["walker"]["s"]) if s is not None)
         return self._ask(lambda drawing: drawing.beside(s, move))
 
     def compose(self) -> None:

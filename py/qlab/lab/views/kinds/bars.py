@@ -5,12 +5,14 @@ from itertools import pairwise
 from numbers import Real
 from typing import Any
 
+from qlab.drawing.axes import round_stride
 from qlab.lab.views.kinds.base import MAX_LINES, Kind, action_names, aligned, size_of, text_bars
 from qlab.lab.views.reading import Reading
 from qlab.text.errors import clipped
 from qlab.text.numbers import short
 from qlab.wire.packing import packed
 from qlab.wire.pictures import MAX_BARS, MAX_LANES, Bars, Picture
+from qlab.wire.pulse import pulse
 from qlab.world.table import Table
 
 MAX_ENTRIES = 6000  # in one picture
@@ -26,31 +28,29 @@ def _is_number(key: Any) -> bool:
     return is_real and bool(abs(key) < 1e300)
 
 
-def _amount(name: str) -> float | None:
+def _is_amount(name: str) -> bool:
     try:
-        return float(name) if abs(float(name)) < 1e300 else None
+        return abs(float(name)) < 1e300
     except ValueError:
-        return None
+        return False
 
 
 class BarsKind(Kind):
     def __init__(self, world: Table) -> None:
-        order = sorted(
-            (s for s, key in enumerate(world.keys) if _is_number(key)), key=world.keys.__getitem__
-        )
-        ends = f"{world.name(order[0])} to {world.name(order[-1])}"
-        super().__init__(
-            world, "The states as bars", f"A row of bars for {size_of(world)}, from {ends}."
-        )
+        order = [s for s, key in enumerate(world.keys) if _is_number(key)]
+        order.sort(key=world.keys.__getitem__)
+        first, last = world.name(order[0]), world.name(order[-1])
+        about = f"A row of bars for {size_of(world)}, from {first} to {last}."
+        super().__init__(world, "The states as bars", about)
         names = action_names(world)
-        amounts = {name: amount for name in names if (amount := _amount(name)) is not None}
-        is_amount = len(amounts) == len(names)
-        names = sorted(names, key=amounts.__getitem__) if is_amount else names[::-1]
+        is_amount = all(map(_is_amount, names))
+        names = sorted(names, key=float) if is_amount else names[::-1]
+        pulse()
         count = min(len(names), MAX_LANES)
         self._lanes = {name: rank * count // len(names) for rank, name in enumerate(names)}
-        lanes = {lane: clipped(name, 20) for name, lane in self._lanes.items()}
+        lanes = {lane: name for name, lane in self._lanes.items()}
         self._known: dict[int, list[int]] = {}
-        self._order = [s for s in order if world.actions[s]]
+        self._order = order
         self.scene["bars"] = Bars(
             order=packed(order, "H"),
             names=[
@@ -58,7 +58,7 @@ class BarsKind(Kind):
                 for s in order
             ],
             endings=[position for position, s in enumerate(order) if not world.actions[s]],
-            lanes=[*lanes.values()],
+            lanes=[clipped(name, 20) for name in lanes.values()],
             is_amount=is_amount,
         )
 
@@ -68,14 +68,13 @@ class BarsKind(Kind):
             self._known[id(actions)] = [*map(self._lanes.__getitem__, actions)]
         return self._known[id(actions)]
 
-    def _shown(self, reading: Reading, most: int) -> list[int]:
-        """If there are too many, each group of neighbours shows the one furthest from 0."""
-        order = self._order
-        if len(order) <= most:
-            return order
-        sizes = [*map(abs, map(reading.values.__getitem__, order))]
-        edges = pairwise(i * len(order) // most for i in range(most + 1))
-        return [order[sizes.index(max(sizes[first:last]), first)] for first, last in edges]
+    def _shown(self, reading: Reading, columns: int) -> list[int]:
+        """Of the neighbours that share a column, the one furthest from 0. No ending is shown."""
+        order, values, actions = self._order, reading.values, self.world.actions
+        sizes = [abs(values[s]) if actions[s] else -1 for s in order]
+        edges = pairwise(-(-i * len(order) // columns) for i in range(columns + 1))
+        largest = (order[sizes.index(max(sizes[first:last]), first)] for first, last in edges)
+        return [s for s in largest if actions[s]]
 
     def _admit_ties(self, reading: Reading) -> None:
         """Of amounts, the exact answer shows all that tie, so that the least of them is seen."""
@@ -85,30 +84,27 @@ class BarsKind(Kind):
     def picture(self, reading: Reading) -> Picture:
         self._admit_ties(reading)
         is_q, lanes = reading.view == "q", len(self.scene["bars"]["lanes"])
-        shown = self._shown(
-            reading, min(MAX_BARS, max(MAX_ENTRIES // lanes, 120)) if is_q else MAX_BARS
-        )
-        most = MAX_LANES if is_q else min(MAX_LANES, MAX_ENTRIES // len(shown))
-        return self._picture(reading, shown, every=is_q, numbered=is_q, most=most)
+        columns = min(len(self._order), MAX_BARS)
+        if is_q:
+            columns = min(columns, max(MAX_ENTRIES // lanes, 120))
+        most = MAX_LANES if is_q else min(MAX_LANES, MAX_ENTRIES // columns)
+        shown = self._shown(reading, columns)
+        picture = self._picture(reading, shown, every=is_q, numbered=is_q, most=most)
+        picture["columns"] = columns
+        return picture
 
     def _lines(self, reading: Reading) -> list[str]:
         self._admit_ties(reading)
-        order = self._order
-        stride = next(
-            m * 10**e for e in range(4) for m in (1, 2, 5) if len(order) <= MAX_LINES * m * 10**e
-        )
+        order = [s for s in self._order if self.world.actions[s]]
+        stride = round_stride(len(order) / MAX_LINES)
         chosen = {*order[stride - 1 :: stride], reading.agent}
         shown = [s for s in order if s in chosen]
         values = [reading.values[s] for s in shown]
-        names, actions = (
-            [self._name(reading, s) for s in shown],
-            [self._actions(reading, s) for s in shown],
-        )
+        names = [self._name(reading, s) for s in shown]
+        actions = [self._actions(reading, s) for s in shown]
+        heads = "state", "V(s)" if reading.view == "q" else reading.legend, "", "action"
         rows = zip(names, reading.labels(values), text_bars(values), actions, strict=True)
-        lines = aligned(
-            [("state", "V(s)" if reading.view == "q" else reading.legend, "", "action"), *rows],
-            right=(0, 1),
-        )
+        lines = aligned([heads, *rows], right=(0, 1))
         if stride > 1:
             lines.append(
                 f"These are {len(shown)} of the {len(order):,} states. /inspect shows any state."

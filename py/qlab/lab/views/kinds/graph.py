@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+from qlab.drawing.graph.arranging import arrangements, filling
+from qlab.drawing.graph.layout import Layout
+from qlab.drawing.pen import Area
 from qlab.lab.views.kinds.base import Kind, aligned, size_of
 from qlab.lab.views.reading import Reading
 from qlab.text.directions import direction_of
@@ -13,6 +16,8 @@ from qlab.world.table import Outcome, Table
 
 LAPTOP = 39, 21  # the room for a graph on a small laptop, in ems
 MAX_FAULTS = 12  # as Layout.faults counts them
+PLAIN_VIEWS = ("values", "arrows")  # in which an action has no number
+KEY = "A * marks a best action. An outcome has its chance before it, and its reward after it."
 SIDES = {1: 1, 3: -1}  # of the moves right and left
 
 
@@ -48,10 +53,6 @@ def _edges(outcomes: list[Outcome]) -> list[Edge]:
 
 
 def _trials(world: Table, choices: list[Choice]) -> Iterator[tuple[float, Graph]]:
-    from qlab.drawing.graph.arranging import arrangements, filling
-    from qlab.drawing.graph.layout import Layout
-    from qlab.drawing.pen import Area
-
     look = world.look
     if look and len(look.panels) == 1 and len(look.places) == world.size:
         found = [filling([complex(c, r) for _, (r, c) in look.places.values()])]
@@ -95,31 +96,24 @@ class GraphKind(Kind):
         self.scene["graph"] = graph
 
     def picture(self, reading: Reading) -> Picture:
-        numbered = reading.view not in ("values", "arrows")
-        return self._picture(
-            reading, self.world.states, every=True, numbered=numbered, most=MAX_CHOICES
-        )
+        states, numbered = self.world.states, reading.view not in PLAIN_VIEWS
+        return self._picture(reading, states, every=True, numbered=numbered, most=MAX_CHOICES)
 
     def _lines(self, reading: Reading) -> list[str]:
         """Each state, and under it each action with where it leads."""
-        world, choices, rows = self.world, self.scene["graph"]["choices"], []
+        rows = []
         for s, label in enumerate(reading.labels(reading.values)):
-            rows.append(
-                (self._name(reading, s), *((label, "") if world.actions[s] else ("", "an ending")))
-            )
-            own = [choice for choice in choices if choice["s"] == s]
-            for a, choice in enumerate(own):
-                mark = " " if a not in reading.best(s) else "!" if reading.is_wrong(s, a) else "*"
-                is_numbered = reading.view not in ("values", "arrows")
-                [number] = reading.labels([reading.row(s)[a]]) if is_numbered else [""]
-                leads = ", ".join(map(self._outcome, choice["edges"]))
-                rows.append(
-                    (f" {mark} {clipped(choice['name'], 30)}", number, clipped(f"→ {leads}", 200))
-                )
-        key = (
-            "A * marks a best action. An outcome has its chance before it, and its reward after it."
-        )
-        return [key, *aligned(rows, right=(1,))]
+            own = [choice for choice in self.scene["graph"]["choices"] if choice["s"] == s]
+            name = self._name(reading, s)
+            rows.append((name, label, "") if own else (name, "", "an ending"))
+            for a, (choice, number) in enumerate(
+                zip(own, reading.labels(reading.row(s)), strict=False)
+            ):
+                mark = "!" if reading.is_wrong(s, a) else "*"
+                name = f" {mark if a in reading.best(s) else ' '} {clipped(choice['name'], 30)}"
+                leads = clipped(f"→ {', '.join(map(self._outcome, choice['edges']))}", 200)
+                rows.append((name, "" if reading.view in PLAIN_VIEWS else number, leads))
+        return [KEY, *aligned(rows, right=(1,))]
 
     def _outcome(self, edge: Edge) -> str:
         name = clipped(self.world.names[edge["to"]], 30)

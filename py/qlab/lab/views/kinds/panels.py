@@ -1,6 +1,7 @@
 """States with a place: shaded panels. Of many panels, the one that the agent is in."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from operator import add
 
 from qlab.lab.views.kinds.base import Kind, action_names, aligned, size_of
 from qlab.lab.views.reading import Reading
@@ -30,6 +31,8 @@ def panels_for(world: Table) -> Kind | None:
 class PanelsKind(Kind):
     def __init__(self, world: Table, look: Look) -> None:
         self._look, self._names = look, action_names(world)
+        ways = zip(initials(self._names), map(direction_of, self._names), strict=True)
+        self._signs = [letter if way is None else ARROWS[way] for letter, way in ways]
         self._members: dict[int, list[int]] = {}  # of each panel in which the agent can stand
         for s in world.states:
             if s in look.places:
@@ -94,72 +97,57 @@ class PanelsKind(Kind):
         return f"{summary} The panel on show is {self._look.panels[self._shown(reading)[0]]}."
 
     def _lines(self, reading: Reading) -> list[str]:
-        ways, letters = [*map(direction_of, self._names)], initials(self._names)
-        signs = [
-            letter if way is None else ARROWS[way]
-            for letter, way in zip(letters, ways, strict=True)
-        ]
-        lines = [
-            line for panel in self._shown(reading) for line in self._panel(reading, panel, signs)
-        ]
-        key = [
-            f"{sign} is {clipped(name, 20)}"
-            for sign, name in zip(signs, self._names, strict=True)
-            if sign != name
-        ]
+        lines = [line for panel in self._shown(reading) for line in self._panel(reading, panel)]
+        pairs = zip(self._signs, self._names, strict=True)
+        key = [f"{sign} is {clipped(name, 20)}" for sign, name in pairs if sign != name]
         return [*lines, clipped(", ".join(key) + ".", 300)] if key else lines
 
-    def _panel(self, reading: Reading, panel: int, signs: list[str]) -> list[str]:
+    def _panel(self, reading: Reading, panel: int) -> Iterator[str]:
         """A large panel is cut to the part around the agent."""
-        look, scene = self._look, self.scene["panels"]
+        look, side, top = self._look, self.scene["panels"]["rows"], self.scene["panels"]["columns"]
         states = {cell: s for s, (found, cell) in look.places.items() if found == panel}
-        _, centre = look.places.get(reading.agent, (0, (0, 0)))
-        sides = scene["rows"]["labels"], scene["columns"]["labels"]
-        rows, columns = (
-            range(len(labels))[max(0, min(at - MAX_TEXT // 2, len(labels) - MAX_TEXT)) :][:MAX_TEXT]
-            for labels, at in zip(sides, centre, strict=True)
-        )
-        walls = {min(wall) for wall in look.walls if wall[0][0] == wall[1][0]}
-
-        def cell(s: int | None) -> str:
-            if s is None or not self.world.actions[s]:
-                return "" if s is None else "end"
-            codes = self._coded[s]
-            if reading.view == "q":
-                pairs = zip(codes[:6], reading.labels(reading.row(s)[:6]), strict=True)
-                text = " ".join(signs[code] + label for code, label in pairs)
-            else:
-                text = "".join(
-                    signs[codes[a]] + ("!" if reading.is_wrong(s, a) else "")
-                    for a in reading.best(s)[:4]
-                )
-                text = (
-                    text or "."
-                    if reading.view == "arrows"
-                    else f"{reading.labels([reading.values[s]])[0]} {text or ' '}"
-                )
-            return f"[{text}]" if s == reading.agent else text
-
-        table = [["", *(sides[1][c] + ("  " if walls else "") for c in columns)]]
+        _, (row, column) = look.places.get(reading.agent, (0, (0, 0)))
+        rows, columns = _around(row, len(side["labels"])), _around(column, len(top["labels"]))
+        walls = {min(wall): " |" for wall in look.walls if wall[0][0] == wall[1][0]}
+        gap = "  " if walls else ""
+        table = [["", *(top["labels"][c] + gap for c in columns)]]
         for r in rows:
-            ends = [" |" if (r, c) in walls else "  " if walls else "" for c in columns]
-            table.append(
-                [
-                    sides[0][r],
-                    *(cell(states.get((r, c))) + end for c, end in zip(columns, ends, strict=True)),
-                ]
+            cells = (
+                self._cell(reading, states.get((r, c))) + walls.get((r, c), gap) for c in columns
             )
-        notes = [look.panels[panel]] if look.panels[panel] else []
-        if scene["rows"]["title"]:
-            notes.append(f"Rows: {scene['rows']['title']}. Columns: {scene['columns']['title']}.")
-        lines = [*notes, *aligned(table, right=range(len(columns) + 1))]
-        if len(rows) < len(sides[0]) or len(columns) < len(sides[1]):
-            lines.append("This is the part around the agent. /inspect shows any state.")
-        placed = [
-            f"{text} at ({sides[0][spot[0]]}, {sides[1][spot[1]]})"
-            if spot
-            else f"{text} with the agent"
-            for found, spot, text in look.signs
-            if found == panel
-        ]
-        return [*lines, clipped(f"Signs: {', '.join(placed)}.", 300)] if placed else lines
+            table.append([side["labels"][r], *cells])
+        if look.panels[panel]:
+            yield look.panels[panel]
+        if side["title"]:
+            yield f"Rows: {side['title']}. Columns: {top['title']}."
+        yield from aligned(table, right=range(len(columns) + 1))
+        if len(rows) < len(side["labels"]) or len(columns) < len(top["labels"]):
+            yield "This is the part around the agent. /inspect shows any state."
+        signs = [self._sign(cell, text) for found, cell, text in look.signs if found == panel]
+        if signs:
+            yield clipped(f"Signs: {', '.join(signs)}.", 300)
+
+    def _cell(self, reading: Reading, s: int | None) -> str:
+        if s is None or not self.world.actions[s]:
+            return "" if s is None else "end"
+        signs = [self._signs[code] for code in self._coded[s]]
+        best = [signs[a] + ("!" if reading.is_wrong(s, a) else "") for a in reading.best(s)[:4]]
+        if reading.view == "q":
+            text = " ".join(map(add, signs, reading.labels(reading.row(s)[:6])))
+        elif reading.view == "arrows":
+            text = "".join(best) or "."
+        else:
+            [label] = reading.labels([reading.values[s]])
+            text = f"{label} {''.join(best) or ' '}"
+        return f"[{text}]" if s == reading.agent else text
+
+    def _sign(self, cell: Cell | None, text: str) -> str:
+        if cell is None:
+            return f"{text} with the agent"
+        rows, columns = self.scene["panels"]["rows"], self.scene["panels"]["columns"]
+        return f"{text} at ({rows['labels'][cell[0]]}, {columns['labels'][cell[1]]})"
+
+
+def _around(position: int, count: int) -> range:
+    first = max(0, min(position - MAX_TEXT // 2, count - MAX_TEXT))
+    return range(first, min(first + MAX_TEXT, count))
