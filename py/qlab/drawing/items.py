@@ -48,7 +48,7 @@ def tight(shown: Item | Entry) -> str:
             if size < 1e3
             else shown.label
         )
-    return (f"{shown.number:.2f}" if is_pale else shown.label).replace("0.", ".", 1)
+    return (f"{shown.number:z.2f}" if is_pale else shown.label).replace("0.", ".", 1)
 
 
 def items_of(picture: Picture) -> list[Item]:

@@ -82,7 +82,7 @@ class Layout:
         centres = [ideal + complex(x, y) * unit for x in NUDGES for y in NUDGES]
         centres += [home.centre + turn * reach * unit for turn in TURNS for reach in (4.4, 6)]
         boxes, crowded = [Box(z, size) for z in centres], home.grown(0.7 * unit)
-        pull = 12 if self.sketch.is_straight else 5  # a chain looks best if it repeats itself
+        pull = 12 if self.sketch.is_chain else 5  # a chain looks best if it repeats itself
 
         def cost(box: Box) -> float:
             away = abs(box.centre - ideal) / unit
@@ -129,7 +129,10 @@ class Layout:
         return self._room.around(self._room.along(self._points(curve, start, end, 0.5)))
 
     def _line_cost(self, start: Box, end: Box, bend: float) -> float:
+        """A line with no length to see is poor too, except in a chain, which is tight all along."""
         points = self._points(Curve.bent(start.centre, end.centre, bend), start, end, 0.9)
+        if not points:
+            return 0 if self.sketch.is_chain else 2 * SOLID
         return self._room.cost(self._room.along(points)) + 0.5 * len(points)
 
     def _label(self) -> None:

@@ -32,8 +32,10 @@ class Sketch:
         self._inner, self._area = area.inside(left, 2.2 * unit, right, 2.2 * unit), area
         self.nodes = [Box(self._point(z), size) for z, size in zip(shares, sizes, strict=True)]
         self._pairs = {(c["s"], edge["to"]) for c in self.choices for edge in c["edges"]}
-        self.is_straight = len({node["y"] for node in nodes}) == 1
-        if self.is_straight:
+        joined = {frozenset(pair) for pair in self._pairs if pair[0] != pair[1]}
+        self.is_chain = all(sum(s in pair for pair in joined) <= 2 for s in range(len(nodes)))
+        self._is_straight = len({node["y"] for node in nodes}) == 1
+        if self._is_straight:
             self._centre()
 
     def _centre(self) -> None:
@@ -103,16 +105,18 @@ class Sketch:
         return complex(rank * size.real / rows, (number % rows - (rows - 1) / 2) * size.imag)
 
     def _way(self, choice: Choice) -> complex:
-        """To the other state that it most likely leads to."""
-        others = [edge for edge in choice["edges"] if edge["to"] != choice["s"]]
-        if not others:
-            return 0
-        likeliest = max(others, key=lambda edge: float(edge["chance"] or 1))
-        return self.nodes[likeliest["to"]].centre - self.nodes[choice["s"]].centre
+        """To the other state that it most likely leads to, or the nearest of several."""
+        home = self.nodes[choice["s"]].centre
+        ways = [
+            (float(edge["chance"] or 1), self.nodes[edge["to"]].centre - home)
+            for edge in choice["edges"]
+            if edge["to"] != choice["s"]
+        ]
+        return max(ways, key=lambda found: (found[0], -abs(found[1])), default=(0, 0j))[1]
 
     def _side(self, choice: Choice) -> complex:
         """The left of its way. Along a straight chain, actions of one name keep to one side."""
-        namesakes = [c for c in self.choices if c["name"] == choice["name"] and self.is_straight]
+        namesakes = [c for c in self.choices if c["name"] == choice["name"] and self._is_straight]
         way = sum(map(self._way, namesakes))
         way = way if abs(way) > self.unit else self._way(choice) or self._turned(1, 0)
         return way / abs(way) * -1j

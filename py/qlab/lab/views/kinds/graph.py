@@ -15,7 +15,7 @@ from qlab.wire.pulse import pulse
 from qlab.world.table import Outcome, Table
 
 LAPTOP = 39, 21  # the room for a graph on a small laptop, in ems
-MAX_FAULTS = 12  # as Layout.faults counts them
+FEW_FAULTS, MAX_FAULTS = 2, 12  # as Layout.faults counts them
 PLAIN_VIEWS = ("values", "arrows")  # in which an action has no number
 KEY = "A * marks a best action. An outcome has its chance before it, and its reward after it."
 SIDES = {1: 1, 3: -1}  # of the moves right and left
@@ -75,7 +75,7 @@ def _trials(world: Table, choices: list[Choice]) -> Iterator[tuple[float, Graph]
         faults = Layout(graph, Area(0, 0, *LAPTOP), 1).faults()
         pulse()
         yield faults, graph
-        if faults < 1:
+        if faults <= FEW_FAULTS:  # the tidiest arrangements come first
             return
 
 
