@@ -69,7 +69,7 @@ class Trained(Values):
     def __init__(self, run: Run, world: Blueprint, title: str, caption: str) -> None:
         super().__init__(run.world, run.table())
         self._title, self._caption = title, caption
-        self._has_goal = run.world.has_routes and run.world.can_end
+        self._has_goal = run.world.is_a_race
         self.agent = run.agent
         self.settings = {n: x for n, x in run.settings.items() if world.has_wind or n != "slip"}
         self.settings |= world.values
