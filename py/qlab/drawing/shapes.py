@@ -1,4 +1,4 @@
-"""Shapes as SVG paths. Each call to a canvas costs, so paths are joined and drawn many at a time."""
+"""Shapes as SVG paths. Each call to a canvas costs, so many paths are drawn at a time."""
 
 import math
 from itertools import pairwise
@@ -17,6 +17,11 @@ def box(x: float, y: float, width: float, height: float, radius: float = 0) -> s
         f"M{x + r:g} {y:g}h{w:g}{arc} {r:g} {r:g}v{h:g}{arc} {-r:g} {r:g}"
         f"h{-w:g}{arc} {-r:g} {-r:g}v{-h:g}{arc} {r:g} {-r:g}z"
     )
+
+
+def tile(x: float, y: float, width: float, height: float) -> str:
+    """Around its centre."""
+    return box(x - width / 2, y - height / 2, width, height, min(width, height) / 10)
 
 
 def pill(x: float, y: float, width: float, height: float) -> str:

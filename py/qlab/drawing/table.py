@@ -2,36 +2,31 @@
 
 from qlab.drawing import legend
 from qlab.drawing.base import PORTRAIT_EM, Drawing, Pose, Shape, Surface, require
-from qlab.drawing.pen import Area, Pen, fitted, span_of
-from qlab.drawing.shapes import box
+from qlab.drawing.pen import Area, Pen, fill_each, fitted, span_of
+from qlab.drawing.shapes import box, tile
 from qlab.text.cells import OFFSETS
 from qlab.wire.packing import decoded, encoded, packed, unpacked
 from qlab.wire.pictures import MAX_ROWS, Column, Picture, Scene, Step
 
-TOP, ROW = 4.4, 1.6  # in ems
+TOP, ROW = 5.5, 1.6  # in ems
 PORTRAIT_ROWS = 30
 
 
 def arranged(picture: Picture, column: int, descending: bool) -> Picture:
     """The rows to show, in the order of one column."""
-    sheet, states, shades = (
-        picture["sheet"],
-        unpacked(picture["states"], "H"),
-        decoded(picture["shades"]),
-    )
-    require(len(states) <= MAX_ROWS and len(sheet["columns"]) <= 6)
-    ranks = sheet["columns"][column]["ranks"]
+    sheet, shades = picture["sheet"], decoded(picture["shades"])
+    states, ranks = unpacked(picture["states"], "H"), sheet["columns"][column]["ranks"]
+    require(len(states) <= MAX_ROWS)
     rows = sorted(range(len(states)), key=ranks.__getitem__, reverse=descending)[: sheet["shown"]]
-    result, result["sheet"] = picture.copy(), sheet.copy()
-    result["states"], result["shades"] = (
-        packed((states[i] for i in rows), "H"),
-        encoded(bytes(shades[i] for i in rows)),
-    )
+    result = picture.copy()
+    result["states"] = packed((states[i] for i in rows), "H")
+    result["shades"] = encoded(bytes(shades[i] for i in rows))
+    result["sheet"] = sheet.copy()
     result["sheet"]["columns"] = [
         Column(
             title=c["title"],
             texts=[c["texts"][i] for i in rows],
-            ranks=[c["ranks"][i] for i in rows] if c["ranks"] else [],
+            ranks=[c["ranks"][i] for i in rows],
         )
         for c in sheet["columns"]
     ]
@@ -39,32 +34,36 @@ def arranged(picture: Picture, column: int, descending: bool) -> Picture:
 
 
 def extent_of(shown: int, states: int) -> str:
-    return f"The first {shown:,} of {states:,} states." if shown < states else ""
+    if shown < states:
+        return f"These are the first {shown:,} of {states:,} states, in this order."
+    return "Every state that has actions is listed."
 
 
 class TableDrawing(Drawing):
     def __init__(self, scene: Scene, surface: Surface) -> None:
         super().__init__(scene, surface)
         self._count = scene["table"]["states"]
-        self._room = max(0, int((self.height / self.em - TOP) / ROW) - 2)
+        self._room = max(0, int((self.height / self.em - TOP) / ROW) - 1)
         self._states: list[int] = []
 
     @staticmethod
     def shape(scene: Scene) -> Shape:
         rows = min(scene["table"]["states"], PORTRAIT_ROWS)
-        return Shape(1.25, (1300, round((TOP + (rows + 2.2) * ROW) * PORTRAIT_EM)))
+        return Shape(1.25, (1300, round((TOP + (rows + 1.2) * ROW) * PORTRAIT_EM)))
 
     @property
     def _key_line(self) -> Area:
-        return Area(0, 0.1 * self.em, self.width, 1.6 * self.em)
+        return Area(0, 1.45 * self.em, self.width, 1.5 * self.em)
 
     def _draw(self, picture: Picture, agent: int) -> None:
         pen, theme, em, sheet = self.pen, self.theme, self.em, picture["sheet"]
         self._states = unpacked(picture["states"], "H").tolist()[: sheet["shown"]]
         pen.font(0.95 * em, theme.ink, 550)
-        pen.write(
-            [(fitted(sheet["agent"], self.width / em), *self._key_line.centre)], self.width - em
-        )
+        whereabouts = fitted(sheet["agent"], self.width / em)
+        pen.write([(whereabouts, self.width / 2, 0.7 * em)], self.width - em)
+        shown = min(self._room or len(self._states), len(self._states))
+        pen.font(0.8 * em, theme.soft, 500)
+        pen.write([(extent_of(shown, self._count), *self._key_line.centre)], self.width - em)
         legend.draw_below(pen, picture, self._key_line, em, theme)
         if self._room:
             self._draw_rows(sheet["columns"], decoded(picture["shades"]))
@@ -78,11 +77,9 @@ class TableDrawing(Drawing):
         for number, (column, span) in enumerate(zip(columns, spans, strict=True)):
             width, is_shaded = span * unit, number == 1
             if is_shaded:
-                tiles = (
-                    box(x, self._y(row) - 0.68 * em, width - em, 1.36 * em, 0.25 * em)
-                    for row in range(count)
-                )
-                self._fill_shades(zip(shades, tiles, strict=False))
+                ys = map(self._y, range(count))
+                tiles = (tile(x + (width - em) / 2, y, width - em, 1.36 * em) for y in ys)
+                fill_each(pen, zip(map(theme.shade, shades), tiles, strict=False))
             align, at = ("center", x + (width - em) / 2) if is_shaded else ("left", x)
             pen.font(0.85 * em, theme.soft, 500, align)
             pen.write([(column["title"], at, self._y(-1))], width - em)
@@ -90,8 +87,6 @@ class TableDrawing(Drawing):
             texts = (fitted(text, width / (0.9 * em) - 1) for text in column["texts"][:count])
             pen.write([(text, at, self._y(row)) for row, text in enumerate(texts)], width - em)
             x += width
-        pen.font(0.85 * em, theme.soft, 400)
-        pen.write([(extent_of(count, self._count), self.width / 2, self._y(count))])
 
     def _y(self, row: int) -> float:
         return (TOP + (row + 1.5) * ROW) * self.em
@@ -103,9 +98,8 @@ class TableDrawing(Drawing):
     def beside(self, s: int, move: int) -> int:
         if s not in self._states:
             return self._states[0]
-        return self._states[
-            min(max(self._states.index(s) + sum(OFFSETS[move]), 0), len(self._states) - 1)
-        ]
+        row = self._states.index(s) + sum(OFFSETS[move])
+        return self._states[min(max(row, 0), len(self._states) - 1)]
 
     def outline(self, s: int) -> str:
         pose = self.pose(s)

@@ -1,6 +1,5 @@
 """The world's canvas: keeps any kind of drawing sharp and up to date, and animates the agent."""
 
-import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
@@ -12,7 +11,7 @@ from qlab.drawing.base import Drawing, Surface
 from qlab.drawing.kinds import drawing_for, kind_of, portrait
 from qlab.page import dom
 from qlab.page.canvas.pen import CanvasPen, theme
-from qlab.page.panels.sheet import StateTable
+from qlab.page.canvas.sheet import StateTable
 from qlab.wire.messages import Frame
 
 GLIDE_SECONDS = 0.2
@@ -70,9 +69,9 @@ class Stage:
         x, y = (event.clientX - box.left) * scale, (event.clientY - box.top) * scale
         return self._ask(lambda drawing: drawing.state_at(x, y))
 
-    def beside_cursor(self, move: int) -> int | None:
-        """Reading begins at the agent."""
-        s = self._frame["walker"]["s"] if self.cursor is None else self.cursor
+    def beside_cursor(self, move: int, home: int | None) -> int | None:
+        """With no cursor yet, reading begins at `home`, or else at the agent."""
+        s = next(s for s in (self.cursor, home, self._frame["walker"]["s"]) if s is not None)
         return self._ask(lambda drawing: drawing.beside(s, move))
 
     def compose(self) -> None:
@@ -125,8 +124,8 @@ class Stage:
         """A user's code can forge a frame whose parts do not fit. The next sound one is drawn."""
         try:
             yield
-        except Exception:
-            window.console.error(traceback.format_exc())
+        except Exception as error:
+            window.console.error(f"{BROKEN} {error!r}")
             self._drawing, (width, height, em) = None, self._size
             self._screen.clear(theme().card)
             self._screen.font(em, theme().soft)
