@@ -230,7 +230,7 @@ def test_an_ipads_worker_knows_that_it_has_a_touch_screen(profile, site):
 
 
 def test_random_sequences_give_the_labs_own_replies(lab):
-    rng, twin = Random(1), Session(draws=True)
+    rng, twin = Random(1), Session()
     usable = [
         text
         for text in SAMPLES

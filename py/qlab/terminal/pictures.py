@@ -45,9 +45,10 @@ def _pulsing() -> Iterator[None]:
 def _figure(frame: Frame, kind: str) -> "Figure":
     from qlab.drawing.kinds import heading_of
     from qlab.plots import charts, figures
+    from qlab.plots.world import world_figure
 
     if kind == "grid":
-        raise LabError("The page draws the world. /save the lab, open it there and export.")
+        return world_figure(frame)
     figure, ax = figures.for_a_file()
     if kind == "curve":
         charts.draw_curve(ax, frame["curve"], *heading_of(frame))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 
 from qlab.analysis.exact.solver import Solution, exploring_q
-from qlab.analysis.why.goals import never_found_the_goal, seeks_a_goal
+from qlab.analysis.why.goals import never_found_the_goal
 from qlab.running.episode import Run
 from qlab.running.mistakes import QTable
 from qlab.text.errors import some_of
@@ -47,7 +47,7 @@ def detour(
     s, a, q = found
     b = solution.policy[s][0]
     safe, direct = apart(q[a], q[b])
-    if not seeks_a_goal(world):
+    if not world.is_a_race:
         return {
             "own-exploring": (
                 "The agent values its own exploring. In a test, it learned the values of the "
@@ -87,11 +87,11 @@ def untried(run: Run, solution: Solution) -> dict[str, str]:
     if solution.optimum.looks_ahead:
         visited = reachable(world, solution.policy.__getitem__)
     else:
-        visited = [] if seeks_a_goal(world) else [*world.starts]
+        visited = [] if world.is_a_race else [*world.starts]
     names = [world.name(s) for s in visited if not any(run.tries[s][a] for a in right[s])]
     if not names:
         return {}
-    if seeks_a_goal(world):
+    if world.is_a_race:
         fact = f"On the optimal route, the best move was never tried in {some_of(names)}."
     else:
         fact = (

@@ -17,7 +17,6 @@ from qlab.analysis.why.goals import (
     about_the_path,
     about_the_route,
     never_found_the_goal,
-    seeks_a_goal,
 )
 from qlab.running.episode import Run
 from qlab.running.history import TIME_OUT
@@ -37,7 +36,7 @@ def diagnose(
 ) -> dict[str, str]:
     """Any symptoms of wrong code, the verdict, then what stands in the way: sentences, by name."""
     world, solution = run.world, solve(run.world, run.settings["gamma"])
-    has_goal = seeks_a_goal(world)
+    has_goal = world.is_a_race
     about_world = about_the_route(run, solution) if has_goal else _about_gamma(world, solution)
     if solution.optimum.is_met(world, table.__getitem__):
         best = short(solution.start_value)

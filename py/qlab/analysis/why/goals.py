@@ -6,11 +6,6 @@ from qlab.running.mistakes import QTable
 from qlab.text.numbers import counted, short
 from qlab.world.policy import best_moves
 from qlab.world.routes import greedy_path, policy_path, route, shortest
-from qlab.world.table import Table
-
-
-def seeks_a_goal(world: Table) -> bool:
-    return world.is_a_race
 
 
 def about_the_route(run: Run, solution: Solution) -> dict[str, str]:
@@ -79,7 +74,7 @@ def about_the_path(run: Run, table: QTable) -> dict[str, str]:
 def never_found_the_goal(run: Run) -> bool:
     """Neither in an episode, nor in a drop of /explore."""
     world = run.world
-    if not seeks_a_goal(world) or run.history.count(world.goals):
+    if not world.is_a_race or run.history.count(world.goals):
         return False
     tried = ((s, a) for s in world.states for a, tries in enumerate(run.tries[s]) if tries)
     return not any(
