@@ -8,8 +8,7 @@ from qlab.drawing.items import Entry, items_of, tight
 from qlab.drawing.legend import Meaning, mark, note
 from qlab.drawing.pen import Area, Pen, fill_each, fitted
 from qlab.drawing.shapes import Curve, arrow, box, circle, cross, tile
-from qlab.text.cells import OFFSETS
-from qlab.text.directions import direction_of
+from qlab.text.directions import OFFSETS, direction_of
 from qlab.wire.packing import unpacked
 from qlab.wire.pictures import HIDDEN, MAX_BARS, MAX_LANES, Picture, Scene, Step
 

@@ -4,7 +4,7 @@ import math
 from itertools import pairwise
 from typing import NamedTuple
 
-from qlab.text.cells import OFFSETS
+from qlab.text.directions import OFFSETS
 
 Point = tuple[float, float]
 

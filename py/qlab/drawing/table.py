@@ -4,7 +4,7 @@ from qlab.drawing import legend
 from qlab.drawing.base import PORTRAIT_EM, Drawing, Pose, Shape, Surface, require
 from qlab.drawing.pen import Area, Pen, fill_each, fitted, span_of
 from qlab.drawing.shapes import box, tile
-from qlab.text.cells import OFFSETS
+from qlab.text.directions import OFFSETS
 from qlab.wire.packing import decoded, encoded, packed, unpacked
 from qlab.wire.pictures import MAX_ROWS, Column, Picture, Scene, Step
 

@@ -1,30 +1,10 @@
-"""The names of cells and moves. A1 is top left, as in a spreadsheet."""
+"""The names of cells. A1 is top left, as in a spreadsheet."""
 
 import re
 
 from qlab.text.errors import LabError, clipped
 
-# The last four are a king's. Each four go clockwise.
-MOVES = ("up", "right", "down", "left", "up-right", "down-right", "down-left", "up-left")
-ARROWS = "↑→↓←↗↘↙↖"
-COMPASS = ("north", "east", "south", "west", "north-east", "south-east", "south-west", "north-west")
-# Rows down, and columns right.
-OFFSETS = ((-1, 0), (0, 1), (1, 0), (0, -1), (-1, 1), (1, 1), (1, -1), (-1, -1))
 MAX_SIDE = 50
-
-
-def turned(move: int, quarters: int) -> int:
-    """Clockwise."""
-    return move - move % 4 + (move + quarters) % 4
-
-
-def move_named(typed: str) -> str:
-    """The usual name of a move that was typed as an arrow, a letter or a compass point."""
-    word = re.sub(r"[\s_]+", "-", typed.lower())
-    for names in (MOVES, [*ARROWS], [*"urdl"], COMPASS):
-        if word in names:
-            return MOVES[names.index(word)]
-    return typed
 
 
 def column_name(column: int) -> str:

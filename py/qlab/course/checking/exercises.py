@@ -10,7 +10,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 
 from qlab.agents.base import ACTIONS, Agent
 from qlab.text.bundled import bundled
-from qlab.text.cells import MOVES
+from qlab.text.directions import MOVES
 from qlab.text.numbers import short
 from qlab.wire.checking import checked
 

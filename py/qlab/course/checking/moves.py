@@ -12,7 +12,7 @@ from qlab.agents.base import ACTIONS
 from qlab.course.checking.branches import outcomes
 from qlab.course.checking.exercises import Mistake, in_words, variant
 from qlab.course.checking.student import Settings, Student, row_text, write
-from qlab.text.cells import MOVES
+from qlab.text.directions import MOVES
 from qlab.text.numbers import short
 from qlab.wire.pulse import pulse
 from qlab.world.grid.map import Map

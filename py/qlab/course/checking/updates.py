@@ -12,7 +12,8 @@ from qlab.course.checking.exercises import Exercise, Mistake, in_words, mistakes
 from qlab.course.checking.student import Settings, Student, row_text, settings_of
 from qlab.running.episode import Run
 from qlab.running.mistakes import QTable
-from qlab.text.cells import MOVES, cell_name
+from qlab.text.cells import cell_name
+from qlab.text.directions import MOVES
 from qlab.text.numbers import apart, short
 from qlab.wire.pulse import pulse
 from qlab.world.grid.map import Map, Payout

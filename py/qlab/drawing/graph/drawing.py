@@ -8,7 +8,7 @@ from qlab.drawing.items import Entry, Item, items_of
 from qlab.drawing.legend import Meaning
 from qlab.drawing.pen import Pen, span_of
 from qlab.drawing.shapes import Curve, cross, pill, point
-from qlab.text.cells import OFFSETS
+from qlab.text.directions import OFFSETS
 from qlab.wire.pictures import MAX_CHOICES, MAX_EDGES, MAX_NODES, Picture, Scene, Step
 
 

@@ -8,7 +8,8 @@ from qlab.drawing.grid.scenery import Layout
 from qlab.drawing.grid.shading import Shading
 from qlab.drawing.pen import Area, Pen
 from qlab.drawing.shapes import Point, arrow
-from qlab.text.cells import MAX_SIDE, OFFSETS
+from qlab.text.cells import MAX_SIDE
+from qlab.text.directions import OFFSETS
 from qlab.wire.pictures import Picture, Scene, Step
 
 

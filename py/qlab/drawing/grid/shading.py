@@ -6,7 +6,7 @@ from qlab.drawing.grid.scenery import Layout, draw_jumps, draw_scenery
 from qlab.drawing.palette import Theme
 from qlab.drawing.pen import Area, Pen, Text, fill_each
 from qlab.drawing.shapes import arrow, circle, cross, line
-from qlab.text.cells import OFFSETS
+from qlab.text.directions import OFFSETS
 from qlab.wire.packing import decoded
 from qlab.wire.pictures import HIDDEN, ZERO, Board, Picture
 

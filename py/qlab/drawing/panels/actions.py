@@ -7,8 +7,7 @@ from qlab.drawing.legend import Meaning
 from qlab.drawing.palette import Theme
 from qlab.drawing.pen import Area, Pen
 from qlab.drawing.shapes import Point, box, line
-from qlab.text.cells import OFFSETS
-from qlab.text.directions import direction_of, initials
+from qlab.text.directions import OFFSETS, direction_of, initials
 from qlab.wire.pictures import NO_ACTION
 
 MAX_KEYED = 6  # actions that a key can list

@@ -13,8 +13,7 @@ from qlab.drawing.panels.layout import Layout
 from qlab.drawing.pen import Pen
 from qlab.drawing.shapes import Point, arrow, box, tile
 from qlab.drawing.sprites import draw_sign
-from qlab.text.cells import OFFSETS
-from qlab.text.directions import direction_of
+from qlab.text.directions import OFFSETS, direction_of
 from qlab.wire.packing import decoded, unpacked
 from qlab.wire.pictures import HIDDEN, MAX_PANELS, MAX_PLACES, NO_ACTION, Picture, Scene, Step
 

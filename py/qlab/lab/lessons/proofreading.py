@@ -15,17 +15,17 @@ from qlab.lab.shelf import BLANK_WORLD, CUSTOM, GIVEN, RANDOM, name_from
 from qlab.lab.state import CURVES, MAX_SWEEPS, VIEWS
 from qlab.running.blueprints import WORLDS
 from qlab.running.settings import RULES, SETTINGS
-from qlab.text.cells import MAX_SIDE
 from qlab.text.errors import LabError, clipped, listed, suggestion
 from qlab.text.numbers import Range
 from qlab.wire.messages import split_command
 from qlab.world.table import Table
+from qlab.world.walking import MAX_STATES
 
 COUNT = Range(0, 1e12, whole=True)
 RANGES = (
     {name: setting.range for name, setting in (SETTINGS | RULES).items()}
     | dict.fromkeys(("episodes", "steps", "goals", "traps"), COUNT)
-    | dict.fromkeys(("walls", "shortest", "path_steps"), Range(0, MAX_SIDE**2, whole=True))
+    | dict.fromkeys(("walls", "shortest", "path_steps"), Range(0, MAX_STATES, whole=True))
     | {"sweeps": Range(0, MAX_SWEEPS, whole=True)}
 )
 WORDS = {

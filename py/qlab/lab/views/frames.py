@@ -11,7 +11,7 @@ from qlab.lab.views import captions
 from qlab.lab.views.catalogue import catalogue
 from qlab.lab.views.curve import Reducer
 from qlab.lab.views.inspector import cell_of
-from qlab.lab.views.picture import board_of
+from qlab.lab.views.picture import board_of_text
 from qlab.lab.views.stage import stage_parts
 from qlab.running.loading import AGENTS, Program, builtin_source
 from qlab.running.mistakes import reporting_mistakes
@@ -21,7 +21,6 @@ from qlab.text.names import to_type
 from qlab.text.numbers import short
 from qlab.wire.comparison import Comparison
 from qlab.wire.messages import Code, Controls, Frame, Move
-from qlab.world.grid.reading import read_map
 
 if TYPE_CHECKING:
     from qlab.analysis.compare.experiment import Experiment
@@ -81,7 +80,7 @@ def _comparison(state: State, running: "Experiment | None") -> Comparison | None
     if not state.comparison:
         return None
     stored = comparisons.read(state.comparison)
-    return stored["view"] | {"board": board_of(read_map(stored["map"])) if stored["map"] else None}
+    return stored["view"] | {"board": board_of_text(stored["map"]) if stored["map"] else None}
 
 
 def _moves(state: State) -> list[Move]:

@@ -4,7 +4,8 @@ from itertools import pairwise
 
 from qlab.lab.state import State
 from qlab.lab.views.picture import grid_of, picture_of
-from qlab.text.cells import ARROWS, OFFSETS, column_name
+from qlab.text.cells import column_name
+from qlab.text.directions import ARROWS, OFFSETS
 from qlab.text.numbers import signed
 from qlab.wire.packing import decoded
 from qlab.wire.pictures import HIDDEN, Picture

@@ -11,6 +11,7 @@ from qlab.text.numbers import brief, counted, short, signed
 from qlab.wire.packing import encoded
 from qlab.wire.pictures import HIDDEN, Board, Jump, Picture, Scene, Special
 from qlab.world.grid.map import Map, Payout
+from qlab.world.grid.reading import read_map
 from qlab.world.grid.rules import GridTable
 from qlab.world.routes import greedy_path
 
@@ -34,6 +35,10 @@ def scene_of(map: Map) -> Scene:
         "and Space paints it. The command /status gives the whole grid as text."
     )
     return Scene(name="The grid", keys=" ".join(keys), look=map.look, grid=board_of(map))
+
+
+def board_of_text(text: str) -> Board:
+    return board_of(read_map(text))
 
 
 def board_of(map: Map) -> Board:

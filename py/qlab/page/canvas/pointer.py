@@ -7,8 +7,8 @@ from pyscript import document, window
 from qlab.page import dom
 from qlab.page.canvas.stage import Stage
 from qlab.page.workers.engine import Engine
-from qlab.text.cells import MOVES, cell_name
-from qlab.text.directions import direction_of
+from qlab.text.cells import cell_name
+from qlab.text.directions import MOVES, direction_of
 from qlab.wire.messages import Move, Request, ToWorker
 from qlab.wire.pictures import Board
 

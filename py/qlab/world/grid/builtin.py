@@ -4,7 +4,7 @@ from functools import cache
 from random import Random
 
 from qlab.text.bundled import bundled
-from qlab.text.cells import OFFSETS
+from qlab.text.directions import OFFSETS
 from qlab.world.grid.map import Map
 from qlab.world.grid.reading import read_map
 

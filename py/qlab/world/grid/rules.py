@@ -4,7 +4,8 @@ from functools import cached_property, lru_cache
 from itertools import chain, product
 from operator import itemgetter
 
-from qlab.text.cells import ARROWS, MOVES, OFFSETS, cell_name, move_named, turned
+from qlab.text.cells import cell_name
+from qlab.text.directions import ARROWS, MOVES, OFFSETS, move_named, turned
 from qlab.text.numbers import counted, short, signed
 from qlab.world.grid.map import Map
 from qlab.world.table import Choices, Outcome, Table

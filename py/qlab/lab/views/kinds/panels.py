@@ -5,8 +5,7 @@ from operator import add
 
 from qlab.lab.views.kinds.base import Kind, action_names, aligned, size_of
 from qlab.lab.views.reading import Reading
-from qlab.text.cells import ARROWS
-from qlab.text.directions import direction_of, initials
+from qlab.text.directions import ARROWS, direction_of, initials
 from qlab.text.errors import clipped
 from qlab.text.numbers import counted
 from qlab.wire.packing import encoded, packed
