@@ -12,7 +12,9 @@ for text in ("/step", "/episode", "/policy", "/oops", "/save", "/share", "/expor
 " ".join(sys.modules)`;
 
 const [root, step, ...rest] = process.argv.slice(2);
-const python = await loadPyodide({ env: { PYTHONHASHSEED: "0", PYTHONDONTWRITEBYTECODE: "1" } });
+// Tracebacks need line numbers only. The columns would make the download an eighth larger.
+const env = { PYTHONHASHSEED: "0", PYTHONDONTWRITEBYTECODE: "1", PYTHONNODEBUGRANGES: "1" };
+const python = await loadPyodide({ env });
 python.FS.mkdir("/project");
 python.mountNodeFS("/project", root);
 try {
