@@ -18,7 +18,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     run.add_argument("--json", action="store_true", help="print one line of JSON for each command")
     world = run.add_mutually_exclusive_group()
     world.add_argument("--map", metavar="FILE", help="start on this map")
-    world.add_argument("--world", metavar="FILE", help="start in this world: Python, not sandboxed")
+    world.add_argument(
+        "--world", metavar="FILE", help="start in this world: a name, or Python (no sandbox)"
+    )
     run.add_argument("--code", metavar="FILE", help="run this agent, with your rights: no sandbox")
     run.add_argument(
         "--trust-code", action="store_true", help="run code found in labs, links and scripts"

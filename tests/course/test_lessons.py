@@ -1,6 +1,5 @@
 """Plays each lesson to its end, and checks what it claims."""
 
-import json
 from statistics import mean
 
 import pytest
@@ -68,7 +67,7 @@ def test_a_world_of_your_own(seed):
     student.do("/answer c")
     lab(f"/seed {seed}")
     own = builtin_world("my-world").replace("gamma = 0.9", "gamma = 0.95").replace("10", "12")
-    student.do(f"/apply world {json.dumps(own)}")
+    lab.apply_world(own), student.do()
     assert student.do().data["policy"]["tired"] == ["rest"]
     student.do()
     assert student.do().data["optimal"]

@@ -1,7 +1,5 @@
 """A student writes a world as they write an agent."""
 
-import json
-
 import pytest
 
 from qlab.lab import Host, Lab
@@ -66,10 +64,27 @@ def test_a_world_can_have_a_slip_and_a_goal_of_its_own(lab):
     assert lab("/world small", "/status").data["settings"]["slip"] == 0.3
 
 
-def test_an_agent_and_a_world_cannot_share_a_parameter(lab):
-    lab("/world gambler")
-    source = agent_source(methods="heads = Parameter(0.5)")
-    assert "both have a Parameter called heads" in lab.refusal(f"/apply {json.dumps(source)}")
+def test_an_agent_and_a_world_can_each_have_a_parameter_of_one_name(lab):
+    lab.apply(PAID.replace("pay", "rate"))
+    lab("/agent dqn", "/set rate 3", "/set agent_rate 0.01", "/episode 3")
+    assert (best(lab), lab.reload().state.run.agent.rate) == (9, 0.01)
+    assert replayed(lab.download("/export script")) == nameless(lab.experiment)
+    [series] = lab("/compare dqn runs=1 episodes=3").data["series"]
+    assert (series["label"], series["mean_value"]) == ("dqn agent_rate=0.01", [*lab.state.run.history.estimates])  # fmt: skip
+
+
+def test_a_new_default_replaces_a_value_that_was_set(lab):
+    lab("/world gambler", "/set heads 0.3")
+    assert "You set heads 0.3" in lab.apply_world(f"{GAMBLER}# a remark").text
+    assert lab.apply_world(FAIR) and best(lab) == pytest.approx(0.5)
+
+
+def test_an_agent_for_four_moves_is_told_why_it_fails_elsewhere(lab):
+    lab.apply(agent_source("max(self.Q[s2][b] for b in range(4))"))
+    assert "self.actions(s)" in lab("/world racing").text + lab.attempt("/step").text
+    lab("/world small")
+    lab.apply(agent_source(methods="def __init__(self):\n    self.Q = [[0.0] * 4 for _ in self.Q]"))
+    assert "q-learning cannot run in this world" in lab.refusal("/world racing")
 
 
 def test_a_file_goes_to_the_role_that_it_is_written_for(lab):

@@ -114,6 +114,8 @@ def test_keys_as_people_type_them(typed, clean):
         (["/map S.G/moves: knight"], "four or king"),
         (["/map S.G/after 2: B1 wall/after 9 steps: B1 floor"], "all in episodes"),
         (["/map S.G/endings: exit/after 2: B1 goal"], "cannot make or remove an ending"),
+        (["/world jumps", "/cell B5 wall"], "a jumps to B5"),
+        (["/map Sa.G/a: jump C1 pay 1/after 3: C1 wall"], "cannot be a wall"),
         (["/map Sa.G/a: jump D1 pay 1", "/resize 1 3"], "cut off D1"),
     ],
 )

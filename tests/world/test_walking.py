@@ -65,6 +65,10 @@ def test_a_mistake_is_named_with_its_state_and_action(lab, outcomes, words):
         (world_source("yield 1, state + 1, 1 / (2 - state)"), "This was in the state 2, action 'go'.", 8),
         (world_source(actions="{0: ['go']}[state]"), "This was in the state 1.", 6),
         (world_source(actions="2"), "actions gave 2", 5),
+        (world_source(actions="('walk') if state < 3 else ()"), "Write ['walk'].", 5),
+        (world_source("yield 1, state + 1, self.rng.random() if state == 2 else 0"), HERE + "The code draws", 7),
+        (world_source("import random\nyield 1, 3, random.random() < 0.3"), "In the state 0, action 'go': The code draws", 7),
+        (world_source(actions="[self.rng.random()] if state < 3 else []"), "In the state 0: The code draws", 5),
         (world_source("yield (1, 2"), "SyntaxError", 8),
         (world_source(actions="['go']"), "Do its states never stop growing?", 7),
         (world_source("while True: yield 0, 0, 0"), "over 1,000,000 outcomes", 7),
@@ -149,6 +153,24 @@ def test_a_world_that_draws_is_new_for_each_seed(draw):
     assert len(set(rewards)) == 6
     assert rewards[0] == rewards[-1]
     assert table(world_source(), 1) is table(world_source(), 2)
+
+
+def test_text_can_be_one_action_a_letter():
+    assert table(world_source("yield 1, 3, action == 'L'", "'LR' if state < 3 else ''")).actions[0] == ("L", "R")  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("states", "typed"),
+    [
+        ("(1, 'a'), (13, True)", "13 true"),
+        ("'X  O', 'X O '", "X_O_"),
+        ("*__import__('enum').Enum('W', 'RAIN SUN'),", "sun"),
+        ("*map(__import__('collections').namedtuple('S', 'x y'), (1, 1), (2.5, -1)),", "1, −1"),
+    ],
+)
+def test_a_state_as_people_type_it(states, typed):
+    world = table(world_source("yield 1, 1, 0", "['go'] if state == 0 else []", f"states = {states}"))  # fmt: skip
+    assert world.state(typed) == world.state(world.name(1)) == 1
 
 
 def test_the_numbers_in_a_state():

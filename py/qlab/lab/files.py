@@ -104,5 +104,6 @@ def script_file(state: State) -> bytes:
     looks = [f"/iterate {state.sweeps}"] * bool(state.sweeps)
     looks += [f"/view {state.view}"] * (state.view != VIEWS[0] or bool(state.sweeps))
     looks += [f"/curve {state.curve}"] * ({state.curve, state.usual_curve} != {CURVES[0]})
-    header = "# Replay with: qlab run --script script.txt"
+    has_code = any(code.is_edited for code in state.code.values())
+    header = f"# Replay with: qlab run {'--trust-code ' if has_code else ''}--script script.txt"
     return "\n".join([header, *state.record, *looks, ""]).encode()

@@ -83,6 +83,8 @@ def _failure(lab: Lab, error: LabError, ran: bool) -> Reply:
             error = cause if cause.line else error
     lab.fall_back()
     reply = Reply(str(error), ok=False)
+    if ran and isinstance(error.__cause__, IndexError) and {*lab.state.run.world.widths} != {4}:
+        reply.text += "\nHere, not every state has four actions. self.actions(s) lists a state's."
     if isinstance(error, CodeError):
         reply.line, reply.fatal = error.line, error.fatal
         reply.in_world = isinstance(error, WorldError)

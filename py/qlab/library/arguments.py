@@ -25,6 +25,8 @@ class NamedWorld:
 
 def world_of(given: object) -> NamedWorld:
     if isinstance(given, str):
+        if given.endswith(".py"):
+            raise LabError(f"Import the World class from {clipped(given)}, and pass that class.")
         return _world_in(given)
     if isinstance(given, type) and issubclass(given, World):
         return NamedWorld(given.__name__, CodedWorld(_afresh(given)))

@@ -61,7 +61,7 @@ def solve(world: WorldLike, **settings: float) -> Solved:
     rival, named = rival_of(AGENTS[0]), world_of(world)
     given = by_setting(settings, rival.settable(named.blueprint))
     blueprint = set_up(named.blueprint, [rival], given)
-    values = resolve(rival.program, rival.chosen)
+    values = resolve(rival.program(blueprint), rival.chosen)
     table = blueprint.table(values)
     return Solved(table, solver.solve(table, values["gamma"]), named.name, values["gamma"])
 
@@ -97,7 +97,7 @@ def compare(
     blueprint = set_up(named.blueprint, [*rivals, usual], given)
     plan = Plan(rivals, blueprint, lists, runs, episodes)
     processes.run(plan.try_out, [variant.rival.label for variant in plan.variants], workers=1)
-    shared = resolve(usual.program, usual.chosen)
+    shared = resolve(usual.program(blueprint), usual.chosen)
     experiment = plan.experiment(Backdrop(named.name, named.blueprint.values, shared))
     for _ in experiment.make_jobs():
         pass

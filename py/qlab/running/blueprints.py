@@ -134,6 +134,11 @@ class CodedWorld:
         return _walked(self.source, values, int(settings["seed"])) if usual.is_drawn else usual
 
 
+def own_names(blueprint: Blueprint) -> set[str]:
+    """Those of its parameters that an agent may have used too."""
+    return blueprint.rules.keys() - RULES.keys() - SETTINGS.keys()
+
+
 def builtin(name: str) -> MapWorld | CodedWorld:
     return MapWorld(builtin_map(name)) if name in GRIDS else CodedWorld(builtin_world(name))
 
@@ -180,7 +185,9 @@ def _walked(source: Code, values: tuple[tuple[str, float], ...], seed: int) -> T
     """The file runs afresh, so that nothing is left over from another seed or another value."""
     with _in_the_world():
         file, rng = UserFile("world", source, seed), Random(f"drawn{seed}")
-        unused = rng.getstate(), file.generator_states()
+
+        def draws() -> str:
+            return repr((rng.getstate(), file.generator_states()))
 
         def make() -> World:
             world: World = file.main_class.__new__(file.main_class)
@@ -188,14 +195,12 @@ def _walked(source: Code, values: tuple[tuple[str, float], ...], seed: int) -> T
             file.main_class.__init__(world)
             return world
 
+        unused = draws()
         world = file.instance(make, dict(values))
         review_instance(world)
-        table = table_of_world(world, int(dict(values)["cap"]))
+        table = table_of_world(world, int(dict(values)["cap"]), draws)
         # A file can draw from a shared generator as it loads. A class that was given has loaded.
-        may_have_drawn = bool(file.source and file.generators)
-        table.is_drawn = may_have_drawn or repr(unused) != repr(
-            (rng.getstate(), file.generator_states())
-        )
+        table.is_drawn = bool(file.source and file.generators) or draws() != unused
         return table
 
 

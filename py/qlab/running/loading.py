@@ -1,6 +1,6 @@
 """From an agent's file to a working agent."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from random import Random
 
 from qlab.agents.base import Agent
@@ -14,6 +14,7 @@ AGENTS = (
     *("monte-carlo", "dyna-q", "dyna-q-plus", "dqn"),
 )
 ON_THE_AGENT = ("alpha", "gamma", "epsilon")  # the settings that every agent holds as attributes
+ASIDE = "agent_"
 FILENAME = FILENAMES["agent"]
 
 
@@ -24,13 +25,21 @@ def builtin_source(name: str) -> str:
 class Program(UserFile):
     main_class: type[Agent]
 
-    def __init__(self, source: Code, seed: int = 1) -> None:
+    def __init__(self, source: Code, seed: int = 1, taken: Collection[str] = ()) -> None:
+        """A parameter whose name is `taken` by the world is called `agent_NAME`."""
         is_builtin = any(source == builtin_source(name) for name in AGENTS)
         super().__init__("agent", source, seed, is_builtin)
+        for name in [name for name in self.parameters if name in taken]:
+            self.parameters[ASIDE + name] = self.parameters.pop(name)
+            self.attributes[ASIDE + name] = self.attributes.pop(name)
 
     def create(self, world: Table, settings: Mapping[str, float]) -> Agent:
         rng, q0 = Random(f"agent{settings['seed']:.0f}"), float(settings["q0"])
         given = {name: settings[name] for name in ON_THE_AGENT}
-        agent = self.instance(lambda: self.main_class.create(world, rng, q0, **given), settings)
+        values = {
+            n: settings.get(ASIDE + n, settings.get(n, p.default))
+            for n, p in self.parameters.items()
+        }
+        agent = self.instance(lambda: self.main_class.create(world, rng, q0, **given), values)
         dict_tables.adapt(agent)
         return agent

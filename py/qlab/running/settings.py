@@ -128,12 +128,8 @@ def parameters_of(program: UserFile) -> dict[str, Setting]:
 
 def settable(program: Program, rules: dict[str, Setting], has_wind: bool) -> dict[str, Setting]:
     """Every setting of this agent, in a world with these rules."""
-    own = parameters_of(program)
-    if shared := own.keys() & rules.keys():
-        raise LabError(
-            f"The agent and the world both have a Parameter called {min(shared)}. Rename one."
-        )
-    return {n: s for n, s in SETTINGS.items() if has_wind or n != "slip"} | rules | own
+    lab = {name: setting for name, setting in SETTINGS.items() if has_wind or name != "slip"}
+    return lab | rules | parameters_of(program)
 
 
 def resolve(program: Program, chosen: Mapping[str, float]) -> dict[str, float]:

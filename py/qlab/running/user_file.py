@@ -110,8 +110,11 @@ class UserFile:
         base = BASES[self.role]
         if found := [cls for cls in own_classes if issubclass(cls, base)]:
             return found[-1]
-        is_other = any(issubclass(cls, tuple(BASES.values())) for cls in own_classes)
-        raise (OtherRoleError if is_other else CodeError)(
+        for role, other in BASES.items():
+            if any(issubclass(cls, other) for cls in own_classes):
+                option = "--code" if role == "agent" else "--world"
+                raise OtherRoleError(f"This file has only a class for the {role}. Use {option}.")
+        raise CodeError(
             f"There is no {self.role} class in this file. "
             f'Add "class My{base.__name__}({base.__name__}):".'
         )

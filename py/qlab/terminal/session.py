@@ -17,7 +17,7 @@ from qlab.lab.grammar import command_name
 from qlab.lab.lessons import card
 from qlab.lab.shelf import GIVEN
 from qlab.lab.views.stage import stage_text
-from qlab.running.blueprints import CodedWorld
+from qlab.running.blueprints import WORLDS, CodedWorld
 from qlab.running.printing import Printer
 from qlab.terminal import script
 from qlab.terminal.driver import drive
@@ -49,7 +49,9 @@ class Session:
                     map_file,
                     "/map " + json.dumps(text_of(map_file, _read(map_file)), ensure_ascii=False),
                 )
-            if world_file:
+            if world_file in WORLDS:
+                self._load(world_file, f"/world {world_file}")
+            elif world_file:
                 self._load_code(world_file, "world")
             if code_file:
                 self._load_code(code_file, "agent")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 def position_of(typed: str, names: Sequence[str]) -> int | None:
     """`13 2 true` finds `(13, 2, True)`, unless it fits several names. `#3` is the third name."""
-    forms: tuple[Callable[[str], object], ...] = str, str.casefold, _words
+    forms: tuple[Callable[[str], object], ...] = str, visible, str.casefold, _words, _values
     for form in forms:
         wanted = form(typed)
         found = [position for position, name in enumerate(names) if form(name) == wanted]
@@ -21,6 +21,15 @@ def to_type(names: Sequence[str], position: int) -> str:
     name = names[position]
     is_plain = name.isprintable() and re.fullmatch(r"(?![=:#])\S{1,40}( \S{1,40}){0,8}", name)
     return name if is_plain else f"#{position + 1}"
+
+
+def visible(name: str) -> str:
+    return re.sub(r"\s", "_", name) or '""'
+
+
+def _values(name: str) -> list[str]:
+    """Without the names of classes and fields, as in `Weather.SUN` and `State(x=1)`."""
+    return _words(re.sub(r"\b[^\W\d]\w*[.=(]", " ", name))
 
 
 def _words(name: str) -> list[str]:

@@ -11,6 +11,14 @@ from qlab.world.base import Normal
 SLACK = 1e-6  # by which chances may miss a sum of 1
 MAX_REWARD = 1e12
 SHAPE = "Each outcome is (chance, next state, reward), as in: yield 1, state, 0"
+LUCK = (
+    "The code draws a random number, but the lab asks only once. Yield each thing that can happen, "
+    "with its chance. To draw a whole world for each seed, use self.rng in __init__."
+)
+TOO_MANY = (
+    "The world has over {limit:,} outcomes, which is the limit. Join the outcomes that lead to one "
+    "state, with their mean reward, or leave out the very unlikely ones."
+)
 
 
 def shown(value: Any) -> str:

@@ -10,7 +10,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from qlab.text.errors import LabError, clipped, some_of
-from qlab.text.names import position_of
+from qlab.text.names import position_of, visible
 from qlab.world.base import Normal
 from qlab.world.look import Look
 from qlab.world.states import numbers_in
@@ -158,7 +158,13 @@ class Table:
         return numbers_in(self.keys)
 
     def name(self, s: int) -> str:
-        return clipped(self.names[s], MAX_NAME)
+        """Where spaces are part of the names, as in a game's board, they are shown as `_`."""
+        name = self.names[s]
+        return clipped(visible(name) if self._has_odd_spaces else name, MAX_NAME)
+
+    @cached_property
+    def _has_odd_spaces(self) -> bool:
+        return any(not name or name != " ".join(name.split()) for name in self.names)
 
     def action_name(self, s: int, a: int) -> str:
         return clipped(self.actions[s][a], MAX_NAME) if self.actions[s] else f"entry {a}"

@@ -3,7 +3,7 @@
 import math
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from itertools import accumulate, chain, islice, pairwise, repeat
 from operator import itemgetter, sub, truediv
 from typing import Any, NamedTuple, NoReturn
@@ -20,15 +20,19 @@ from qlab.world.table import GOAL, TRAP, Choices, Table
 MAX_STATES, MAX_OUTCOMES = 10_000, 1_000_000
 
 
-def table_of_world(world: World, cap: int) -> Table:
+def table_of_world(world: World, cap: int, draws: Callable[[], object]) -> Table:
+    """`draws` gives something that changes whenever the world's code draws a random number."""
     walk = Walk(world)
     if not isinstance(world.states, Iterable):
         raise WorldError(f"states is {shown(world.states)}. It must list the states.")
     listed = walk.add(_listed(world.states, MAX_STATES))
     starts = walk.starts()
+    before = draws()
     for state in walk.found:  # the list grows as the walk goes on
         walk.visit(state)
         pulse()
+    if draws() != before:
+        walk.refuse_luck(draws)
     # A set of names comes in another order in each run, so the order of finding cannot be used.
     rest = range(len(set(listed)), len(walk.found))
     order = [*dict.fromkeys(listed), *sorted(rest, key=lambda n: order_of(walk.found[n]))]
@@ -104,7 +108,8 @@ class Walk(dict[Any, int]):
         return {n: chances[self.found[n]] / total for n in self.add([*chances])}
 
     def visit(self, state: Any) -> None:
-        actions, rows, ends = self._ask(state)
+        actions, rows, ends = self._ask(state, self._room)
+        self._room -= len(rows)
         names = tuple(map(str, actions))
         if names not in self._names:
             self._names[names] = _names(actions, f"actions in {shown(state)}", self.world.actions)
@@ -127,9 +132,26 @@ class Walk(dict[Any, int]):
                 "Give them a limit, or an ending.",
             )
 
-    def _ask(self, state: Any) -> tuple[list[Any], list[Any], list[int]]:
+    def refuse_luck(self, draws: Callable[[], object]) -> None:
+        """One lucky draw would be taken for what always happens. This finds where it was made."""
+        for state in self.found:
+            pulse()
+            before = draws()
+            actions = self._ask(state, MAX_OUTCOMES)[0]
+            if draws() != before:
+                self._refuse(state, self._first_to_draw(state, actions, draws), faults.LUCK)
+
+    def _first_to_draw(self, state: Any, actions: list[Any], draws: Callable[[], object]) -> Any:
+        for action in actions:
+            before = draws()
+            _listed(self.world.outcomes(state, action), MAX_OUTCOMES)
+            if draws() != before:
+                return action
+        raise WorldError.at(self.world.actions, f"In the state {shown(state)}: {faults.LUCK}")
+
+    def _ask(self, state: Any, room: int) -> tuple[list[Any], list[Any], list[int]]:
         """The actions, all their outcomes, and the position at which each action's end."""
-        outcomes, room = self.world.outcomes, self._room
+        outcomes, given = self.world.outcomes, None
         actions, rows, ends = [], list[Any](), [0]
         try:
             given = self.world.actions(state)
@@ -145,15 +167,17 @@ class Walk(dict[Any, int]):
                     rows.append(found)  # to be named as an outcome of the wrong shape
                 ends.append(len(rows))
                 if ends[-1] > room or len(actions) > room:
-                    limit = f"The world has over {MAX_OUTCOMES:,} outcomes, which is the limit."
-                    self._refuse(state, action, limit)
+                    self._refuse(state, action, faults.TOO_MANY.format(limit=MAX_OUTCOMES))
         except LabError:
             raise
         except Exception as error:
             about = f", action {shown(actions[len(ends) - 1])}" if actions else ""
             error.add_note(f"This was in the state {shown(state)}{about}.")
             raise
-        self._room -= len(rows)
+        # Text can be meant as one action a letter, but not a word whose letters all do the same.
+        if isinstance(given, str) and given[3:] and rows == rows[: ends[1]] * len(given):
+            fault = f"actions gave the text {shown(given)}, and not a list. Write [{shown(given)}]."
+            raise WorldError.at(self.world.actions, f"In the state {shown(state)}, {fault}")
         return actions, rows, ends
 
     def _columns(self, rows: list[Any], ends: list[int]) -> Columns:

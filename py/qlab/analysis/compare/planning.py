@@ -53,7 +53,7 @@ class Plan:
         jobs: list[Job] = []
         for number, variant in enumerate(self.variants):
             job = Job(kind="traits", group=number, seed=1)
-            if variant.rival.program.is_builtin:
+            if variant.rival.program(world).is_builtin:
                 _take_in(variant, {"value": value_of(job, groups[number])})
             else:
                 jobs.append(job)

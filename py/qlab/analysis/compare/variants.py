@@ -3,11 +3,10 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import product
 
 from qlab.analysis import captions
-from qlab.running.blueprints import Blueprint
+from qlab.running.blueprints import Blueprint, own_names
 from qlab.running.loading import Program
 from qlab.running.settings import RULES, SETTINGS, Setting, find, parameters_of, resolve, settable
 from qlab.running.user_file import Code
@@ -29,14 +28,15 @@ class Rival:
     label: str
     source: Code
     chosen: Mapping[str, float]  # its settings that are not defaults
+    _program: Program | None = None
 
-    @cached_property
-    def program(self) -> Program:
-        """This runs its file."""
-        return Program(self.source)
+    def program(self, world: Blueprint) -> Program:
+        """The first call runs its file. All of one comparison's worlds have the same rules."""
+        self._program = self._program or Program(self.source, taken=own_names(world))
+        return self._program
 
     def settable(self, world: Blueprint) -> dict[str, Setting]:
-        return settable(self.program, world.rules, world.has_wind)
+        return settable(self.program(world), world.rules, world.has_wind)
 
 
 @dataclass
@@ -65,7 +65,7 @@ class Variant:
         """Names what was asked for, and whatever else the caption would not tell."""
         values, known = self.values, self.rival.settable(self.world)
         differing = [name for name, value in self.in_effect.items() if value != shared[name]]
-        parameters = parameters_of(self.rival.program).values()
+        parameters = parameters_of(self.rival.program(self.world)).values()
         differing += [setting.name for setting in captions.changed(parameters, values)]
         names = (name for name in dict.fromkeys([*self.asked, *differing]) if name != without)
         return " ".join([self.rival.label, *(f"{n}={known[n].show(values[n])}" for n in names)])
@@ -108,7 +108,7 @@ def variants_of(rivals: Sequence[Rival], world: Blueprint, lists: Lists) -> list
         for values in product(*choices.values()):
             given = dict(zip(choices, values, strict=True))
             rules = {name: given.pop(name) for name in choices if name in world.rules}
-            settings = resolve(rival.program, {**rival.chosen, **given})
+            settings = resolve(rival.program(world), {**rival.chosen, **given})
             found.append(Variant(rival, world.with_values(rules), settings, list(choices)))
     return found
 

@@ -140,13 +140,16 @@ def open_code(lab: Lab, path: str, source: str, role: Role = "agent") -> Reply:
 
 
 def start(lab: Lab, file: File, is_new_code: bool = False) -> Reply:
-    """Starts a file on the bench. A world that is already there keeps the values that were set."""
+    """Starts a file on the bench. A value set for a world stays, unless its default has changed."""
     state = lab.state
     if file.kind == "agent":
         switch_to(lab, file, is_new_code)
         return Reply(f"{RESTARTED}{state.in_use_note}", {"agent": file.name})
-    is_there = isinstance(state.blueprint, CodedWorld) and state.grid == file.name
-    return enter_file(lab, file, state.blueprint.stored["chosen"] if is_there else None)
+    old, kept = state.blueprint, {}
+    if isinstance(old, CodedWorld) and state.grid == file.name:
+        defaults = CodedWorld(file.text).values.items() & CodedWorld(old.source).values.items()
+        kept = {name: x for name, x in old.chosen.items() if name in dict(defaults)}
+    return enter_file(lab, file, kept)
 
 
 def code_tab(role: Role) -> Effect:

@@ -6,9 +6,11 @@ from qlab.lab.grammar import Choice, Reply, Text, command
 from qlab.lab.shelf import RANDOM, File
 from qlab.lab.state import MAP_VIEWS, VIEWS, State
 from qlab.running.blueprints import WORLDS, CodedWorld, MapWorld, builtin, from_stored
+from qlab.running.mistakes import reporting_mistakes
 from qlab.running.settings import MAIN
+from qlab.running.user_file import OtherRoleError
 from qlab.text.cells import MAX_SIDE
-from qlab.text.errors import listed
+from qlab.text.errors import CodeError, LabFaultError, WorldError, listed
 from qlab.text.numbers import Range, counted, short
 from qlab.world.grid.builtin import random_maze
 from qlab.world.routes import shortest
@@ -60,18 +62,21 @@ def enter(lab: Lab, grid: str, blueprint: MapWorld | CodedWorld, map_name: str =
     before, usual_curve = state.values, state.usual_curve
     lab.changed()
     state.grid, state.map_name, state.from_map = grid, map_name, dict(blueprint.settings)
-    state.restart(blueprint)
+    _restart(state, blueprint)
     state.sweeps = 0
     if state.curve == usual_curve:
         state.curve = state.usual_curve
     if state.view in MAP_VIEWS and not state.is_on_a_map:
         state.view = VIEWS[0]
     after, lines = state.values, [_introduction(state)]
-    own = {name: x for name, x in blueprint.values.items() if name != "cap"}
-    if sets := blueprint.settings | ({} if state.is_on_a_map else own):
-        kind = "map" if state.is_on_a_map else "world"
-        lines.append(f"This {kind} sets {_in_words(sets)}.")
-    others = [name for name in MAIN if name in before.keys() & after.keys() - sets.keys()]
+    rules = {} if state.is_on_a_map else blueprint.rules
+    kept = {name: after[name] for name, rule in rules.items() if after[name] != rule.default}
+    own = {name: after[name] for name in rules if name != "cap" and name not in kept}
+    if sets := blueprint.settings | own:
+        lines.append(f"This {'map' if state.is_on_a_map else 'world'} sets {_in_words(sets)}.")
+    if kept:
+        lines.append(f"You set {_in_words(kept)}, and that still applies.")
+    others = [name for name in MAIN if name in before.keys() & after.keys() - {*sets, *kept}]
     if reverted := {name: after[name] for name in others if after[name] != before[name]}:
         lines.append(f"Back to {_in_words(reverted)}.")
     return Reply("\n".join([*lines, RESTARTED]), world_data(state), draws=True)
@@ -100,6 +105,19 @@ def world_data(state: State) -> dict[str, object]:
         "map": list(table.rows) or None,
         "shortest": shortest(table),
     }
+
+
+def _restart(state: State, blueprint: MapWorld | CodedWorld) -> None:
+    """An agent that was written for one world may fail in another."""
+    try:
+        with reporting_mistakes():
+            state.restart(blueprint)
+            state.table()
+    except (WorldError, LabFaultError, OtherRoleError):
+        raise
+    except CodeError as error:
+        advice = "Mend its code, or choose another agent first."
+        raise error.reworded(f"{error}\n{state.agent} cannot run in this world. {advice}") from None
 
 
 def _introduction(state: State) -> str:

@@ -134,7 +134,11 @@ class Map:
         return replace(cleared._with(states, letter), changes=kept).checked()
 
     def checked(self) -> "Map":
-        """An agent's table cannot change its shape in the middle of a run."""
+        """A jump must land, and an agent's table cannot change its shape in the middle of a run."""
+        walled = {change.s for change in self.changes if change.letter == "#"}
+        for letter, pay in self.letters.items():
+            if pay.jump and (self.cells[s := self.state(pay.jump)] == "#" or s in walled):
+                raise LabError(f"{letter} jumps to {pay.jump}, so that cell cannot be a wall.")
         for change in self.changes if self.exits else ():
             letters = self.cells[change.s], change.letter
             if len({letter != "#" and self.payouts[letter].ends for letter in letters}) > 1:

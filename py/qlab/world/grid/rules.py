@@ -54,10 +54,7 @@ class GridTable(Table):
     def land(self, s: int, moved: int) -> Landing:
         """The result of a move, after any slip."""
         map, left = self.map, self.map.payouts[self.map.cells[s]]
-        if left.jump:  # a wall on the far cell stops it, as it would any move
-            via = s if map.cells[map.state(left.jump)] == "#" else map.state(left.jump)
-        else:
-            via = self._reached(s, moved)
+        via = map.state(left.jump) if left.jump else self._reached(s, moved)
         letter = map.cells[via]
         pay = map.payouts[letter]
         if left.jump:

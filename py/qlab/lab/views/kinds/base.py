@@ -111,7 +111,7 @@ class Kind(ABC):
         )
 
     def _name(self, reading: Reading, s: int) -> str:
-        name = clipped(self.world.names[s], 30)
+        name = clipped(self.world.name(s), 30)
         return f"[{name}]" if s == reading.agent else name
 
     def _actions(self, reading: Reading, s: int) -> str:

@@ -91,7 +91,7 @@ def _facing(points: list[complex], choices: list[Choice]) -> list[complex]:
 
 class GraphKind(Kind):
     def __init__(self, world: Table, graph: Graph) -> None:
-        names = ", ".join(clipped(name, 20) for name in world.names)
+        names = ", ".join(clipped(world.name(s), 20) for s in range(world.size))
         super().__init__(world, "The world as a graph", f"A graph of {size_of(world)}: {names}.")
         self.scene["graph"] = graph
 
@@ -116,5 +116,5 @@ class GraphKind(Kind):
         return [KEY, *aligned(rows, right=(1,))]
 
     def _outcome(self, edge: Edge) -> str:
-        name = clipped(self.world.names[edge["to"]], 30)
+        name = clipped(self.world.name(edge["to"]), 30)
         return f"{edge['chance']} {name} ({edge['reward'] or 0})".strip()
