@@ -88,20 +88,21 @@ class Cells:
                     arrows.append((colour, f"M{x:g} {y:g}{arrow(way, *lengths)}"))
         fill_each(self.pen, arrows)
 
-    def write_letters(self, placed: Placed, beside_numbers: bool) -> None:
-        """For the other best actions."""
-        actions, size = self.actions, self.layout.size
-        aside = -0.28 * size if actions.has_ways else 0, 0.3 * size
-        texts: dict[str, list[Text]] = {}
+    def write_letters(self, placed: Placed, beside_numbers: bool, agent: int) -> None:
+        """For the other best actions. They make room for an arrow, or for the agent's number."""
+        actions, size, width = self.actions, self.layout.size, self.layout.width
+        texts: dict[tuple[str, float], list[Text]] = {}
         for item, (x, y) in placed:
             if named := [entry for entry in item.best if actions.ways[entry.code] is None]:
+                is_shared = actions.has_ways or (beside_numbers and item.s == agent)
+                aside = -0.28 * size if is_shared else 0, 0.3 * size
                 right, down = aside if beside_numbers or named != item.best else (0, 0)
                 colour = self.theme.bad if any(e.is_wrong for e in named) else self.theme.ink
+                room = width * (0.36 if beside_numbers and is_shared else 0.85)
                 text = " ".join(actions.letters[entry.code] for entry in named[:2])
-                texts.setdefault(colour, []).append((text, x + right, y + down))
+                texts.setdefault((colour, room), []).append((text, x + right, y + down))
         large = min(size * 0.55, size * 0.2 + 0.45 * self.layout.em)
-        room = self.layout.width * (0.36 if beside_numbers and actions.has_ways else 0.85)
-        for colour, written in texts.items():
+        for (colour, room), written in texts.items():
             self.pen.font(size * 0.22 if beside_numbers else large, colour, 700)
             self.pen.write(written, room)
 

@@ -72,7 +72,9 @@ class PanelsDrawing(Drawing):
         self._draw_frames()
         endings = "".join(map(self.outline, self._panels["endings"]))
         self.pen.fill(endings, self.theme.wall)
-        if style not in ("", "colours", "parts") and not self._actions.has_ways:
+        # Among many actions that are written out, borders would look like walls.
+        is_a_choice = len(self._actions.names) == 2 and style not in ("", "colours", "parts")
+        if (is_a_choice or style in ("corners", "borders")) and not self._actions.has_ways:
             self._draw_borders(self._images(states, firsts, NO_ACTION))
         self._draw_fixtures()
         has_numbers = layout.has_text and style not in ("parts", "letters alone")
@@ -80,7 +82,7 @@ class PanelsDrawing(Drawing):
             cells.write_numbers(placed, agent)
         if style in ("letters", "letters alone"):
             cells.draw_arrows(placed, has_numbers)
-            cells.write_letters(placed, has_numbers)
+            cells.write_letters(placed, has_numbers, agent)
         cells.draw_crosses(placed, agent)
         self._draw_key(style, agent, bool(endings))
 
