@@ -75,6 +75,14 @@ def test_a_world_of_your_own(seed):
     student.finish()
 
 
+def test_a_lesson_runs_the_original_of_a_world_that_was_edited(lab):
+    own = builtin_world("racing").replace("-10", "10")
+    lab("/world racing"), lab.apply_world(own)
+    assert "original code of racing" in lab("/lesson your-world").text
+    assert lab("/solve").data["start_value"] == pytest.approx(15.5)
+    assert (lab.lab.file_of("world").shown, lab.shelf.course.here["waived"]) == (own, [])
+
+
 @pytest.mark.parametrize("seed", range(1, 41))
 def test_the_tour(seed):
     student = Student("tour")

@@ -45,6 +45,14 @@ def test_the_terminal_writes_each_format_and_a_title_stays_text():
         assert f">{text}</text>" in svg
 
 
+@pytest.mark.parametrize(("world", "text"), [("cliff", "q-learning on cliff"), ("racing", "warm")])
+def test_the_terminal_exports_the_worlds_picture(world, text):
+    lab = Session(draw=picture_file)
+    assert lab(f"/world {world}").ok and lab.download("/export grid").startswith(b"\x89PNG")
+    with rc_context({"svg.fonttype": "none"}):
+        assert text in lab.download("/export grid a.svg").decode()
+
+
 def test_without_matplotlib_the_message_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     assert "pip install matplotlib" in Session(draw=picture_file).refusal("/export curve")

@@ -12,7 +12,7 @@ from qlab.lab.shelf import BLANK_WORLD, File, blank
 from qlab.running.blueprints import CodedWorld
 from qlab.running.mistakes import reporting_mistakes
 from qlab.running.user_file import OtherRoleError, Role
-from qlab.text.errors import CodeError, LabError
+from qlab.text.errors import CodeError, LabError, WorldError
 from qlab.wire.messages import Effect
 
 UNTRUSTED = (
@@ -71,10 +71,8 @@ def apply(lab: Lab, text: str = "") -> Reply:
     file = lab.file_of(_with_code(lab, role))
     try:
         return _apply(lab, role, file.shown)
-    except OtherRoleError:  # it was pasted over the wrong file, so it gets a file of its own
-        lab.change_draft(role, None)
-        other = OTHER[role]
-        return _put_to_work(lab, _new_file(lab, other, "").with_text(file.shown))
+    except OtherRoleError:
+        return _move_to_a_new_file(lab, role, file.shown)
 
 
 @command(
@@ -181,6 +179,16 @@ def _apply(lab: Lab, role: Role, source: str) -> Reply:
         lab.shelf.put(file)
         return Reply(f"{file.name} already runs this code. {UNCHANGED}", {role: file.name})
     return _put_to_work(lab, file)
+
+
+def _move_to_a_new_file(lab: Lab, role: Role, draft: str) -> Reply:
+    """For a world that was pasted over an agent's text, or the other way round."""
+    lab.change_draft(role, None)
+    try:
+        return _put_to_work(lab, _new_file(lab, OTHER[role], "").with_text(draft))
+    except CodeError as error:  # the text stays where it was, so that is the file to mark
+        kind = WorldError if role == "world" else CodeError
+        raise kind(str(error), error.line, fatal=error.fatal) from None
 
 
 def _put_to_work(lab: Lab, file: File) -> Reply:

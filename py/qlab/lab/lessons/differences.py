@@ -74,8 +74,8 @@ def differences(lab: Lab, needs: Needs) -> list[Difference]:
                 "strayed", "", "The agent has trained with settings that this step does not use."
             )
         )
-    for name in sorted(needs.originals - {lab.state.agent}):
-        if (file := lab.shelf.agent(name)).text != file.original:
+    for role, name in sorted(needs.originals - {code[:2] for code in lab.state.code.values()}):
+        if (file := lab.shelf.code(role, name)).text != file.original:
             found.append(
                 Difference(
                     "code", name, f"You have edited {name}. This step needs its original code."

@@ -16,9 +16,11 @@ from qlab.lab.lessons.facts import OWN, OWN_WORLD, configuration, edited, facts_
 from qlab.lab.shelf import STUBS
 from qlab.running.loading import AGENTS
 from qlab.running.settings import MAIN, RULES, SETTINGS, find
+from qlab.running.user_file import Role
 from qlab.text.errors import LabError, LibrariesNeeded
 from qlab.text.numbers import exact
 from qlab.wire.messages import split_command
+from qlab.world.textbook import TEXTBOOK
 
 CONFIGURING = ("reset", "world", "map", "cell", "resize", "set", "agent", *MAIN)
 CONFIGURED = ("grid", "agent", *SETTINGS, *RULES)  # the facts that those commands set
@@ -37,7 +39,7 @@ class Needs:
     training: tuple[Condition, ...]
     before_restart: Allowed  # if the step itself blanks the table, `training` holds until then
     comparison: str  # what followed the /compare that the step discusses
-    originals: frozenset[str]  # the built-in agents that must not be edited
+    originals: frozenset[tuple[Role, str]]  # the built-in agents and worlds that must not be edited
     hidden: bool  # the student is to find the map out by moving
 
 
@@ -287,13 +289,14 @@ class Planner:
     def _training(self) -> tuple[Condition, ...]:
         return *(Condition(name, ">=", least) for name, least in self.counts.items()), *self.results
 
-    def _originals(self, texts: list[str]) -> frozenset[str]:
-        agents = self.allowed.get("agent")
-        if agents is None:
-            return frozenset()
-        compared = " ".join(text.lower() for text in texts if command_name(text) == "compare")
-        named = {*agents, *re.split(r"[\s,]+", compared)}
-        return frozenset(name for name in AGENTS if name in named and edited(name) not in agents)
+    def _originals(self, texts: list[str]) -> frozenset[tuple[Role, str]]:
+        worlds = [name for name in TEXTBOOK if name in self.allowed.get("grid", ())]
+        found: set[tuple[Role, str]] = {("world", name) for name in worlds}
+        if (agents := self.allowed.get("agent")) is not None:
+            compared = " ".join(text.lower() for text in texts if command_name(text) == "compare")
+            named = {*agents, *re.split(r"[\s,]+", compared)}
+            found |= {("agent", n) for n in AGENTS if n in named and edited(n) not in agents}
+        return frozenset(found)
 
     def _hides(self, step: Step, texts: list[str]) -> bool:
         views = [

@@ -15,6 +15,7 @@ from qlab.lab.shelf import BLANK_WORLD, CUSTOM, GIVEN, RANDOM, name_from
 from qlab.lab.state import CURVES, MAX_SWEEPS, VIEWS
 from qlab.running.blueprints import WORLDS
 from qlab.running.settings import RULES, SETTINGS
+from qlab.text.directions import MOVES
 from qlab.text.errors import LabError, clipped, listed, suggestion
 from qlab.text.numbers import Range
 from qlab.wire.messages import split_command
@@ -35,6 +36,7 @@ WORDS = {
     "outcome": ("goal", "trap", "loop"),
     "optimal": ("yes", "no"),
 }
+CELL = r"(a[a-x]|[a-z])([1-4]?[1-9]|[1-5]0)"
 ESCAPES = {"\t": "t", "\b": "b", "\f": "f", "\r": "r"}
 
 
@@ -86,9 +88,10 @@ def _values_to_try(
 ) -> Sequence[Value]:
     """If any value meets all the conditions, one of these does."""
     if name in ("next_s", "next_s2"):
-        return world.names
+        cells = [c.value for c in conditions if re.fullmatch(CELL, str(c.value))]
+        return [*world.names, *cells]  # the student may have gone to another map
     if name == "next_action":
-        return [*{action for actions in set(world.actions) for action in actions}]
+        return [*MOVES, *{action for actions in set(world.actions) for action in actions}]
     if name in WORD_FACTS:
         return (
             agents if name == "agent" else WORDS.get(name) or ["", *(c.value for c in conditions)]

@@ -12,6 +12,7 @@ from qlab.lab.grammar import command_name, parse
 from qlab.lab.lessons.differences import differences, has_comparison
 from qlab.lab.lessons.facts import facts_of
 from qlab.lab.lessons.plans import COUNTS, RESULTS, Plan, plan_of
+from qlab.running.user_file import Role
 from qlab.text.errors import LabError, clipped, listed
 from qlab.text.numbers import exact
 from qlab.wire.messages import Progress
@@ -27,7 +28,7 @@ def set_up(lab: Lab) -> Work:
     plans = [plan_of(lab, n) for n in range(number + 1)]
     first = max((n for n, plan in enumerate(plans) if plan.resets), default=0)
     lab.changed()
-    notes = _unapply_edits(lab, {name for plan in plans[first:] for name in plan.needs.originals})
+    notes = _unapply_edits(lab, {file for plan in plans[first:] for file in plan.needs.originals})
     with _for_lesson(lab):
         for n in range(first, number + 1):
             yield from _run_all(lab, set_up_of(steps[n]))
@@ -47,7 +48,9 @@ def enter(lab: Lab, step: Step) -> list[str]:
     if texts := set_up_of(step):
         lab.separate("the lesson's set-up")
     needed = plan_of(lab, lab.shelf.course.step).needs.originals
-    notes += _unapply_edits(lab, needed if texts else needed - {lab.state.agent})
+    notes += _unapply_edits(
+        lab, needed if texts else needed - {code[:2] for code in lab.state.code.values()}
+    )
     with _for_lesson(lab):
         for text in texts:
             lab.run_at_once(text)
@@ -140,10 +143,10 @@ def _as_the_student_did(lab: Lab, plan: Plan) -> list[str]:
     return [*own.values(), *rest]
 
 
-def _unapply_edits(lab: Lab, agents: Set[str]) -> list[str]:
-    """What a lesson says of a built-in agent is true only of its original code."""
-    names = sorted(agents - {lab.host.own_agent})
-    edited = [file for file in map(lab.shelf.agent, names) if file.text != file.original]
+def _unapply_edits(lab: Lab, files: Set[tuple[Role, str]]) -> list[str]:
+    """What a lesson says of a built-in agent or world is true only of its original code."""
+    named = (lab.shelf.code(*file) for file in sorted(files - {("agent", lab.host.own_agent)}))
+    edited = [file for file in named if file.text != file.original]
     for file in edited:
         lab.shelf.put(file.unapplied(file.original))
     if not edited:

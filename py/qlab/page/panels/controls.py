@@ -40,7 +40,9 @@ class ControlPanel:
             before = None
         if not before or controls["view"] != before["view"]:
             _show_view(controls["view"])
-        dom.by_id("edited").hidden = not controls["edited"]
+        badge, is_world_edited = dom.by_id("edited"), controls["world_label"] != controls["grid"]
+        badge.hidden = not (controls["edited"] or is_world_edited)
+        badge.dataset.command = "/code" if controls["edited"] else "/code world"
         undo, redo = controls["undo"], controls["redo"]
         dom.by_id("undo").title = f"Take back {undo} (Ctrl+Z)" if undo else "Nothing to undo"
         dom.by_id("redo").title = f"Bring back {redo} (Ctrl+Shift+Z)" if redo else "Nothing to redo"
