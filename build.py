@@ -36,7 +36,7 @@ def test(*arguments: str) -> None:
         tools.run(python, "-m", "ruff", "format", "--check")
         tools.run(python, "-m", "mypy")
         tools.run(python.with_stem("lint-imports"))  # on Windows, with its .exe
-    tools.run(python, "-m", "pytest", *(arguments or ("-q", "-n", "2")))
+    tools.run(python, "-m", "pytest", *(arguments or ("-q", "-n", "2", "--dist", "worksteal")))
 
 
 def bench(*words: str) -> None:

@@ -16,7 +16,9 @@ def playwright():
 
 @pytest.fixture(scope="session")
 def browser(playwright):
-    return playwright.chromium.launch(executable_path=find_chromium())
+    """Most visits are too short to gain from optimised WebAssembly, or from an emulated GPU."""
+    quick = ["--js-flags=--liftoff-only", "--disable-gpu"]
+    return playwright.chromium.launch(executable_path=find_chromium(), args=quick)
 
 
 @pytest.fixture(scope="session")
