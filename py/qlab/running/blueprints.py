@@ -20,7 +20,6 @@ from qlab.world.grid.reading import MAX_TITLE, read_map
 from qlab.world.grid.rules import GridTable
 from qlab.world.table import Table
 from qlab.world.textbook import TEXTBOOK, builtin_world
-from qlab.world.walking import table_of_world
 
 WORLDS = (*GRIDS, *TEXTBOOK)
 
@@ -90,7 +89,7 @@ class MapWorld:
         return replace(self, map=replace(self.map, **changes))
 
     def table(self, settings: Mapping[str, float]) -> GridTable:
-        return GridTable(self.map, settings["slip"])
+        return _grid_table(self.map, settings["slip"])
 
 
 @dataclass(frozen=True)
@@ -164,6 +163,7 @@ class Declared:
 
 
 _read_map = lru_cache(maxsize=4)(read_map)
+_grid_table = lru_cache(maxsize=4)(GridTable)
 
 
 @lru_cache(maxsize=32)
@@ -183,6 +183,8 @@ def _declared(source: Code) -> Declared:
 @lru_cache(maxsize=4)
 def _walked(source: Code, values: tuple[tuple[str, float], ...], seed: int) -> Table:
     """The file runs afresh, so that nothing is left over from another seed or another value."""
+    from qlab.world.walking import table_of_world  # late, because the lab starts on a map
+
     with _in_the_world():
         file, rng = UserFile("world", source, seed), Random(f"drawn{seed}")
 

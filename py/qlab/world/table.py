@@ -5,16 +5,19 @@ from bisect import bisect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 from random import Random
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from qlab.text.errors import LabError, clipped, some_of
 from qlab.text.names import position_of, visible
 from qlab.world.base import Normal
-from qlab.world.look import Look
 from qlab.world.states import numbers_in
 
+if TYPE_CHECKING:  # start-up has no need of it
+    from qlab.world.look import Look
+
+MAX_STATES, MAX_OUTCOMES = 10_000, 1_000_000
 GOAL, TRAP = "G", "X"  # an ending that pays more than 0, and any other
 MAX_NAME = 60  # characters of a name that a sentence or a picture shows
 
@@ -63,7 +66,7 @@ class Table:
     slip = 0.0  # the chance that an action has another outcome than that
     is_drawn = False  # another seed gives another table
     rows: Sequence[str] = ()  # of letters, if the world is a map
-    look: Look | None = None
+    look: "Look | None" = None
 
     def __init__(
         self,
@@ -108,10 +111,12 @@ class Table:
         """P(s′, r | s, a), for each action. A state is unpacked when it is first needed."""
         if self.actions[s] and not self._outcomes[s]:
             counts, *columns = choices = self.choices(s)
-            branches = (branch for count in counts for branch in range(count))
+            branches = chain.from_iterable(map(range, counts))
             found = map(Outcome, *columns, map(bool, choices.endings), branches)
             self._outcomes[s] = [[*islice(found, count)] for count in counts]
-            self.sure[s] = [None if o[1:] or o[0].sd else o[0] for o in self._outcomes[s]]
+            self.sure[s] = [
+                o[0] if len(o) == 1 and not o[0].sd else None for o in self._outcomes[s]
+            ]
         return self._outcomes[s]
 
     def usual(self, s: int, a: int) -> Outcome:

@@ -15,9 +15,7 @@ from qlab.world.base import Normal, World
 from qlab.world.faults import shown
 from qlab.world.look import look_of
 from qlab.world.states import order_of
-from qlab.world.table import GOAL, TRAP, Choices, Table
-
-MAX_STATES, MAX_OUTCOMES = 10_000, 1_000_000
+from qlab.world.table import GOAL, MAX_OUTCOMES, MAX_STATES, TRAP, Choices, Table
 
 
 def table_of_world(world: World, cap: int, draws: Callable[[], object]) -> Table:

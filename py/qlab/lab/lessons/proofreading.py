@@ -19,8 +19,7 @@ from qlab.text.directions import MOVES
 from qlab.text.errors import LabError, clipped, listed, suggestion
 from qlab.text.numbers import Range
 from qlab.wire.messages import split_command
-from qlab.world.table import Table
-from qlab.world.walking import MAX_STATES
+from qlab.world.table import MAX_STATES, Table
 
 COUNT = Range(0, 1e12, whole=True)
 RANGES = (

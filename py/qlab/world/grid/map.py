@@ -71,6 +71,9 @@ class Map:
     changes: tuple[Change, ...] = ()
     settings: dict[str, float] = field(default_factory=dict)
 
+    def __hash__(self) -> int:
+        return hash(self.rows)
+
     @cached_property
     def cells(self) -> str:
         """One letter a state: state `row * columns + column`."""
