@@ -9,8 +9,7 @@ from qlab.running.blueprints import Blueprint
 from qlab.running.settings import RULES, Setting
 from qlab.text.errors import LabError
 from qlab.world import faults
-from qlab.world.table import GOAL, TRAP, Choices, Table
-from qlab.world.walking import MAX_OUTCOMES, MAX_STATES
+from qlab.world.table import GOAL, MAX_OUTCOMES, MAX_STATES, TRAP, Choices, Table
 
 CAP = 1000  # for an environment that has no time limit
 

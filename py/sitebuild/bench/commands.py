@@ -15,6 +15,7 @@ from sitebuild.driver import LabPage
 
 EDITED = "/apply " + json.dumps(builtin_source("q-learning") + "# edited\n")
 COMPARE = "/compare q-learning sarsa runs=50 episodes=500"
+NEW_MAP = "/set trap -1.RANDOM"  # the lab has neither its table nor its answer yet
 # Each command, and what goes before it so that no cache or earlier run flatters it.
 COMMANDS = {
     "/step": "",
@@ -23,13 +24,13 @@ COMMANDS = {
     "/move up": "",
     "/alpha 0.3": "",
     "/seed 7": "",
-    "/cell B2 wall": "/cell B2 floor",
+    "/cell B2 wall": f"/cell B2 floor;{NEW_MAP}",
     "/undo": "/step",
     "/view arrows": "/view values",
     "/view q": "/view values",
     "/policy": "/view values",
     "/status": "",
-    "/solve": "/view values;/seed 7",
+    "/solve": f"/view values;{NEW_MAP}",
     "/iterate 10": "",
     "/view error": "/view values",
     "/why": "/view values",
@@ -62,7 +63,9 @@ def each_command(bench: Bench) -> None:
         in_page(lab)(open_map)
         row("first /solve, open 50×50, NumPy's import too", ms(in_page(lab)("/solve")))
         for gamma in ("0.9", "1"):
-            again = _median_of(in_page(lab), ["/view values", f"/gamma {gamma}"], "/solve", 3)
+            again = _median_of(
+                in_page(lab), ["/view values", f"/gamma {gamma}", NEW_MAP], "/solve", 3
+            )
             row(f"/solve, open 50×50, γ {gamma}", ms(again))
         in_page(lab)("/reset")
         in_page(lab)("/apply " + json.dumps(builtin_source("q-learning") + "        while 1: pass"))
@@ -168,7 +171,7 @@ def scaling(bench: Bench) -> None:
 def _median_of(timed: Callable[[str], float], before: list[str], command: str, count: int) -> float:
     def once() -> float:
         for line in filter(None, before):
-            timed(line)
+            timed(line.replace("RANDOM", str(randrange(10**6))))
         return timed(command)
 
     return median(once() for _ in range(count))
