@@ -1,11 +1,13 @@
 """What each release has stored opens whole."""
 
 import json
+from zlib import crc32
 
 import pytest
 
 from qlab.lab.saving.snapshot import VERSION
-from support import FIXTURES, STOCK, Session, nameless, replayed
+from qlab.world.textbook import TEXTBOOK
+from support import FIXTURES, STOCK, Session, nameless, replayed, world_of
 
 EVERY_FORMAT = pytest.mark.parametrize("version", range(1, VERSION + 1))
 EDITED = STOCK.replace("r + gamma", "2 * r + gamma")
@@ -87,4 +89,27 @@ def test_a_format_1_lesson_opens_even_if_a_new_file_like_it_would_be_refused():
         "steps": 3,
         "matches": True,
         "commands": [],
+    }
+
+
+def test_a_lab_with_a_worlds_file_opens_whole_and_goes_on(lab):
+    assert lab.open("lab.json", (FIXTURES / "world-format-2.json").read_bytes()).ok
+    assert goes_on_as_expected(lab, "world-format-2")
+    assert [file.file_name for file in lab.shelf] == ["worlds/exam.py"]
+
+
+def test_built_in_worlds_keep_the_order_of_their_states_and_actions():
+    """A saved table is stored by number, and a built-in world's file is not stored with it."""
+    worlds = {name: world_of(name) for name in TEXTBOOK}
+    order = {name: crc32(repr([w.names, w.actions]).encode()) for name, w in worlds.items()}
+    assert order == {
+        "racing": 3649364640,
+        "walk": 3759856055,
+        "walk19": 2412474978,
+        "testbed": 4200853509,
+        "bias": 1314026664,
+        "gambler": 2569048759,
+        "blackjack": 1092490955,
+        "river": 406772654,
+        "taxi": 2071105328,
     }
