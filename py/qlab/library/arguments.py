@@ -13,6 +13,7 @@ from qlab.library.environments import blueprint_of_environment
 from qlab.running.blueprints import WORLDS, Blueprint, CodedWorld, builtin, from_stored
 from qlab.running.loading import AGENTS, builtin_source
 from qlab.running.settings import Setting
+from qlab.running.user_file import subclass_of
 from qlab.text.errors import LabError, clipped, listed, suggestion
 from qlab.world.base import World
 
@@ -29,7 +30,8 @@ def world_of(given: object) -> NamedWorld:
             raise LabError(f"Import the World class from {clipped(given)}, and pass that class.")
         return _world_in(given)
     if isinstance(given, type) and issubclass(given, World):
-        return NamedWorld(given.__name__, CodedWorld(_afresh(given)))
+        # What is known of a class is cached, but a notebook can change it between two calls.
+        return NamedWorld(given.__name__, CodedWorld(subclass_of(given)))
     if hasattr(given, "unwrapped") and not isinstance(given, type):
         return NamedWorld(*blueprint_of_environment(given))
     _refuse_an_instance(given, World)
@@ -41,7 +43,7 @@ def world_of(given: object) -> NamedWorld:
 
 def rival_of(given: object) -> Rival:
     if isinstance(given, type) and issubclass(given, Agent):
-        return Rival(given.__name__, _afresh(given), {})
+        return Rival(given.__name__, subclass_of(given), {})
     if not isinstance(given, str):
         _refuse_an_instance(given, Agent)
         raise LabError(
@@ -112,11 +114,6 @@ def _world_in(text: str) -> NamedWorld:
             hint = f' For one of Gymnasium\'s, pass gymnasium.make("{clipped(text)}").'
         raise LabError(f'There is no world "{clipped(text)}".{hint}') from None
     return NamedWorld(blueprint.title or "a map", blueprint)
-
-
-def _afresh(given: type) -> type:
-    """What is known of a class is cached, but a notebook can change it between two calls."""
-    return type(given.__name__, (given,), {"__doc__": given.__doc__})
 
 
 def _refuse_an_instance(given: object, base: type) -> None:

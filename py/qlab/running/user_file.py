@@ -124,7 +124,7 @@ class UserFile:
         for package, name in GENERATORS.items():
             if package in sys.modules:
                 self._use_generator(name)
-        return type(given.__name__, (given,), {"__doc__": given.__doc__})
+        return subclass_of(given)
 
     def _use_generator(self, name: str) -> Any:
         """Students reach for the shared generators. Seeding those keeps their runs repeatable."""
@@ -141,6 +141,11 @@ class UserFile:
         except LibrariesNeeded as needed:
             self._needed = needed
             raise
+
+
+def subclass_of(given: type) -> type:
+    """A new class that behaves as this one does, and has its name."""
+    return type(given.__name__, (given,), {"__doc__": given.__doc__})
 
 
 @lru_cache(maxsize=16)

@@ -197,7 +197,6 @@ def _put_to_work(lab: Lab, file: File) -> Reply:
     try:
         with reporting_mistakes():
             reply = start(lab, file, is_new_code=True)
-            state.table()
     except CodeError as error:
         vars(state).update(bench)  # so that the text can be tried in the other role
         message = f"{error}\nNothing was applied: the previous {previous} is still running."
