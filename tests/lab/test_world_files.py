@@ -38,6 +38,12 @@ def test_undoing_an_apply_leaves_the_text_as_a_draft(lab):
     assert (code["source"], code["text"]) == (GAMBLER, FAIR)
 
 
+def test_applying_the_world_twice_leaves_the_agents_draft_alone(lab):
+    lab("/world gambler"), lab.type(edit("not ready")), typed(lab, "worlds/gambler", FAIR)
+    assert "already runs" in lab("/apply world", "/apply world").text
+    assert (lab.state.source, lab.editor) == (STOCK, edit("not ready"))
+
+
 def test_a_parameter_is_a_setting_and_lasts_through_an_edit(lab):
     lab.apply(PAID)
     assert (best(lab), lab.status["settings"]["gamma"], lab.state.agent) == (6, 1, "q-learning")

@@ -66,8 +66,8 @@ def apply(lab: Lab, text: str = "") -> Reply:
             return _apply(lab, role, source)
         except OtherRoleError:
             return _apply(lab, OTHER[role], source)
-    if lab.has_draft and not lab.is_drafted(_with_code(lab, role)):
-        role = OTHER[role]
+    if lab.has_draft and not lab.is_drafted("agent"):
+        role = "world"
     file = lab.file_of(_with_code(lab, role))
     try:
         return _apply(lab, role, file.shown)
