@@ -7,17 +7,17 @@ import numpy as np
 import pytest
 
 from qlab import World
-from qlab.analysis.exact import equations
-from qlab.analysis.exact.linear import System
-from qlab.analysis.exact.solver import (
+from qlab.running.blueprints import CodedWorld
+from qlab.text.errors import LabError
+from qlab.world.exact import equations
+from qlab.world.exact.linear import System
+from qlab.world.exact.solver import (
     ending_chances,
     exploring_q,
     final_chances,
     policy_value,
     solve,
 )
-from qlab.running.blueprints import CodedWorld
-from qlab.text.errors import LabError
 
 
 def table_of(rules, starts=0):

@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from qlab.analysis.exact.solver import policy_value, solve
+from qlab.world.exact.solver import policy_value, solve
 from qlab.world.policy import best_moves
 from qlab.world.routes import policy_path, shortest
 from support import LEFT, RIGHT, UP, Session, world_of

@@ -4,11 +4,11 @@ from statistics import mean
 
 import pytest
 
-from qlab.analysis.exact.solver import solve
 from qlab.course.lessons import LESSONS, builtin_text, is_reading, read_lesson
 from qlab.lab.lessons import tutor
 from qlab.lab.lessons.proofreading import proofread
 from qlab.running.loading import builtin_source
+from qlab.world.exact.solver import solve
 from qlab.world.routes import policy_path
 from qlab.world.textbook import builtin_world
 from support import STOCK, Session, qlab

@@ -9,11 +9,11 @@ from statistics import mean
 import pytest
 
 from qlab.analysis.compare.judging import Judge, answer_of
-from qlab.analysis.exact.solver import solve
 from qlab.analysis.jobs import Batch
 from qlab.lab import perform
 from qlab.lab.views.frames import Framer
 from qlab.running.blueprints import builtin
+from qlab.world.exact.solver import solve
 from support import ROOT, Session
 
 ICY = """

@@ -5,10 +5,10 @@ from statistics import fmean
 import gymnasium
 import pytest
 
-from qlab.analysis.exact.evaluation import evaluate
-from qlab.analysis.exact.model import model_of
-from qlab.analysis.exact.solver import policy_value, solve, sweeps
 from qlab.running.blueprints import builtin
+from qlab.world.exact.evaluation import evaluate
+from qlab.world.exact.model import model_of
+from qlab.world.exact.solver import policy_value, solve, sweeps
 from qlab.world.routes import shortest
 from support import world_of
 

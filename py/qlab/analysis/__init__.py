@@ -1,1 +1,1 @@
-"""Ways of looking at an agent: one step, its policy, the exact answer, many runs, its code."""
+"""Ways of looking at an agent: one step, its policy, many runs, its code."""

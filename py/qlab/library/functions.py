@@ -9,7 +9,6 @@ from qlab.analysis import captions
 from qlab.analysis.compare.planning import Backdrop, Plan
 from qlab.analysis.compare.trial import checking
 from qlab.analysis.compare.variants import MAX_VARIANTS, SIZES, known_to
-from qlab.analysis.exact import solver
 from qlab.library import processes
 from qlab.library.arguments import (
     by_setting,
@@ -29,6 +28,7 @@ from qlab.running.settings import resolve
 from qlab.running.starting import start_run
 from qlab.text.errors import LabError
 from qlab.text.numbers import Range
+from qlab.world.exact import solver
 
 AgentLike = str | type[Agent]
 WorldLike = object  # a name, a map's text, a World class or a Gymnasium environment

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from qlab.analysis.exact.solver import Solution
 from qlab.plots.figures import axes_on_show
 from qlab.running.blueprints import Blueprint
 from qlab.running.episode import Run
@@ -15,6 +14,7 @@ from qlab.text.errors import listed
 from qlab.text.numbers import counted, exact, short
 from qlab.wire.messages import Curve
 from qlab.wire.packing import packed
+from qlab.world.exact.solver import Solution
 from qlab.world.table import Table
 
 if TYPE_CHECKING:

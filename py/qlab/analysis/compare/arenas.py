@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from qlab.analysis.compare.judging import Answer, answer_of, stages_of
-from qlab.analysis.exact.solver import solve
 from qlab.running.blueprints import Blueprint
 from qlab.text.errors import WorldError
 from qlab.wire.pulse import pulse
+from qlab.world.exact.solver import solve
 from qlab.world.table import Table
 
 

@@ -19,13 +19,13 @@ from qlab.analysis.compare.statistics import (
 )
 from qlab.analysis.compare.trial import Trial
 from qlab.analysis.compare.variants import Variant
-from qlab.analysis.exact.linear import Floats
-from qlab.analysis.exact.solver import policy_value
 from qlab.analysis.jobs import Batch
 from qlab.running.history import History
 from qlab.wire.checking import checked
 from qlab.wire.comparison import METRICS
 from qlab.wire.messages import Job
+from qlab.world.exact.linear import Floats
+from qlab.world.exact.solver import policy_value
 
 
 @dataclass

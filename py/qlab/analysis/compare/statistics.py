@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from qlab.analysis.exact.linear import Floats
+from qlab.world.exact.linear import Floats
 
 LEVEL = 0.05
 MIN_RUNS = 5  # with fewer, no winner is called

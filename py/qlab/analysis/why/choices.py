@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Iterator
 
-from qlab.analysis.exact.solver import Solution, exploring_q
 from qlab.analysis.why.goals import never_found_the_goal
 from qlab.running.episode import Run
 from qlab.running.mistakes import QTable
 from qlab.text.errors import some_of
 from qlab.text.numbers import apart, counted, short
+from qlab.world.exact.solver import Solution, exploring_q
 from qlab.world.policy import best_moves, reachable
 
 VISIBLE_GAP = 1e-10  # as a share of V*; a smaller gap may be a rounding error

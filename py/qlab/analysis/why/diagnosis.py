@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from itertools import islice
 
-from qlab.analysis.exact.solver import Solution, final_chances, policy_value, solve
 from qlab.analysis.why.choices import (
     detour,
     first_mistake,
@@ -23,6 +22,7 @@ from qlab.running.history import TIME_OUT
 from qlab.running.mistakes import QTable
 from qlab.text.numbers import apart, counted, short
 from qlab.wire.pulse import pulse
+from qlab.world.exact.solver import Solution, final_chances, policy_value, solve
 from qlab.world.policy import best_moves
 from qlab.world.table import Choices, Table
 

@@ -1,9 +1,9 @@
 """What /why says only of a world in which the task is to find a route to a goal."""
 
-from qlab.analysis.exact.solver import Solution, final_chances
 from qlab.running.episode import Run
 from qlab.running.mistakes import QTable
 from qlab.text.numbers import counted, short
+from qlab.world.exact.solver import Solution, final_chances
 from qlab.world.policy import best_moves
 from qlab.world.routes import greedy_path, policy_path, route, shortest
 

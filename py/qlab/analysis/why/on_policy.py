@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from qlab.analysis.exact.solver import exploring_q, solve
 from qlab.analysis.why.symptoms import unseen
 from qlab.running.episode import Run
 from qlab.running.loading import Program
 from qlab.running.mistakes import QTable
 from qlab.wire.pulse import pulse
+from qlab.world.exact.solver import exploring_q, solve
 from qlab.world.grid.map import Map
 from qlab.world.grid.rules import GridTable
 

@@ -28,7 +28,7 @@ GROUP = "The exact answer"
     in_setup=True,
 )
 def solve(lab: Lab) -> Reply:
-    from qlab.analysis.exact import solver
+    from qlab.world.exact import solver
 
     run, world = lab.state.run, lab.state.run.world
     solution = solver.solve(world, run.settings["gamma"])
@@ -95,7 +95,7 @@ def _names(world: Table, s: int, actions: list[int]) -> list[str]:
     in_setup=True,
 )
 def iterate(lab: Lab, count: int = 1) -> Reply:
-    from qlab.analysis.exact.solver import sweeps
+    from qlab.world.exact.solver import sweeps
 
     state, world = lab.state, lab.state.run.world
     total = count + state.sweeps if count and state.view == "sweeps" else count

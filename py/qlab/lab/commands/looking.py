@@ -82,7 +82,7 @@ def policy(lab: Lab) -> Reply:
     blank = [world.name(s) for s in path.unlearned(table, run.tries)]
     lines = [_path_in_words(world, path)]
     if world.slip:
-        from qlab.analysis.exact.solver import ending_chances
+        from qlab.world.exact.solver import ending_chances
 
         goal, trap = ending_chances(world, lambda s: best_moves(table[s]), world.cap)
         data |= {"chance": goal, "trap_chance": trap}
@@ -167,7 +167,7 @@ def status(lab: Lab) -> Reply:
 
 
 def _best_actions(lab: Lab, table: QTable) -> Reply:
-    from qlab.analysis.exact.solver import policy_value
+    from qlab.world.exact.solver import policy_value
 
     state, world = lab.state, lab.state.run.world
     best = {s: best_moves(table[s]) for s in world.states}

@@ -55,7 +55,7 @@ def facts_of(lab: Lab) -> Facts:
             return explain_step(copy.run, lambda w: copy.run.play(1, watch=w), "").data
 
     def optimal() -> str:
-        from qlab.analysis.exact.solver import solve
+        from qlab.world.exact.solver import solve
 
         optimum = solve(world, run.settings["gamma"]).optimum
         return "yes" if optimum.is_met(world, run.agent.values) else "no"

@@ -62,7 +62,7 @@ def _target(state: State) -> tuple[float | None, str]:
     if state.curve == "steps" and state.view != "hidden" and (steps := shortest(world)):
         return steps, f"shortest route: {steps}"
     if state.curve == "value":
-        from qlab.analysis.exact.solver import solve
+        from qlab.world.exact.solver import solve
 
         best = solve(world, state.run.settings["gamma"]).start_value
         if math.isfinite(best):

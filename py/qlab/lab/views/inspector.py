@@ -24,7 +24,7 @@ def cell_of(state: State, table: QTable, s: int) -> Cell:
     ranked: Sequence[float] = q
     extras: Sequence[float] = run.tries[s]
     if state.view in ("optimal", "error"):
-        from qlab.analysis.exact.solver import solve
+        from qlab.world.exact.solver import solve
 
         solution = solve(world, run.settings["gamma"])
         cell["extra_title"], extras = "Q*", solution.q[s]

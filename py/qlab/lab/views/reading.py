@@ -31,7 +31,7 @@ class Reading:
             self._solve()
 
     def _solve(self) -> None:
-        from qlab.analysis.exact.solver import solve, sweeps
+        from qlab.world.exact.solver import solve, sweeps
 
         if self.view == "sweeps":
             self.q, _ = sweeps(self.world, self.gamma, self.sweeps)

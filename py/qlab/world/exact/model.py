@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from qlab.analysis.exact.groups import maxima, weighted_sums
-from qlab.analysis.exact.linear import Flags, Floats, Indices, sums
 from qlab.wire.pulse import pulse
+from qlab.world.exact.groups import maxima, weighted_sums
+from qlab.world.exact.linear import Flags, Floats, Indices, sums
 from qlab.world.policy import END, Moves
 from qlab.world.table import Choices, Table
 

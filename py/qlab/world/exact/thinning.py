@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from qlab.analysis.exact.linear import Flags, Floats, Solver, System, scattered, sums
+from qlab.world.exact.linear import Flags, Floats, Solver, System, scattered, sums
 
 
 def removable(system: System) -> Flags:

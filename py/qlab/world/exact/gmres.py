@@ -5,8 +5,8 @@ Such a world is one where a few steps lead almost anywhere, and that makes GMRES
 
 import numpy as np
 
-from qlab.analysis.exact.linear import Floats, Solver, System
 from qlab.wire.pulse import pulse
+from qlab.world.exact.linear import Floats, Solver, System
 
 MAX_ROUNDS = 40  # enough to pass through the whole range of a float
 TOLERANCE = 1e-10  # of one correction; two of them reach the last digit of a float

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from qlab.analysis.exact.evaluation import evaluate
-from qlab.analysis.exact.graph import neighbours, steps_to
-from qlab.analysis.exact.linear import Flags, Floats
-from qlab.analysis.exact.model import Model, unless_rounding
 from qlab.wire.pulse import pulse
+from qlab.world.exact.evaluation import evaluate
+from qlab.world.exact.graph import neighbours, steps_to
+from qlab.world.exact.linear import Flags, Floats
+from qlab.world.exact.model import Model, unless_rounding
 from qlab.world.policy import END, spread
 
 CLOSE = 1e-6  # a value this close to a loop's has few digits left for what lies beyond the loop

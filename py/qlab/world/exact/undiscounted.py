@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qlab.analysis.exact.evaluation import Chain, unbounded
-from qlab.analysis.exact.graph import steps_to
-from qlab.analysis.exact.iteration import best_values
-from qlab.analysis.exact.linear import Flags, Floats
-from qlab.analysis.exact.model import Model, unless_rounding
+from qlab.world.exact.evaluation import Chain, unbounded
+from qlab.world.exact.graph import steps_to
+from qlab.world.exact.iteration import best_values
+from qlab.world.exact.linear import Flags, Floats
+from qlab.world.exact.model import Model, unless_rounding
 from qlab.world.policy import END
 
 NEARLY_1 = 1 - 1e-9  # the γ that gives the first policy for γ 1

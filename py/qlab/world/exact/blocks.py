@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from qlab.analysis.exact.linear import Flags, Floats, Solver, System, sums
 from qlab.wire.pulse import pulse
+from qlab.world.exact.linear import Flags, Floats, Solver, System, sums
 
 BLOCK = 50
 LONG_STAY = 1000  # steps in one block, above which an ordinary inverse loses too many digits

@@ -5,12 +5,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from qlab.analysis.exact.evaluation import Chain, evaluate
-from qlab.analysis.exact.iteration import best_choices, best_values
-from qlab.analysis.exact.linear import Flags, Floats, sums
-from qlab.analysis.exact.model import Model, model_of
-from qlab.analysis.exact.undiscounted import NEARLY_1, undiscounted
 from qlab.wire.pulse import pulse
+from qlab.world.exact.evaluation import Chain, evaluate
+from qlab.world.exact.iteration import best_choices, best_values
+from qlab.world.exact.linear import Flags, Floats, sums
+from qlab.world.exact.model import Model, model_of
+from qlab.world.exact.undiscounted import NEARLY_1, undiscounted
 from qlab.world.policy import Moves, Optimum, reachable
 from qlab.world.table import Table
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from qlab.analysis.exact.linear import Flags, Indices, scattered
+from qlab.world.exact.linear import Flags, Indices, scattered
 from qlab.world.policy import END, spread
 
 ENOUGH_LINKS = 100_000  # a sample of this size shows which states are near each other

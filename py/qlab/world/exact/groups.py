@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from qlab.analysis.exact.linear import Floats, Indices, sums
+from qlab.world.exact.linear import Floats, Indices, sums
 
 NARROW = 8  # runs up to this long are reduced about three times as quickly side by side
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from qlab.analysis.exact.solver import ending_chances, policy_value, solve, sweeps
+from qlab.world.exact.solver import ending_chances, policy_value, solve, sweeps
 from qlab.world.policy import best_moves
 from qlab.world.routes import policy_path
 from support import RIGHT, UP, trained, world_of

@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from qlab.analysis.exact.blocks import BLOCK, blocks_needed, by_blocks
-from qlab.analysis.exact.gmres import by_correction
-from qlab.analysis.exact.graph import neighbours_together
-from qlab.analysis.exact.linear import Floats, Solver, System
-from qlab.analysis.exact.thinning import removable, without
 from qlab.text.errors import LabError
+from qlab.world.exact.blocks import BLOCK, blocks_needed, by_blocks
+from qlab.world.exact.gmres import by_correction
+from qlab.world.exact.graph import neighbours_together
+from qlab.world.exact.linear import Floats, Solver, System
+from qlab.world.exact.thinning import removable, without
 
 LEAST_EXIT = 1e-250  # keeps every value within the range of a float
 FEW_BLOCKS, MOST_BLOCKS = 425, 6400  # enough for any 1,000 states, and for any 4,000 (128 MB)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from qlab.analysis.exact.equations import solver_of
-from qlab.analysis.exact.graph import anchors
-from qlab.analysis.exact.linear import Flags, Floats, Solver, System, sums
-from qlab.analysis.exact.model import Model, unless_rounding
+from qlab.world.exact.equations import solver_of
+from qlab.world.exact.graph import anchors
+from qlab.world.exact.linear import Flags, Floats, Solver, System, sums
+from qlab.world.exact.model import Model, unless_rounding
 
 
 def evaluate(model: Model, choices: Flags, gamma: float) -> Floats:
