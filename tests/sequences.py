@@ -3,8 +3,8 @@
 import json
 
 from qlab.course.lessons import LESSONS
+from qlab.lab.availability import CURVES, VIEWS
 from qlab.lab.shelf import LESSON_VERBS
-from qlab.lab.state import CURVES, VIEWS
 from qlab.running.loading import AGENTS
 from qlab.world.grid.builtin import GRIDS
 from qlab.world.textbook import TEXTBOOK, builtin_world

@@ -2,7 +2,7 @@
 
 import pytest
 
-from qlab.lab.state import VIEWS
+from qlab.lab.availability import VIEWS
 from qlab.lab.views.frames import Framer
 from qlab.running.loading import AGENTS
 from support import Session

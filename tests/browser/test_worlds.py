@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from browser.visitor import WALL, Visitor
-from qlab.lab.state import VIEWS
+from qlab.lab.availability import VIEWS
 from support import Session, experiment_after
 
 

@@ -8,7 +8,7 @@ import pytest
 from drawing.recording import LAPTOP, PHONE, applying, drawn, frame_of, ring
 from qlab.drawing.kinds import kind_of
 from qlab.drawing.table import arranged
-from qlab.lab.state import MAP_VIEWS, VIEWS
+from qlab.lab.availability import MAP_VIEWS, VIEWS
 from qlab.plots.world import world_figure
 from qlab.wire.packing import unpacked
 from qlab.world.grid.builtin import GRIDS

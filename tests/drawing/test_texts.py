@@ -3,7 +3,7 @@
 import pytest
 
 from drawing.recording import applying, ring
-from qlab.lab.state import MAP_VIEWS, VIEWS
+from qlab.lab.availability import MAP_VIEWS, VIEWS
 from qlab.lab.views.stage import stage_text
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from qlab.lab import tick
-from qlab.lab.state import CURVES, MAP_VIEWS, VIEWS
+from qlab.lab.availability import CURVES, MAP_VIEWS, VIEWS
 from qlab.lab.views.frames import Framer
 from qlab.lab.views.stage import stage_text
 from qlab.running.blueprints import WORLDS

@@ -1,6 +1,6 @@
 import pytest
 
-from qlab.lab.state import VIEWS
+from qlab.lab.availability import VIEWS
 from qlab.lab.views.grid_text import grid_text
 
 

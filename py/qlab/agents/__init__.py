@@ -1,1 +1,1 @@
-"""The base class, and one short file for each algorithm."""
+"""The base classes, and one short file for each algorithm."""

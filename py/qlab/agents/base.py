@@ -3,6 +3,7 @@
 from random import Random
 from typing import Any, Self
 
+from qlab.text.numbers import ONE_OVER_N
 from qlab.world.table import Table
 
 ACTIONS = (0, 1, 2, 3)  # on a grid: up, right, down, left
@@ -26,6 +27,8 @@ class Agent:
     columns: int
     __world: Table  # an agent learns from experience, so it is not to look inside
     next_action: int | None  # if learn sets it, it is played in place of asking act
+
+    _update_counts: dict[object, int] | None = None  # of each entry, counted only while α is 1/n
 
     # A reason here makes the lab decline /move or /explore for this agent.
     cannot_move = ""
@@ -76,20 +79,40 @@ class Agent:
         """The numbers in a state, for an agent that generalises. On a grid: its row and column."""
         return self.__world.numbers[s]
 
+    def step_size(self, *entry: object) -> float:
+        """α, for an update that comes late. If α is 1/n, n counts the calls for this entry."""
+        if self._update_counts is None:
+            return self.alpha
+        n = self._update_counts[entry] = self._update_counts.get(entry, 0) + 1
+        return 1 / n
+
     def start_episode(self) -> None:
         """Called before an episode's first move."""
 
     def end_episode(self) -> None:
         """Called after an episode's last update, whether it ended or ran out of steps."""
 
+    def _make_tables(self, world: Table, q0: float) -> None:
+        self.Q = [[q0] * width for width in world.widths]
+
     @classmethod
     def create(cls, world: Table, rng: Random, q0: float = 0.0, **settings: Any) -> Self:
-        """An agent with every Q value at q0."""
+        """An agent with every value at q0."""
         agent = cls.__new__(cls)
-        agent.Q = [[q0] * width for width in world.widths]
+        agent._make_tables(world, q0)
         agent.rows, agent.columns = world.shape
         agent.__world, agent.rng, agent.next_action = world, rng, None
         for name, value in settings.items():
-            setattr(agent, name, value)
+            give_setting(agent, name, value)
         cls.__init__(agent)
         return agent
+
+
+def give_setting(agent: Agent, name: str, value: float) -> None:
+    """While α is 1/n, the loop sets `alpha` before each step is learned from."""
+    if name == "alpha" and value == ONE_OVER_N:
+        agent.alpha, agent._update_counts = 1.0, agent._update_counts or {}
+        return
+    setattr(agent, name, value)
+    if name == "alpha":
+        vars(agent).pop("_update_counts", None)

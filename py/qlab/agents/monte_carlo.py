@@ -16,11 +16,11 @@ class MonteCarlo(Agent):
         self.rest = 0.0 if done else max(self.Q[s2])
 
     def end_episode(self) -> None:
-        Q, alpha, gamma = self.Q, self.alpha, self.gamma
+        Q, gamma = self.Q, self.gamma
         returns = {}
         G = self.rest
         for s, a, r in reversed(self.trail):
             G = r + gamma * G
             returns[s, a] = G  # going backwards, the first visit is written last
         for (s, a), target in returns.items():
-            Q[s][a] += alpha * (target - Q[s][a])
+            Q[s][a] += self.step_size(s, a) * (target - Q[s][a])

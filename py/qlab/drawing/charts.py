@@ -14,6 +14,7 @@ Y_LABELS = {
     "steps": "steps",
     "success": "share reaching the goal",
     "value": "value of the start",
+    "error": "error",
 }
 
 

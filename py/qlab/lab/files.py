@@ -7,9 +7,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
+from qlab.lab.availability import CURVES, VIEWS
 from qlab.lab.decoding import text_of
 from qlab.lab.shelf import name_from
-from qlab.lab.state import CURVES, VIEWS, State
+from qlab.lab.state import State
 from qlab.running.history import TIME_OUT
 from qlab.text.errors import LabError
 from qlab.wire.messages import Attachment

@@ -7,7 +7,6 @@ from time import monotonic
 
 from qlab.lab.state import State
 from qlab.running.episode import Watcher
-from qlab.running.mistakes import checked_row, is_sound
 from qlab.text.numbers import short
 from qlab.world.table import Outcome
 
@@ -27,7 +26,7 @@ class Pacer:
         # Steps that follow steps add to the same line, so that the script stays short.
         if joins and (last := re.fullmatch(rf"/{verb} (\d{{1,8}})", "".join(state.record[-1:]))):
             self._first_line, self._earlier = self._first_line - 1, int(last[1])
-        self._size = 16
+        self._size = 1 if state.run.kind == "planner" else 16
 
     def slice(self, state: State, advance: Advance, limit: float) -> None:
         run, began = state.run, monotonic()
@@ -35,9 +34,9 @@ class Pacer:
 
         def watch(s: int, a: int, outcome: Outcome) -> bool:
             """Edited code can go wrong, or turn slow, at any step."""
-            if not is_sound(run.agent, run.world, s):
+            if not run.is_sound(s):
                 when = f" after the action {run.world.action_name(s, a)} there"
-                checked_row(run.agent, run.world, s, when)
+                run.check(s, when)
             return monotonic() - began > SLICE_SECONDS
 
         advance(int(min(self._size, limit)), None if state.program.is_builtin else watch)
@@ -89,7 +88,8 @@ class Playback:
         """Plays those steps. At a speed slow enough to read, returns the last one's label."""
         run, self._pacer = state.run, self._pacer or Pacer(state, self.verb)
         steps = run.steps
-        before = state.table() if due == 1 and speed <= 15 else None
+        is_shown = due == 1 and speed <= 15 and run.kind != "planner"
+        before = run.entries() if is_shown else None
         play = run.drop if self.verb == "explore" else lambda n, watch: run.play(n, watch=watch)
         self._pacer.slice(state, play, min(due, self.left))
         self._owed = max(0, self._owed - (run.steps - steps))
@@ -97,7 +97,7 @@ class Playback:
         if not (before and run.last):
             return ""
         s, a, _ = run.last
-        return step_label(before[s][a], run.agent.values(s)[a])
+        return step_label(before[s][0 if run.has_v else a], run.entry(s, a))
 
 
 def step_label(old: float, new: float) -> str:

@@ -10,7 +10,7 @@ from typing import Literal, TypedDict
 from qlab.course.checking.exercises import EXERCISES, read_exercise
 from qlab.course.lessons import LESSONS, Lesson, Step, builtin_text, read_lesson
 from qlab.running.blueprints import WORLDS
-from qlab.running.loading import AGENTS, builtin_source
+from qlab.running.loading import AGENTS, EXAMPLES, builtin_source
 from qlab.running.user_file import Role
 from qlab.text.errors import LabError, clipped
 from qlab.world.textbook import TEXTBOOK, builtin_world
@@ -23,7 +23,7 @@ STUBS = tuple(f"my-{exercise}" for exercise in EXERCISES)
 BLANK_WORLD = "my-world"
 # The files of Python that every lab has.
 GIVEN: dict[Kind, tuple[str, ...]] = {
-    "agent": (*AGENTS, *STUBS),
+    "agent": (*AGENTS, *EXAMPLES, *STUBS),
     "world": (*TEXTBOOK, BLANK_WORLD),
 }
 ORIGINAL = "original"  # /compare's word for an edited agent's first form
@@ -46,7 +46,7 @@ def original_source(name: str, kind: Kind = "agent") -> str:
         return builtin_world(name) if kind == "world" else ""
     if name in STUBS:
         return read_exercise(name.removeprefix("my-"))["stub"]
-    return builtin_source(name if name in AGENTS else "template")
+    return builtin_source(name if name in GIVEN["agent"] else "template")
 
 
 def name_from(words: str) -> str:

@@ -1,24 +1,26 @@
 """The bench: the experiment on show. Undo and redo step through its snapshots."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from qlab.lab import script
+from qlab.lab.availability import CURVES, VIEWS, usual_curve, why_no_curve, why_no_view
+from qlab.lab.policies import Policies
 from qlab.lab.shelf import CUSTOM, GIVEN, original_source
 from qlab.running.blueprints import WORLDS, CodedWorld, MapWorld, is_built_in
 from qlab.running.episode import Run
+from qlab.running.following import Following, given_policy, policy_method
 from qlab.running.loading import ON_THE_AGENT, Program
 from qlab.running.mistakes import QTable
 from qlab.running.settings import Setting, settable
-from qlab.running.starting import start_run
+from qlab.running.starting import start_run, table_for
+from qlab.running.state_runs import Predicting
 from qlab.running.user_file import Role
 from qlab.text.errors import listed
-from qlab.text.numbers import short
+from qlab.text.numbers import ONE_OVER_N, short
+from qlab.world.policy import Policy
 
 DEFAULT_GRID, DEFAULT_AGENT = "small", "q-learning"
-VIEWS = ("values", "arrows", "path", "q", "optimal", "error", "visits", "hidden", "sweeps")
-MAP_VIEWS = ("path", "hidden")
-CURVES = ("steps", "return", "value")
 MAX_SWEEPS = 10_000
 
 
@@ -46,7 +48,8 @@ class State:
     from_map: dict[str, float] = field(default_factory=dict)  # these last as long as the world
     view: str = VIEWS[0]
     curve: str = CURVES[0]
-    sweeps: int = 0
+    sweeps: int = 0  # of the lab's own value iteration, which the sweeps view shows
+    policies: Policies = field(default_factory=Policies)
     strayed: bool = False  # it has trained while the lab was not as the open lesson needed
     record: list[str] = field(default_factory=list)  # a script that leads here
     comparison: str = ""  # the latest, a `comparisons.Stored` as JSON
@@ -57,16 +60,53 @@ class State:
     def restart(self, blueprint: MapWorld | CodedWorld | None = None, review: bool = False) -> None:
         """A fresh agent, a blank table and curve, and the random draws from their beginning."""
         blueprint = blueprint or self.blueprint
-        self.run = start_run(self.source, blueprint, self.chosen(self.agent), review)
+        chosen, policies = self.chosen(self.agent), self.policies
+        policies = policies.within(table_for(blueprint, chosen))
+        following = policies.named(policies.followed)
+        self.run = start_run(self.source, blueprint, chosen, review, following)
+        self.policies = policies if self.run.follows else replace(policies, greedy="")
+        if not policy_method(self.run.agent):
+            self.policies = self.policies.without("own")
         self.blueprint, self.opened_at, self.strayed = blueprint, None, False
         # Nothing that came before matters now, so the script begins again and forgets old code.
         values, own = self.values, self.own | self.parameters.get(self.agent, {})
         own = {n: x for n, x in own.items() if values.get(n) == x and n not in blueprint.rules}
         self.record = script.opening(self.agent, self.source, self.grid, blueprint, own)
+        if self.policies.followed:
+            self.record.append(self.policies.command)
+
+    def settle_looks(self, curve_before: str) -> None:
+        """After a change of agent or world. `curve_before` was the usual curve until then."""
+        if self.why_no_view(self.view):
+            self.view = VIEWS[0]
+        if self.curve == curve_before or why_no_curve(self.curve, self.run, self.agent):
+            self.curve = self.usual_curve
+
+    def why_no_view(self, view: str) -> str:
+        return why_no_view(view, self.run, self.agent, self.place)
+
+    @property
+    def followed(self) -> str:
+        """The name of the policy that a predictor follows."""
+        return self.policies.followed or ("own" if policy_method(self.run.agent) else "random")
+
+    @property
+    def following(self) -> Following:
+        """What to give to a predictor that is not on the bench."""
+        return self.policies.named(self.policies.followed, self.run)
+
+    def policy(self, name: str) -> Policy:
+        """One of POLICIES."""
+        run = self.run
+        if isinstance(run, Predicting) and name == run.following.name != "greedy":
+            return run.policy
+        if isinstance(run, Predicting) and name == "own":
+            return run.own_policy()
+        return given_policy(run.world, run.settings["gamma"], self.policies.named(name, run))
 
     def chosen(self, agent: str) -> dict[str, float]:
         """What the user and the world have set for that agent."""
-        return self.parameters.get(agent, {}) | self.own | self.from_map
+        return self.own | self.from_map | self.parameters.get(agent, {})
 
     def rename(self, role: Role, name: str) -> None:
         if role == "world":
@@ -97,8 +137,7 @@ class State:
 
     @property
     def usual_curve(self) -> str:
-        """Where there is no goal to walk to, only the return shows progress."""
-        return "steps" if self.run.world.is_a_race else "return"
+        return usual_curve(self.run)
 
     @property
     def grid_name(self) -> str:
@@ -135,7 +174,8 @@ class State:
         """α, γ or ε where decay, or the agent's own code, has moved it off its setting."""
         live = {name: getattr(self.run.agent, name, None) for name in ON_THE_AGENT}
         numbers = {name: value for name, value in live.items() if isinstance(value, int | float)}
-        return {name: value for name, value in numbers.items() if value != self.run.settings[name]}
+        settings = self.run.settings
+        return {n: x for n, x in numbers.items() if settings[n] not in (x, ONE_OVER_N)}
 
     @property
     def in_use_note(self) -> str:

@@ -52,7 +52,7 @@ class TabledWorld:
         actions = [tuple(map(str, range(len(found.counts)))) for found in self.choices]
         names = [*map(str, states)]
         table = Table(states, names, actions, self.choices.__getitem__, self.starts, self.cap)
-        table.can_end = any(any(found.endings) for found in self.choices)
+        table.can_end = table.ends_in_place = any(any(found.endings) for found in self.choices)
         return table
 
 

@@ -73,7 +73,7 @@ class Trained(Values):
         self.agent = run.agent
         self.settings = {n: x for n, x in run.settings.items() if world.has_wind or n != "slip"}
         self.settings |= world.values
-        self.values: Floats = np.array([max(row) for row in self.q_rows])
+        self.values: Floats = np.array(run.state_values())
         self.policy: Integers = np.array([row.index(max(row)) for row in self.q_rows])
         self.start_value = run.start_value()
         self.returns: Floats = np.array(run.history.returns)

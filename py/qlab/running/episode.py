@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from random import Random
 
 from qlab.running.history import TIME_OUT, History
 from qlab.running.loading import Program
-from qlab.running.mistakes import QTable, as_action, table_of
+from qlab.running.mistakes import QTable, as_action, checked_row, is_sound, table_of
+from qlab.text.numbers import ONE_OVER_N
+from qlab.world.policy import Values
 from qlab.world.table import Outcome, Table
 
 # Told of each step after its update. It returns True to pause the loop.
@@ -14,7 +17,13 @@ Watcher = Callable[[int, int, Outcome], bool]
 
 
 class Run:
-    """A new agent in a world, and how far it has got."""
+    """A new agent in a world, and how far it has got. `starting.run_of` makes one of any kind."""
+
+    kind = "agent"
+    has_q = True  # its table holds Q values
+    has_v = False  # it keeps V apart from that table
+    has_chances = False  # it has a policy that gives each action a chance
+    follows = False  # that policy is given to it, and it is judged by that policy's value
 
     def __init__(self, program: Program, world: Table, settings: Mapping[str, float]) -> None:
         self.program, self.agent = program, program.create(world, settings)
@@ -32,7 +41,7 @@ class Run:
         agent, world, rng, cap = self.agent, self.world, self.rng, self.world.cap
         tries, seen, changes = self.tries, self.seen, self.world.step_changes
         s2, length, total = self.s, self.length, self.total
-        enough = False
+        enough, averages = False, self.settings["alpha"] == ONE_OVER_N
         for step in range(self.steps + 1, self.steps + steps + 1):
             if length == 0:
                 agent.start_episode()
@@ -47,6 +56,8 @@ class Run:
 
             outcome = world.sure[s][a] or world.step(s, a, rng)
             r, s2, done = outcome.reward, outcome.s2, outcome.done
+            if averages:
+                agent.alpha = 1 / (1 + (sum(tried) if self.has_v else tried[a]))
             agent.learn(s, a, r, s2, done)
 
             tried[a] += 1
@@ -58,9 +69,9 @@ class Run:
                 episodes = self.end_episode(length, total, outcome.ending or TIME_OUT, s2)
                 length, total, enough = 0, 0.0, episodes >= until
                 if episodes in world.episode_changes:
-                    world = self.world = world.at(episodes, step)
+                    self.enter(world := world.at(episodes, step))
             if changes and step in changes:
-                world = self.world = world.at(len(self.history), step)
+                self.enter(world := world.at(len(self.history), step))
                 if not world.actions[s2]:  # the change has covered the agent's place
                     s2, agent.next_action = world.first(rng), None
             if (watch and watch(s, a, outcome)) or enough:
@@ -73,9 +84,12 @@ class Run:
         agent, settings = self.agent, self.settings
         agent.end_episode()
         agent.next_action = None
-        agent.epsilon *= settings["epsilon_decay"]
+        if (decay := settings["epsilon_decay"]) != 1:
+            # A file that has a Parameter of this name applies it for itself.
+            floor = 0 if "epsilon_min" in self.program.parameters else settings["epsilon_min"]
+            agent.epsilon = max(agent.epsilon * decay, min(agent.epsilon, floor))
         agent.alpha *= settings["alpha_decay"]
-        return self.history.add(length, total, max(agent.values(next_start)), ending)
+        return self.history.add(length, total, self.value(next_start), ending)
 
     def drop(self, drops: int, watch: Watcher | None = None) -> None:
         """Puts the agent in a random state for one random move and its update, that many times."""
@@ -87,20 +101,29 @@ class Run:
             a = int(rng.random() * world.widths[s])
             outcome = world.step(s, a, rng)
             agent.start_episode()
+            if self.settings["alpha"] == ONE_OVER_N:
+                agent.alpha = 1 / (1 + self.tries[s][a])
             agent.learn(s, a, outcome.reward, outcome.s2, outcome.done)
             self.tries[s][a] += 1
             self.seen[s] = self.seen[outcome.via] = True
             self.steps += 1
             self.last = s, a, outcome
             if self.steps in world.step_changes:
-                self.world = world.at(len(self.history), self.steps)
+                self.enter(world.at(len(self.history), self.steps))
             if watch and watch(s, a, outcome):
                 break
         self.abandon_episode()
 
     def use(self, world: Table) -> None:
         """Takes up a world with the same states and actions. What was learned is kept."""
-        self.world = world.at(len(self.history), self.steps)
+        if (now := world.at(len(self.history), self.steps)) is not self.world:
+            self.enter(now)
+
+    def enter(self, world: Table) -> None:
+        """Every change of the world goes through here."""
+        self.world = world
+        for worked_out in ("exact", "_bounded"):
+            vars(self).pop(worked_out, None)
 
     def repaint(self, world: Table) -> None:
         """As `use`, for a world in which the start or the agent's place may have changed."""
@@ -115,10 +138,68 @@ class Run:
             self.s, self.length, self.total = self.world.first(self.rng), 0, 0.0
         self.agent.next_action = None
 
-    def start_value(self) -> float:
-        """What the agent thinks that the start is worth, on average over the starts."""
-        return self.world.from_start(lambda s: max(self.agent.values(s)))
+    @property
+    def values(self) -> Values:
+        """Gives a row of `table`, unchecked."""
+        return self.agent.values
 
     def table(self) -> QTable:
-        """A checked copy of the agent's values."""
+        """A checked copy of the numbers that rank each state's actions."""
         return table_of(self.agent, self.world)
+
+    def value(self, s: int) -> float:
+        """What the agent thinks that a state is worth."""
+        return max(self.agent.values(s))
+
+    def state_values(self, table: QTable | None = None) -> list[float]:
+        """The value of every state, checked. Pass the table if it is at hand."""
+        return [*map(max, table or self.table())]
+
+    def start_value(self) -> float:
+        """On average over the starts."""
+        return self.world.from_start(self.value)
+
+    def entries(self) -> QTable:
+        """A checked copy of the values that it learns. If that is V, each row has one entry."""
+        return self.table()
+
+    def entry(self, s: int, a: int) -> float:
+        """The value that a step from there is about."""
+        return self.agent.values(s)[a]
+
+    def entry_name(self, s: int, a: int) -> str:
+        return self.world.entry_name(s, a)
+
+    def is_sound(self, s: int) -> bool:
+        """A quick form of `check`, for every step of a long run."""
+        return is_sound(self.agent, self.world, s)
+
+    def check(self, s: int, when: str = "") -> None:
+        """Raises a CodeError if what the agent holds for a state is not finite numbers."""
+        checked_row(self.agent, self.world, s, when)
+
+    @cached_property
+    def exact(self) -> list[float]:
+        """What the value of each state should become."""
+        from qlab.world.exact.solver import solve
+
+        return solve(self.world, self.settings["gamma"]).values
+
+    @property
+    def exact_name(self) -> str:
+        return "Vπ" if self.follows else "V*"
+
+    def against_exact(self) -> tuple[list[float], list[float]]:
+        """Its values and the exact ones, in the states where the exact one is finite."""
+        states, exact = self._bounded
+        return [*map(self.value, states)], exact
+
+    def rms(self) -> float:
+        """The root of the mean of the squared errors in its values."""
+        own, exact = self.against_exact()
+        return math.dist(own, exact) / math.sqrt(len(exact) or 1)
+
+    @cached_property
+    def _bounded(self) -> tuple[list[int], list[float]]:
+        states = [s for s in self.world.states if math.isfinite(self.exact[s])]
+        return states, [self.exact[s] for s in states]

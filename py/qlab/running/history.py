@@ -9,6 +9,7 @@ from qlab.wire.packing import packed, unpacked
 BLOCK = 2000  # episodes packed together; a full block never changes, so snapshots share it
 KEPT = 500_000  # older episodes are forgotten, so that memory levels off
 TIME_OUT = "-"
+NEW_POLICY, SAME_POLICY = "+", "="  # how a sweep can end
 
 
 class History:
@@ -18,8 +19,10 @@ class History:
         self.returns = array("d")
         self.estimates = array("d")  # the agent's value of the start, after each episode
         self.endings = array("B")  # the code of the letter that ended it, or of TIME_OUT
+        self.errors = array("d")  # against the exact values; empty if the agent is a learner
+        columns = *self._columns, self.errors
         for block in blocks:
-            for column, text in zip(self._columns, block.split(" "), strict=True):
+            for column, text in zip(columns, block.split(" "), strict=False):
                 column.extend(unpacked(text, column.typecode))
         self._full = list(blocks[: len(self.lengths) // BLOCK])
         if len(set(map(len, self._columns))) > 1 or len(blocks) != math.ceil(self.kept / BLOCK):
@@ -61,4 +64,5 @@ class History:
 
     @property
     def _columns(self) -> "tuple[array[Any], ...]":
-        return self.lengths, self.returns, self.estimates, self.endings
+        usual = self.lengths, self.returns, self.estimates, self.endings
+        return (*usual, self.errors) if self.errors else usual

@@ -9,10 +9,16 @@ from qlab.running.user_file import FILENAMES, Code, UserFile
 from qlab.text.bundled import bundled
 from qlab.world.table import Table
 
-AGENTS = (
-    *("q-learning", "sarsa", "expected-sarsa", "double-q", "q-lambda"),
-    *("monte-carlo", "dyna-q", "dyna-q-plus", "dqn"),
-)
+FAMILIES = {
+    "One-step learners": ("q-learning", "sarsa", "expected-sarsa", "double-q", "ucb"),
+    "Many-step learners": ("n-step-sarsa", "q-lambda", "sarsa-lambda", "monte-carlo"),
+    "Learners with a model": ("dyna-q", "dyna-q-plus", "prioritised-sweeping"),
+    "Learners with no Q table": ("reinforce", "actor-critic", "dqn"),
+    "Predictors": ("td", "td-lambda", "mc-prediction"),
+    "Planners": ("value-iteration", "policy-iteration", "policy-evaluation"),
+}
+AGENTS = tuple(name for family in FAMILIES.values() for name in family)
+EXAMPLES = ("stick-on-20",)  # each is for one world, so the menu leaves them out
 ON_THE_AGENT = ("alpha", "gamma", "epsilon")  # the settings that every agent holds as attributes
 ASIDE = "agent_"
 FILENAME = FILENAMES["agent"]
@@ -27,7 +33,7 @@ class Program(UserFile):
 
     def __init__(self, source: Code, seed: int = 1, taken: Collection[str] = ()) -> None:
         """A parameter whose name is `taken` by the world is called `agent_NAME`."""
-        is_builtin = any(source == builtin_source(name) for name in AGENTS)
+        is_builtin = any(source == builtin_source(name) for name in (*AGENTS, *EXAMPLES))
         super().__init__("agent", source, seed, is_builtin)
         for name in [name for name in self.parameters if name in taken]:
             self.parameters[ASIDE + name] = self.parameters.pop(name)

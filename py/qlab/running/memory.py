@@ -6,14 +6,17 @@ from typing import Any
 
 from qlab.agents.base import Agent
 from qlab.running.loading import Program
+from qlab.world.policy import Policy
 from qlab.world.table import Table
+from qlab.world.transitions import Transitions
 
 MODULE = "your_agent"
+GIVEN = Table, Policy, Transitions  # the lab makes these again
 
 
 def variables(program: Program, agent: Agent) -> dict[str, Any]:
     """The data under the names that its author would write: `self.Q`, `Mine.visits`, `TABLE`."""
-    found = {f"self.{n}": value for n, value in vars(agent).items() if not isinstance(value, Table)}
+    found = {f"self.{n}": value for n, value in vars(agent).items() if not isinstance(value, GIVEN)}
     for owner, holder in _shared_holders(program).items():
         for name, value in vars(holder).items():
             if not name.startswith("__") and _is_data(value):

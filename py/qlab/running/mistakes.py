@@ -9,6 +9,7 @@ from numbers import Integral
 from typing import Any
 
 from qlab.agents.base import Agent
+from qlab.agents.state_learner import StateLearner
 from qlab.running import dict_tables
 from qlab.running.loading import FILENAME
 from qlab.running.user_file import FILENAMES
@@ -22,6 +23,10 @@ ADVICE = {
     MemoryError: "The code asked for more memory than the lab may use.",
     SystemExit: "Code cannot exit the lab: return from the method instead.",
 }
+
+
+class DivergedError(CodeError):
+    """A value has become infinite, or is no number."""
 
 
 @contextmanager
@@ -61,7 +66,13 @@ def _is_next_to_user_code(error: BaseException) -> bool:
     modules = [f.f_globals.get("__name__", "") for f, _ in traceback.walk_tb(error.__traceback__)]
     last = next((name for name in reversed(modules) if name.startswith("qlab.")), "")
     return last.startswith(
-        ("qlab.agents.", "qlab.running.", "qlab.world.walking", "qlab.world.look")
+        (
+            "qlab.agents.",
+            "qlab.running.",
+            "qlab.world.walking",
+            "qlab.world.look",
+            "qlab.world.transitions",
+        )
     )
 
 
@@ -111,13 +122,43 @@ def checked_row(agent: Agent, world: Table, s: int, when: str = "") -> list[floa
         )
     for a, value in enumerate(values):
         if not math.isfinite(value):
-            kind = "NaN (not a number)" if math.isnan(value) else "infinity"
-            raise CodeError(
-                f"{world.entry_name(s, a)} became {kind}{when}. "
-                "Check the update's signs and step size.",
-                line_of(agent, "learn"),
-            )
+            raise _diverged(agent, world.entry_name(s, a), value, when)
     return values
+
+
+def checked_values(agent: StateLearner, world: Table) -> list[float]:
+    """A copy of V, all of it checked. Where the agent cannot stand, it holds 0."""
+    V: Any = getattr(agent, "V", None)
+    is_plain = type(V) is list and len(V) >= world.size and set(map(type, V)) == {float}
+    if is_plain and math.isfinite(sum(V)):
+        return [value if actions else 0.0 for value, actions in zip(V, world.actions, strict=False)]
+    return [checked_value(agent, world, s) if world.actions[s] else 0.0 for s in range(world.size)]
+
+
+def checked_value(agent: StateLearner, world: Table, s: int, when: str = "") -> float:
+    try:
+        value = float(agent.V[s] + 0)
+    except (TypeError, ValueError, LookupError, AttributeError, OverflowError):
+        raise CodeError(
+            f"V has the wrong shape{when}: V[{s}], for {world.name(s)}, is not one number. "
+            f"V needs a number for each of the {world.size:,} states.",
+            _line_of_update(agent),
+        ) from None
+    if not math.isfinite(value):
+        raise _diverged(agent, f"V({world.name(s)})", value, when)
+    return value
+
+
+def _diverged(agent: Agent, entry: str, value: float, when: str) -> DivergedError:
+    kind = "NaN (not a number)" if math.isnan(value) else "infinity"
+    return DivergedError(
+        f"{entry} became {kind}{when}. Check the update's signs and step size.",
+        _line_of_update(agent),
+    )
+
+
+def _line_of_update(agent: Agent) -> int | None:
+    return line_of(agent, "learn") or line_of(agent, "sweep")
 
 
 def is_sound(agent: Agent, world: Table, s: int) -> bool:

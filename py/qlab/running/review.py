@@ -8,6 +8,8 @@ import math
 from types import FunctionType
 
 from qlab.agents.base import Agent
+from qlab.agents.planner import Planner
+from qlab.agents.predictor import Predictor
 from qlab.running.loading import FILENAME, Program
 from qlab.running.parameter import Parameter
 from qlab.text.errors import CodeError
@@ -23,12 +25,14 @@ METHODS = {
     "best_move": "s",
     "values": "s",
 }
+PLANNER_METHODS = {"sweep": "", "__init__": "", "policy": "s"}
 WORLD_METHODS = {"actions": "state", "outcomes": "state, action", "place": "state", "__init__": ""}
-OFTEN_MISSPELT = list(METHODS)[:5]  # a name that is like the others is usually a helper's
+RARELY_MISSPELT = ("best_move", "values", "policy")  # a name like these is usually a helper's
 
 
 def review_class(program: Program) -> None:
     cls = program.main_class
+    methods = _methods_of(cls)
     own = {
         name: member
         for owner in reversed(cls.__mro__)
@@ -38,11 +42,11 @@ def review_class(program: Program) -> None:
     outside = {n: f for n, f in program.namespace.items() if isinstance(f, FunctionType)}
     used = {name for f in (*own.values(), *outside.values()) for name in f.__code__.co_names}
     for name, function in own.items():
-        if name in METHODS:
-            _check_arguments(name, function, METHODS[name])
+        if name in methods:
+            _check_arguments(name, function, methods[name])
         elif name not in used and (meant := _meant_by(name, cls)):
             raise _at(function, f"The lab never calls {name}. Did you mean {meant}?")
-    for name in outside.keys() & METHODS.keys() - used - own.keys():
+    for name in outside.keys() & methods.keys() - used - own.keys():
         raise _at(outside[name], f"{name} is outside the class. Indent it to make it a method.")
     _review_parameters(cls)
 
@@ -87,11 +91,19 @@ def _at(function: FunctionType, message: str) -> CodeError:
     return at_line(function.__code__.co_firstlineno, message)
 
 
+def _methods_of(cls: type[Agent]) -> dict[str, str]:
+    if issubclass(cls, Planner):
+        return PLANNER_METHODS
+    return METHODS | {"policy": "s"} if issubclass(cls, Predictor) else METHODS
+
+
 def _meant_by(name: str, cls: type[Agent]) -> str:
     from difflib import get_close_matches
 
     unwritten = [
-        method for method in OFTEN_MISSPELT if getattr(cls, method) is getattr(Agent, method)
+        method
+        for method in _methods_of(cls)
+        if method not in RARELY_MISSPELT and getattr(cls, method) is getattr(Planner, method)
     ]
     return "".join(get_close_matches(name.lower(), unwritten, n=1, cutoff=0.8))
 

@@ -18,6 +18,9 @@ ALIASES = {
     "ε": "epsilon",
     "λ": "lambda",
     "κ": "kappa",
+    "θ": "theta",
+    "β": "beta",
+    "v0": "q0",
     "wind": "slip",
     "start": "q0",
     "initial": "q0",
@@ -82,10 +85,13 @@ MAIN = _table(
     Setting("seed", "Seed", Range(1, 9999, whole=True), 1, "which random draws are made", True),
 )
 SETTINGS = MAIN | _table(
-    Setting("q0", "Starting Q", maps.REWARD, 0.0, "the value that a blank table holds", True),
+    Setting("q0", "Starting Q", maps.REWARD, 0.0, "the value that a blank Q or V holds", True),
     Setting("epsilon_decay", "ε decay", Range(0, 1), 1.0, "multiplies ε after each episode"),
+    Setting("epsilon_min", "Least ε", Range(0, 1), 0.0, "decay takes ε no lower than this"),
     Setting("alpha_decay", "α decay", Range(0, 1), 1.0, "multiplies α after each episode"),
 )
+# Of the lab's settings, those that an agent's file cannot declare as a Parameter of its own.
+RESERVED = SETTINGS.keys() - {"epsilon_min"}
 # These belong to the map, and change with it.
 RULES = _table(
     _rule("step", "Step reward", "the reward for an ordinary move"),
@@ -100,7 +106,7 @@ def parameters_of(program: UserFile) -> dict[str, Setting]:
     """The settings that a file declares. One that its __init__ reads needs a fresh start."""
     # A world's file has no wind or rewards from the lab, so it may use those names itself.
     is_agent = program.role == "agent"
-    found, taken = {}, {*SETTINGS, *RULES} if is_agent else {*SETTINGS, "cap"} - {"slip"}
+    found, taken = {}, {*RESERVED, *RULES} if is_agent else {*SETTINGS, "cap"} - {"slip"}
     for name, declared in program.parameters.items():
         default = declared.default
         if name in taken:

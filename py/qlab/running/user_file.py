@@ -54,19 +54,38 @@ class UserFile:
 
     def instance(self, make: Callable[[], T], values: Mapping[str, float]) -> T:
         """What `make` gives, with these values of the parameters, which its __init__ can read."""
-        for name, parameter in self.parameters.items():
-            value = type(parameter.default)(values.get(name, parameter.default))
-            parameter.value, parameter.was_read = value, False
-        try:
+        given = {
+            name: type(parameter.default)(values.get(name, parameter.default))
+            for name, parameter in self.parameters.items()
+        }
+        with self._lending(given):
             made = make()
+        for name, value in given.items():
+            vars(made).setdefault(self.attributes[name], value)
+        return made
+
+    @contextmanager
+    def noting_reads(self, made: object) -> Iterator[None]:
+        """A parameter that is read in here needs a fresh start, as one that __init__ reads."""
+        held = {name: vars(made).pop(self.attributes[name]) for name in self.parameters}
+        with self._lending(held):
+            try:
+                yield
+            finally:
+                vars(made).update({self.attributes[name]: x for name, x in held.items()})
+
+    @contextmanager
+    def _lending(self, values: Mapping[str, Any]) -> Iterator[None]:
+        """An instance that has no copy of a parameter reads these values, and is seen to."""
+        for name, parameter in self.parameters.items():
+            parameter.value, parameter.was_read = values[name], False
+        try:
+            yield
+        finally:
             for name, parameter in self.parameters.items():
-                vars(made).setdefault(self.attributes[name], parameter.value)
+                parameter.value = parameter.default
                 if parameter.was_read:
                     self.read_at_start.add(name)
-        finally:
-            for parameter in self.parameters.values():
-                parameter.value = parameter.default
-        return made
 
     @contextmanager
     def undisturbed(self) -> Iterator[None]:
@@ -98,7 +117,8 @@ class UserFile:
         try:
             exec(_compiled(self.source, self.role), self.namespace)
         except Exception as error:
-            imported = [role for role, base in BASES.items() if base.__name__ in self.namespace]
+            known = [value for value in self.namespace.values() if isinstance(value, type)]
+            imported = [r for r, base in BASES.items() if any(issubclass(c, base) for c in known)]
             if imported and self.role not in imported:
                 raise OtherRoleError(f"This file is not for the {self.role}.") from error
             raise

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -10,6 +11,7 @@ from qlab.text.errors import LabError, clipped
 
 DECIMAL = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?"
 GROUPED = r"[+-]?[1-9]\d{0,2}(?:[,_' ]\d{3})+"
+ONE_OVER_N = -1e-300  # stands for a step size of 1/n, so that every setting is a number
 MINUS_SIGNS = str.maketrans("−–—‐‑\u00a0\u202f", "-----  ")
 
 
@@ -20,13 +22,17 @@ class Range:
     low: float
     high: float
     whole: bool = False
+    takes_1_over_n: bool = False
 
     def __str__(self) -> str:
         kind = "a whole number" if self.whole else "a number"
-        return f"{kind} from {exact(self.low, ',')} to {exact(self.high, ',')}"
+        numbers = f"{kind} from {exact(self.low, ',')} to {exact(self.high, ',')}"
+        return f"{numbers}, or 1/n" if self.takes_1_over_n else numbers
 
     def __contains__(self, value: Any) -> bool:
         is_number = isinstance(value, int | float | Real)
+        if is_number and value == ONE_OVER_N:
+            return self.takes_1_over_n
         return is_number and self.low <= value <= self.high and not (self.whole and value % 1)
 
     def read(self, text: str, name: str) -> float:
@@ -39,9 +45,10 @@ class Range:
             raise LabError(f"{name}: {typed} could mean {large} or {small}. Write one of those.")
         return self.check(_number(typed.replace(",", ".")), name, f'"{clipped(text)}"')
 
-    def check(self, value: float, name: str, typed: str = "") -> float:
+    def check(self, given: float | str, name: str, typed: str = "") -> float:
+        value: Any = ONE_OVER_N if isinstance(given, str) and given == "1/n" else given
         if value not in self:
-            raise LabError(f"{name} takes {self}, not {typed or clipped(repr(value))}.")
+            raise LabError(f"{name} takes {self}, not {typed or clipped(repr(given))}.")
         return int(value) if self.whole else float(value) + 0.0  # adding 0.0 turns -0.0 into 0.0
 
 
@@ -53,11 +60,18 @@ def _number(text: str) -> float:
         return math.nan if match[2] or len(text) > 100 else float(match[1])
     if match := re.fullmatch(r"([+-]?\d{1,9})/([1-9]\d{0,8})", text, re.ASCII):
         return int(match[1]) / int(match[2])
-    return math.nan
+    return ONE_OVER_N if re.fullmatch("1 ?/ ?n", text) else math.nan
+
+
+def as_data(values: Mapping[str, float]) -> dict[str, float | str]:
+    """Settings, as a script gets them."""
+    return {name: "1/n" if value == ONE_OVER_N else value for name, value in values.items()}
 
 
 def exact(value: float, grouping: str = "") -> str:
     """The shortest text that reads back as the same number."""
+    if value == ONE_OVER_N:
+        return "1/n"
     return f"{int(value):{grouping}}" if float(value).is_integer() else repr(value)
 
 
@@ -65,6 +79,8 @@ def short(value: float, digits: int = 4) -> str:
     """A few significant digits, at any scale."""
     if math.isinf(value):
         return "+∞" if value > 0 else "-∞"
+    if value == ONE_OVER_N:
+        return exact(value)
     if abs(value) < 1e15 and abs(float(f"{value:.{digits}g}")) >= 10**digits:
         return f"{value:.0f}"
     return re.sub(r"e([+-])0", r"e\1", f"{value + 0.0:.{digits}g}")

@@ -1,21 +1,76 @@
 """A policy as the moves that it picks among, and where those can lead."""
 
+import zlib
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, compress, count
 
+from qlab.wire.packing import decoded, encoded
 from qlab.wire.pulse import pulse
 from qlab.world.table import Table
 
 Moves = Callable[[int], Sequence[int]]  # a policy: the moves it picks among in a state
+Values = Callable[[int], Sequence[float]]  # a number for each action: the higher, the better
 END = -1  # stands for every ending, in place of a state
 
 
 def best_moves(q: Sequence[float]) -> list[int]:
     best = max(q)
     return [a for a, value in enumerate(q) if value == best]
+
+
+class Policy:
+    """The chance of each action in each state."""
+
+    def __init__(self, rows: list[tuple[float, ...]]) -> None:
+        self.rows = rows
+        known = {row: _running_shares(row) for row in set(rows)}
+        self.sums = [*map(known.__getitem__, rows)]  # for drawing an action by bisection
+
+    @staticmethod
+    def evenly(world: Table, moves: Moves) -> "Policy":
+        """Picks among each state's moves at random."""
+
+        def row(s: int, width: int) -> tuple[float, ...]:
+            chances, chosen = [0.0] * width, moves(s) or range(width)
+            for a in chosen:
+                chances[a] = 1 / len(chosen)
+            return tuple(chances)
+
+        return Policy([*map(row, count(), world.widths)])
+
+
+def _running_shares(chances: Sequence[float]) -> list[float]:
+    *sums, total = accumulate(chances)
+    return [part / total for part in sums]
+
+
+def packed_moves(world: Table, policy: Iterable[Iterable[int]]) -> str:
+    """A flag for each entry of Q, compressed, since there may be a million."""
+    flags = bytearray(sum(world.widths))
+    for first, moves in zip(accumulate(world.widths, initial=0), policy, strict=False):
+        for a in moves:
+            flags[first + a] = 1
+    return encoded(zlib.compress(_signature(world) + flags, 1))
+
+
+def unpacked_moves(world: Table, text: str) -> Moves | None:
+    """None if the text is damaged, or is of a world with other states or actions."""
+    signature = _signature(world)
+    firsts = [*accumulate(world.widths, initial=len(signature))]
+    try:
+        flags = zlib.decompressobj().decompress(decoded(text), firsts[-1] + 1)
+    except (ValueError, zlib.error):
+        return None
+    if len(flags) != firsts[-1] or not flags.startswith(signature):
+        return None
+    return lambda s: [*compress(count(), flags[firsts[s] : firsts[s + 1]])]
+
+
+def _signature(world: Table) -> bytes:
+    return zlib.crc32(array("i", [*world.shape, *world.widths])).to_bytes(4)
 
 
 def spread(
@@ -72,7 +127,7 @@ class Optimum:
     idle: list[int] | None  # at γ 1, the states where never finishing loses nothing
     looks_ahead: bool  # false at γ 0, where only the first move counts
 
-    def is_met(self, world: Table, values: Callable[[int], Sequence[float]]) -> bool:
+    def is_met(self, world: Table, values: Values) -> bool:
         """Whether the greedy policy is worth V* from the start, with slip and without the cap.
 
         It is, just when every move that it can come to make is an optimal one and, at γ 1, it

@@ -65,6 +65,7 @@ class Table:
     has_routes = False  # it has one start, and each action has an outcome that is the one meant
     slip = 0.0  # the chance that an action has another outcome than that
     is_drawn = False  # another seed gives another table
+    ends_in_place = False  # an episode can end in a state that has actions, as on an exit
     rows: Sequence[str] = ()  # of letters, if the world is a map
     look: "Look | None" = None
 

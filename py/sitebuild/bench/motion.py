@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from qlab.course.lessons import builtin_text, read_lesson
-from qlab.lab.state import VIEWS
+from qlab.lab.availability import VIEWS
 from sitebuild.bench.harness import Bench, in_page, ms, row
 from sitebuild.driver import LabPage
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from qlab.analysis.compare.arenas import Arena
-from qlab.analysis.compare.judging import unpacked_moves
+from qlab.analysis.compare.judging import moves_in
 from qlab.analysis.compare.statistics import (
     LEVEL,
     MIN_RUNS,
@@ -211,7 +211,7 @@ def _outcome(arena: Arena, seed: int, trial: Trial) -> Outcome:
     value = best = arena.solved(seed)[trial["stage"]].start_value
     if not trial["optimal"]:
         table = arena.table(seed, trial["stage"])
-        value = policy_value(table, arena.gamma, unpacked_moves(table.widths, trial["policy"]))
+        value = policy_value(table, arena.gamma, moves_in(table, trial["policy"]))
     trial["history"], trial["policy"] = [], ""
     curves = np.array([history.returns, history.lengths, success, history.estimates], dtype=float)
     return Outcome(trial, curves, value, best)

@@ -1,18 +1,22 @@
 """Tells, in a worker that has no NumPy, when a run's greedy policy is optimal."""
 
-import zlib
-from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
-from itertools import accumulate, compress, count
 from typing import TypedDict
 
 from qlab.text.errors import LabError
-from qlab.wire.packing import decoded, encoded
 from qlab.wire.pulse import pulse
-from qlab.world.policy import END, Moves, Optimum, best_moves, links_of
+from qlab.world.policy import (
+    END,
+    Moves,
+    Optimum,
+    Values,
+    best_moves,
+    links_of,
+    packed_moves,
+    unpacked_moves,
+)
 from qlab.world.table import Table
 
-Values = Callable[[int], Sequence[float]]
 Move = tuple[int, int]  # a state and one of its actions
 FREE_WORK, WORK_PER_STEP = 100_000, 10  # that searches may do, counted in outcomes looked at
 
@@ -31,30 +35,20 @@ def answer_of(world: Table, optimum: Optimum) -> Answer:
 
 
 def optimum_of(world: Table, answer: Answer) -> Optimum:
-    moves = _listed_moves(tuple(world.widths), answer["moves"])
+    moves = _listed_moves(world, answer["moves"])
     return Optimum(moves, answer["idle"], answer["looks_ahead"])
 
 
-def packed_moves(world: Table, policy: Iterable[Iterable[int]]) -> str:
-    """A flag for each entry of Q, compressed, since there may be a million."""
-    flags = bytearray(sum(world.widths))
-    for first, moves in zip(accumulate(world.widths, initial=0), policy, strict=False):
-        for a in moves:
-            flags[first + a] = 1
-    return encoded(zlib.compress(flags, 1))
-
-
-def unpacked_moves(widths: Sequence[int], text: str) -> Moves:
-    firsts = [*accumulate(widths, initial=0)]
-    flags = zlib.decompressobj().decompress(decoded(text), firsts[-1] + 1)
-    if len(flags) != firsts[-1]:
+def moves_in(world: Table, text: str) -> Moves:
+    """A policy that was packed in another process, which made its own table of the world."""
+    if not (moves := unpacked_moves(world, text)):
         raise LabError("The same seed gave two different worlds. Draw only from self.rng.")
-    return lambda s: [*compress(count(), flags[firsts[s] : firsts[s + 1]])]
+    return moves
 
 
 @lru_cache(maxsize=4)
-def _listed_moves(widths: tuple[int, ...], text: str) -> list[list[int]]:
-    return [list(moves) for moves in map(unpacked_moves(widths, text), range(len(widths)))]
+def _listed_moves(world: Table, text: str) -> list[list[int]]:
+    return [list(moves) for moves in map(moves_in(world, text), range(world.size))]
 
 
 def stages_of(world: Table) -> list[int]:

@@ -13,6 +13,7 @@ from typing import Any, TypedDict
 from qlab.analysis.jobs import blueprint_in
 from qlab.running.episode import Run
 from qlab.running.loading import ON_THE_AGENT, Program
+from qlab.running.starting import run_of
 from qlab.running.user_file import Code
 from qlab.wire.pulse import pulse
 from qlab.world.table import Table
@@ -36,7 +37,7 @@ def traits(seed: int, source: Code, world: dict[str, Any], settings: dict[str, f
     unused = [name for name in ON_THE_AGENT if name not in read]
     # The first run unpacks the states that it meets, which is the world's cost and not the agent's.
     with redirect_stdout(io.StringIO()):
-        *_, cost = (_cost(Run(Program(source, seed), table, settings)) for _ in range(2))
+        *_, cost = (_cost(run_of(Program(source, seed), table, settings)) for _ in range(2))
     return Traits(unused=unused, own=own, cost=cost)
 
 
@@ -94,7 +95,7 @@ def _settings_read(
         # Short episodes, for an agent that learns only when one is over.
         short = copy.copy(world)
         short.cap = 20
-        run = Run(program, short, dict(settings))
+        run = run_of(program, short, dict(settings))
         run.play(MAX_STEPS, watch=is_enough)
     # A slow agent may not have come to a setting yet.
     return read if run.steps == MAX_STEPS else UNUSUAL | read

@@ -3,14 +3,14 @@
 from bisect import bisect
 from typing import Any, TypedDict
 
-from qlab.analysis.compare.judging import Answer, Judge, packed_moves, stages_of
+from qlab.analysis.compare.judging import Answer, Judge, stages_of
 from qlab.analysis.jobs import blueprint_in
 from qlab.running.episode import Run, Watcher
 from qlab.running.loading import Program
-from qlab.running.mistakes import checked_row, is_sound
+from qlab.running.starting import run_of
 from qlab.running.user_file import Code
 from qlab.wire.pulse import pulse
-from qlab.world.policy import best_moves
+from qlab.world.policy import best_moves, packed_moves
 from qlab.world.routes import greedy_path
 from qlab.world.table import Outcome
 
@@ -38,7 +38,7 @@ def trial(
     """The same numbers as `/seed` and `/episode` give in the lab. Each stage has an answer."""
     settings = settings | {"seed": seed}  # it can be past the largest that /seed takes
     start = blueprint_in(world).table(settings)  # first, as its file may use shared generators too
-    run = Run(Program(source, seed), start, settings)
+    run = run_of(Program(source, seed), start, settings)
     run.table()
     stages, watch = stages_of(run.world), checking(run)
     # Only the world as it ends up counts.
@@ -54,7 +54,7 @@ def trial(
             stage, judge, first_optimal = now, None, None
         if run.length == 0 and done >= settled and not first_optimal:
             judge = judge or Judge(run.world, answers[stage])
-            if judge.can_afford(run.steps) and judge.is_optimal(run.agent.values):
+            if judge.can_afford(run.steps) and judge.is_optimal(run.values):
                 first_optimal = done
     table = run.table()
     assert judge
@@ -75,8 +75,8 @@ def checking(run: Run) -> Watcher | None:
     """A user's code is checked after each step, so that a bad value is named where it arises."""
 
     def watch(s: int, a: int, outcome: Outcome) -> bool:
-        if not is_sound(run.agent, run.world, s):
-            checked_row(run.agent, run.world, s)
+        if not run.is_sound(s):
+            run.check(s)
         pulse()
         return False
 

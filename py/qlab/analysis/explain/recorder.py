@@ -52,6 +52,11 @@ class Line:
     turn: int = 1  # 2 if this is the second time that the statement ran
     batch: int = 0  # if the result is an array: its length. RESULT is then its mean
 
+    @property
+    def says_nothing(self) -> bool:
+        """It only gives a name to a constant, as `total = 0` does."""
+        return isinstance(self.statement.expression, ast.Constant) and not self.statement.operator
+
     def operand(self, text: str) -> float:
         names = [ast.unparse(node) for node in operands(self.statement.expression)]
         return self.numbers[names.index(text)]
@@ -71,20 +76,21 @@ class Line:
             return ast.unparse(expression)
 
         working, result = adding_up(write, self.numbers[RESULT])
-        adds_nothing = isinstance(statement.expression, ast.Constant) and not statement.operator
-        if adds_nothing or working.strip("()") == result:
+        if self.says_nothing or working.strip("()") == result:
             working = ""
         return " = ".join(filter(None, [statement.target, working, result]))
 
 
 class Recorder:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, terms: bool = False) -> None:
+        """With `terms`, the arithmetic inside a comprehension counts as a line of its own."""
+        self.is_on = True
         self.lines: list[Line] = []  # the first ones that ran
         self.turns: Counter[int] = Counter()  # how often each statement ran, by its id
         self._outline: dict[int, Line] = {}
         self._latest: dict[int, Line] = {}  # of the statements that are not in the outline yet
         self._program = program
-        self._statements, self._twins = _instrumented(program.source)
+        self._statements, self._twins = _instrumented(program.source, terms)
         self._numbers: dict[int, dict[int, float]] = {}  # of the statements that are running
         self._lists: dict[int, dict[int, list[float]]] = {}
 
@@ -115,6 +121,8 @@ class Recorder:
                 function.__code__ = code
 
     def note(self, statement: int, operand: int, value: Any) -> Any:
+        if not self.is_on:
+            return value
         if _is_number(value):
             is_flag = isinstance(value, bool)
             self._numbers.setdefault(statement, {})[operand] = value if is_flag else float(value)
@@ -124,6 +132,8 @@ class Recorder:
 
     def finish(self, statement: int, value: Any) -> Any:
         """A line that gave no number, such as one that unpacks `self`, explains nothing."""
+        if not self.is_on:
+            return value
         numbers, lists = self._numbers.pop(statement, {}), self._lists.pop(statement, {})
         ran = self._statements[statement]
         if _is_batch(value) and isinstance(ran.expression, ast.BinOp):
@@ -172,8 +182,10 @@ def _parts(node: ast.expr) -> list[ast.expr]:
 
 
 @lru_cache(maxsize=4)
-def _instrumented(source: str) -> tuple[list[Statement], dict[tuple[str, int], CodeType]]:
-    rewriter = _Rewriter(source)
+def _instrumented(
+    source: str, terms: bool
+) -> tuple[list[Statement], dict[tuple[str, int], CodeType]]:
+    rewriter = _Rewriter(source, terms)
     tree = ast.fix_missing_locations(rewriter.visit(ast.parse(source)))
     codes = [compile(tree, FILENAME, "exec", dont_inherit=True)]
     for code in codes:
@@ -194,8 +206,8 @@ def _functions(namespace: dict[str, Any]) -> Iterator[FunctionType]:
 
 
 class _Rewriter(ast.NodeTransformer):
-    def __init__(self, source: str) -> None:
-        self.lines = source.split("\n")
+    def __init__(self, source: str, terms: bool) -> None:
+        self.lines, self.terms = source.split("\n"), terms
         self.statements: list[Statement] = []
 
     def visit(self, node: ast.AST) -> Any:
@@ -235,7 +247,12 @@ class _Rewriter(ast.NodeTransformer):
         text = " ".join(line.strip() for line in self.lines[node.lineno - 1 : node.end_lineno])
         name = ast.unparse(target) if target else ""
         self.statements.append(Statement(node.lineno, text, name, operator, copy.deepcopy(value)))
-        return number, _Noting(number, value).visit(value)
+        inner = [n for n in ast.walk(value) if isinstance(n, ast.GeneratorExp | ast.ListComp)]
+        noted = _Noting(number, value).visit(value)
+        for loop in inner if self.terms else ():
+            if isinstance(loop.elt, ast.BinOp):
+                loop.elt = _call("__finish__", *self._watched(node, loop.elt, None))
+        return number, noted
 
 
 class _Noting(ast.NodeTransformer):

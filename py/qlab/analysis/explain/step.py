@@ -10,7 +10,7 @@ from qlab.analysis.explain.recorder import OLD, RESULT, Line, Recorder
 from qlab.analysis.explain.working import adding_up, term
 from qlab.running.episode import Run, Watcher
 from qlab.running.loading import Program, builtin_source
-from qlab.running.mistakes import checked_row, line_of
+from qlab.running.mistakes import line_of
 from qlab.text.numbers import apart, counted, short, signed
 from qlab.world.table import Outcome
 
@@ -29,20 +29,25 @@ def explain_step(run: Run, play: Callable[[Watcher], None], how: str) -> Explana
     """`how` says who chose the move, if it was not the agent."""
     world, agent, episodes = run.world, run.agent, len(run.history)
     program, planned = run.program, agent.next_action is not None
-    before = run.table()
+    before = run.entries()
+    ranks = run.table() if run.has_v else before
     recorder = Recorder(program)
 
     def check(s: int, a: int, outcome: Outcome) -> bool:
-        checked_row(agent, world, s, " in this step")
+        run.check(s, " in this step")
         return True
 
     with recorder.recording():
         play(check)
-    after = run.table()
+    after = run.entries()
     assert run.last
     s, a, outcome = run.last
     name, move = world.name, world.action_name(s, a)
-    how = how or _choice(before[s], a, planned, own_act=line_of(agent, "act") is not None)
+    if run.has_chances:
+        how = f"its chance was {short(ranks[s][a], 3)}"
+    how = how or _choice(ranks[s], a, planned, own_act=line_of(agent, "act") is not None)
+    entry = 0 if run.has_v else a
+    was, now = before[s][entry], after[s][entry]
     story = [f"{name(s)} → {name(outcome.s2)}: {move} ({how}), reward {signed(outcome.reward)}"]
     story += world.events(s, a, outcome)
     if len(run.history) > episodes:
@@ -52,18 +57,21 @@ def explain_step(run: Run, play: Callable[[Watcher], None], how: str) -> Explana
         )
 
     changes = [
-        f"{world.entry_name(state, b)}: {' → '.join(apart(old, new))}"
+        f"{run.entry_name(state, b)}: {' → '.join(apart(old, new))}"
         for state in (s, *range(s), *range(s + 1, world.size))
         if before[state] != after[state]
         for b, (old, new) in enumerate(zip(before[state], after[state], strict=True))
         if old != new
-    ] or [f"{world.entry_name(s, a)}: {short(before[s][a])} → {short(after[s][a])}, no change"]
+    ] or [f"{run.entry_name(s, a)}: {short(was)} → {short(now)}, no change"]
+    if run.has_chances and (chance := run.values(s)[a]) != ranks[s][a]:
+        chances = " → ".join(apart(ranks[s][a], chance))
+        changes.insert(1, f"The chance of {move} in {name(s)}: {chances}")
     is_stock = (
         _is_stock_rule(program, recorder.lines)
         and len(changes) == 1
-        and recorder.lines[-1].numbers[RESULT] == after[s][a]
+        and recorder.lines[-1].numbers[RESULT] == now
     )
-    shown = [] if is_stock and program.is_builtin else _main_lines(recorder, after[s][a])
+    shown = [] if is_stock and program.is_builtin else _main_lines(recorder, now)
     formula = _formula(recorder.lines, outcome.done) if is_stock else []
     hidden = [line for line in recorder.lines if all(line is not other for other in shown)]
     hidden_changes, more_lines = changes[SHOWN_CHANGES:], recorder.turns.total() - len(shown)
@@ -86,8 +94,8 @@ def explain_step(run: Run, play: Callable[[Watcher], None], how: str) -> Explana
             "moved": world.actions[s][world.taken(s, a, outcome)],
             "reward": outcome.reward,
             "done": outcome.done,
-            "old": before[s][a],
-            "new": after[s][a],
+            "old": was,
+            "new": now,
             "future": 0.0 if outcome.done else max(before[outcome.s2]),
         },
     )

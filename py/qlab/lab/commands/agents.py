@@ -8,7 +8,8 @@ from qlab.lab.commands.settings import RESTARTED
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Slices, Text, command
 from qlab.lab.shelf import STUBS, File
-from qlab.running.loading import AGENTS, ON_THE_AGENT
+from qlab.running.following import POLICIES, policy_method
+from qlab.running.loading import AGENTS, EXAMPLES, ON_THE_AGENT
 from qlab.running.settings import parameters_of
 from qlab.text.errors import LabError, listed
 from qlab.text.numbers import exact
@@ -17,14 +18,21 @@ from qlab.wire.messages import Job, JobResult
 
 GROUP = "Agents and code"
 NOT_APPLIED = "The editor has changes that are not applied yet, and this went without them."
+SYNONYMS = {
+    "q": "q-learning",
+    "dyna": "dyna-q",
+    "dyna-q+": "dyna-q-plus",
+    "td0": "td",
+    "vi": "value-iteration",
+    "pi": "policy-iteration",
+    "prioritized-sweeping": "prioritised-sweeping",
+}
 
 
 def agent_names(lab: Lab) -> Choice:
-    names = tuple(dict.fromkeys([*lab.shelf.agents, *STUBS]))
+    names = tuple(dict.fromkeys([*lab.shelf.agents, *EXAMPLES, *STUBS]))
     spellings = {name.replace("-", ""): name for name in names}
-    return Choice(
-        names, spellings | {"q": "q-learning", "dyna": "dyna-q", "dyna-q+": "dyna-q-plus"}
-    )
+    return Choice(names, spellings | SYNONYMS)
 
 
 def with_draft_note(lab: Lab, reply: Reply) -> Reply:
@@ -55,7 +63,12 @@ def agent(lab: Lab, text: str = "") -> Reply:
     notes = [f"{name} {exact(after[name])}" for name in ON_THE_AGENT if before[name] != after[name]]
     notes += [f"{name} {s.show(after[name])}" for name, s in parameters_of(state.program).items()]
     with_notes = f", with {listed(notes, 'and')}" if notes else ""
-    return Reply(f"The agent is now {state.label}{with_notes}. {RESTARTED}", {"agent": state.agent})
+    lines = [f"The agent is now {state.label}{with_notes}. {RESTARTED}"]
+    if state.run.follows:
+        lines.append(f"It values {POLICIES[state.followed]}. /follow chooses another.")
+    if state.run.kind == "planner":
+        lines.append("/iterate makes a sweep.")
+    return Reply("\n".join(lines), {"agent": state.agent})
 
 
 @command(
@@ -93,9 +106,18 @@ def switch_to(lab: Lab, file: File, is_new_code: bool = False) -> None:
     """Keeps the file on the shelf, and starts it on the bench."""
     state = lab.state
     lab.changed()
-    state.agent, state.source = file.name, file.text
+    curve, had_a_policy = state.usual_curve, policy_method(state.run.agent)
+    state.agent, state.source, state.policies = (
+        file.name,
+        file.text,
+        state.policies.after(state.run),
+    )
     state.restart(review=is_new_code)
+    if state.policies.followed and policy_method(state.run.agent) and not had_a_policy:
+        state.policies = replace(state.policies, followed="")  # whoever writes one wants it used
+        state.restart()
     state.table()
+    state.settle_looks(curve)
     lab.shelf.put(replace(file, parameters=tuple(state.program.parameters)))
     if lab.playback and lab.playback.verb == "explore":
         lab.playback = None  # drops may make no sense for the new agent

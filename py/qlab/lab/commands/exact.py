@@ -8,9 +8,10 @@ import math
 from qlab.lab.commands.looking import beyond_the_cap
 from qlab.lab.commands.settings import uses_alpha
 from qlab.lab.core import Lab
-from qlab.lab.grammar import Number, Reply, command
+from qlab.lab.grammar import Number, Reply, Slices, command
 from qlab.lab.lessons import tutor
 from qlab.lab.state import MAX_SWEEPS
+from qlab.lab.sweeps import sweep
 from qlab.lab.views.data import by_action, by_state, finite
 from qlab.text.errors import LabError
 from qlab.text.numbers import Range, counted, short
@@ -89,15 +90,18 @@ def _names(world: Table, s: int, actions: list[int]) -> list[str]:
     "iterate",
     GROUP,
     Number(Range(0, MAX_SWEEPS, whole=True), "n", "sweep"),
-    help="Shows value iteration after n more sweeps. It starts from zero when you come from "
-    "another view, or with /iterate 0.",
+    help="Runs n more sweeps of the planner. With any other agent, it shows value iteration after "
+    "n more sweeps, from zero when you come from another view. /iterate 0 starts again.",
+    aliases=("sweep",),
     examples=("1", "10"),
     in_setup=True,
 )
-def iterate(lab: Lab, count: int = 1) -> Reply:
+def iterate(lab: Lab, count: int = 1) -> Reply | Slices:
     from qlab.world.exact.solver import sweeps
 
     state, world = lab.state, lab.state.run.world
+    if state.run.kind == "planner":
+        return sweep(lab, count)
     total = count + state.sweeps if count and state.view == "sweeps" else count
     if total > MAX_SWEEPS:
         raise LabError(

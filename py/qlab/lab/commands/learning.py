@@ -1,21 +1,19 @@
 """Commands that make the agent move and learn."""
 
-import math
-from collections.abc import Callable, Generator
-
 from qlab.analysis.explain.step import explain_step
 from qlab.lab.commands.agents import with_draft_note
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Number, Reply, Slices, Text, command
-from qlab.lab.lessons import tutor
 from qlab.lab.pacing import FULL_SPEED, MAX_STEPS, Advance, Pacer, Playback, step_label
+from qlab.lab.sweeps import report, sweep
+from qlab.lab.training import KEPT, train
 from qlab.lab.views.curve import RECENT
 from qlab.running.episode import Run, Watcher
 from qlab.running.history import TIME_OUT
+from qlab.running.sweeping import Sweeping
 from qlab.text.errors import LabError
 from qlab.text.names import to_type
 from qlab.text.numbers import Range, counted, exact, short
-from qlab.wire.messages import Progress
 from qlab.world.routes import shortest
 
 GROUP = "Learn"
@@ -23,7 +21,6 @@ STEPS = Range(1, MAX_STEPS, whole=True)
 EPISODES = Range(1, 100_000, whole=True)
 SPEEDS = Range(1, 100_000)
 NAMED_SPEEDS = {"slow": 1.0, "fast": 60.0, "max": FULL_SPEED, "full": FULL_SPEED}
-KEPT = "What was learned is kept."
 
 
 @command(
@@ -35,6 +32,8 @@ KEPT = "What was learned is kept."
 )
 def step(lab: Lab, count: int = 1) -> Slices:
     run = lab.state.run
+    if run.kind == "planner":
+        return sweep(lab, count)
     return _explained(
         lab, Pacer(lab.state, "step"), count, lambda n, watch: run.play(n, watch=watch), ""
     )
@@ -51,12 +50,14 @@ def step(lab: Lab, count: int = 1) -> Slices:
 )
 def episode(lab: Lab, count: int = 1) -> Slices:
     run = lab.state.run
+    if run.kind == "planner":
+        return (yield from sweep(lab, count))
     first, pacer = len(run.history), Pacer(lab.state, "step", joins=False)
 
     def played() -> int:
         return len(run.history) - first
 
-    yield from _train(
+    yield from train(
         lab, pacer, lambda n, watch: run.play(n, first + count, watch), played, count, "episode"
     )
     reply = _tally(run, played())
@@ -152,37 +153,20 @@ def stop(lab: Lab) -> Reply:
         return Reply("Stopped." if lab.stopped else "Nothing is running.")
     lab.playback = None
     run = lab.state.run
+    if isinstance(run, Sweeping):
+        return Reply("\n".join(["Stopped.", *report(run)]))
     return Reply(
         f"Stopped at step {run.steps:,}, after {counted(len(run.history), 'episode')}. {KEPT}"
     )
-
-
-def _train(
-    lab: Lab, pacer: Pacer, advance: Advance, done: Callable[[], int], total: int, unit: str
-) -> Generator[Progress, None, None]:
-    """Slices until `done` reaches the total, or the user stops it."""
-    lab.changed()
-    lab.secure()
-    tutor.before_training(lab)
-    lab.last_step = ""
-    while True:
-        yield Progress(done=done() / max(total, 1), text=f"{done():,} of {counted(total, unit)}")
-        if done() >= total or lab.stopping:
-            return
-        pacer.slice(lab.state, advance, math.inf if unit == "episode" else total - done())
-        if lab.is_commit_due:
-            lab.commit()
 
 
 def _start(lab: Lab, playback: Playback, doing: str) -> Reply:
     if playback is not lab.playback:
         lab.changed()
     lab.playback = playback
-    rate = (
-        f"{exact(lab.speed)} step{'s' * (lab.speed != 1)} a second"
-        if lab.speed != FULL_SPEED
-        else "full speed"
-    )
+    unit = "sweep" if lab.state.run.kind == "planner" else "step"
+    units = unit if lab.speed == 1 else f"{unit}s"
+    rate = "full speed" if lab.speed == FULL_SPEED else f"{exact(lab.speed)} {units} a second"
     return Reply(f"{doing} at {rate}. /stop ends it.")
 
 
@@ -194,7 +178,7 @@ def _decline(lab: Lab, name: str, reason: str) -> None:
 def _explained(lab: Lab, pacer: Pacer, count: int, advance: Advance, how: str) -> Slices:
     """All but the last step at full speed, then the last one explained."""
     state = lab.state
-    yield from _train(lab, pacer, advance, lambda: pacer.taken + 1, count, "step")
+    yield from train(lab, pacer, advance, lambda: pacer.taken + 1, count, "step")
     if lab.stopping:
         return Reply(f"Stopped early, after {counted(pacer.taken, 'step')}. {KEPT}")
     found = explain_step(state.run, lambda watch: advance(1, watch), how)
@@ -211,6 +195,8 @@ def _tally(run: Run, played: int) -> Reply:
     goals, late = history.count(goal_letters, start), history.count(TIME_OUT, start)
     traps = played - goals - late
     data = {"episodes": played, "goals": goals, "traps": traps, "timeouts": late, "shortest": best}
+    if run.follows:
+        return Reply(_accuracy(run, played, late), data | {"rms": run.rms()}, draws=True)
     if not run.world.is_a_race:
         return Reply(_earnings(run, played, late), data, draws=True)
     text = (
@@ -234,11 +220,27 @@ def _tally(run: Run, played: int) -> Reply:
     return Reply(text, data, draws=True)
 
 
+def _count(run: Run, played: int, late: int) -> str:
+    if late and run.world.can_end:
+        return f"{counted(played, 'episode')}, with {counted(late, 'time-out')}."
+    return f"{counted(played, 'episode')}."
+
+
+def _accuracy(run: Run, played: int, late: int) -> str:
+    """For a predictor, whose policy never gets better."""
+    exact = run.world.from_start(run.exact.__getitem__)
+    lines = [
+        _count(run, played, late),
+        f"V(start) is {short(run.start_value())}, and the exact value is {short(exact)}.",
+    ]
+    if states := len(run.against_exact()[1]):
+        lines.append(f"The RMS error over {counted(states, 'state')} is {short(run.rms(), 3)}.")
+    return "\n".join(lines)
+
+
 def _earnings(run: Run, played: int, late: int) -> str:
     """For a world with no goal to reach."""
-    history, lines = run.history, [f"{counted(played, 'episode')}."]
-    if late and run.world.can_end:
-        lines = [f"{counted(played, 'episode')}, with {counted(late, 'time-out')}."]
+    history, lines = run.history, [_count(run, played, late)]
     if recent := min(played, max(RECENT, played // 10)):
         total = short(sum(history.returns[-recent:]) / recent, 3)
         length = sum(history.lengths[-recent:]) / recent

@@ -1,16 +1,18 @@
 """Commands that show what has been learned. None of them draws a random number."""
 
+from qlab.lab.availability import CURVES, VIEWS, why_no_curve
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Text, command
 from qlab.lab.lessons import tutor
-from qlab.lab.state import CURVES, MAP_VIEWS, VIEWS
+from qlab.lab.state import State
 from qlab.lab.views.data import by_action, by_state, finite
 from qlab.lab.views.inspector import cell_of
 from qlab.lab.views.stage import stage_parts, stage_text
+from qlab.running.following import POLICIES
 from qlab.running.mistakes import QTable
 from qlab.running.settings import MAIN, RULES, SETTINGS
 from qlab.text.errors import LabError, some_of
-from qlab.text.numbers import counted, short
+from qlab.text.numbers import as_data, counted, short
 from qlab.world.policy import best_moves
 from qlab.world.routes import Path, greedy_path, shortest
 from qlab.world.table import Table
@@ -27,17 +29,17 @@ DESCRIPTIONS = {
     "visits": "how often the agent has moved from each state",
     "hidden": "only the cells visited so far",
     "sweeps": "value iteration, which /iterate advances",
+    "evaluated": "the exact value of the policy that /evaluate named",
+    "chances": "the chance of each action under the policy",
+    "traces": "how much of the next error each value will get",
 }
 
 
 @command("view", GROUP, Choice(VIEWS), help="Chooses what the picture shows.", in_setup=True)
 def view(lab: Lab, name: str = "") -> Reply:
     state = lab.state
-    if name in MAP_VIEWS and not state.is_on_a_map:
-        raise LabError(
-            f"{state.place} is not a grid, so it has no {name} view. "
-            "/view arrows shows the best action in each state."
-        )
+    if reason := state.why_no_view(name):
+        raise LabError(reason)
     state.view = name or state.view
     if state.view in ("optimal", "error", "sweeps"):
         stage_parts(lab, state.table())  # solves now, so that any wait is part of the command
@@ -54,11 +56,14 @@ def view(lab: Lab, name: str = "") -> Reply:
     in_setup=True,
 )
 def curve(lab: Lab, name: str = "") -> Reply:
+    if reason := why_no_curve(name, lab.state.run, lab.state.agent):
+        raise LabError(reason)
     lab.state.curve = name or lab.state.curve
     shows = {
         "steps": "the steps in each episode",
         "return": "each episode's total reward, undiscounted",
         "value": "the learner's value of the start after each episode, against V*",
+        "error": "the distance from the exact values",
     }
     return Reply(f"The curve shows {shows[lab.state.curve]}.", {"curve": lab.state.curve})
 
@@ -138,13 +143,13 @@ def status(lab: Lab) -> Reply:
         f"{state.label} on {state.world_label}, {state.view} view.\n"
         f"{', '.join(f'{name} {state.settable[name].show(values[name])}' for name in shown)}."
         f"{state.in_use_note}\n"
-        f"{counted(len(run.history), 'episode')} and {counted(run.steps, 'step')} so far. "
-        f"The agent is on {world.name(run.s)} "
-        f"and values the start at {short(run.start_value())}."
+        f"{_so_far(state)}"
     )
     data = {
         "map": list(world.rows) or None,
-        "settings": {"grid": state.grid_name, "agent": state.agent} | values,
+        "settings": {"grid": state.grid_name, "agent": state.agent} | as_data(values),
+        "kind": run.kind,
+        "follow": state.followed,
         "current": {"alpha": float(run.agent.alpha), "epsilon": float(run.agent.epsilon)},
         "view": state.view,
         "edited": state.is_edited,
@@ -158,12 +163,28 @@ def status(lab: Lab) -> Reply:
         "steps": run.steps,
         "episodes": len(run.history),
         "shortest": shortest(world),
-        "q": by_action(world, table),
+        "q": by_action(world, table) if run.has_q else None,
         "tries": by_action(world, run.tries),
         "lengths": run.history.lengths.tolist(),
         "returns": run.history.returns.tolist(),
     }
+    if run.has_v:
+        data["v"] = by_state(world, run.state_values().__getitem__)
+    if run.has_chances and not run.has_q:
+        data["chances"] = by_action(world, table)
     return Reply(text, data, "The picture as text", stage_text(state))
+
+
+def _so_far(state: State) -> str:
+    run, start = state.run, short(state.run.start_value())
+    if run.kind == "planner":
+        text = f"{counted(run.steps, 'sweep')} so far. The planner values the start at {start}."
+    else:
+        text = (
+            f"{counted(len(run.history), 'episode')} and {counted(run.steps, 'step')} so far. "
+            f"The agent is on {run.world.name(run.s)} and values the start at {start}."
+        )
+    return f"{text} It values {POLICIES[state.followed]}." if run.follows else text
 
 
 def _best_actions(lab: Lab, table: QTable) -> Reply:

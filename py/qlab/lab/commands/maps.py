@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from qlab.lab.commands.following import take_up
 from qlab.lab.commands.settings import RESTARTED
 from qlab.lab.commands.worlds import GROUP, enter, route_note, world_data
 from qlab.lab.core import Lab
@@ -15,6 +16,7 @@ from qlab.text.cells import MAX_SIDE
 from qlab.text.errors import LabError, clipped
 from qlab.world.grid.map import KIND_NAMES, SIDE, Map
 from qlab.world.grid.reading import read_map
+from qlab.world.policy import packed_moves, unpacked_moves
 
 
 @command(
@@ -93,6 +95,40 @@ def resize(lab: Lab, text: str) -> Reply:
         world_data(lab.state),
         draws=True,
     )
+
+
+@command(
+    "arrow",
+    GROUP,
+    Text("cells moves", long=True),
+    help="Paints a policy for a predictor to value, as in /arrow A1:C1 right or /arrow B2 up "
+    "right. A cell with no arrow, or with /arrow B2 any, moves at random.",
+    required=True,
+    restarts=True,
+    examples=("A1 right",),
+    in_setup=True,
+)
+def arrow(lab: Lab, text: str) -> Reply:
+    state, world, drawn = lab.state, lab.state.run.world, map_of(lab, "has no cells for arrows")
+    if not state.run.follows:
+        raise LabError(
+            f"Arrows are a policy to value, and {state.agent} finds its own policy. "
+            "Choose /agent td or /agent policy-evaluation first."
+        )
+    words = text.replace(",", " ").split()
+    places = [word for word in words if any(map(str.isdigit, word))]
+    moves = [word for word in words if word not in places]
+    if not (places and moves):
+        raise LabError("/arrow takes cells and their moves, as in /arrow A1:C1 right.")
+    states = {s for place in places for s in _states(drawn, place) if world.actions[s][1:]}
+    if not states:
+        raise LabError("The agent has no moves to choose from there, so an arrow has no use.")
+    is_any = moves[0].lower() in ("any", "random", "none")
+    chosen = [] if is_any else [world.action(min(states), move) for move in moves]
+    old = unpacked_moves(world, state.policies.arrows) or (lambda s: [])
+    arrows = packed_moves(world, (chosen if s in states else old(s) for s in range(world.size)))
+    state.view = state.view if state.view in ("chances", "evaluated") else "arrows"
+    return take_up(lab, replace(state.policies, followed="arrows", arrows=arrows))
 
 
 def load_map(lab: Lab, text: str, name: str = "") -> Reply:

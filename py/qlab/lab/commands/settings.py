@@ -3,14 +3,18 @@
 import re
 from functools import partial
 
+from qlab.agents.base import give_setting
 from qlab.analysis.compare.traits import settings_read
+from qlab.lab.availability import CURVES, VIEWS
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Number, Reply, Text, command
-from qlab.lab.state import CURVES, DEFAULT_AGENT, DEFAULT_GRID, VIEWS
+from qlab.lab.policies import Policies
+from qlab.lab.state import DEFAULT_AGENT, DEFAULT_GRID
 from qlab.running.blueprints import builtin
 from qlab.running.mistakes import reporting_mistakes
 from qlab.running.settings import MAIN, RULES, SETTINGS, Setting, find, resolve
 from qlab.text.errors import CodeError, LabError
+from qlab.text.numbers import as_data
 
 GROUP = "Settings"
 RESTARTED = "↺ The table and the curve are blank, and the random draws restart."
@@ -33,7 +37,8 @@ def change(setting: Setting, lab: Lab, value: float | None = None) -> Reply:
     if value is None:
         value = state.values[name]
         return Reply(
-            f"{name} is {setting.show(value)}: {setting.help}.{state.in_use_note}", {name: value}
+            f"{name} is {setting.show(value)}: {setting.help}.{state.in_use_note}",
+            as_data({name: value}),
         )
     value = setting.range.check(value, name)
     lab.changed(f"/{'' if name in MAIN else 'set '}{name} {setting.show(value)}")
@@ -53,7 +58,7 @@ def change(setting: Setting, lab: Lab, value: float | None = None) -> Reply:
     else:
         run.settings = resolve(state.program, state.chosen(state.agent))
         if name in ("alpha", "epsilon"):
-            setattr(run.agent, name, value)
+            give_setting(run.agent, name, value)
         elif name in state.program.attributes:
             setattr(
                 run.agent, state.program.attributes[name], bool(value) if setting.switch else value
@@ -61,7 +66,9 @@ def change(setting: Setting, lab: Lab, value: float | None = None) -> Reply:
     then = RESTARTED if setting.restarts else "It applies from the next step; the table stays."
     if name in ("alpha", "alpha_decay") and not uses_alpha(lab):
         then = f"But {state.agent} does not use α."
-    return Reply(f"{name} is now {setting.show(value)}. {then}{state.in_use_note}", {name: value})
+    return Reply(
+        f"{name} is now {setting.show(value)}. {then}{state.in_use_note}", as_data({name: value})
+    )
 
 
 def uses_alpha(lab: Lab) -> bool:
@@ -92,9 +99,19 @@ for _setting in MAIN.values():
     "set",
     GROUP,
     Text("name value"),
-    help="Changes a reward, the cap, the starting Q value, the decay of ε or α, or a "
-    "parameter of the agent or of the world. Alone, it lists them.",
-    examples=("step", "goal", "trap", "cliff", "cap", "q0", "epsilon_decay", "alpha_decay"),
+    help="Changes a reward, the cap, the starting Q value, the decay of ε or α, the least ε, "
+    "or a parameter of the agent or of the world. Alone, it lists them.",
+    examples=(
+        "step",
+        "goal",
+        "trap",
+        "cliff",
+        "cap",
+        "q0",
+        "epsilon_decay",
+        "epsilon_min",
+        "alpha_decay",
+    ),
     in_setup=True,
 )
 def set_(lab: Lab, text: str = "") -> Reply:
@@ -103,8 +120,10 @@ def set_(lab: Lab, text: str = "") -> Reply:
         lines = (
             f"{n} {s.show(values[n])}{' ↺' * s.restarts}: {s.help}" for n, s in settable.items()
         )
-        return Reply("\n".join(lines), values)
-    match = re.fullmatch(r"(?i)([^\s=:]*(?: decay| network)?)(?: reward)?\s*[=:]?\s*(.*)", text)
+        return Reply("\n".join(lines), as_data(values))
+    match = re.fullmatch(
+        r"(?i)([^\s=:]*(?: decay| min| network| place| visit)?)(?: reward)?\s*[=:]?\s*(.*)", text
+    )
     assert match
     setting = find(match[1], settable, lacking=SETTINGS | RULES)
     return change(setting, lab, setting.read(match[2]) if match[2] else None)
@@ -123,7 +142,7 @@ def reset(lab: Lab) -> Reply:
     lab.changed()
     state.agent, state.source = file.name, file.text
     state.grid, state.map_name, state.own, state.from_map = DEFAULT_GRID, "", {}, {}
-    state.parameters = {}
+    state.parameters, state.policies = {}, Policies()
     state.view, state.curve, state.sweeps = VIEWS[0], CURVES[0], 0
     state.restart(builtin(DEFAULT_GRID))
     lab.playback = None

@@ -4,8 +4,9 @@ from qlab.lab.commands.settings import RESTARTED
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Text, command
 from qlab.lab.shelf import RANDOM, File
-from qlab.lab.state import MAP_VIEWS, VIEWS, State
+from qlab.lab.state import State
 from qlab.running.blueprints import WORLDS, CodedWorld, MapWorld, builtin, from_stored
+from qlab.running.following import POLICIES
 from qlab.running.mistakes import reporting_mistakes
 from qlab.running.settings import MAIN
 from qlab.running.user_file import OtherRoleError
@@ -62,12 +63,10 @@ def enter(lab: Lab, grid: str, blueprint: MapWorld | CodedWorld, map_name: str =
     before, usual_curve = state.values, state.usual_curve
     lab.changed()
     state.grid, state.map_name, state.from_map = grid, map_name, dict(blueprint.settings)
+    followed, state.policies = state.followed, state.policies.without("greedy", "arrows")
     _restart(state, blueprint)
     state.sweeps = 0
-    if state.curve == usual_curve:
-        state.curve = state.usual_curve
-    if state.view in MAP_VIEWS and not state.is_on_a_map:
-        state.view = VIEWS[0]
+    state.settle_looks(usual_curve)
     after, lines = state.values, [_introduction(state)]
     rules = {} if state.is_on_a_map else blueprint.rules
     kept = {name: after[name] for name, rule in rules.items() if after[name] != rule.default}
@@ -79,6 +78,8 @@ def enter(lab: Lab, grid: str, blueprint: MapWorld | CodedWorld, map_name: str =
     others = [name for name in MAIN if name in before.keys() & after.keys() - {*sets, *kept}]
     if reverted := {name: after[name] for name in others if after[name] != before[name]}:
         lines.append(f"Back to {_in_words(reverted)}.")
+    if state.run.follows and state.followed != followed:
+        lines.append(f"{state.agent} now values {POLICIES[state.followed]}.")
     return Reply("\n".join([*lines, RESTARTED]), world_data(state), draws=True)
 
 

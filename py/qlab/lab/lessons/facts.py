@@ -58,7 +58,7 @@ def facts_of(lab: Lab) -> Facts:
         from qlab.world.exact.solver import solve
 
         optimum = solve(world, run.settings["gamma"]).optimum
-        return "yes" if optimum.is_met(world, run.agent.values) else "no"
+        return "yes" if optimum.is_met(world, run.values) else "no"
 
     worked_out: dict[str, Callable[[], Value]] = {
         "episodes": lambda: len(history),
@@ -67,8 +67,8 @@ def facts_of(lab: Lab) -> Facts:
         "traps": lambda: history.kept - history.count(world.goals + TIME_OUT),
         "walls": lambda: "".join(world.rows).count("#"),
         "shortest": lambda: shortest(world) or 0,
-        "outcome": lambda: greedy_path(world, run.agent.values, run.tries).outcome,
-        "path_steps": lambda: len(greedy_path(world, run.agent.values, run.tries).steps),
+        "outcome": lambda: greedy_path(world, run.values, run.tries).outcome,
+        "path_steps": lambda: len(greedy_path(world, run.values, run.tries).steps),
         "start_value": run.start_value,
         "optimal": optimal,
         "prediction": lambda: lab.shelf.course.here["prediction"] or "none",

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from qlab.course import lessons
 from qlab.course.goals import ANY_NUMBER, WORD_FACTS, Condition, Value
 from qlab.course.lessons import BACKSLASHES, Step, commands_in, goal_of, read_lesson
+from qlab.lab.availability import CURVES, VIEWS
 from qlab.lab.core import Lab
 from qlab.lab.grammar import command_name, parse
 from qlab.lab.lessons.plans import CONFIGURING, suggested
 from qlab.lab.lessons.staging import set_up_of
 from qlab.lab.shelf import BLANK_WORLD, CUSTOM, GIVEN, RANDOM, name_from
-from qlab.lab.state import CURVES, MAX_SWEEPS, VIEWS
+from qlab.lab.state import MAX_SWEEPS
 from qlab.running.blueprints import WORLDS
 from qlab.running.settings import RULES, SETTINGS
 from qlab.text.directions import MOVES

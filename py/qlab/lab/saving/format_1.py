@@ -8,7 +8,8 @@ from qlab.lab.saving.shelving import SavedCourse, shelf_of
 from qlab.lab.saving.snapshot import DAMAGED_DATA, VERSION, Snapshot, parsed, require
 from qlab.lab.shelf import DRAWN, GIVEN, NAME, RANDOM, File, Shelf, no_progress
 from qlab.running.blueprints import MapWorld, is_built_in
-from qlab.running.settings import SETTINGS
+from qlab.running.loading import builtin_source
+from qlab.running.settings import RESERVED
 from qlab.wire.checking import checked
 from qlab.world.grid.builtin import random_maze
 from qlab.world.grid.map import Map
@@ -77,8 +78,8 @@ def from_document(data: object) -> tuple[Snapshot, Shelf]:
         "record": _record(lab),
     }
     # A parameter's value applied to every agent that had one of that name.
-    shared = {name: value for name, value in lab["own"].items() if name not in SETTINGS}
-    head["own"] = {name: value for name, value in lab["own"].items() if name in SETTINGS}
+    shared = {name: value for name, value in lab["own"].items() if name not in RESERVED}
+    head["own"] = {name: value for name, value in lab["own"].items() if name in RESERVED}
     head["parameters"] = dict.fromkeys(shelf.agents, shared) if shared else {}
     bench = json.dumps(head), _run(lab["run"]), "", *lab["history"]
     return bench, shelf_of(list(shelf), course)
@@ -106,7 +107,11 @@ def _course(old: Course, shelf: Shelf) -> SavedCourse:
 def _record(lab: Lab) -> list[str]:
     """It held every text that was ever applied. The present run depends on none of the old ones."""
     current = {f"/apply {json.dumps(text)}" for text in lab["code"].values()}
-    return [line for line in lab["record"] if line in current or not line.startswith("/apply ")]
+    kept = [line for line in lab["record"] if line in current or not line.startswith("/apply ")]
+    # An agent of the user's own may have a name that is now built in. It becomes an edit of that.
+    fresh = f"/apply {json.dumps(builtin_source('template'))}"
+    now = {f"/new {name}": [f"/agent {name}", fresh] for name in GIVEN["agent"]}
+    return [new for line in kept for new in now.get(line, [line])]
 
 
 def _run(old: dict[str, Any] | None) -> str:

@@ -7,16 +7,21 @@ episode history. Snapshots share the texts that are equal, so these are kept and
 import json
 import math
 import re
+from dataclasses import asdict
 from itertools import chain, islice
 from random import Random
 from typing import Any, NotRequired, TypedDict, TypeVar
 
+from qlab.lab.availability import CURVES, MAP_VIEWS, VIEWS
+from qlab.lab.policies import Policies
 from qlab.lab.shelf import GIVEN, NAME, original_source
-from qlab.lab.state import CURVES, MAP_VIEWS, MAX_SWEEPS, VIEWS, Running, State
+from qlab.lab.state import MAX_SWEEPS, Running, State
 from qlab.running import codec, memory
 from qlab.running.blueprints import from_stored
+from qlab.running.following import POLICIES
 from qlab.running.history import History
-from qlab.running.settings import SETTINGS
+from qlab.running.settings import RESERVED, SETTINGS
+from qlab.running.sweeping import Sweeping
 from qlab.running.user_file import Role
 from qlab.text.errors import CodeError, LabError, clipped
 from qlab.wire.checking import checked
@@ -36,6 +41,13 @@ class StoredWorld(TypedDict):
     chosen: dict[str, float]
 
 
+class StoredPolicies(TypedDict):
+    followed: str
+    evaluated: str
+    greedy: str
+    arrows: str
+
+
 class Head(TypedDict):
     version: int
     map: NotRequired[str]  # it has this or the next
@@ -50,6 +62,7 @@ class Head(TypedDict):
     view: str
     curve: str
     sweeps: int
+    policies: NotRequired[StoredPolicies]
     strayed: bool
     record: list[str]
 
@@ -64,9 +77,10 @@ class SavedRun(TypedDict):
     length: int
     total: float
     forgotten: int
+    before: NotRequired[dict[str, Any]]  # a planner's variables before its last sweep
 
 
-AS_THEY_ARE = [name for name in Head.__annotations__ if name not in ("version", "map", "world")]
+AS_THEY_ARE = [n for n in Head.__annotations__ if n not in ("version", "map", "world", "policies")]
 
 
 def take(state: State, generators: bool = True) -> tuple[Snapshot, list[str]]:
@@ -76,6 +90,7 @@ def take(state: State, generators: bool = True) -> tuple[Snapshot, list[str]]:
         stored = {"world": stored if world.is_edited else stored | {"source": None}}
     head = {"version": VERSION, **stored}
     head |= {name: getattr(state, name) for name in AS_THEY_ARE}
+    head |= {} if state.policies == Policies() else {"policies": asdict(state.policies)}
     head |= {} if state.is_edited else {"source": None}
     run, left_out = _saved_run(state, generators)
     return (
@@ -103,7 +118,9 @@ def head_in(snapshot: Snapshot) -> Head:
     require(head["version"] == VERSION, "format version")
     require(head["view"] in VIEWS and head["curve"] in CURVES, "view")
     require(0 <= head["sweeps"] <= MAX_SWEEPS, "count of sweeps")
-    require(not any(SETTINGS.keys() & found for found in head["parameters"].values()), "agent")
+    if policies := head.get("policies"):
+        require({policies["followed"] or "own", policies["evaluated"]} <= POLICIES.keys(), "policy")
+    require(not any(RESERVED & found.keys() for found in head["parameters"].values()), "agent")
     for name, value in (*head["own"].items(), *head["from_map"].items()):
         if name in SETTINGS:
             SETTINGS[name].range.check(value, f"{DAMAGED}s {name}")
@@ -151,6 +168,7 @@ def restore(snapshot: Snapshot) -> State:
     head: dict[str, Any] = dict(head_in(snapshot))
     _, run, comparison, *blocks = snapshot
     state = State(**{name: head[name] for name in AS_THEY_ARE}, comparison=comparison)
+    state.policies = Policies(**head.get("policies", {}))
     state.restart(from_stored(head.get("world", head)))
     if run:
         try:
@@ -159,6 +177,7 @@ def restore(snapshot: Snapshot) -> State:
             raise LabError(f"{DAMAGED}s table or curve cannot be read.") from None
         state.record, state.strayed = head["record"], head["strayed"]
         state.opened_at = state.run.steps
+    state.settle_looks("")
     return state
 
 
@@ -199,6 +218,8 @@ def _saved_run(state: State, generators: bool) -> tuple[SavedRun, list[str]]:
         total=run.total,
         forgotten=run.history.forgotten,
     )
+    if isinstance(run, Sweeping) and run.before and generators:
+        saved["before"] = run.before
     return saved, left_out
 
 
@@ -219,6 +240,9 @@ def _restore_run(state: State, saved: SavedRun, blocks: Snapshot) -> None:
     run.history = History(saved["forgotten"], blocks)
     run.steps, run.s = saved["steps"], saved["s"]
     run.use(run.world)
+    if isinstance(run, Sweeping):
+        run.before = saved.get("before")
+    require(len(run.history.errors) == (0 if run.kind == "agent" else run.history.kept), "curve")
     run.length, run.total = saved["length"], saved["total"]
     require(
         run.s in run.world.states and min(run.steps, run.length, saved["forgotten"]) >= 0, "episode"

@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from itertools import accumulate
 
-from qlab.lab.state import CURVES, State
+from qlab.lab.availability import CURVES
+from qlab.lab.state import State
 from qlab.running.history import History
 from qlab.text.numbers import counted, short
 from qlab.wire.messages import Curve
@@ -27,7 +28,12 @@ class Reducer:
         history, world = state.run.history, state.run.world
         # Only a world with routes has a goal that an episode can miss.
         has_goal = world.is_a_race
-        columns: tuple[Sequence[float], ...] = history.lengths, history.returns, history.estimates
+        columns: tuple[Sequence[float], ...] = (
+            history.lengths,
+            history.returns,
+            history.estimates,
+            history.errors,
+        )
         column = columns[CURVES.index(state.curve)]
         width = 2 ** max(0, math.ceil(math.log2(max(history.kept, 1) / MAX_POINTS)))
         if self._of != (history, state.curve, width) or len(self._points) > 2 * MAX_POINTS:
@@ -85,6 +91,7 @@ def _summary(state: State) -> str:
             f"last {recent}: return {short(sum(history.returns[-recent:]) / recent, 3)} on average"
         ),
         "value": f"the start is valued {short(history.estimates[-1])}",
+        "error": f"error {short(sum(history.errors[-1:]), 3)}",
     }
     if len(state.run.world.starts) > 1:
         figures["value"] = f"a start is valued {short(state.run.start_value(), 3)} on average"

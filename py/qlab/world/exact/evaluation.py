@@ -8,7 +8,7 @@ from qlab.world.exact.linear import Flags, Floats, Solver, System, sums
 from qlab.world.exact.model import Model, unless_rounding
 
 
-def evaluate(model: Model, choices: Flags, gamma: float) -> Floats:
+def evaluate(model: Model, choices: Flags | Floats, gamma: float) -> Floats:
     """A policy's value in each state. At γ 1, a loop can make it ±∞."""
     chain = Chain(model, choices)
     if gamma < 1:
@@ -21,14 +21,17 @@ def unbounded(gain: Floats, rest: Floats) -> Floats:
 
 
 class Chain:
-    """Where a policy goes from each state. In a state with no move marked, it stops."""
+    """Where a policy goes from each state. In a state with no move marked, it stops.
 
-    def __init__(self, model: Model, choices: Flags) -> None:
+    `choices` marks the moves that it picks among evenly, or gives each move's chance.
+    """
+
+    def __init__(self, model: Model, choices: Flags | Floats) -> None:
         self.model, self.shares = model, model.shares(choices)
         chances = self.shares[model.move] * model.chance
         used = np.flatnonzero(chances)
         self.s, self.s2, self.chance = model.state[model.move[used]], model.s2[used], chances[used]
-        self.ends = self.mean(model.ends) + ~model.most(choices)
+        self.ends = self.mean(model.ends) + ~model.most(choices > 0)
 
     def mean(self, of_moves: Floats) -> Floats:
         return self.model.total(self.shares * of_moves)

@@ -86,7 +86,7 @@ class Model:
         near: Flags = q + error >= self.most(q - error)[self.state]
         return near
 
-    def shares(self, choices: Flags) -> Floats:
+    def shares(self, choices: Flags | Floats) -> Floats:
         """The chance of each move in its state, picking evenly among the moves marked."""
         shares: Floats = choices / np.maximum(self.total(choices), 1)[self.state]
         if not self.epsilon:

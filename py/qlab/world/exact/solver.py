@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 
@@ -11,8 +12,10 @@ from qlab.world.exact.iteration import best_choices, best_values
 from qlab.world.exact.linear import Flags, Floats, sums
 from qlab.world.exact.model import Model, model_of
 from qlab.world.exact.undiscounted import NEARLY_1, undiscounted
-from qlab.world.policy import Moves, Optimum, reachable
+from qlab.world.policy import Moves, Optimum, Policy, reachable
 from qlab.world.table import Table
+
+TIE = 1e-9  # for a planner's values, two moves tie if they differ by less than this share
 
 
 @dataclass
@@ -65,10 +68,36 @@ def policy_value(world: Table, gamma: float, moves: Moves) -> float:
     return world.from_start(evaluate(*_followed(world, moves), gamma).item)
 
 
+@lru_cache(maxsize=2)
+def policy_values(world: Table, gamma: float, policy: Policy) -> list[float]:
+    """What a policy is worth in each state."""
+    chances = np.fromiter(chain.from_iterable(policy.rows), float)
+    values: list[float] = evaluate(model_of(world), chances, gamma).tolist()
+    return values
+
+
+def look_ahead(world: Table, gamma: float, values: list[float]) -> list[list[float]]:
+    """The Q values that follow from V. Those that differ from the best by rounding equal it."""
+    model = model_of(world)
+    q, is_best = _ranked(model, gamma, values)
+    return model.rows(np.where(is_best, model.most(q)[model.state], q))
+
+
+def greedy_flags(world: Table, gamma: float, values: list[float]) -> bytes:
+    """Marks the best moves of `look_ahead`, in a form that is quick to compare."""
+    return _ranked(model_of(world), gamma, values)[1].tobytes()
+
+
+def _ranked(model: Model, gamma: float, values: list[float]) -> tuple[Floats, Flags]:
+    v = np.array(values)
+    with np.errstate(all="ignore"):  # a planner with a mistake can bring V to the end of the range
+        return model.backup(v, gamma), model.near_best(v, gamma, TIE)
+
+
 def ending_chances(world: Table, moves: Moves, steps: int) -> tuple[float, float]:
     """The exact chances that a policy ends in a goal, and in a trap, within that many steps."""
-    chain = Chain(*_followed(world, moves))
-    wins, losses = chain.mean(chain.model.wins), chain.mean(chain.model.ends - chain.model.wins)
+    walk = Chain(*_followed(world, moves))
+    wins, losses = walk.mean(walk.model.wins), walk.mean(walk.model.ends - walk.model.wins)
     if not (wins.any() or losses.any()):
         return 0.0, 0.0
     mass, visits = np.zeros((2, world.size))
@@ -76,7 +105,7 @@ def ending_chances(world: Table, moves: Moves, steps: int) -> tuple[float, float
     for _ in range(steps):
         pulse()
         visits += mass
-        mass, before = sums(chain.s2, chain.chance * mass[chain.s], world.size), mass
+        mass, before = sums(walk.s2, walk.chance * mass[walk.s], world.size), mass
         if abs(mass - before).max() < 1e-15:
             break
     return float(visits @ wins), float(visits @ losses)

@@ -23,7 +23,7 @@ RULES = {
     "cap": Range(1, 100_000, whole=True),
 }
 SETTINGS = {
-    "alpha": Range(0.01, 1),
+    "alpha": Range(0, 1, takes_1_over_n=True),
     "gamma": Range(0, 1),
     "epsilon": Range(0, 1),
     "slip": Range(0, 1),

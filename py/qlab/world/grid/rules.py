@@ -27,7 +27,7 @@ class GridTable(Table):
         actions, start = [by_letter[letter] for letter in map.cells], map.cells.index("S")
         super().__init__(keys, names, actions, self._choices, {start: 1.0}, map.cap)
         self.shape, self.spare_width = (len(map.rows), map.columns), len(self.moves)
-        self.rows, self.goals = map.rows, map.goals
+        self.rows, self.goals, self.ends_in_place = map.rows, map.goals, map.exits
         self.episode_changes = frozenset(c.after for c in drawn.changes if not c.in_steps)
         self.step_changes = frozenset(c.after for c in drawn.changes if c.in_steps)
         # The chance of each quarter turn: none, to the left, to the right.

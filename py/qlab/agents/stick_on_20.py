@@ -1,0 +1,23 @@
+"""A predictor with a policy of its own, for /world blackjack (Sutton and Barto, Example 5.1)."""
+
+from qlab import Parameter, Predictor
+
+
+class StickOn20(Predictor):
+    stick_on = Parameter(20, 12, 21, "the smallest sum on which the player takes no more cards")
+
+    def policy(self, s: int) -> str:
+        total = self.state(s)[0]  # a state is the sum, the dealer's card and a usable ace
+        return "stick" if total >= self.stick_on else "hit"
+
+    def start_episode(self) -> None:
+        self.visited: list[int] = []
+
+    def learn(self, s: int, a: int, r: float, s2: int, done: bool) -> None:
+        """Monte Carlo. Only the last move of a game pays, and no state comes twice in one."""
+        self.visited.append(s)
+        if done:
+            V, G = self.V, r
+            for state in reversed(self.visited):
+                V[state] += self.step_size(state) * (G - V[state])
+                G = self.gamma * G
