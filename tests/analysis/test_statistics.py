@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from qlab.analysis.compare.statistics import (
+    Tally,
     higher_more_often,
     higher_on_average,
     interval,
@@ -15,7 +16,11 @@ def test_critical_values_match_the_tables(freedom, value):
 
 
 def test_intervals_cover_the_true_mean_95_times_in_100():
-    mean, half = interval(np.random.default_rng(1).normal(size=(6, 20_000)))
+    samples, tally = np.random.default_rng(1).normal(size=(6, 20_000)), Tally()
+    for sample in samples:
+        tally.add(sample)
+    mean, half = tally.interval()
+    assert interval(samples[:, 0]) == pytest.approx((mean[0], half[0]))
     assert (abs(mean) < half).mean() == pytest.approx(0.95, abs=0.005)
 
 

@@ -57,10 +57,10 @@ def test_variants(lab, text, expected):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("runs=1000 episodes=100000", "the limit for these agents on this map is 1,000,000"),
+        ("runs=1000 episodes=100000", "the limit for these agents on this map is 20,83"),
         ("dqn runs=1000 episodes=1000", "too many to finish"),
-        ("alpha=.1,.2,.3,.4 epsilon=0,.1,.2,.3", "the limit is 12"),
-        ("alpha=0,5", "from 0.01 to 1"),
+        ("alpha=0,.05,...,1 epsilon=0,.1,...,1", "the limit is 150"),
+        ("alpha=0,5", "from 0 to 1"),
         ("epsilon=0,1,0,1", "Write decimals with a point"),
         ("sarsa planning=5", 'no setting "planning"'),
         ("dyna-q planning=1,000", "without one"),

@@ -127,7 +127,7 @@ def test_the_judge_agrees_with_a_fresh_test_as_values_change(name):
 
 
 def test_stop_is_heard_while_drawn_worlds_are_being_solved(lab, monkeypatch):
-    monkeypatch.setattr("qlab.lab.commands.compare.SLICE_SECONDS", -1)
+    monkeypatch.setattr("qlab.lab.commands.comparing.SLICE_SECONDS", -1)
     lab("/world testbed")
     assert "before any run" in lab.attempt("/compare runs=1000", stop_after=0).text
 

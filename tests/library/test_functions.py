@@ -166,7 +166,7 @@ def test_an_error_in_a_class_is_the_callers_own(function, agent, world):
         (lambda: qlab.compare("sarsa", "small", alpha=[]), "at least one value"),
         (lambda: qlab.compare("sarsa", "small", alpha=[0.1, 7]), "alpha takes"),
         (lambda: qlab.compare("sarsa", "small", seed=[1, 2]), "one number"),
-        (lambda: qlab.compare("sarsa", "small", q0=range(10**9)), "the limit is 12"),
+        (lambda: qlab.compare("sarsa", "small", q0=range(10**9)), "the limit is 150"),
         (lambda: qlab.compare(["sarsa", "dyna-q"], "small", planning=-1), "planning takes"),
     ],
 )

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from qlab.running.blueprints import Blueprint
+from qlab.running.following import POLICIES
 from qlab.running.loading import Program
 from qlab.running.settings import SETTINGS, Setting, parameters_of
 from qlab.text.numbers import exact
@@ -11,18 +12,30 @@ ALWAYS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "slip": "wind"}
 
 
 def of_run(
-    program: Program, settings: Mapping[str, float], world: Blueprint, usual: Mapping[str, float]
+    program: Program,
+    settings: Mapping[str, float],
+    world: Blueprint,
+    usual: Mapping[str, float],
+    policy: str = "",
 ) -> str:
-    """`usual` has the values of the world's rules that need no mention."""
+    """`usual` has the values of the world's rules that need no mention.
+
+    `policy` is the name of the one that the agent follows, if it is given one.
+    """
     values = {name: x for name, x in settings.items() if world.has_wind or name != "slip"}
     return ", ".join(
         [
             *of_settings(values),
             *of_parameters(parameters_of(program).values(), values),
             *of_rules(world.rules, world.values, usual),
+            *([of_policy(policy)] if policy else []),
             f"seed {exact(values['seed'])}",
         ]
     )
+
+
+def of_policy(name: str) -> str:
+    return f"following {POLICIES[name]}"
 
 
 def of_settings(values: Mapping[str, float]) -> list[str]:

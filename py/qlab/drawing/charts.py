@@ -1,5 +1,6 @@
 """What a chart shows, whichever library draws it: its lines, marks, ranges and words."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -64,13 +65,8 @@ def curve_plot(curve: Curve, colours: Theme) -> Plot:
 
 
 def axis_labels(comparison: Comparison, metric: str) -> tuple[str, str]:
-    if metric == "sweep":
-        return comparison["swept"], f"final {comparison['metric']}"
-    width = 2 * unpacked(comparison["x"])[0] - 1
-    y = Y_LABELS[metric]
-    if metric == "success" and not comparison["board"]:
-        y = "share ending with a gain"
-    return f"episode (a point is the mean of {width:g})" if width > 1 else "episode", y
+    chart = comparison["charts"][metric]
+    return chart["x_label"], chart["y_label"]
 
 
 def styles_of(comparison: Comparison, metric: str, colours: Theme) -> dict[str, Style]:
@@ -99,7 +95,9 @@ def comparison_plot(comparison: Comparison, metric: str, colours: Theme) -> Plot
             lines[series["sweep"]] |= dict.fromkeys(at or x, (mean, half))
         elif band := series["bands"].get(metric):
             pairs = zip(unpacked(band["mean"]), unpacked(band["half"]), strict=True)
-            lines[series["label"]] = dict(zip(x, pairs, strict=True))
+            lines[series["label"]] = {
+                at: p for at, p in zip(x, pairs, strict=True) if not math.isnan(p[0])
+            }
     columns: list[Sequence[float | None]] = [
         [points[at][0] + side * points[at][1] if at in points else None for at in x]
         for points in lines.values()
@@ -117,7 +115,7 @@ def comparison_plot(comparison: Comparison, metric: str, colours: Theme) -> Plot
         columns=columns,
         x_range=(x[0] - pad, x[-1] + pad) if metric == "sweep" else (0, max(x[-1], 2)),
         y_range=(0, 1.03)
-        if metric == "success"
+        if comparison["charts"][metric]["is_share"]
         else span(shown, finals + ([] if target is None else [target])),
         whole_x=metric != "sweep",
         dots=[

@@ -6,9 +6,10 @@ from typing import Any
 
 from qlab.agents.base import Agent
 from qlab.analysis import captions
+from qlab.analysis.compare.design import take_options
 from qlab.analysis.compare.planning import Backdrop, Plan
-from qlab.analysis.compare.trial import checking
-from qlab.analysis.compare.variants import MAX_VARIANTS, SIZES, known_to
+from qlab.analysis.compare.recording import checking
+from qlab.analysis.compare.variants import MAX_VARIANTS, known_to
 from qlab.library import processes
 from qlab.library.arguments import (
     by_setting,
@@ -70,11 +71,11 @@ def solve(world: WorldLike, **settings: float) -> Solved:
 def compare(
     agents: AgentLike | Iterable[AgentLike],
     world: WorldLike,
-    runs: int = 20,
-    episodes: int = 200,
+    runs: int | None = None,
+    episodes: int | None = None,
     *,
     workers: int = 0,
-    **settings: float | Iterable[float],
+    **settings: Any,
 ) -> Compared:
     """Runs each agent over the same seeds, as `/compare` does.
 
@@ -82,10 +83,11 @@ def compare(
     them. Long comparisons use every core, or as many as `workers` says.
     """
     rivals, named = rivals_of(agents), world_of(world)
-    runs = int(SIZES["runs"].range.check(plain(runs), "runs"))
-    episodes = int(SIZES["episodes"].range.check(plain(episodes), "episodes"))
+    known, sizes = known_to(rivals, named.blueprint), {"runs": runs, "episodes": episodes}
+    options = {name: size for name, size in sizes.items() if size is not None}
+    options = {name: plain(x) for name, x in (options | take_options(settings, known)).items()}
     workers = int(WORKERS.check(plain(workers), "workers"))
-    given: dict[str, Any] = by_setting(settings, known_to(rivals, named.blueprint))
+    given: dict[str, Any] = by_setting(settings, known)
     lists = {
         name: [*map(plain, islice(given.pop(name), MAX_VARIANTS + 1))]
         for name in [*given]
@@ -95,14 +97,16 @@ def compare(
         raise LabError("seed takes one number: the first run's. The others count up from it.")
     usual = rival_of(AGENTS[0])  # as in the page, labels name whatever differs from this one
     blueprint = set_up(named.blueprint, [*rivals, usual], given)
-    plan = Plan(rivals, blueprint, lists, runs, episodes)
-    processes.run(plan.try_out, [variant.rival.label for variant in plan.variants], workers=1)
+    plan = Plan(rivals, blueprint, lists, options)
+    processes.run(plan.try_out, [variant.rival.label for variant in plan.tried], workers=1)
     shared = resolve(usual.program(blueprint), usual.chosen)
-    experiment = plan.experiment(Backdrop(named.name, named.blueprint.values, shared))
+    experiment = plan.experiment(
+        Backdrop(named.name, named.blueprint.values, shared), keeps_curves=True
+    )
     for _ in experiment.make_jobs():
         pass
     processes.run(experiment.batch, [series.label for series in experiment.series], workers)
     while experiment.fold_one():
         pass
-    experiment.over = True
+    experiment.finish()
     return Compared(experiment)

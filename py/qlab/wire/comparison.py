@@ -1,26 +1,34 @@
 """What the page needs to draw a comparison."""
 
-from typing import Literal, TypedDict
+from typing import TypedDict
 
 from qlab.wire.pictures import Board
 
-METRICS = ("return", "steps", "success", "value")
+SWEEP = "sweep"  # the chart against a parameter. Each other chart is named after its measure.
 
 
 class Band(TypedDict):
-    mean: str  # packed, as is the next
+    mean: str  # packed, as is the next. A lost point is NaN.
     half: str
 
 
 class SeriesView(TypedDict):
     label: str
-    error: str
+    error: str  # why it failed, or how it diverged
     cells: list[str]
-    bands: dict[str, Band]
+    bands: dict[str, Band]  # by measure
     path: list[int]
     caption: str
-    sweep: str
-    point: list[float]  # the parameter if the agent has it, the final figure and its half-width
+    sweep: str  # its line in the chart against a parameter
+    point: list[float]  # the parameter if the agent has it, the averaged measure and its half-width
+
+
+class ChartView(TypedDict):
+    button: str
+    x_label: str
+    y_label: str
+    is_share: bool
+    verdict: str
 
 
 class Comparison(TypedDict):
@@ -28,8 +36,10 @@ class Comparison(TypedDict):
     x: str  # packed
     columns: list[str]
     series: list[SeriesView]
+    charts: dict[str, ChartView]
     optimal: float | None
+    usual: float  # a size of value that makes sense in this world
     swept: str
-    metric: Literal["return", "steps"]  # the one to show first, and against the parameter
-    verdict: str
+    measure: str  # the one that the reply is about, and that is drawn against the parameter
+    metric: str  # the chart to show first
     board: Board | None  # for the paths, on a map

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from qlab.analysis.compare.design import Design
 from qlab.analysis.compare.judging import Answer, answer_of, stages_of
 from qlab.running.blueprints import Blueprint
 from qlab.text.errors import WorldError
@@ -21,12 +22,12 @@ class Solved:
 class Arena:
     """A world with one value of each rule, at one γ.
 
-    A world that is drawn has a table for each seed. One that changes after some steps has a table
-    for each stage, and the length of a run decides in which stage it ends.
+    A world that is drawn has a table for each seed. One that changes during a run has a table
+    for each stage, and how a run plays decides in which stage it ends.
     """
 
-    def __init__(self, world: Blueprint, settings: Mapping[str, float], episodes: int) -> None:
-        self.world, self.episodes, self.gamma = world, episodes, settings["gamma"]
+    def __init__(self, world: Blueprint, settings: Mapping[str, float], design: Design) -> None:
+        self.world, self.design, self.gamma = world, design, settings["gamma"]
         self.slip = settings["slip"] if world.has_wind else 0.0
         self.key = self.gamma, self.slip, *world.values.values()
         self._solved: dict[int, list[Solved]] = {}
@@ -36,9 +37,9 @@ class Arena:
         return self.world.table({"slip": self.slip, "seed": 1})
 
     def table(self, seed: int, stage: int = 0) -> Table:
-        """Drawn tables are made again when they are needed, since there may be a thousand."""
+        """Drawn tables are made again when they are needed, since there may be thousands."""
         if not self.usual.is_drawn:
-            return self._stages[stage]
+            return self._tables[stage]
         try:
             return self.world.table({"slip": self.slip, "seed": seed})
         except WorldError as error:
@@ -49,14 +50,14 @@ class Arena:
         """For each stage."""
         seed = seed if self.usual.is_drawn else 1
         if seed not in self._solved:
-            tables = (self.table(seed, stage) for stage in range(len(self._stages)))
+            tables = (self.table(seed, stage) for stage in range(len(self._tables)))
             self._solved[seed] = [*map(self._solve, tables)]
         return self._solved[seed]
 
     @cached_property
     def pays_only_for_finishing(self) -> bool:
         """Steps are free and every ending pays the same, so returns say little."""
-        table, prizes = self._stages[0], set[tuple[float, float]]()
+        table, prizes = self._tables[0], set[tuple[float, float]]()
         for s in table.states:
             pulse()
             found = table.choices(s)
@@ -68,8 +69,12 @@ class Arena:
         return bool(prizes)
 
     @cached_property
-    def _stages(self) -> list[Table]:
-        return [self.usual.at(self.episodes, steps) for steps in stages_of(self.usual)]
+    def stages(self) -> list[tuple[int, int]]:
+        return stages_of(self.usual, self.design.unit, self.design.length)
+
+    @cached_property
+    def _tables(self) -> list[Table]:
+        return [self.usual.at(*counts) for counts in self.stages]
 
     def _solve(self, table: Table) -> Solved:
         pulse()

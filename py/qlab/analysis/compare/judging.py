@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import TypedDict
 
+from qlab.analysis.compare.measures import Unit
 from qlab.text.errors import LabError
 from qlab.wire.pulse import pulse
 from qlab.world.policy import (
@@ -51,9 +52,16 @@ def _listed_moves(world: Table, text: str) -> list[list[int]]:
     return [list(moves) for moves in map(moves_in(world, text), range(world.size))]
 
 
-def stages_of(world: Table) -> list[int]:
-    """The count of steps at which each form of the world begins."""
-    return sorted({0, *world.step_changes})
+def stages_of(world: Table, unit: Unit, length: int) -> list[tuple[int, int]]:
+    """The counts of episodes and steps that give each form in which a run can leave the world.
+
+    One of the two counts is the run's length. The other depends on how it plays.
+    """
+    if unit == "sweep":
+        return [(0, 0)]
+    if unit == "step":
+        return [(episodes, length) for episodes in sorted({0, *world.episode_changes})]
+    return [(length, steps) for steps in sorted({0, *world.step_changes})]
 
 
 class Judge:

@@ -3,11 +3,17 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from qlab.analysis import captions
 from qlab.analysis.compare import limits
 from qlab.analysis.compare.arenas import Arena
-from qlab.analysis.compare.experiment import Experiment, Series
+from qlab.analysis.compare.design import USUAL_RUNS, design_of
+from qlab.analysis.compare.experiment import Experiment
+from qlab.analysis.compare.measures import OF_PLAY, OF_VALUES
+from qlab.analysis.compare.series import Layout, Series
 from qlab.analysis.compare.traits import Traits
 from qlab.analysis.compare.variants import (
     Lists,
@@ -17,11 +23,17 @@ from qlab.analysis.compare.variants import (
     variants_of,
     without_idle_settings,
 )
-from qlab.analysis.jobs import Batch, value_of
+from qlab.analysis.jobs import Batch, run_job
 from qlab.running.blueprints import Blueprint
+from qlab.running.following import POLICIES, USUAL, Following
+from qlab.running.loading import ON_THE_AGENT
 from qlab.running.settings import SETTINGS
+from qlab.text.numbers import ONE_OVER_N
 from qlab.wire.checking import checked
-from qlab.wire.messages import Job, JobResult
+from qlab.wire.messages import Job
+
+POINTS, ALL_POINTS = 100, 4000  # in a line of a chart, and in all its lines
+MANY_RUNS, FINE_POINTS = 200, 1000  # the mean of so many runs needs little smoothing
 
 
 @dataclass
@@ -37,53 +49,78 @@ class Plan:
     """Make one, have a host run its `try_out`, and then ask for its `experiment`."""
 
     def __init__(
-        self, rivals: Sequence[Rival], world: Blueprint, lists: Lists, runs: int, episodes: int
+        self,
+        rivals: Sequence[Rival],
+        world: Blueprint,
+        lists: Lists,
+        options: Mapping[str, Any],
+        following: Following = USUAL,
     ) -> None:
-        self.runs, self.episodes = runs, episodes
-        self.variants = variants_of(rivals, world, lists)
-        limits.check_episodes(world, len(self.variants) * runs * episodes)
-        swept = [name for name, values in lists.items() if len(values) > 1]
-        is_an_axis = len(swept) == 1 and not known_to(rivals, world)[swept[0]].switch
-        self.swept = swept[0] if is_an_axis else ""
+        self.following, self.variants = following, variants_of(rivals, world, lists, following)
+        first, known = self.variants[0], known_to(rivals, world)
+        self.design = design_of(
+            options, self.variants, known, lambda: first.world.table(first.settings)
+        )
+        limits.check_size(len(self.variants), self.design.runs or 1, self.design)
         # A user's code might hang, so it is tried where it can be killed. Built-in code runs here.
-        groups = [
-            {"source": v.rival.source, "world": v.world.stored, "settings": v.settings}
-            for v in self.variants
-        ]
-        jobs: list[Job] = []
-        for number, variant in enumerate(self.variants):
+        self._alike: dict[tuple[object, ...], list[Variant]] = {}
+        for variant in self.variants:  # the traits are found with α, γ and ε of their own
+            others = (x for name, x in variant.values.items() if name not in ON_THE_AGENT)
+            self._alike.setdefault((variant.rival.label, *others), []).append(variant)
+        self.tried = [alike[0] for alike in self._alike.values()]
+        groups = [variant.group(following) for variant in self.tried]
+        self.try_out = Batch(groups, [])
+        for number, variant in enumerate(self.tried):
             job = Job(kind="traits", group=number, seed=1)
             if variant.rival.program(world).is_builtin:
-                _take_in(variant, {"value": value_of(job, groups[number])})
+                self._take_in(job, run_job(job, groups[number]).get("value"))
             else:
-                jobs.append(job)
-        self.try_out = Batch(groups, jobs, finished=not jobs)
+                self.try_out.jobs.append(job)
+        self.try_out.finished = not self.try_out.jobs
 
-    def experiment(self, backdrop: Backdrop) -> Experiment:
+    def experiment(self, backdrop: Backdrop, keeps_curves: bool = False) -> Experiment:
         for number, result in self.try_out.results.items():
-            _take_in(self.variants[self.try_out.jobs[number]["group"]], result)
-        shared, first_seed = backdrop.settings, int(backdrop.settings["seed"])
-        variants = without_idle_settings(self.variants)
-        arenas: dict[object, Arena] = {}
+            self._take_in(self.try_out.jobs[number], result.get("value"))
+        design, shared = self.design, backdrop.settings
+        variants, arenas = without_idle_settings(self.variants), dict[object, Arena]()
+        for variant in variants:
+            arena = Arena(variant.world, variant.settings, design)
+            arenas[id(variant)] = arenas.setdefault(arena.key, arena)
+        has_luck = any(v.has_luck or arenas[id(v)].usual.is_drawn for v in variants)
+        runs = design.runs or (USUAL_RUNS if has_luck else 1)
+        layout = Layout(design, self._measures(), self._edges(len(variants), runs), keeps_curves)
+        names_policies = len({variant.policy for variant in variants} - {""}) > 1
         series = []
         for variant in variants:
-            arena = Arena(variant.world, variant.settings, self.episodes)
-            one = Series(variant, variant.label(shared), arenas.setdefault(arena.key, arena))
-            if self.swept:  # an agent that lacks the parameter has no place along its axis
-                at = variant.values[self.swept] if self.swept in variant.asked else math.nan
-                one.sweep = variant.label(shared, without=self.swept), at
+            end = f" ({POLICIES[variant.policy]})" if names_policies and variant.policy else ""
+            one = Series(variant, variant.label(shared) + end, arenas[id(variant)], layout)
+            if design.x in variant.asked and variant.values[design.x] != ONE_OVER_N:
+                one.line, one.at = variant.label(shared, design.x) + end, variant.values[design.x]
+            elif design.x:  # it has no place along the axis, so its line is level
+                one.line = one.label
             series.append(one)
-        limits.check_work(series, first_seed, self.runs, self.episodes)
-        seeds, place = range(first_seed, first_seed + self.runs), _caption(variants, backdrop)
-        return Experiment(series, seeds, self.episodes, self.swept, place)
+        seeds = range(int(shared["seed"]), int(shared["seed"]) + runs)
+        limits.check_work(series, seeds[0], runs)
+        return Experiment(series, seeds, _caption(variants, backdrop), self.following)
 
+    def _measures(self) -> list[str]:
+        """Those that cost nothing to record, and the one that was asked for."""
+        found = [*OF_VALUES] if self.design.unit == "sweep" else [*OF_PLAY]
+        if all(variant.policy for variant in self.variants):
+            found.insert(0, "rms")
+        return [*filter(None, dict.fromkeys([*found, self.design.y]))]
 
-def _take_in(variant: Variant, result: JobResult) -> None:
-    """An agent that has failed here will fail in its runs too."""
-    if "value" in result:
-        traits = checked(result["value"], Traits, "An agent's traits")
-        variant.own, variant.unused = traits["own"], traits["unused"]
-        variant.cost = max(traits["cost"], 1)
+    def _edges(self, variants: int, runs: int) -> Any:
+        points = min(FINE_POINTS if runs >= MANY_RUNS else POINTS, ALL_POINTS // variants)
+        return np.arange(0, self.design.length, math.ceil(self.design.length / points))
+
+    def _take_in(self, job: Job, found: object) -> None:
+        """An agent that has failed here will fail in its runs too."""
+        if found:
+            traits = checked(found, Traits, "An agent's traits")
+            for variant in [*self._alike.values()][job["group"]]:
+                variant.own, variant.unused = traits["own"], traits["unused"]
+                variant.cost, variant.has_luck = max(traits["cost"], 1), traits["has_luck"]
 
 
 def _caption(variants: list[Variant], backdrop: Backdrop) -> str:
@@ -98,4 +135,6 @@ def _caption(variants: list[Variant], backdrop: Backdrop) -> str:
     world = variants[0].world
     rules = {n: x for n, x in world.values.items() if all(v.values[n] == x for v in variants)}
     details = captions.of_settings(told) + captions.of_rules(world.rules, rules, backdrop.rules)
+    if len(policies := {variant.policy for variant in variants} - {""}) == 1:
+        details.append(captions.of_policy(*policies))
     return f"{backdrop.place} ({', '.join(details)})" if details else backdrop.place

@@ -1,139 +1,145 @@
-"""A comparison's results as words and as charts."""
+"""A comparison's results in words, and as a table."""
 
 import math
 
-import numpy as np
+from qlab.analysis.compare.experiment import Experiment
+from qlab.analysis.compare.measures import OF_VALUES
+from qlab.analysis.compare.series import Series
+from qlab.analysis.compare.verdicts import Verdicts
+from qlab.text.errors import some_of
+from qlab.text.numbers import counted, exact, short
 
-from qlab.analysis.compare.experiment import Experiment, Series, last_fifth
-from qlab.analysis.compare.statistics import MIN_RUNS, interval
-from qlab.text.errors import listed
-from qlab.text.numbers import counted, short
-from qlab.wire.comparison import METRICS, Band, Comparison, SeriesView
-from qlab.wire.packing import encoded
-
-MAX_POINTS = 100
-COLUMNS = ["Final return", "Final steps", "Greedy value", "Optimal", "First optimal"]
-NOT_COMPARABLE = {
-    "gamma": "not comparable, as γ differs",
-    "world": "not comparable, as the worlds differ",
-}
+GREEDY_COLUMNS = ["Greedy value", "Optimal", "First optimal"]
+NOTHING = "–"
+MAX_LINES = 12  # with more variants, a sweep's reply has a line for each line of its chart
 
 
 def title(experiment: Experiment) -> str:
-    finished = [len(series.runs) for series in experiment.series if not series.error] or [0]
-    runs, planned = min(finished), len(experiment.seeds)
+    finished = [len(series.outcomes) for series in experiment.series if not series.error] or [0]
+    runs, planned, design = min(finished), len(experiment.seeds), experiment.design
     count = counted(runs, "run") if runs == planned else f"{runs} of {counted(planned, 'run')}"
-    seeds = f"seeds from {experiment.seeds[0]}"
-    return (
-        f"{count} of {counted(experiment.episodes, 'episode')} each on {experiment.place}, {seeds}"
-    )
+    length = counted(design.length, design.unit)
+    return f"{count} of {length} each on {experiment.place}, seeds from {experiment.seeds[0]}"
 
 
-def cells(series: Series) -> list[str]:
-    """One row of the table."""
-    if not series.runs:
-        return [""] * len(COLUMNS)
-    finals = map(series.final, ("return", "steps"))
-    optimal = sum(run.trial["optimal"] for run in series.runs)
-    first = series.episodes_to_optimal()
-    return [
-        *(
-            f"{short(mean, 3)} ± {short(half, 2)}" if len(series.runs) > 1 else short(mean, 3)
-            for mean, half in finals
-        ),
-        short(series.typical().greedy_value, 3),
-        f"{optimal} of {len(series.runs)}",
-        f"episode {first:,}" if first else "never",
-    ]
+def averaged(experiment: Experiment, measure: str) -> str:
+    """Names a measure's average over the part of the run that was asked for."""
+    noun = experiment.described(measure).noun
+    return f"mean {noun}" if experiment.design.over == "all" else f"final {noun}"
 
 
-def verdict(experiment: Experiment) -> str:
-    rivals = experiment.rivals
-    if len(rivals) < 2:
-        return ""
-    if min(len(series.runs) for series in rivals) < MIN_RUNS:
-        return f"It takes at least {MIN_RUNS} runs of each to call a winner."
-    training, greedy = (
-        f"{label} wins" if label else "no clear winner" for label in experiment.winners()
-    )
-    greedy = NOT_COMPARABLE.get(experiment.difference, greedy)
-    first = experiment.episodes - last_fifth(experiment.episodes) + 1
-    contest = "Fewest steps" if experiment.contest == "steps" else "Return"
-    return (
-        f"{contest} while training (episodes {first:,}–{experiment.episodes:,}): {training}.\n"
-        f"Exact value of the greedy policy: {greedy}."
-    )
+class Report:
+    def __init__(self, experiment: Experiment) -> None:
+        self.experiment, self.measure = experiment, experiment.measure
+        self._has_greedy = not experiment.follows
+        is_about_values = experiment.follows or experiment.design.unit == "sweep"
+        usual = OF_VALUES if is_about_values else ("return", "steps")
+        self._shown = usual if self.measure in usual else (self.measure, usual[0])
 
+    @property
+    def columns(self) -> list[str]:
+        names = (averaged(self.experiment, measure) for measure in self._shown)
+        columns = [name[0].upper() + name[1:] for name in names]
+        return columns + GREEDY_COLUMNS if self._has_greedy else columns
 
-def text(experiment: Experiment) -> str:
-    lines = [f"{title(experiment)}."]
-    for series in experiment.series:
-        lines.append(
-            f"{series.label}: " + (f"failed. {series.error}" if series.error else sentence(series))
+    def cells(self, series: Series) -> list[str]:
+        """One row of the table."""
+        cells = [self._score(series, measure) for measure in self._shown]
+        if series.is_judged:
+            optimal, first = sum(run.is_optimal for run in series.runs), series.first_optimal()
+            cells += [
+                short(series.typical().greedy_value, 3),
+                f"{optimal} of {len(series.runs)}",
+                f"{self.experiment.design.unit} {first:,}" if first else "never",
+            ]
+        elif self._has_greedy:
+            cells += [NOTHING] * len(GREEDY_COLUMNS)
+        return cells
+
+    def sentence(self, series: Series) -> str:
+        if series.error:
+            return f"failed. {series.error}"
+        if not series.runs:
+            return "no run finished."
+        if series.diverged:
+            return divergence(series)
+        one, other, *greedy = self.cells(series)
+        first, second = (averaged(self.experiment, measure) for measure in self._shown)
+        is_usual = self._shown[1] == "steps" and self.experiment.design.unit == "episode"
+        scores = (
+            f"{first} {one} in {other} steps" if is_usual else f"{first} {one}; {second} {other}"
         )
-    return "\n".join([*lines, *_identical(experiment), verdict(experiment)]).strip()
+        if not series.is_judged:
+            return f"{scores}."
+        value, optimal, at = greedy
+        when = f"typically first at {at}" if series.first_optimal() else "most never get there"
+        return f"{scores}; median greedy value {value}; optimal in {optimal}, {when}."
+
+    @property
+    def is_shortened(self) -> bool:
+        return self.experiment.design.is_a_sweep and len(self.experiment.series) > MAX_LINES
+
+    def each_variant(self) -> list[str]:
+        return [f"{series.label}: {self.sentence(series)}" for series in self.experiment.series]
+
+    def text(self, verdicts: Verdicts) -> str:
+        lines = self._each_line() if self.is_shortened else self.each_variant()
+        ending = [*self._identical(), verdicts.text(self.measure)]
+        return "\n".join([f"{title(self.experiment)}.", *lines, *ending]).strip()
+
+    def _each_line(self) -> list[str]:
+        """Each line of a sweep's chart by its extreme point, and the points that it lacks."""
+        experiment, lines = self.experiment, dict[str, list[Series]]()
+        for series in experiment.series:
+            lines.setdefault(series.line, []).append(series)
+        sign, name = experiment.described(self.measure).sign, averaged(experiment, self.measure)
+        extreme, x, found = "highest" if sign > 0 else "lowest", experiment.design.x, []
+        for line, members in lines.items():
+            if members[0].at is None:
+                found.append(f"{line}: {self.sentence(members[0])}")
+                continue
+            means = {one: sign * one.score(self.measure)[0] for one in members}
+            parts = [f"{line}:"]
+            if scored := [one for one in members if not math.isnan(means[one])]:
+                best = max(scored, key=means.__getitem__)
+                score = self._score(best, self.measure)
+                parts.append(f"the {extreme} {name} is {score}, at {x}={_places([best])}.")
+            if diverged := [one for one in members if one.diverged and not one.error]:
+                parts.append(f"It diverged at {x}={_places(diverged)}.")
+            if failed := [one for one in members if one.error]:
+                parts.append(f"It failed at {x}={_places(failed)}. {failed[0].error}")
+            found.append(" ".join(parts if parts[1:] else [*parts, "no run finished."]))
+        return found
+
+    def _identical(self) -> list[str]:
+        """Such rows would otherwise look like a finding."""
+        groups: dict[tuple[object, int], list[str]] = {}
+        for series in self.experiment.rivals:
+            if not series.diverged:
+                key = series.variant.rival.source, hash(series.points()[0].tobytes())
+                groups.setdefault(key, []).append(series.label)
+        same = [labels for labels in groups.values() if labels[1:]]
+        return [
+            f"{some_of(labels)} gave exactly the same runs: the setting made no difference."
+            for labels in same[:MAX_LINES]
+        ]
+
+    def _score(self, series: Series, measure: str) -> str:
+        mean, half = series.score(measure)
+        if math.isnan(mean):
+            return NOTHING
+        scale, unit = (100, "%") if self.experiment.described(measure).is_share else (1, "")
+        text = short(scale * mean, 3) + unit
+        has_interval = len(series.outcomes) > 1 and self.experiment.has_luck
+        return f"{text} ± {short(scale * half, 2)}{unit}" if has_interval else text
 
 
-def _identical(experiment: Experiment) -> list[str]:
-    """Such rows would otherwise look like a finding."""
-    groups: dict[tuple[object, bytes], list[str]] = {}
-    for series in experiment.rivals:
-        key = series.variant.rival.source, series.curves().tobytes()
-        groups.setdefault(key, []).append(series.label)
-    return [
-        f"{listed(labels, 'and')} gave exactly the same runs: the setting made no difference."
-        for labels in groups.values()
-        if len(labels) > 1
-    ]
-
-
-def sentence(series: Series) -> str:
-    if not series.runs:
-        return "no run finished."
-    final, steps, greedy, optimal, first = cells(series)
-    when = "most never get there" if first == "never" else f"typically first at {first}"
+def divergence(series: Series) -> str:
+    seed, runs = min(series.diverged), counted(len(series.outcomes), "run")
     return (
-        f"final return {final} in {steps} steps; median greedy value {greedy}; "
-        f"optimal in {optimal}, {when}."
+        f"diverged in {len(series.diverged):,} of {runs}. With seed {seed}: {series.diverged[seed]}"
     )
 
 
-def charts(experiment: Experiment) -> Comparison:
-    """With no paths and no board, which only a map has."""
-    edges = np.arange(0, experiment.episodes, math.ceil(experiment.episodes / MAX_POINTS))
-    widths = np.diff(edges, append=experiment.episodes)
-    views = []
-    for series in experiment.series:
-        view = SeriesView(
-            label=series.label,
-            error=series.error,
-            cells=cells(series),
-            bands={},
-            path=[],
-            caption="",
-            sweep="",
-            point=[],
-        )
-        if series.runs:
-            # Each run is averaged over a point's episodes first, so the band is that point's own.
-            mean, half = interval(np.add.reduceat(series.curves(), edges, axis=2) / widths)
-            for i, metric in enumerate(METRICS):
-                view["bands"][metric] = Band(
-                    mean=encoded(mean[i].tobytes()), half=encoded(half[i].tobytes())
-                )
-            if series.sweep:
-                view["sweep"], x = series.sweep
-                final = list(series.final(experiment.telling_metric))
-                view["point"] = final if math.isnan(x) else [x, *final]
-        views.append(view)
-    return Comparison(
-        title=title(experiment),
-        x=encoded((edges + (widths + 1) / 2).tobytes()),
-        columns=COLUMNS,
-        series=views,
-        optimal=experiment.optimal_value,
-        swept=experiment.swept,
-        metric=experiment.telling_metric,
-        verdict=verdict(experiment) if experiment.over else "",
-        board=None,
-    )
+def _places(members: list[Series]) -> str:
+    return ", ".join(exact(series.at or 0) for series in members)

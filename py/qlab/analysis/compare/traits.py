@@ -2,23 +2,28 @@
 
 import copy
 import io
+import math
 import sys
-from collections.abc import Mapping
-from contextlib import redirect_stdout
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import redirect_stdout, suppress
 from functools import lru_cache
 from time import monotonic
 from types import FrameType
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from qlab.analysis.jobs import blueprint_in
 from qlab.running.episode import Run
+from qlab.running.following import USUAL, Following
 from qlab.running.loading import ON_THE_AGENT, Program
 from qlab.running.starting import run_of
+from qlab.running.sweeping import Sweeping
 from qlab.running.user_file import Code
 from qlab.wire.pulse import pulse
 from qlab.world.table import Table
 
 MAX_STEPS, MAX_SECONDS = 1500, 1.0  # of watching for a setting to be read
+MAX_SWEEPS, MAX_BACKUPS = 3, 10_000  # likewise, for a planner
 COUNTED_STEPS = 100
 PLAIN_STEP, NUMPY_CALL = 12, 50  # in calls: a step of Q-learning, and one call into NumPy
 UNUSUAL = {"alpha": 0.37, "gamma": 0.83, "epsilon": 0.29}  # no agent would choose these itself
@@ -28,21 +33,49 @@ class Traits(TypedDict):
     unused: list[str]  # of α, γ and ε
     own: dict[str, float]  # those that its code replaces, with the value that it first used
     cost: float  # of a step, in steps of Q-learning
+    has_luck: bool  # only a planner can be without it
 
 
-def traits(seed: int, source: Code, world: dict[str, Any], settings: dict[str, float]) -> Traits:
-    table = blueprint_in(world).table(settings)
-    read = settings_read(source, settings, table)
+class Watched(NamedTuple):
+    settings: dict[str, float]  # that it read, each with the first value that it got
+    has_luck: bool
+
+
+class _Enough(BaseException):
+    """Ends a sweep in its middle. It is no Exception, so that a planner's code cannot catch it."""
+
+
+def traits(
+    seed: int,
+    source: Code,
+    world: dict[str, Any],
+    settings: dict[str, float],
+    following: Sequence[str],
+) -> Traits:
+    table, followed = blueprint_in(world).table(settings), Following(*following)
+    read, has_luck = _watched(source, _unusual(settings), table, followed)
     own = {name: value for name, value in read.items() if value != UNUSUAL[name]}
     unused = [name for name in ON_THE_AGENT if name not in read]
     # The first run unpacks the states that it meets, which is the world's cost and not the agent's.
     with redirect_stdout(io.StringIO()):
-        *_, cost = (_cost(run_of(Program(source, seed), table, settings)) for _ in range(2))
-    return Traits(unused=unused, own=own, cost=cost)
+        runs = (_unjudged(Program(source, seed), table, settings, followed) for _ in range(2))
+        *_, cost = map(_cost, runs)
+    return Traits(unused=unused, own=own, cost=cost, has_luck=has_luck)
+
+
+def _unjudged(
+    program: Program, world: Table, settings: Mapping[str, float], following: Following
+) -> Run:
+    """Its errors are never looked at, so no time goes on finding the exact values."""
+    run = run_of(program, world, settings, following)
+    run.exact = [math.inf] * world.size
+    return run
 
 
 def _cost(run: Run) -> float:
     """Calls are counted and not timed, so that every machine gives the same figure."""
+    if isinstance(run, Sweeping):  # the size of the world tells what a sweep costs
+        return 1
     calls, began = 0, monotonic()
 
     def count(frame: FrameType, event: str, function: Any) -> None:
@@ -68,34 +101,51 @@ def _cost(run: Run) -> float:
 
 def settings_read(source: Code, settings: Mapping[str, float], world: Table) -> dict[str, float]:
     """Which of α, γ and ε the agent reads, each with the first value that it gets."""
+    return _watched(source, _unusual(settings), world, USUAL).settings
+
+
+def _unusual(settings: Mapping[str, float]) -> tuple[tuple[str, float], ...]:
     fixed = UNUSUAL | {"seed": 1, "alpha_decay": 1, "epsilon_decay": 1}
-    return _settings_read(source, tuple((dict(settings) | fixed).items()), world)
+    return tuple((dict(settings) | fixed).items())
 
 
 @lru_cache(maxsize=4)
-def _settings_read(
-    source: Code, settings: tuple[tuple[str, float], ...], world: Table
-) -> dict[str, float]:
+def _watched(
+    source: Code, settings: tuple[tuple[str, float], ...], world: Table, following: Following
+) -> Watched:
     read: dict[str, float] = {}
+    uses: Counter[str] = Counter()
 
     def watched(agent: object, name: str) -> Any:
         value = object.__getattribute__(agent, name)
-        is_the_loop = sys._getframe(1).f_globals.get("__name__") == Run.__module__
-        if name in ON_THE_AGENT and not is_the_loop and isinstance(value, int | float):
-            read.setdefault(name, float(value))
+        if name in ON_THE_AGENT and isinstance(value, int | float):
+            if sys._getframe(1).f_globals.get("__name__") != Run.__module__:
+                read.setdefault(name, float(value))
+        elif name in ("rng", "_transitions"):
+            uses[name] += 1
+            if uses["_transitions"] > MAX_BACKUPS:
+                raise _Enough
         return value
 
     def is_enough(*step: object) -> bool:
         pulse()
         return len(read) == len(ON_THE_AGENT) or monotonic() - began > MAX_SECONDS
 
-    with redirect_stdout(io.StringIO()):
-        program, began = Program(source), monotonic()
+    with redirect_stdout(io.StringIO()), suppress(_Enough):
+        program, began, is_complete, run = Program(source), monotonic(), False, None
         program.main_class.__getattribute__ = watched  # type: ignore[method-assign]
         # Short episodes, for an agent that learns only when one is over.
         short = copy.copy(world)
         short.cap = 20
-        run = run_of(program, short, dict(settings))
-        run.play(MAX_STEPS, watch=is_enough)
-    # A slow agent may not have come to a setting yet.
-    return read if run.steps == MAX_STEPS else UNUSUAL | read
+        run = _unjudged(program, short, dict(settings), following)
+        if isinstance(run, Sweeping):
+            is_complete = program.is_builtin  # these read all that they need in their first backups
+            for _ in range(MAX_SWEEPS):
+                run.sweep()
+            is_complete = True
+        else:
+            run.play(MAX_STEPS, watch=is_enough)
+            is_complete = run.steps == MAX_STEPS
+    if not is_complete:  # a slow agent may not have come to a setting yet
+        return Watched(UNUSUAL | read, True)
+    return Watched(read, not isinstance(run, Sweeping) or bool(uses["rng"] or program.generators))

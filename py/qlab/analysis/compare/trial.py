@@ -1,30 +1,43 @@
 """One run of an experiment: one agent, one seed, from a blank table."""
 
+import math
 from bisect import bisect
+from collections.abc import Sequence
 from typing import Any, TypedDict
 
-from qlab.analysis.compare.judging import Answer, Judge, stages_of
+from qlab.analysis.compare.judging import Answer, Judge, optimum_of, stages_of
+from qlab.analysis.compare.recording import Recorder, Wanted
 from qlab.analysis.jobs import blueprint_in
-from qlab.running.episode import Run, Watcher
+from qlab.running.episode import Run
+from qlab.running.following import Following
 from qlab.running.loading import Program
+from qlab.running.mistakes import DivergedError
 from qlab.running.starting import run_of
 from qlab.running.user_file import Code
 from qlab.wire.pulse import pulse
 from qlab.world.policy import best_moves, packed_moves
 from qlab.world.routes import greedy_path
-from qlab.world.table import Outcome
+from qlab.world.table import Table
 
 CHUNK = 500  # steps between signs of life
 
 
-class Trial(TypedDict):
-    history: list[str]
-    stage: int  # of a world that changes after some steps: the one in which the run ended
-    first_optimal: int | None  # the episode after which the greedy policy first was
-    optimal: bool  # at the end
+class Greedy(TypedDict):
+    """The greedy policy at the end of a run."""
+
+    first_optimal: int | None  # the episode, step or sweep after which it first was optimal
+    optimal: bool
     policy: str  # packed
     path: list[int]  # this and the next are empty in a world without routes
     outcome: str
+
+
+class Trial(TypedDict):
+    columns: dict[str, str]  # as a Recorder gives them
+    stage: int  # of a world that changes: the one in which the run ended
+    greedy: Greedy | None  # None if the agent follows a given policy, or has diverged
+    diverged: str  # how it did, if it did
+    largest: float  # the size of its largest exact value, if its error was measured
 
 
 def trial(
@@ -32,52 +45,107 @@ def trial(
     source: Code,
     world: dict[str, Any],
     settings: dict[str, float],
-    episodes: int,
+    following: Sequence[str],
+    wanted: Wanted,
     answers: list[Answer],
 ) -> Trial:
     """The same numbers as `/seed` and `/episode` give in the lab. Each stage has an answer."""
     settings = settings | {"seed": seed}  # it can be past the largest that /seed takes
     start = blueprint_in(world).table(settings)  # first, as its file may use shared generators too
-    run = run_of(Program(source, seed), start, settings)
-    run.table()
-    stages, watch = stages_of(run.world), checking(run)
-    # Only the world as it ends up counts.
-    settled = max((n for n in run.world.episode_changes if n <= episodes), default=1)
-    stage, judge, first_optimal, done = 0, None, None, 0
-    while done < episodes:
-        until = episodes if first_optimal else max(done + 1, settled)
-        left = [steps - run.steps for steps in stages[stage + 1 : stage + 2]]
-        run.play(min([CHUNK, *left]), until, watch)
-        pulse()
-        done = len(run.history)
-        if (now := bisect(stages, run.steps) - 1) != stage:
-            stage, judge, first_optimal = now, None, None
-        if run.length == 0 and done >= settled and not first_optimal:
-            judge = judge or Judge(run.world, answers[stage])
-            if judge.can_afford(run.steps) and judge.is_optimal(run.values):
-                first_optimal = done
-    table = run.table()
-    assert judge
-    optimal = judge.is_optimal(table.__getitem__)
-    path = greedy_path(run.world, table.__getitem__, run.tries) if run.world.has_routes else None
+    run = run_of(Program(source, seed), start, settings, Following(*following))
+    player, greedy, diverged = Player(run, wanted, answers), None, ""
+    try:
+        greedy = player.play()
+    except DivergedError as error:
+        diverged = str(error)
+    exact = run.against_exact()[1] if "rms" in wanted["measures"] else []
     return Trial(
-        history=list(run.history.blocks()),
-        stage=stage,
-        first_optimal=first_optimal or (episodes if optimal else None),
-        optimal=optimal,
-        policy=packed_moves(run.world, map(best_moves, table)),
-        path=path.states if path else [],
-        outcome=path.outcome if path else "",
+        columns=player.recorder.columns(),
+        stage=player.stage,
+        greedy=greedy,
+        diverged=diverged,
+        largest=max(map(abs, exact), default=0.0),
     )
 
 
-def checking(run: Run) -> Watcher | None:
-    """A user's code is checked after each step, so that a bad value is named where it arises."""
+class Player:
+    """Plays a run to its end, and tests its greedy policy after each episode."""
 
-    def watch(s: int, a: int, outcome: Outcome) -> bool:
-        if not run.is_sound(s):
-            run.check(s)
-        pulse()
-        return False
+    def __init__(self, run: Run, wanted: Wanted, answers: list[Answer]) -> None:
+        self.run, self.answers = run, answers
+        self.length, self.unit = wanted["length"], wanted["unit"]
+        self.stage, self.first_optimal = 0, 0
+        self._judge: Judge | None = None
+        self.recorder = Recorder(run, wanted, self._best_moves)
 
-    return None if run.program.is_builtin else watch
+    def play(self) -> Greedy | None:
+        self.run.table()
+        try:
+            self._play_all()
+        except (IndexError, ValueError, OverflowError):
+            if self.run.program.is_builtin:  # it is not watched, so it may have tripped over a NaN
+                self.run.table()
+            raise
+        table = self.run.table()
+        return None if self.run.follows else self._greedy(table)
+
+    def _play_all(self) -> None:
+        run, recorder, length, lengths = (
+            self.run,
+            self.recorder,
+            self.length,
+            self.run.history.lengths,
+        )
+        world, is_by_step = run.world, self.unit == "step"
+        # The clock that sets the run's length, and the other, on which its stages begin.
+        changes = world.step_changes if is_by_step else world.episode_changes
+        begins = [counts[not is_by_step] for counts in stages_of(world, self.unit, length)]
+        # Only the world as it ends up counts. A planner's never changes.
+        settled = 1 if self.unit == "sweep" else max([1, *(n for n in changes if n <= length)])
+        done = other = 0
+        while done < length:
+            is_judged = not (self.first_optimal or run.follows)
+            episodes, chunk = len(lengths), CHUNK
+            if begins[self.stage + 1 :]:  # an episode takes a step or more, so no change is passed
+                chunk = min(chunk, begins[self.stage + 1] - other)
+            until = episodes + 1 if is_judged or recorder.must_pause else math.inf
+            if is_by_step:
+                run.play(min(chunk, length - done), until, recorder.watch)
+            else:
+                run.play(chunk, min(until, length), recorder.watch)
+            pulse()
+            done, other = (run.steps, len(lengths)) if is_by_step else (len(lengths), run.steps)
+            if begins[1:] and (stage := bisect(begins, other) - 1) != self.stage:
+                self.stage, self.first_optimal, self._judge = stage, 0, None
+            if len(lengths) > episodes and recorder.must_pause:
+                recorder.note_error()
+            if run.length == 0 and done >= settled and not (self.first_optimal or run.follows):
+                judge = self.judge
+                if judge.can_afford(run.steps) and judge.is_optimal(run.values):
+                    self.first_optimal = done
+
+    @property
+    def judge(self) -> Judge:
+        self._judge = self._judge or Judge(self.run.world, self.answers[self.stage])
+        return self._judge
+
+    def _greedy(self, table: list[list[float]]) -> Greedy:
+        run, optimal = self.run, self.judge.is_optimal(table.__getitem__)
+        path = (
+            greedy_path(run.world, table.__getitem__, run.tries) if run.world.has_routes else None
+        )
+        return Greedy(
+            first_optimal=self.first_optimal or (self.length if optimal else None),
+            optimal=optimal,
+            policy=packed_moves(run.world, map(best_moves, table)),
+            path=path.states if path else [],
+            outcome=path.outcome if path else "",
+        )
+
+    def _best_moves(self, world: Table) -> list[list[int]]:
+        """The answers are only for the forms in which a run can end."""
+        if not (world.episode_changes or world.step_changes):
+            return optimum_of(world, self.answers[0]).moves
+        from qlab.world.exact.solver import solve
+
+        return solve(world, self.run.settings["gamma"]).optimum.moves

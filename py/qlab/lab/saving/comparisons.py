@@ -9,18 +9,17 @@ from typing import Any, TypedDict
 from qlab.course.goals import Value
 from qlab.lab.saving.snapshot import DAMAGED_DATA, parsed, require
 from qlab.wire.checking import checked
-from qlab.wire.comparison import METRICS, Comparison
+from qlab.wire.comparison import SWEEP, Comparison
 from qlab.wire.packing import decoded, encoded, unpacked
 from qlab.world.grid.reading import read_map
 
-COLUMNS = [f"{metric}_{part}" for metric in METRICS for part in ("mean", "ci95")]
-MAX_FIGURES = 8 * len(COLUMNS) * 1_000_000  # bytes, for the most episodes that /compare takes
+MAX_FIGURES = 8 * 12 * 1_000_000  # bytes, for the most measures and points that /compare takes
 
 
 class Figures(TypedDict):
     label: str
     runs: int
-    numbers: str  # compressed: one of COLUMNS after another, each with a number for every episode
+    numbers: str  # compressed: each measure's mean and half-width, with a number for every point
 
 
 class Stored(TypedDict):
@@ -28,6 +27,8 @@ class Stored(TypedDict):
     lab: dict[str, Value]  # the configuration that it ran on
     map: str  # for the paths; empty in any other world, whose code is never kept here
     view: Comparison
+    unit: str  # what a point is: an episode, a step or a sweep
+    measures: list[str]  # as the spreadsheet's columns name them
     figures: list[Figures]
 
 
@@ -40,44 +41,73 @@ def read(text: str) -> Stored:
     loose = parsed(text, dict[str, Any])
     if isinstance(loose.get("view"), dict):  # older files hold a board, in the form of their day
         loose["view"]["board"] = None
+        if "measures" not in loose:
+            _add_measures(loose)
     found = checked(loose, Stored, DAMAGED_DATA)
     view, size = found["view"], len(read_map(found["map"]).cells) if found["map"] else 0
     try:
-        points = len(unpacked(view["x"]))
-        lines = [
-            view["x"],
-            *(
-                t
-                for s in view["series"]
-                for b in s["bands"].values()
-                for t in (b["mean"], b["half"])
-            ),
-        ]
-        sound = all(sum(map(math.isfinite, unpacked(line))) == points > 0 for line in lines)
+        x = unpacked(view["x"])
+        bands = [band for series in view["series"] for band in series["bands"].values()]
+        lines = [unpacked(text) for band in bands for text in (band["mean"], band["half"])]
+        sound = len(x) > 0 and math.isfinite(sum(x))
+        sound &= all(len(line) == len(x) and not any(map(math.isinf, line)) for line in lines)
     except ValueError:
         sound = False
     for series in view["series"]:
         sound &= bool(series["label"]) and all(0 <= s < size for s in series["path"])
         sound &= len(series["point"]) in ((2, 3) if series["sweep"] else (0,))
-    require(sound, "comparison")
+    require(sound and view["metric"] in view["charts"] and bool(found["measures"]), "comparison")
     return found
 
 
 def rows(comparison: Stored) -> Iterator[tuple[object, ...]]:
-    """For a spreadsheet: each variant's mean and 95% half-width, episode by episode."""
-    yield "variant", "runs", "episode", *COLUMNS, "comparison"
+    """For a spreadsheet: what the chart that is shown first draws, before any smoothing."""
+    return (
+        _by_parameter(comparison) if comparison["view"]["metric"] == SWEEP else _by_time(comparison)
+    )
+
+
+def _by_time(comparison: Stored) -> Iterator[tuple[object, ...]]:
+    """Each variant's means and 95% half-widths. A lost point is left empty."""
+    columns = [f"{name}_{part}" for name in comparison["measures"] for part in ("mean", "ci95")]
+    yield "variant", "runs", comparison["unit"], *columns, "comparison"
     for figures in comparison["figures"]:
         try:
             data = zlib.decompressobj().decompress(decoded(figures["numbers"]), MAX_FIGURES)
             numbers = memoryview(data).cast("d")
         except (zlib.error, ValueError, TypeError):
             require(False, "comparison")
-        episodes = len(numbers) // len(COLUMNS)
-        for i in range(episodes):
-            yield (
-                figures["label"],
-                figures["runs"],
-                i + 1,
-                *numbers[i::episodes],
-                comparison["view"]["title"],
+        points = len(numbers) // len(columns)
+        for i in range(points):
+            cells = ("" if math.isnan(x) else x for x in numbers[i::points])
+            yield figures["label"], figures["runs"], i + 1, *cells, comparison["view"]["title"]
+
+
+def _by_parameter(comparison: Stored) -> Iterator[tuple[object, ...]]:
+    view, runs = comparison["view"], {f["label"]: f["runs"] for f in comparison["figures"]}
+    name = view["measure"]
+    yield "variant", "runs", "line", view["swept"], f"{name}_mean", f"{name}_ci95", "comparison"
+    for series in view["series"]:
+        label, point = series["label"], ["", "", "", *series["point"]][-3:]
+        yield label, runs.get(label, 0), series["sweep"], *point, view["title"]
+
+
+def _add_measures(old: dict[str, Any]) -> None:
+    """The first comparisons to be stored all had the same four measures, by episode."""
+    from qlab.analysis.compare.measures import OF_PLAY, chart_of, described
+
+    view = old["view"]
+    try:
+        width, verdict = round(2 * unpacked(view["x"])[0] - 1), view.pop("verdict")
+        measures = {name: described(name, "episode", bool(old["map"])) for name in OF_PLAY}
+        charts = {name: chart_of(measure, "episode", width) for name, measure in measures.items()}
+        charts[view["metric"]]["verdict"] = verdict
+        if swept := view["swept"]:
+            charts[SWEEP] = charts[view["metric"]].copy()
+            charts[SWEEP].update(
+                {"button": f"By {swept}", "x_label": swept, "y_label": f"final {view['metric']}"}
             )
+    except (LookupError, TypeError, ValueError, OverflowError):
+        require(False, "comparison")
+    view |= {"charts": charts, "measure": view["metric"], "usual": 1e300}
+    old |= {"unit": "episode", "measures": [*OF_PLAY]}

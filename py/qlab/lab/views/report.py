@@ -1,66 +1,107 @@
 """A comparison's results as a reply's data, as the Compare tab shows them and as they are kept."""
 
 import json
-import math
 from typing import Any
 
 import numpy as np
 
-from qlab.analysis.compare.experiment import Experiment, Series
-from qlab.analysis.compare.judging import stages_of
-from qlab.analysis.compare.report import charts
-from qlab.analysis.compare.statistics import interval
+from qlab.analysis.compare.charting import charts
+from qlab.analysis.compare.experiment import Experiment
+from qlab.analysis.compare.series import Series
+from qlab.analysis.compare.verdicts import Verdicts
 from qlab.course.goals import Value
 from qlab.lab.saving.comparisons import Figures, Stored, compressed
+from qlab.lab.views.data import finite
 from qlab.lab.views.picture import board_of
 from qlab.text.numbers import counted
 from qlab.wire.comparison import Comparison
+from qlab.world.exact.linear import Floats
 from qlab.world.grid.map import Map
 from qlab.world.grid.rules import GridTable
 
+MAX_PATHS = 12
+# The keys of a reply's data that every comparison has, and the measure in each.
+MEANS = {
+    "mean_return": "return",
+    "mean_length": "steps",
+    "mean_success": "success",
+    "mean_value": "value",
+}
 
-def data(experiment: Experiment) -> dict[str, Any]:
-    training, greedy = experiment.winners()
+
+def data(experiment: Experiment, verdicts: Verdicts) -> dict[str, Any]:
+    design, measure = experiment.design, experiment.measure
     return {
-        "series": [_series_data(series) for series in experiment.series],
-        "winner_training": training,
-        "winner_greedy": greedy,
+        "series": [_series_data(series, measure) for series in experiment.series],
+        "winner_training": verdicts.winner(measure),
+        "winner_greedy": verdicts.greedy_winner,
+        "measure": design.action or measure,
+        "unit": design.unit,
+        "swept": design.x or None,
     }
 
 
-def _series_data(series: Series) -> dict[str, Any]:
-    found = {"label": series.label, "runs": len(series.runs), "error": series.error or None}
-    names = ("mean_return", "mean_length", "mean_success", "mean_value")
-    if not series.runs:
-        return found | {name: [] for name in names}
-    typical, (mean, half) = series.typical(), series.final("return")
-    return (
-        found
-        | dict(zip(names, series.curves().mean(axis=0).tolist(), strict=True))
-        | {
-            "final_return": mean,
-            "final_return_ci": half,
-            "greedy_value": typical.greedy_value if math.isfinite(typical.greedy_value) else None,
-            "optimal_share": sum(run.trial["optimal"] for run in series.runs) / len(series.runs),
-            "episodes_to_optimal": series.episodes_to_optimal(),
-            "path": [series.arena.usual.name(s) for s in typical.trial["path"]],
-        }
+def _series_data(series: Series, measure: str) -> dict[str, Any]:
+    means = (
+        dict(zip(series.layout.measures, series.points()[0], strict=True)) if series.runs else {}
     )
+    lists = {name: _listed(points) for name, points in means.items()}
+    found: dict[str, Any] = {
+        "label": series.label,
+        "runs": len(series.runs),
+        "error": series.error or None,
+        "diverged": len(series.diverged),
+        **{key: lists.get(name, []) for key, name in MEANS.items()},
+        "x": [*range(1, len(lists.get(measure, [])) + 1)],
+        "y": lists.get(measure, []),
+    }
+    if series.line:
+        found |= {"line": series.line, "parameter": series.at}
+    if not series.runs:
+        return found
+    found["average"], found["average_ci"] = map(finite, series.score(measure))
+    found["final_return"], found["final_return_ci"] = map(finite, series.score("return", "end"))
+    found |= {"greedy_value": None, "optimal_share": None, "episodes_to_optimal": None, "path": []}
+    if series.is_judged and (greedy := (typical := series.typical()).greedy):
+        found |= {
+            "greedy_value": finite(typical.greedy_value),
+            "optimal_share": sum(run.is_optimal for run in series.runs) / len(series.runs),
+            "episodes_to_optimal": series.first_optimal(),
+            "path": [series.arena.usual.name(s) for s in greedy["path"]],
+        }
+    return found
+
+
+def _listed(points: Floats) -> list[float | None]:
+    found: list[float | None] = points.tolist()
+    for lost in np.flatnonzero(np.isnan(points)):
+        found[lost] = None
+    return found
 
 
 def stored(experiment: Experiment, asked: str, lab: dict[str, Value]) -> str:
+    """A sweep's spreadsheet has a row for each variant, so its curves need not be kept."""
+    design = experiment.design
     figures = [
         Figures(
             label=series.label,
             runs=len(series.runs),
-            numbers=compressed(np.stack(interval(series.curves()), axis=1).tobytes()),
+            numbers="" if design.is_a_sweep else compressed(np.stack(series.points(), 1).tobytes()),
         )
-        for series in experiment.series
-        if series.runs
+        for series in experiment.rivals
     ]
     view, map = _with_paths(experiment)
-    text = map.text if map else ""
-    return json.dumps(Stored(asked=asked, lab=lab, map=text, view=view, figures=figures))
+    return json.dumps(
+        Stored(
+            asked=asked,
+            lab=lab,
+            map=map.text if map else "",
+            view=view,
+            unit=design.unit,
+            measures=experiment.layout.measures,
+            figures=figures,
+        )
+    )
 
 
 def comparison_of(experiment: Experiment) -> Comparison:
@@ -71,13 +112,15 @@ def comparison_of(experiment: Experiment) -> Comparison:
 
 def _with_paths(experiment: Experiment) -> tuple[Comparison, Map | None]:
     """There is one board, so a run that ended before the map's last change shows no path."""
-    view, table = charts(experiment), experiment.series[0].arena.usual
-    stage = max((series.typical().trial["stage"] for series in experiment.rivals), default=0)
-    if not isinstance(table, GridTable):
+    view, arena = charts(experiment), experiment.series[0].arena
+    if not isinstance(arena.usual, GridTable):
         return view, None
-    for series, shown in zip(experiment.series, view["series"], strict=True):
-        if series.runs and (trial := series.typical().trial)["stage"] == stage:
-            steps, outcome = counted(len(trial["path"]) - 1, "step"), trial["outcome"]
-            shown["path"] = trial["path"]
-            shown["caption"] = "loops" if outcome == "loop" else f"{steps} to the {outcome}"
-    return view, table.drawn.after(experiment.episodes, stages_of(table)[stage])
+    shown = experiment.series if len(experiment.series) <= MAX_PATHS else []
+    typical = {series.label: series.typical() for series in shown if series.is_judged}
+    stage = max((run.stage for run in typical.values()), default=0)
+    for series in view["series"]:
+        if (run := typical.get(series["label"])) and run.greedy and run.stage == stage:
+            steps, outcome = counted(len(run.greedy["path"]) - 1, "step"), run.greedy["outcome"]
+            series["path"] = run.greedy["path"]
+            series["caption"] = "loops" if outcome == "loop" else f"{steps} to the {outcome}"
+    return view, arena.usual.drawn.after(*arena.stages[stage])

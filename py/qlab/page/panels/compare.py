@@ -74,6 +74,7 @@ class CompareResults:
     def __init__(self) -> None:
         self.comparison: Comparison | None = None
         self.metric = "return"
+        self._buttons: dict[str, str] = {}
         self._holder = dom.by_id("compare-chart")
         self._chart = Chart(self._holder)
         dom.on_click("metrics", "metric", self._choose)
@@ -88,10 +89,8 @@ class CompareResults:
         if not self.comparison or comparison["metric"] != self.comparison["metric"]:
             self.metric = comparison["metric"]
         self.comparison = comparison
-        button = dom.by_id("metrics").lastElementChild
-        button.hidden, button.textContent = not comparison["swept"], f"By {comparison['swept']}"
-        is_gone = self.metric == "sweep" and not comparison["swept"]
-        self._choose(comparison["metric"] if is_gone else self.metric)
+        self._offer({name: chart["button"] for name, chart in comparison["charts"].items()})
+        self._choose(self.metric if self.metric in comparison["charts"] else comparison["metric"])
 
     def refresh(self) -> None:
         if not (comparison := self.comparison) or not self._holder.clientWidth:
@@ -104,9 +103,17 @@ class CompareResults:
         styles = styles_of(comparison, self.metric, colours)
         _fill_key(styles)
         _fill_table(comparison, self.metric, styles)
-        verdict = dom.prose("p", comparison["verdict"])
+        verdict = dom.prose("p", comparison["charts"][self.metric]["verdict"])
         dom.by_id("compare-verdict").replaceChildren(*verdict.childNodes)
         _draw_paths(comparison, self.metric, colours)
+
+    def _offer(self, buttons: dict[str, str]) -> None:
+        """They are made again only when they change, so that a press or the focus is not lost."""
+        if buttons != self._buttons:
+            self._buttons, holder = buttons, dom.by_id("metrics")
+            holder.replaceChildren()
+            for name, label in buttons.items():
+                dom.element("button", label, parent=holder).dataset.metric = name
 
     def _choose(self, metric: str) -> None:
         self.metric = metric

@@ -1,0 +1,49 @@
+"""From what a run recorded to a row of numbers for each measure."""
+
+import numpy as np
+
+from qlab.analysis.compare.design import Design
+from qlab.analysis.compare.measures import ACTION, OF_VALUES
+from qlab.analysis.compare.recording import APART
+from qlab.analysis.compare.trial import Trial
+from qlab.wire.packing import decoded
+from qlab.world.exact.linear import Floats
+
+WILD = 1000  # a value has diverged once it is this many times as large as any that makes sense
+LARGEST = 1e100  # the square of anything smaller fits in a float
+
+
+def curves_of(trial: Trial, design: Design, measures: list[str]) -> Floats:
+    """[measure, point]. A point is NaN if the run never got there, or had no move to count."""
+    found = {
+        name: np.frombuffer(decoded(text[1:]), text[0]) for name, text in trial["columns"].items()
+    }
+    if design.unit == "step":
+        found |= _by_step(found["steps"], found["success"], len(found["return"]))
+    if "total" in measures:
+        found["total"] = found["return"].cumsum()
+    if len(shares := found["share"]):
+        found["optimal"] = found[ACTION] = np.where(shares == APART, np.nan, shares)
+    curves = np.full((len(measures), design.length), np.nan)
+    for row, name in zip(curves, measures, strict=True):
+        points = found.get(name, shares)[: design.length]
+        row[: len(points)] = points
+    return curves
+
+
+def sound_points(curves: Floats, measures: list[str], usual: float) -> int:
+    """How many come before the agent's values diverge. `usual` is a size that makes sense."""
+    values = curves[[i for i, name in enumerate(measures) if name in OF_VALUES]]
+    is_sound = abs(values).max(axis=0) < min(WILD * usual, LARGEST)
+    return len(is_sound) if is_sound.all() else int(is_sound.argmin())
+
+
+def _by_step(lengths: Floats, successes: Floats, steps: int) -> dict[str, Floats]:
+    """Those of the latest finished episode. Until there is one, the first counts as it stands."""
+    times = np.arange(1, steps + 1)
+    finished = lengths.cumsum().searchsorted(times, "right")
+    return {
+        "episodes": finished.astype(float),
+        "steps": np.where(finished, np.append(0, lengths)[finished], times),
+        "success": np.append(0, successes)[finished],
+    }

@@ -1,0 +1,141 @@
+"""Watches a run, and notes the measures that its history does not hold."""
+
+from array import array
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import accumulate, pairwise
+from typing import Any, TypedDict
+
+from qlab.analysis.compare.measures import ACTION, Unit
+from qlab.running.episode import Run, Watcher
+from qlab.wire.packing import encoded
+from qlab.wire.pulse import pulse
+from qlab.world.table import Outcome, Table
+
+NO, YES, APART = 0, 1, 2  # marks a move for a share. One that is apart counts neither way.
+Marks = Sequence[Sequence[int]]  # by state, then by action
+BestMoves = Callable[[Table], Sequence[Sequence[int]]]
+
+
+class Wanted(TypedDict):
+    length: int
+    unit: Unit
+    measures: list[str]
+    action: str
+
+
+class Recorder:
+    def __init__(self, run: Run, wanted: Wanted, best_moves: BestMoves) -> None:
+        self.run, self.unit, measures = run, wanted["unit"], wanted["measures"]
+        self._rewards, self._values, self._errors = array("d"), array("d"), array("d")
+        self._marks = bytearray()
+        self._has_errors = "rms" in measures
+        if run.kind == "predictor" and self.unit == "episode":
+            self._errors = run.history.errors
+        # Whether `note_error` must be called after each episode or sweep.
+        self.must_pause = self._has_errors and self.unit != "step"
+        self.must_pause &= self._errors is not run.history.errors
+        watchers = [checking(run), self._by_step() if self.unit == "step" else None]
+        if "optimal" in measures:
+            watchers.append(self._marking(lambda world: _best(world, best_moves(world))))
+        elif ACTION in measures:
+            watchers.append(self._marking(lambda world: _named(world, wanted["action"])))
+        self.watch = _together([*filter(None, watchers)])
+
+    def note_error(self) -> None:
+        self._errors.append(self.run.rms())
+
+    def columns(self) -> dict[str, str]:
+        """Each is a type code and then packed numbers. Small codes keep the messages short."""
+        history, is_by_step = self.run.history, self.unit == "step"
+        goals = self.run.world.goals.encode()
+        is_goal = bytes(map(goals.__contains__, range(128))) + bytes(128)
+        found: dict[str, array[Any]] = {
+            "return": self._rewards if is_by_step else history.returns,
+            "value": self._values if is_by_step else history.estimates,
+            "steps": history.lengths,
+            "success": array("B", history.endings.tobytes().translate(is_goal)),
+            "rms": self._errors,
+            "share": self._shares(),
+        }
+        return {name: c.typecode + encoded(c.tobytes()) for name, c in found.items()}
+
+    def _shares(self) -> "array[Any]":
+        """A mark for each point if that is one move, or else each episode's share."""
+        marks, lengths = self._marks, self.run.history.lengths
+        if not marks or self.unit == "step" or len(marks) == len(lengths):
+            return array("B", marks)
+        shares = array("d")
+        for first, last in pairwise(accumulate(lengths, initial=0)):
+            counted = last - first - marks.count(APART, first, last)
+            shares.append(marks.count(YES, first, last) / counted if counted else APART)
+        return shares
+
+    def _by_step(self) -> Watcher:
+        run, lengths = self.run, self.run.history.lengths
+        rewards, values = self._rewards, self._values
+        start, finished, is_first = run.s, 0, True
+
+        def watch(s: int, a: int, outcome: Outcome) -> bool:
+            nonlocal start, finished, is_first
+            if is_first:
+                start = s
+            is_first, finished = len(lengths) > finished, len(lengths)
+            rewards.append(outcome.reward)
+            values.append(run.value(start))
+            if self._has_errors:
+                self.note_error()
+                pulse()
+            return False
+
+        return watch
+
+    def _marking(self, marks_of: Callable[[Table], Marks]) -> Watcher:
+        run, note, world = self.run, self._marks.append, self.run.world
+        marks = marks_of(world)
+
+        def watch(s: int, a: int, outcome: Outcome) -> bool:
+            nonlocal world, marks
+            note(marks[s][a])  # first, as the move was made before any change that it brought
+            if run.world is not world:
+                marks = marks_of(world := run.world)
+            return False
+
+        return watch
+
+
+def checking(run: Run) -> Watcher | None:
+    """A user's code is checked after each step, so that a bad value is named where it arises."""
+
+    def watch(s: int, a: int, outcome: Outcome) -> bool:
+        if not run.is_sound(s):
+            run.check(s)
+        pulse()
+        return False
+
+    return None if run.program.is_builtin else watch
+
+
+def _together(watchers: list[Watcher]) -> Watcher | None:
+    def watch(s: int, a: int, outcome: Outcome) -> bool:
+        for watcher in watchers:
+            watcher(s, a, outcome)
+        return False
+
+    return watch if watchers[1:] else next(iter(watchers), None)
+
+
+def _best(world: Table, moves: Sequence[Sequence[int]]) -> Marks:
+    marks = [*map(bytearray, world.widths)]
+    for row, best in zip(marks, moves, strict=True):
+        for a in best:
+            row[a] = YES
+    return marks
+
+
+@lru_cache(maxsize=2)
+def _named(world: Table, action: str) -> Marks:
+    return [
+        bytes(name == action for name in names) if action in names else bytes([APART] * len(names))
+        for names in world.actions
+    ]
