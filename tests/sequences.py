@@ -5,6 +5,7 @@ import json
 from qlab.course.lessons import LESSONS
 from qlab.lab.availability import CURVES, VIEWS
 from qlab.lab.shelf import LESSON_VERBS
+from qlab.running.following import POLICIES
 from qlab.running.loading import AGENTS
 from qlab.world.grid.builtin import GRIDS
 from qlab.world.textbook import TEXTBOOK, builtin_world
@@ -81,6 +82,8 @@ SAMPLES = [
         "/reset",
     ),
     *("/policy", "/solve", "/iterate 2", "/why", "/status", "/inspect B2", "/help", "/glossary q"),
+    *(f"/follow {name}" for name in POLICIES),
+    *("/evaluate", "/evaluate greedy", "/arrow A1:B2 right", "/alpha 1/n", "/set epsilon_min 0.2"),
     *("/code", "/new", "/restore", "/check q-learning", "/compare sarsa q runs=2 episodes=1"),
     *("/save", "/open #lab=x", "/share", "/next", "/answer a", "/answer 2", "/nonsense"),
     *("/work", "/work open my-agent", "/work open q-learning 1", "/work open my-map 1"),

@@ -48,11 +48,11 @@ def test_its_figures_show_the_gap_and_its_advice_helps(lab):
     )
 
 
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", AGENTS[: AGENTS.index("reinforce")] + ("dqn",))
 def test_the_agents_that_value_their_own_exploring_are_found_by_running_them(lab, agent):
     lab(f"/agent {agent}")
     state = lab.state
-    expected = agent in ("sarsa", "expected-sarsa", "monte-carlo")
+    expected = agent in ("sarsa", "expected-sarsa", "monte-carlo", "n-step-sarsa", "sarsa-lambda")
     assert is_on_policy(state.program, state.run.settings) == expected
 
 

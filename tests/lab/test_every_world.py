@@ -44,13 +44,18 @@ def can_be_drawn(lab):
 def test_every_agent_learns_and_explains_its_step(lab):
     world = lab.state.run.world
     for agent in AGENTS:
-        step = lab(f"/agent {agent}", "/episode 2", "/step")
-        s = world.names.index(step.data["s"])
-        assert step.data["action"] in world.actions[s]
-        assert f"{world.name(s)} → " in step.text
+        lab(f"/agent {agent}", "/set passes 2" if agent == "policy-iteration" else "/stop")
+        step = lab("/episode 2", "/step")
+        if lab.state.run.kind == "planner":
+            assert step.data["sweep"] == 3
+        else:
+            s = world.names.index(step.data["s"])
+            assert step.data["action"] in world.actions[s]
+            assert f"{world.name(s)} → " in step.text
         assert [*map(len, lab.state.table())] == world.widths
         before = lab.experiment
         assert lab.reload().experiment == before
+    lab("/agent q-learning")
     lab.apply(DICT_TABLES["nested defaults"].replace("range(4)", "self.actions(s2)"))
     assert lab("/step 20", "/status").data["steps"] == 20
 

@@ -16,6 +16,7 @@ EDITED = STOCK.replace("r + gamma", "2 * r + gamma")
 def goes_on_as_expected(lab, name):
     expected = json.loads((FIXTURES / f"{name}.expected.json").read_text())
     status = lab("/episode 5", "/status").data
+    assert status["settings"].pop("epsilon_min") == 0  # it is newer than the files
     return {key: status[key] for key in expected} == expected
 
 

@@ -35,7 +35,7 @@ def test_commands_as_people_type_them(text, name, value):
         ("/epsiode 20", "Did you mean /episode?"),
         ("/arrows", "Did you mean /view arrows?"),
         ("/xyzzy", "/help lists"),
-        ("/alpha 0", "from 0.01 to 1"),
+        ("/alpha 2", "from 0 to 1, or 1/n"),
         ("/alpha nan", 'not "nan"'),
         ("/episode 2.5", "a whole number from 1 to 100,000"),
         ("/episode 100001", "100,000"),

@@ -1,5 +1,6 @@
 """What every agent starts from: a table, three settings and ε-greedy moves."""
 
+from collections.abc import Sequence
 from random import Random
 from typing import Any, Self
 
@@ -108,11 +109,15 @@ class Agent:
         return agent
 
 
-def give_setting(agent: Agent, name: str, value: float) -> None:
-    """While α is 1/n, the loop sets `alpha` before each step is learned from."""
-    if name == "alpha" and value == ONE_OVER_N:
-        agent.alpha, agent._update_counts = 1.0, agent._update_counts or {}
-        return
-    setattr(agent, name, value)
-    if name == "alpha":
+def give_setting(agent: Agent, name: str, value: float, tries: Sequence[list[int]] = ()) -> None:
+    """While α is 1/n, the loop sets `alpha` for each step. The `tries` so far count towards n."""
+    if name != "alpha":
+        setattr(agent, name, value)
+    elif value != ONE_OVER_N:
+        agent.alpha = value
         vars(agent).pop("_update_counts", None)
+    elif agent._update_counts is None:
+        agent.alpha, agent._update_counts = 1.0, {}
+        for s, row in enumerate(tries):
+            if any(row):
+                agent._update_counts |= {(s,): sum(row)} | {(s, a): n for a, n in enumerate(row)}

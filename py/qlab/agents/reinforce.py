@@ -4,7 +4,6 @@ from qlab import Parameter, PolicyAgent
 
 
 class Reinforce(PolicyAgent):
-    alpha = 0.1  # whole returns are noisy, so this agent starts with smaller steps
     baseline = Parameter(True, help="judge a return against V(s), not against 0")
     beta = Parameter(0.1, 0, 1, "the step size of V; α is that of the policy")
     cannot_move = cannot_explore = "it learns from the moves that its own policy draws"

@@ -11,7 +11,8 @@ from qlab.lab.availability import CURVES, VIEWS
 from qlab.lab.decoding import text_of
 from qlab.lab.shelf import name_from
 from qlab.lab.state import State
-from qlab.running.history import TIME_OUT
+from qlab.lab.views.data import finite
+from qlab.running.history import NEW_POLICY, TIME_OUT
 from qlab.text.errors import LabError
 from qlab.wire.messages import Attachment
 from qlab.wire.packing import decoded
@@ -58,6 +59,9 @@ def csv_file(rows: Iterable[Iterable[object]]) -> bytes:
 def table_rows(state: State) -> Iterator[list[object]]:
     """A column for each action, which is empty in the states that lack it."""
     world, table = state.run.world, state.table()
+    if state.run.has_v:
+        yield from _value_rows(state)
+        return
     actions = dict.fromkeys(
         chain.from_iterable(sorted(dict.fromkeys(world.actions), key=len)[::-1])
     )
@@ -73,38 +77,73 @@ def table_rows(state: State) -> Iterator[list[object]]:
         yield [world.names[s], s, *map(row.get, actions)]
 
 
+def _value_rows(state: State) -> Iterator[list[object]]:
+    run, values = state.run, state.run.state_values()
+    yield ["cell" if state.is_on_a_map else "name", "state", "v", "exact"]
+    for s in run.world.states:
+        yield [run.world.names[s], s, values[s], finite(run.exact[s])]
+
+
 def episode_rows(state: State) -> Iterator[tuple[object, ...]]:
     history, goals = state.run.history, state.run.world.goals
     outcomes = {ord(c): "goal" for c in goals} | {ord(TIME_OUT): "time-out"}
-    yield "episode", "steps", "return", "outcome", "start_value"
-    yield from zip(
-        range(history.forgotten + 1, len(history) + 1),
-        history.lengths,
-        history.returns,
-        (outcomes.get(code, "trap") for code in history.endings),
-        history.estimates,
-        strict=True,
-    )
+    columns: dict[str, Iterable[object]]
+    numbers = range(history.forgotten + 1, len(history) + 1)
+    if state.run.kind == "planner":
+        columns = {
+            "sweep": numbers,
+            "backups": history.lengths,
+            "largest_change": history.returns,
+            "largest_distance": history.errors,
+            "policy_changed": (code == ord(NEW_POLICY) for code in history.endings),
+            "start_value": history.estimates,
+        }
+    else:
+        columns = {
+            "episode": numbers,
+            "steps": history.lengths,
+            "return": history.returns,
+            "outcome": (outcomes.get(code, "trap") for code in history.endings),
+            "start_value": history.estimates,
+        }
+    if state.run.kind == "predictor":
+        columns["rms_error"] = history.errors
+    yield tuple(columns)
+    yield from zip(*columns.values(), strict=True)
 
 
 def npy_file(state: State) -> bytes:
-    """[row, column, action] on a map, and otherwise [state, action]. NaN fills a short row."""
+    """[row, column, action] on a map, and otherwise [state, action]. NaN fills a short row.
+
+    An agent that keeps V has no axis for the action.
+    """
     import numpy as np
 
     out, world = io.BytesIO(), state.run.world
+    shape = world.shape if state.is_on_a_map else (world.size,)
+    if state.run.has_v:
+        np.save(out, np.reshape(state.run.state_values(), shape))
+        return out.getvalue()
     if world.size * max(world.widths) > 2 * MAX_CELLS:
         raise LabError("This table's rows differ too much in length for an array. Use /export q.")
     q = np.full((world.size, max(world.widths)), np.nan)
     for s, row in enumerate(state.table()):
         q[s, : len(row)] = row
-    np.save(out, q.reshape(*world.shape, -1) if state.is_on_a_map else q)
+    np.save(out, q.reshape(*shape, -1))
     return out.getvalue()
 
 
 def script_file(state: State) -> bytes:
-    looks = [f"/iterate {state.sweeps}"] * bool(state.sweeps)
-    looks += [f"/view {state.view}"] * (state.view != VIEWS[0] or bool(state.sweeps))
-    looks += [f"/curve {state.curve}"] * ({state.curve, state.usual_curve} != {CURVES[0]})
+    looks = [f"/iterate {state.sweeps}"] if state.sweeps else []
+    if state.view == "evaluated":
+        # A script carries only the moves of the policy that is followed.
+        name = state.policies.evaluated
+        if name == state.followed or not state.policies.named(name).moves:
+            looks.append(f"/evaluate {name}")
+    elif state.view != VIEWS[0] or state.sweeps:
+        looks.append(f"/view {state.view}")
+    if {state.curve, state.usual_curve} != {CURVES[0]}:
+        looks.append(f"/curve {state.curve}")
     has_code = any(code.is_edited for code in state.code.values())
     header = f"# Replay with: qlab run {'--trust-code ' if has_code else ''}--script script.txt"
     return "\n".join([header, *state.record, *looks, ""]).encode()

@@ -81,6 +81,8 @@ class State:
             self.view = VIEWS[0]
         if self.curve == curve_before or why_no_curve(self.curve, self.run, self.agent):
             self.curve = self.usual_curve
+        if self.why_no_view("sweeps"):
+            self.sweeps = 0
 
     def why_no_view(self, view: str) -> str:
         return why_no_view(view, self.run, self.agent, self.place)

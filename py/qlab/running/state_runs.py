@@ -38,6 +38,12 @@ class StateRun(Run):
     def entry(self, s: int, a: int) -> float:
         return self.value(s)
 
+    def repaint(self, world: Table) -> None:
+        was = set(self.world.states)
+        super().repaint(world)
+        for s in was.difference(self.world.states):  # it may be an ending now
+            self.agent.V[s] = 0.0
+
     def entry_name(self, s: int, a: int) -> str:
         return f"V({self.world.name(s)})"
 

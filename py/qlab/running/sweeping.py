@@ -76,11 +76,8 @@ class Sweeping(Predicting):
             self.enter(first)
 
     def repaint(self, world: Table) -> None:
-        was = set(self.world.states)
         super().repaint(world)
         self.agent.states, self.before = [*self.world.states], None
-        for s in was.difference(self.world.states):
-            self.agent.V[s] = 0.0
 
     def enter(self, world: Table) -> None:
         super().enter(world)

@@ -29,6 +29,10 @@ class Policy:
         known = {row: _running_shares(row) for row in set(rows)}
         self.sums = [*map(known.__getitem__, rows)]  # for drawing an action by bisection
 
+    def moves(self, s: int) -> list[int]:
+        """Those that have a chance."""
+        return [*compress(count(), self.rows[s])]
+
     @staticmethod
     def evenly(world: Table, moves: Moves) -> "Policy":
         """Picks among each state's moves at random."""

@@ -76,7 +76,7 @@ class Line:
             return ast.unparse(expression)
 
         working, result = adding_up(write, self.numbers[RESULT])
-        if self.says_nothing or working.strip("()") == result:
+        if self.says_nothing or working.strip("()").removesuffix(".0") == result:
             working = ""
         return " = ".join(filter(None, [statement.target, working, result]))
 

@@ -31,10 +31,10 @@ def explain_sweep(run: Sweeping, s: int) -> list[str]:
     if copy.value(s) != run.value(s):
         return []
     lines = [f"Sweep {run.steps:,}: {run.entry_name(s, 0)}: {' → '.join(apart(old, run.value(s)))}"]
-    if watcher.count > MAX_VISITS:
-        lines.append(f"It came here {watcher.count:,} times. These are the last {MAX_VISITS}.")
     functions, previous = watcher.functions, None
-    for visit in watcher.visits:
+    for number, visit in enumerate(watcher.visits, watcher.count - len(watcher.visits) + 1):
+        if watcher.count > 1:
+            lines.append(f"Pass {number:,} of {watcher.count:,} over this state:")
         for item in visit[:MAX_LINES] + visit[MAX_LINES:][-1:]:
             if isinstance(item, int):
                 lines.append(f"For {run.world.action_name(s, item)}:")

@@ -12,6 +12,7 @@ from qlab.world.exact.solver import Solution, exploring_q
 from qlab.world.policy import best_moves, reachable
 
 VISIBLE_GAP = 1e-10  # as a share of V*; a smaller gap may be a rounding error
+RARE = 0.001  # a chance
 Mistakes = dict[int, list[int]]  # for some states, the greedy actions that are not optimal
 
 
@@ -19,7 +20,9 @@ def is_visibly_less(a: float, b: float) -> bool:
     return a < b and not math.isclose(a, b, rel_tol=VISIBLE_GAP)
 
 
-def more_exploring(run: Run) -> str:
+def more_exploring(run: Run, uses_epsilon: bool) -> str:
+    if not uses_epsilon:
+        return "Try more episodes."
     if run.agent.cannot_explore:
         return "Try more episodes, or raise ε."
     return "Try more episodes, raise ε, or use /explore 5000."
@@ -82,7 +85,7 @@ def _safer_choices(
             yield from ((s, a, q[s]) for a in mistakes[s] if is_visibly_less(direct, q[s][a]))
 
 
-def untried(run: Run, solution: Solution) -> dict[str, str]:
+def untried(run: Run, solution: Solution, uses_epsilon: bool) -> dict[str, str]:
     world, right = run.world, solution.optimum.moves
     if solution.optimum.looks_ahead:
         visited = reachable(world, solution.policy.__getitem__)
@@ -97,8 +100,33 @@ def untried(run: Run, solution: Solution) -> dict[str, str]:
         fact = (
             f"The best action was never tried in {some_of(names)}, where the optimal policy goes."
         )
-    advice = f"At ε {short(run.agent.epsilon)} that can take long. {more_exploring(run)}"
-    return {"untried": f"{fact} {advice}"}
+    if uses_epsilon:
+        fact += f" At ε {short(run.agent.epsilon)} that can take long."
+    return {"untried": f"{fact} {more_exploring(run, uses_epsilon)}"}
+
+
+def unlikely_move(
+    run: Run, chances: QTable, solution: Solution, mistakes: Mistakes
+) -> dict[str, str]:
+    """`first_mistake`, for an agent that learns its chances."""
+    if not mistakes:
+        return first_mistake(run, chances, solution, mistakes)
+    world, s = run.world, next(iter(mistakes))
+    a, b = mistakes[s][0], max(solution.optimum.moves[s], key=chances[s].__getitem__)
+    (own_a, own_b), wrong = apart(chances[s][a], chances[s][b]), world.action_name(s, a)
+    found = {
+        "wrong-move": f"The first wrong choice is in {world.name(s)}. The action {wrong} has a "
+        f"chance of {own_a}, and the better action {world.action_name(s, b)} has {own_b}."
+    }
+    if chances[s][b] > RARE:
+        return found | {
+            "more": "A policy learns only from the actions that it draws. Try more episodes."
+        }
+    return found | {
+        "alpha": "That action is now so rare that the agent will hardly ever try it. Large returns "
+        "and a large α can do that in a few episodes. Start again with a smaller α, such as "
+        f"/alpha {short(run.agent.alpha / 10, 1)}."
+    }
 
 
 def first_mistake(

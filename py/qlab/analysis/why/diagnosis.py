@@ -1,7 +1,7 @@
 """Says, from evidence, why the greedy policy is not optimal yet."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import islice
 
 from qlab.analysis.why.choices import (
@@ -10,6 +10,7 @@ from qlab.analysis.why.choices import (
     is_visibly_less,
     mistakes_of,
     more_exploring,
+    unlikely_move,
     untried,
 )
 from qlab.analysis.why.goals import (
@@ -20,7 +21,7 @@ from qlab.analysis.why.goals import (
 from qlab.running.episode import Run
 from qlab.running.history import TIME_OUT
 from qlab.running.mistakes import QTable
-from qlab.text.numbers import apart, counted, short
+from qlab.text.numbers import ONE_OVER_N, apart, counted, short
 from qlab.wire.pulse import pulse
 from qlab.world.exact.solver import Solution, final_chances, policy_value, solve
 from qlab.world.policy import best_moves
@@ -30,11 +31,14 @@ from qlab.world.table import Choices, Table
 def diagnose(
     run: Run,
     table: QTable,
-    uses_alpha: bool,
+    used: Collection[str],
     symptoms: dict[str, str],
     is_on_policy: Callable[[], bool],
 ) -> dict[str, str]:
-    """Any symptoms of wrong code, the verdict, then what stands in the way: sentences, by name."""
+    """Any symptoms of wrong code, the verdict, then what stands in the way: sentences, by name.
+
+    `used` has those of α, γ and ε that the agent reads.
+    """
     world, solution = run.world, solve(run.world, run.settings["gamma"])
     has_goal = world.is_a_race
     about_world = about_the_route(run, solution) if has_goal else _about_gamma(world, solution)
@@ -49,11 +53,19 @@ def diagnose(
         return found | {"untrained": "The agent has not taken a step yet. Try /episode 100."}
     if symptoms:
         return found  # more training or other settings would not mend the code
+    if "alpha" in used and run.agent.alpha == 0:
+        return found | {"alpha": "α is 0, so no update changes anything. Try /alpha 0.5."}
+    advice = more_exploring(run, "epsilon" in used)
     if not about_world:  # otherwise the world, not the agent, decides how episodes end
-        found |= _about_the_episodes(run, solution)
+        found |= _about_the_episodes(run, solution, advice)
     mistakes = mistakes_of(run, table, solution)
-    found |= detour(run, solution, mistakes, is_on_policy) or untried(run, solution)
-    return found | _about_alpha(run, uses_alpha) | first_mistake(run, table, solution, mistakes)
+    if run.has_chances:
+        return found | unlikely_move(run, table, solution, mistakes)
+    is_a_detour = "epsilon" in used and detour(run, solution, mistakes, is_on_policy)
+    found |= is_a_detour or untried(run, solution, "epsilon" in used)
+    return (
+        found | _about_alpha(run, "alpha" in used) | first_mistake(run, table, solution, mistakes)
+    )
 
 
 def _with_the_starts(world: Table, verdict: str) -> str:
@@ -97,12 +109,12 @@ def _about_gamma(world: Table, solution: Solution) -> dict[str, str]:
     return {}
 
 
-def _about_the_episodes(run: Run, solution: Solution) -> dict[str, str]:
+def _about_the_episodes(run: Run, solution: Solution, advice: str) -> dict[str, str]:
     history, found = run.history, {}
     if never_found_the_goal(run):
         found["never-found"] = (
             f"The goal was never found in {counted(run.steps, 'step')}, so there is no "
-            f"reward to spread. {more_exploring(run)}"
+            f"reward to spread. {advice}"
         )
     recent = min(20, history.kept)
     late = history.count(TIME_OUT, -recent) if recent else 0
@@ -117,7 +129,9 @@ def _about_the_episodes(run: Run, solution: Solution) -> dict[str, str]:
 
 def _about_alpha(run: Run, uses_alpha: bool) -> dict[str, str]:
     world, alpha = run.world, run.agent.alpha
-    if not (uses_alpha and alpha > 0.15 and any(_has_luck(world.choices(s)) for s in world.states)):
+    if run.settings["alpha"] == ONE_OVER_N:
+        return _about_averaging(run) if uses_alpha else {}
+    if not (uses_alpha and alpha > 0.15 and any(has_luck(world.choices(s)) for s in world.states)):
         return {}
     noise, outcomes = "the wind" if world.slip else "such noise", round(2 / alpha - 1)
     return {
@@ -127,7 +141,17 @@ def _about_alpha(run: Run, uses_alpha: bool) -> dict[str, str]:
     }
 
 
-def _has_luck(choices: Choices) -> bool:
+def _about_averaging(run: Run) -> dict[str, str]:
+    world = run.world
+    if not run.settings["gamma"] or all(all(world.choices(s).endings) for s in world.states):
+        return {}
+    return {
+        "alpha": "α 1/n gives the first targets as much weight as the latest. Here the first ones "
+        "were built on a blank table, so the values improve slowly. Try /alpha 0.1."
+    }
+
+
+def has_luck(choices: Choices) -> bool:
     """Whether the same action can give different results."""
     pulse()
     results = zip(choices.nexts, choices.rewards, strict=True)

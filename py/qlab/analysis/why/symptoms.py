@@ -28,10 +28,10 @@ class Tie(NamedTuple):
         return a < len(self.is_best) and bool(self.is_best[a])
 
 
-def symptoms(run: Run, table: QTable, fresh: Run) -> dict[str, str]:
+def symptoms(run: Run, fresh: Run) -> dict[str, str]:
     """Sentences, by name. `fresh` is an untrained copy of the run, and it is played here."""
-    blank = fresh.table()
-    found = _impossible_values(run, table, blank) | _one_way_ties(fresh)
+    found = _impossible_values(run, run.entries(), fresh.entries())
+    found |= {} if run.has_chances else _one_way_ties(fresh)
     if found:
         found["check"] = NEXT
     return found
@@ -58,7 +58,7 @@ def _impossible_values(run: Run, table: QTable, blank: QTable) -> dict[str, str]
         return {}
     return {
         "impossible-values": (
-            f"Check the code first: {world.entry_name(s, table[s].index(value))} is "
+            f"Check the code first: {run.entry_name(s, table[s].index(value))} is "
             f"{short(value)}, but every return here is between {short(low)} and {short(high)}. "
             "Unless the code adds rewards of its own, the update is wrong. It should move the old "
             "value towards the target."

@@ -6,10 +6,8 @@ They import the solver only when they run, because NumPy must not delay start-up
 import math
 
 from qlab.lab.commands.looking import beyond_the_cap
-from qlab.lab.commands.settings import uses_alpha
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Number, Reply, Slices, command
-from qlab.lab.lessons import tutor
 from qlab.lab.state import MAX_SWEEPS
 from qlab.lab.sweeps import sweep
 from qlab.lab.views.data import by_action, by_state, finite
@@ -118,24 +116,3 @@ def iterate(lab: Lab, count: int = 1) -> Reply | Slices:
         {"sweep": total, "change": change, "values": by_state(world, lambda s: max(q[s]))},
         draws=True,
     )
-
-
-@command("why", GROUP, help="Says, from evidence, why the agent is not optimal yet.")
-def why(lab: Lab) -> Reply:
-    from qlab.analysis.why.diagnosis import diagnose
-    from qlab.analysis.why.on_policy import is_on_policy
-    from qlab.analysis.why.symptoms import symptoms
-
-    tutor.refuse_to_reveal(lab)
-    state, table, in_code = lab.state, lab.state.table(), {}
-    if state.run.steps and not state.program.is_builtin:
-        with lab.rehearsal() as copy:
-            copy.restart()
-            in_code = symptoms(state.run, table, copy.run)
-
-    def tested_on_policy() -> bool:
-        with lab.rehearsal() as copy:
-            return is_on_policy(copy.program, copy.run.settings)
-
-    found = diagnose(state.run, table, uses_alpha(lab), in_code, tested_on_policy)
-    return Reply("\n".join(found.values()), {"optimal": "optimal" in found, "reasons": list(found)})

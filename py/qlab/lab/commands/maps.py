@@ -18,6 +18,8 @@ from qlab.world.grid.map import KIND_NAMES, SIDE, Map
 from qlab.world.grid.reading import read_map
 from qlab.world.policy import packed_moves, unpacked_moves
 
+ARROW_USAGE = "/arrow takes cells and their moves, as in /arrow A1:C1 right."
+
 
 @command(
     "map",
@@ -103,12 +105,13 @@ def resize(lab: Lab, text: str) -> Reply:
     Text("cells moves", long=True),
     help="Paints a policy for a predictor to value, as in /arrow A1:C1 right or /arrow B2 up "
     "right. A cell with no arrow, or with /arrow B2 any, moves at random.",
-    required=True,
     restarts=True,
     examples=("A1 right",),
     in_setup=True,
 )
-def arrow(lab: Lab, text: str) -> Reply:
+def arrow(lab: Lab, text: str = "") -> Reply:
+    if not text:
+        raise LabError(f"{ARROW_USAGE} Did you mean /view arrows?")
     state, world, drawn = lab.state, lab.state.run.world, map_of(lab, "has no cells for arrows")
     if not state.run.follows:
         raise LabError(
@@ -119,7 +122,7 @@ def arrow(lab: Lab, text: str) -> Reply:
     places = [word for word in words if any(map(str.isdigit, word))]
     moves = [word for word in words if word not in places]
     if not (places and moves):
-        raise LabError("/arrow takes cells and their moves, as in /arrow A1:C1 right.")
+        raise LabError(ARROW_USAGE)
     states = {s for place in places for s in _states(drawn, place) if world.actions[s][1:]}
     if not states:
         raise LabError("The agent has no moves to choose from there, so an arrow has no use.")

@@ -1,6 +1,7 @@
 """Commands that change settings or start again."""
 
 import re
+from collections.abc import Collection
 from functools import partial
 
 from qlab.agents.base import give_setting
@@ -11,6 +12,7 @@ from qlab.lab.grammar import Number, Reply, Text, command
 from qlab.lab.policies import Policies
 from qlab.lab.state import DEFAULT_AGENT, DEFAULT_GRID
 from qlab.running.blueprints import builtin
+from qlab.running.loading import ON_THE_AGENT
 from qlab.running.mistakes import reporting_mistakes
 from qlab.running.settings import MAIN, RULES, SETTINGS, Setting, find, resolve
 from qlab.text.errors import CodeError, LabError
@@ -18,6 +20,7 @@ from qlab.text.numbers import as_data
 
 GROUP = "Settings"
 RESTARTED = "↺ The table and the curve are blank, and the random draws restart."
+LETTERS = {"alpha": "α", "epsilon": "ε"}  # the settings that an agent may have no use for
 SYMBOLS = {
     "alpha": ("α", "lr"),
     "gamma": ("γ", "discount"),
@@ -58,29 +61,32 @@ def change(setting: Setting, lab: Lab, value: float | None = None) -> Reply:
     else:
         run.settings = resolve(state.program, state.chosen(state.agent))
         if name in ("alpha", "epsilon"):
-            give_setting(run.agent, name, value)
+            give_setting(run.agent, name, value, run.tries)
         elif name in state.program.attributes:
             setattr(
                 run.agent, state.program.attributes[name], bool(value) if setting.switch else value
             )
     then = RESTARTED if setting.restarts else "It applies from the next step; the table stays."
-    if name in ("alpha", "alpha_decay") and not uses_alpha(lab):
-        then = f"But {state.agent} does not use α."
+    main = name.partition("_")[0] if name in SETTINGS else ""  # epsilon_decay is about epsilon
+    if main in LETTERS and main not in settings_used(lab):
+        then = f"But {state.agent} does not use {LETTERS[main]}."
     return Reply(
         f"{name} is now {setting.show(value)}. {then}{state.in_use_note}", as_data({name: value})
     )
 
 
-def uses_alpha(lab: Lab) -> bool:
-    """Edited code is tried for this only once it has shown that it can make a step."""
+def settings_used(lab: Lab) -> Collection[str]:
+    """Of α, γ and ε. Edited code is tried only once it has shown that it can make a step."""
     state = lab.state
+    if state.run.kind == "planner":
+        return ["gamma"]
     if not (state.program.is_builtin or state.run.steps):
-        return True
+        return ON_THE_AGENT
     try:
         with reporting_mistakes(), lab.state.program.undisturbed():
-            return "alpha" in settings_read(state.source, state.run.settings, state.run.world)
+            return settings_read(state.source, state.run.settings, state.run.world)
     except CodeError:
-        return True
+        return ON_THE_AGENT
 
 
 for _setting in MAIN.values():
@@ -145,6 +151,7 @@ def reset(lab: Lab) -> Reply:
     state.parameters, state.policies = {}, Policies()
     state.view, state.curve, state.sweeps = VIEWS[0], CURVES[0], 0
     state.restart(builtin(DEFAULT_GRID))
+    state.settle_looks(state.curve)
     lab.playback = None
     kept = " Your code and maps stay in My work." if lab.shelf.files else ""
     return Reply(f"Back to the small grid and the default settings.{kept} {RESTARTED}")

@@ -8,6 +8,7 @@ from qlab.lab.saving import snapshot
 from qlab.lab.saving.timeline import UNDO_DEPTH, Entry
 from qlab.lab.shelf import Kind
 from qlab.lab.state import State
+from qlab.running.following import POLICIES
 from qlab.text.errors import LabError
 from qlab.text.numbers import counted
 
@@ -79,6 +80,7 @@ def _training(old: State, new: State) -> list[str]:
     )
     for unit, was, now in counts:
         if was != now:
+            unit = "sweep" if new.run.kind == "planner" else unit
             change = f"{was - now:,} fewer" if now < was else f"{now - was:,} more"
             return [
                 f"The table has now had {counted(now, unit)} of training: {change} than before."
@@ -101,6 +103,8 @@ def _changes(old: State, new: State, label: str) -> list[str]:
     for name, value in new.values.items():
         if was.get(name, value) != value and name not in named:
             lines.append(f"{fact_in_words(name)} is now {shown(value)}, not {shown(was[name])}.")
+    if old.followed != new.followed and "follow" not in named:
+        lines.append(f"A predictor now values {POLICIES[new.followed]}.")
     if old.comparison != new.comparison:
         lines.append(
             f"The Compare tab now has {'another' if old.comparison else 'a'} comparison."

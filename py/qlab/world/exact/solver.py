@@ -71,8 +71,7 @@ def policy_value(world: Table, gamma: float, moves: Moves) -> float:
 @lru_cache(maxsize=2)
 def policy_values(world: Table, gamma: float, policy: Policy) -> list[float]:
     """What a policy is worth in each state."""
-    chances = np.fromiter(chain.from_iterable(policy.rows), float)
-    values: list[float] = evaluate(model_of(world), chances, gamma).tolist()
+    values: list[float] = evaluate(model_of(world), _chances(policy), gamma).tolist()
     return values
 
 
@@ -81,6 +80,20 @@ def look_ahead(world: Table, gamma: float, values: list[float]) -> list[list[flo
     model = model_of(world)
     q, is_best = _ranked(model, gamma, values)
     return model.rows(np.where(is_best, model.most(q)[model.state], q))
+
+
+def largest_residual(
+    world: Table, gamma: float, values: list[float], policy: Policy | None = None
+) -> float:
+    """By how much V breaks the Bellman equation: the one of a policy, or else the optimal one."""
+    model = model_of(world)
+    q, _ = _ranked(model, gamma, values)
+    backed_up = model.total(q * _chances(policy)) if policy else model.most(q)
+    return float(abs(backed_up - values).max())
+
+
+def _chances(policy: Policy) -> Floats:
+    return np.fromiter(chain.from_iterable(policy.rows), float)
 
 
 def greedy_flags(world: Table, gamma: float, values: list[float]) -> bytes:
