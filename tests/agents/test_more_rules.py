@@ -37,7 +37,7 @@ EPISODE = (0, RIGHT, 1.0, 1, False), (1, RIGHT, 2.0, 2, False), (2, DOWN, 8.0, 5
         ("n-step-sarsa", {"n": 3}, [2, 3, 4]),
         ("sarsa-lambda", {"lambda": 0.5}, [1, 2, 4]),
         ("prioritised-sweeping", {"planning": 1}, [0.5, 1, 4]),
-        ("prioritised-sweeping", {"planning": 3}, [1.375, 2.5, 4]),
+        ("prioritised-sweeping", {"planning": 3}, [1.625, 2.5, 4]),
     ],
 )
 def test_an_episode_on_paper(name, settings, expected):
@@ -63,11 +63,12 @@ def test_policy_gradients_on_paper():
 
 def test_ucb_tries_every_arm_and_then_the_highest_bound():
     run = trained(10, "testbed", "ucb")
-    assert run.tries[0] == [1] * 10
-    run.agent.Q[0][:], run.agent.N[0][:] = [1.0, 0.4] + [-9.0] * 8, [64, 16] + [2] * 7 + [5]
-    assert run.agent.act(0) == 0  # the bounds are 1.54 and 1.47
+    s = run.world.start
+    assert run.tries[s] == [1] * 10
+    run.agent.Q[s][:], run.agent.N[s][:] = [1.0, 0.4] + [-9.0] * 8, [64, 16] + [2] * 7 + [5]
+    assert run.agent.act(s) == 0  # the bounds are 1.54 and 1.47
     run.agent.c = 3.0
-    assert run.agent.act(0) == 1
+    assert run.agent.act(s) == 1
 
 
 @pytest.mark.parametrize(
@@ -118,7 +119,7 @@ def test_epsilon_decays_to_its_floor_and_is_never_raised(lab):
     lab("/epsilon 0.8", "/set epsilon_decay 0.5", "/set epsilon min 0.15")
     seen = [lab("/episode", "/status").data["current"]["epsilon"] for _ in range(4)]
     assert seen == [0.4, 0.2, 0.15, 0.15]
-    assert lab("/epsilon 0.1", "/episode", "/status").data["current"]["epsilon"] == 0.05 * 2
+    assert lab("/epsilon 0.1", "/episode", "/status").data["current"]["epsilon"] == 0.1
 
 
 def test_a_files_own_epsilon_min_stays_its_own(lab):

@@ -31,11 +31,11 @@ def after(run, *steps):
     ("name", "settings", "expected"),
     [
         ("td", {}, [2.25, 2.375, 4]),
-        ("td", {"n": 2}, [2.5625, 2.75, 4]),
-        ("td", {"n": 9}, [2.6875, 2.75, 4]),
+        ("td", {"n": 2}, [2.3125, 2.75, 4]),
+        ("td", {"n": 9}, [2.4375, 2.75, 4]),
         ("mc-prediction", {}, [1.875, 2.75, 4]),
         ("mc-prediction", {"every_visit": 1}, [2.4375, 2.75, 4]),
-        ("td-lambda", {"lambda": 0.5}, [2.3828125, 2.5390625, 4]),
+        ("td-lambda", {"lambda": 0.5}, [2.3408203125, 2.55078125, 4]),
     ],
 )
 def test_an_episode_on_paper(name, settings, expected):

@@ -48,7 +48,7 @@ def test_its_figures_show_the_gap_and_its_advice_helps(lab):
     )
 
 
-@pytest.mark.parametrize("agent", AGENTS[: AGENTS.index("reinforce")] + ("dqn",))
+@pytest.mark.parametrize("agent", [*AGENTS[: AGENTS.index("reinforce")], "dqn"])
 def test_the_agents_that_value_their_own_exploring_are_found_by_running_them(lab, agent):
     lab(f"/agent {agent}")
     state = lab.state

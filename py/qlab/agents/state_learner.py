@@ -18,7 +18,7 @@ class Follower(StateLearner):
     """It is given a policy: the one that /follow chose.
 
     A subclass can give its own, with a method `policy(self, s)` that returns an action's number,
-    an action's name, or a dict of actions and their chances. Each state is asked once.
+    an action's name, or a dict of actions and their chances. It is asked before any learning.
     """
 
     _world: Table  # the lab keeps these two up to date

@@ -58,7 +58,9 @@ def policy_method(agent: object) -> Callable[[int], Any] | None:
 
 def own_policy(ask: Callable[[int], Any], world: Table, draws: Callable[[], object]) -> Policy:
     """Asks a file's `policy` method about each state. `draws` changes if it uses luck."""
-    line, before = getattr(getattr(ask, "__code__", None), "co_firstlineno", None), draws()
+    line = getattr(getattr(ask, "__code__", None), "co_firstlineno", None)
+    ask(world.start)  # it may import a generator, which is not the same as drawing from one
+    before = draws()
     rows = [(1 / width,) * width for width in world.widths]
     for s in world.states:
         pulse()

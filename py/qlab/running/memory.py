@@ -29,6 +29,8 @@ def assign(program: Program, agent: Agent, values: dict[str, Any]) -> None:
     holders = _shared_holders(program) | {"self": agent}
     for path, value in values.items():
         owner, name = path.split(".", 1) if "." in path else ("", path)
+        if owner == "self":  # so that they keep their order, and are saved the same way again
+            vars(agent).pop(name, None)
         setattr(holders[owner], name, value)
 
 

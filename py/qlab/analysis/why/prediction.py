@@ -104,8 +104,8 @@ def _trend(run: Predicting, reached: list[int]) -> dict[str, str]:
             "away from where they started. Try more episodes, or a larger α."
         }
     return {
-        "alpha": f"The error has stopped falling, at about {short(lately, 2)}. At α {short(alpha)}, "
-        "each value follows the luck of its last few visits. "
+        "alpha": f"The error has stopped falling, at about {short(lately, 2)}. "
+        f"At α {short(alpha)}, each value follows the luck of its last few visits. "
         f"Try /alpha {short(alpha / 5, 1)}, or /alpha 1/n, which averages all of them."
     }
 
