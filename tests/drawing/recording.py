@@ -9,6 +9,7 @@ from qlab.drawing.base import Surface
 from qlab.drawing.kinds import drawing_for
 from qlab.drawing.palette import LIGHT
 from qlab.drawing.pen import Area, span_of
+from qlab.lab.availability import VIEWS
 from qlab.lab.views.frames import Framer
 from qlab.wire.checking import checked
 from qlab.wire.messages import Frame
@@ -68,6 +69,10 @@ class RecordingPen:
 def frame_of(lab):
     """As the page gets it."""
     return checked(json.loads(json.dumps(Framer().changes(lab.lab))), Frame, "A frame")
+
+
+def views_of(lab):
+    return [view for view in VIEWS if not lab.state.why_no_view(view)]
 
 
 def drawn(frame, size=LAPTOP):

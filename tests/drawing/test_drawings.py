@@ -5,10 +5,9 @@ from itertools import combinations
 
 import pytest
 
-from drawing.recording import LAPTOP, PHONE, applying, drawn, frame_of, ring
+from drawing.recording import LAPTOP, PHONE, applying, drawn, frame_of, ring, views_of
 from qlab.drawing.kinds import kind_of
 from qlab.drawing.table import arranged
-from qlab.lab.availability import MAP_VIEWS, VIEWS
 from qlab.plots.world import world_figure
 from qlab.wire.packing import unpacked
 from qlab.world.grid.builtin import GRIDS
@@ -35,8 +34,7 @@ def overlap(a, b):
 @pytest.mark.parametrize("world", WORLDS)
 def test_every_view_stays_inside_its_canvas(lab, world):
     lab(*WORLDS[world], "/step 150")
-    views = [view for view in VIEWS if lab.state.is_on_a_map or view not in MAP_VIEWS]
-    for number, view in enumerate(views):
+    for number, view in enumerate(views_of(lab)):
         lab("/iterate 2" if view == "sweeps" else f"/view {view}")
         frame, (width, height) = frame_of(lab), (LAPTOP, PHONE)[number % 2]
         drawing = drawn(frame, (width, height))

@@ -2,8 +2,7 @@
 
 import pytest
 
-from drawing.recording import applying, ring
-from qlab.lab.availability import MAP_VIEWS, VIEWS
+from drawing.recording import applying, ring, views_of
 from qlab.lab.views.stage import stage_text
 
 
@@ -18,7 +17,7 @@ from qlab.lab.views.stage import stage_text
 )
 def test_each_view_has_a_short_text_of_its_own(lab, commands):
     lab(*commands, "/step 200")
-    views, texts = [view for view in VIEWS if view not in MAP_VIEWS], set()
+    views, texts = views_of(lab), set()
     for view in views:
         lab(f"/view {view}")
         texts.add(text := stage_text(lab.state))

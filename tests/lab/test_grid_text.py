@@ -1,6 +1,6 @@
 import pytest
 
-from qlab.lab.availability import VIEWS
+from drawing.recording import views_of
 from qlab.lab.views.grid_text import grid_text
 
 
@@ -20,10 +20,10 @@ def test_the_text_grid_says_what_its_numbers_are(lab, command, label):
 
 def test_each_view_has_a_caption_of_its_own(lab):
     captions = set()
-    for view in VIEWS:
+    for view in views_of(lab):
         lab(f"/view {view}")
         captions.add(grid_text(lab.state).splitlines()[0])
-    assert len(captions) == len(VIEWS)
+    assert len(captions) == len(views_of(lab))
 
 
 def test_a_king_has_diagonal_arrows_and_eight_values(lab):

@@ -25,7 +25,7 @@ class ArmsDrawing(Drawing):
     def shape(scene: Scene) -> Shape:
         return Shape(1.05, (1400, 800))
 
-    def _draw(self, picture: Picture, agent: int) -> None:
+    def _draw(self, picture: Picture, agent: int | None) -> None:
         pen, theme, em, xs = self.pen, self.theme, self.em, self._xs
         [item], truths = items_of(picture), unpacked(picture["truths"])
         spans = [(y - sd, y + sd) for y, sd in zip(truths, self._arms["spreads"], strict=False)]
@@ -47,7 +47,7 @@ class ArmsDrawing(Drawing):
 
     def _draw_key(self, has_truths: bool) -> None:
         pen, theme, em = self.pen, self.theme, self.em
-        meanings = [mark(pen, theme.ink, partial(star, r=0.5 * em), self._best)]
+        meanings = [mark(pen, theme.ink, partial(star, r=0.5 * em), self.picture["best"])]
         if has_truths:
             level = partial(tile, width=em, height=em / 6)
             meanings.append(mark(pen, theme.ink, level, self._arms["truth"]))

@@ -48,14 +48,14 @@ class BarsDrawing(Drawing):
     def _y(self, lane: int) -> float:
         return self._below.bottom - (lane + 0.5) * self._lane
 
-    def _draw(self, picture: Picture, agent: int) -> None:
+    def _draw(self, picture: Picture, agent: int | None) -> None:
         pen, theme, em, plot = self.pen, self.theme, self.em, self._plot
         require(picture["columns"] <= MAX_BARS)
         items, self._width = items_of(picture), plot.width / picture["columns"]
         self._by_column = {self._column(item.s): item for item in items}
         self._placed = [(plot.x + (c + 0.5) * self._width, i) for c, i in self._by_column.items()]
         axis = ValueAxis((item.number for item in items), plot, em)
-        axis.draw(pen, "V(s)" if picture["view"] == "q" else picture["legend"], theme)
+        axis.draw(pen, picture["axis"], theme)
         width = self._width * 0.8 if self._width > 4 else self._width + 0.8
         bars = [(theme.shade(i.shade), axis.bar(x, width, i.number)) for x, i in self._placed]
         fill_each(pen, bars)
@@ -68,12 +68,12 @@ class BarsDrawing(Drawing):
         self._write_values(axis, agent)
         self._write_states()
         self._write_lanes()
-        if picture["view"] == "q":
+        if picture["is_by_action"]:
             self._shade_lanes()
-        self._draw_actions(picture["view"] == "q")
+        self._draw_actions(picture["is_by_action"])
         self._draw_legend(self._meanings())
 
-    def _write_values(self, axis: ValueAxis, agent: int) -> None:
+    def _write_values(self, axis: ValueAxis, agent: int | None) -> None:
         """Where bars are too thin for a number each, only the agent's has one."""
         pen, em, width = self.pen, self.em, self._width
         spots = [(i, x, min(axis.y(i.number), axis.y(0)) - 0.6 * em) for x, i in self._placed]
@@ -163,7 +163,7 @@ class BarsDrawing(Drawing):
         meanings = [mark(pen, theme.wall, square, "ending")] if self._bars["endings"] else []
         if not self._is_named:  # a named lane needs no key
             dash = partial(tile, width=0.8 * em, height=em / 5)
-            meanings.append(mark(pen, theme.ink, dash, self._best))
+            meanings.append(mark(pen, theme.ink, dash, self.picture["best"]))
         return meanings
 
     def state_at(self, x: float, y: float) -> int | None:

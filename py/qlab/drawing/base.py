@@ -47,7 +47,7 @@ class Drawing(ABC):
     def shape(scene: Scene) -> Shape: ...
 
     @abstractmethod
-    def _draw(self, picture: Picture, agent: int) -> None: ...
+    def _draw(self, picture: Picture, agent: int | None) -> None: ...
 
     @abstractmethod
     def state_at(self, x: float, y: float) -> int | None: ...
@@ -66,7 +66,7 @@ class Drawing(ABC):
     @abstractmethod
     def _mark_step(self, pen: Pen, step: Step) -> None: ...
 
-    def draw(self, picture: Picture, agent: int) -> None:
+    def draw(self, picture: Picture, agent: int | None) -> None:
         """All that stays still between two frames."""
         self.picture = picture
         self.pen.clear(self.theme.card)
@@ -79,12 +79,12 @@ class Drawing(ABC):
         step = walker["last"]
         if cursor is not None:
             pen.stroke(self.outline(cursor), self.theme.ink, self.line_width)
-        is_learners = self.picture["view"] not in ("path", "optimal", "sweeps")
+        is_learners = self.picture["view"] not in ("path", "optimal", "sweeps", "evaluated")
         shown = step if step and step["label"] and is_learners else None
         if shown:
             self._mark_step(pen, shown)
         pose = self._glide(step, share) if step and share is not None else None
-        if pose := pose or self.pose(walker["s"]):
+        if walker["s"] is not None and (pose := pose or self.pose(walker["s"])):
             self._draw_agent(pen, pose)
         if shown:
             self._draw_change(pen, shown)
@@ -92,11 +92,6 @@ class Drawing(ABC):
     @property
     def line_width(self) -> float:
         return max(1.5, self.em * 0.14)
-
-    @property
-    def _best(self) -> str:
-        """What a key calls the best action."""
-        return "best" if self.picture["view"] in ("optimal", "sweeps") else "greedy"
 
     def _draw_agent(self, pen: Pen, pose: Pose) -> None:
         draw_agent(pen, *pose, self.look)
@@ -113,13 +108,18 @@ class Drawing(ABC):
         return None
 
     def _draw_change(self, pen: Pen, step: Step) -> None:
-        """A tag with the entry of Q that changed."""
+        """A tag with the entry of Q or V that changed."""
         em, theme, height = self.em, self.theme, 1.5 * self.em
         action, state = fitted(step["action"], 9), fitted(step["state"], 11)
         pen.font(0.85 * em, theme.card, 600)
-        text = f"Q({action})  {step['label']}"
+        near, far = (
+            (f"Q({action})", f"Q({state}, {action})")
+            if step["table"] == "Q"
+            else ("V", f"V({state})")
+        )
+        text = f"{near}  {step['label']}"
         if not (spot := self._tag_at(step, pen.width_of(text) + em, height)):
-            text, spot = f"Q({state}, {action})  {step['label']}", self._key_line.centre
+            text, spot = f"{far}  {step['label']}", self._key_line.centre
             pen.fill(box(*self._key_line), theme.card)
             pen.font(0.85 * em, theme.card, 600)
         width = min(pen.width_of(text) + em, self.width)

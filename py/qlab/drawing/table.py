@@ -55,7 +55,7 @@ class TableDrawing(Drawing):
     def _key_line(self) -> Area:
         return Area(0, 1.45 * self.em, self.width, 1.5 * self.em)
 
-    def _draw(self, picture: Picture, agent: int) -> None:
+    def _draw(self, picture: Picture, agent: int | None) -> None:
         pen, theme, em, sheet = self.pen, self.theme, self.em, picture["sheet"]
         self._states = unpacked(picture["states"], "H").tolist()[: sheet["shown"]]
         pen.font(0.95 * em, theme.ink, 550)

@@ -1,5 +1,6 @@
 """The views and the curves, and which of them suit an agent in a world."""
 
+from qlab.lab.traces import keeps_traces
 from qlab.running.episode import Run
 
 VIEWS = (
@@ -15,7 +16,7 @@ def why_no_view(view: str, run: Run, agent: str, world: str) -> str:
     if view in MAP_VIEWS and not run.world.rows:
         return (
             f"{world} is not a grid, so it has no {view} view. "
-            "/view arrows shows the best action in each state."
+            "/view arrows shows the actions in each state."
         )
     if view == "q" and not run.has_q:
         return f"{agent} has no Q values. /view values shows its V, and /view chances its policy."
@@ -24,7 +25,7 @@ def why_no_view(view: str, run: Run, agent: str, world: str) -> str:
             f"{agent} has no policy with chances of its own, as reinforce, actor-critic and the "
             "predictors have. /view arrows shows its best moves."
         )
-    if view == "traces" and not hasattr(run.agent, "traces"):
+    if view == "traces" and not keeps_traces(run):
         return f"{agent} keeps no traces. q-lambda, sarsa-lambda and td-lambda do."
     if run.kind == "planner" and view in ("visits", "hidden"):
         return f"{agent} is a planner, so it visits no states."

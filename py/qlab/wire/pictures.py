@@ -6,7 +6,7 @@ A `Scene` holds what learning never changes, so it is sent once. A `Picture` hol
 from typing import Literal, NotRequired, TypedDict
 
 HIDDEN, ZERO = 255, 127  # shades run from 0 (most negative) through ZERO to 254
-BEST, WRONG = 1, 2  # the flags of an action
+BEST, WRONG, UNSURE = 1, 2, 4  # the flags of an action
 NO_ACTION = 255
 
 # The most that one picture holds.
@@ -15,6 +15,9 @@ MAX_NODES, MAX_CHOICES, MAX_EDGES = 20, 40, 60
 MAX_BARS, MAX_LANES = 400, 100
 MAX_PANELS, MAX_PLACES = 6, 100  # on show at once, and along a side
 MAX_ROWS = 500
+
+Signs = Literal["both", "positive", "negative"]
+Tint = Literal["value", "chance", "trace"]  # what the shades stand for
 
 
 class Special(TypedDict):
@@ -147,9 +150,12 @@ class Sheet(TypedDict):
 
 class Picture(TypedDict):
     view: str
+    is_by_action: bool  # each action has a number
     legend: str
+    best: str  # what a key calls the best action
     ticks: list[str]  # top to bottom
-    sign: Literal["both", "positive", "negative"]
+    sign: Signs
+    tint: Tint
     summary: str
     shades: str  # base64: a byte for each state on show. In a map's q view, one for each move.
     labels: list[str]  # likewise; empty where there are too many to read
@@ -165,6 +171,7 @@ class Picture(TypedDict):
     numbers: NotRequired[str]  # packed
     entries: NotRequired[Entries]
     truths: NotRequired[str]  # packed: the right answer for each arm
+    axis: NotRequired[str]  # what the bars are
     columns: NotRequired[int]  # of bars. If there are more states, neighbours share a column.
     firsts: NotRequired[str]  # base64: in panels, the code of each state's first best action
     sheet: NotRequired[Sheet]
@@ -178,10 +185,11 @@ class Step(TypedDict):
     action: str
     state: str
     reward: str
-    label: str  # the change of Q, if the step is to be shown
+    table: Literal["Q", "V"]  # the one that it changed
+    label: str  # that change, if the step is to be shown
 
 
 class Walker(TypedDict):
-    s: int
+    s: int | None  # a planner is nowhere
     steps: int
     last: Step | None

@@ -30,7 +30,7 @@ class GraphDrawing(Drawing):
     def shape(scene: Scene) -> Shape:
         return Shape(1.6 if len(scene["graph"]["nodes"]) > 2 else 1.3, (1500, 820))
 
-    def _draw(self, picture: Picture, agent: int) -> None:
+    def _draw(self, picture: Picture, agent: int | None) -> None:
         pen, theme = self.pen, self.theme
         items = self._items = {item.s: item for item in items_of(picture)}
         pairs = [(self._forks[i.s][e.code], e) for i in items.values() for e in i.entries]
@@ -124,7 +124,7 @@ class GraphDrawing(Drawing):
             pen.fill(head, theme.ink)
 
         edges = [link.edge for fork in self.layout.forks for link in fork.links]
-        meanings: list[Meaning] = [(start, "start"), (best, self._best)]
+        meanings: list[Meaning] = [(start, "start"), (best, self.picture["best"])]
         if any(edge["chance"] for edge in edges):
             meanings.append(sample("0.5", theme.ink, 500, "chance"))
         return [*meanings, sample("+1", theme.good, 750, "reward")]

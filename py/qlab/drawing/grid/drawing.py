@@ -28,7 +28,7 @@ class GridDrawing(Drawing):
         size = max(columns * cell + 8 * em, 24 * em), max(rows * cell + 4 * em, 11 * em)
         return Shape(rows / columns, size)
 
-    def _draw(self, picture: Picture, agent: int) -> None:
+    def _draw(self, picture: Picture, agent: int | None) -> None:
         layout = self.layout
         self._shading.draw(picture, agent)
         if layout.legend_beside:

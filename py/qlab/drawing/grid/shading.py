@@ -43,7 +43,7 @@ class Shading:
         if view == "q":
             self._write_wedges(picture)
         else:
-            has_labels = layout.has_text and bool(picture["labels"])
+            has_labels = layout.has_text and bool(picture["labels"]) and view != "chances"
             if has_labels:
                 self._write_labels(picture, shades, agent)
             self._draw_arrows(picture, beside_labels=has_labels)

@@ -6,6 +6,7 @@ from qlab.drawing.panels.actions import MAX_KEYED, Actions, Style, corner
 from qlab.drawing.panels.layout import Layout
 from qlab.drawing.pen import Pen, Text, fill_each
 from qlab.drawing.shapes import Point, arrow, box, cross
+from qlab.wire.pictures import Picture
 
 Placed = list[tuple[Item, Point]]  # each state on show, with the centre of its cell
 
@@ -14,11 +15,12 @@ class Cells:
     def __init__(self, pen: Pen, layout: Layout, actions: Actions, theme: Theme) -> None:
         self.pen, self.layout, self.actions, self.theme = pen, layout, actions, theme
 
-    def style(self, view: str, has_items: bool) -> Style:
-        if view == "visits" or not has_items:
-            return "colours" if view == "arrows" else ""
-        if view == "q":
+    def style(self, picture: Picture, has_items: bool) -> Style:
+        view = picture["view"]
+        if has_items and picture["is_by_action"]:
             return "parts"
+        if view in ("visits", "traces") or not has_items:
+            return "colours" if view == "arrows" else ""
         if view == "arrows" or not self.layout.has_text:
             return "letters alone"
         if self.layout.is_roomy or self.actions.has_ways:
@@ -59,7 +61,7 @@ class Cells:
             pen.font(size, theme.ink, 800 if is_best else 400)
             pen.write(written, width * 0.94)
 
-    def write_numbers(self, placed: Placed, agent: int) -> None:
+    def write_numbers(self, placed: Placed, agent: int | None) -> None:
         """The number in the agent's cell makes room for it."""
         pen, layout, is_roomy = self.pen, self.layout, self.layout.is_roomy
         size = min(max(layout.size * 0.23, 0.68 * layout.em), 1.3 * layout.em)
@@ -88,7 +90,7 @@ class Cells:
                     arrows.append((colour, f"M{x:g} {y:g}{arrow(way, *lengths)}"))
         fill_each(self.pen, arrows)
 
-    def write_letters(self, placed: Placed, beside_numbers: bool, agent: int) -> None:
+    def write_letters(self, placed: Placed, beside_numbers: bool, agent: int | None) -> None:
         """For the other best actions. They make room for an arrow, or for the agent's number."""
         actions, size, width = self.actions, self.layout.size, self.layout.width
         texts: dict[tuple[str, float], list[Text]] = {}
@@ -106,7 +108,7 @@ class Cells:
             self.pen.font(size * 0.22 if beside_numbers else large, colour, 700)
             self.pen.write(written, room)
 
-    def draw_crosses(self, placed: Placed, agent: int) -> None:
+    def draw_crosses(self, placed: Placed, agent: int | None) -> None:
         """Where a best action is wrong. In the agent's cell, the usual corner has the number."""
         size, right, down = self.layout.size, self.layout.width * 0.33, self.layout.height * 0.33
         crosses = "".join(

@@ -54,12 +54,12 @@ class PanelsDrawing(Drawing):
     def _centre(self, s: int) -> Point:
         return self.layout.centre(self._shown.index(self._panel_of[s]), self._cell_of[s])
 
-    def _draw(self, picture: Picture, agent: int) -> None:
+    def _draw(self, picture: Picture, agent: int | None) -> None:
         layout, cells = self.layout, self._cells
         states, firsts = unpacked(picture["states"], "H"), decoded(picture["firsts"])
         self._shown = sorted(set(map(self._panel_of.__getitem__, states)))
         placed = [(item, self._centre(item.s)) for item in items_of(picture)] if layout.gap else []
-        style = cells.style(picture["view"], bool(placed))
+        style = cells.style(picture, bool(placed))
         if style == "colours":
             self._stretch(self._images(states, firsts, NO_ACTION - 1), self._actions.channels)
         else:
@@ -86,14 +86,14 @@ class PanelsDrawing(Drawing):
         cells.draw_crosses(placed, agent)
         self._draw_key(style, agent, bool(endings))
 
-    def _draw_key(self, style: Style, agent: int, has_endings: bool) -> None:
+    def _draw_key(self, style: Style, agent: int | None, has_endings: bool) -> None:
         meanings, side = self._actions.meanings(self.pen, style, self.em), 0.8 * self.em
         if style == "letters alone" and not meanings and not self._actions.has_ways:
             meanings.append(note("Cells show best actions"))
         if has_endings:
             square = partial(tile, width=side, height=side)
             meanings.append(mark(self.pen, self.theme.wall, square, "ending"))
-        if not self._spot(agent):
+        if agent is not None and not self._spot(agent):
             meanings = [note("The agent is in a state that has no place")]
         self._draw_legend(meanings, self.layout.area)
 
@@ -166,7 +166,7 @@ class PanelsDrawing(Drawing):
         (x, y), layout = self._centre(s), self.layout
         if not layout.has_text:
             return (x, y), max(layout.size * 0.42, 0.3 * self.em)
-        if self.picture["view"] == "q":
+        if self.picture["is_by_action"]:
             return (x, y), layout.size * (0.13 if self._actions.has_ways else 0.25)
         if not layout.is_roomy:
             return (x, y), layout.size * 0.33
@@ -184,7 +184,7 @@ class PanelsDrawing(Drawing):
     def _mark_step(self, pen: Pen, step: Step) -> None:
         theme, size = self.theme, self.layout.size
         pen.stroke(self.outline(step["s"]), theme.accent, self.line_width * 1.3)
-        is_clear = self._spot(step["s"]) and self.picture["view"] != "q"
+        is_clear = self._spot(step["s"]) and not self.picture["is_by_action"]
         if is_clear and (way := direction_of(step["action"])) is not None:
             x, y = self._centre(step["s"])
             shape = f"M{x:g} {y:g}{arrow(way, size * 0.3, size * 0.62, size * 0.2)}"

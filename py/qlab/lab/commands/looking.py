@@ -8,6 +8,7 @@ from qlab.lab.state import State
 from qlab.lab.views.data import by_action, by_state, finite
 from qlab.lab.views.inspector import cell_of
 from qlab.lab.views.stage import stage_parts, stage_text
+from qlab.lab.views.wording import words_of
 from qlab.running.following import POLICIES
 from qlab.running.mistakes import QTable
 from qlab.running.settings import MAIN, RULES, SETTINGS
@@ -19,20 +20,6 @@ from qlab.world.table import Table
 
 GROUP = "Look"
 LISTED_STATES, FOLDED_STATES = 8, 1000
-DESCRIPTIONS = {
-    "values": "V(s), the best of each state's Q values",
-    "arrows": "each state's best move; several arrows are a tie",
-    "path": "the greedy path from the start",
-    "q": "every Q value of each state",
-    "optimal": "the exact answer, V*(s) and its moves",
-    "error": "each state's largest distance from Q*; a cross and a red arrow mark a wrong move",
-    "visits": "how often the agent has moved from each state",
-    "hidden": "only the cells visited so far",
-    "sweeps": "value iteration, which /iterate advances",
-    "evaluated": "the exact value of the policy that /evaluate named",
-    "chances": "the chance of each action under the policy",
-    "traces": "how much of the next error each value will get",
-}
 
 
 @command("view", GROUP, Choice(VIEWS), help="Chooses what the picture shows.", in_setup=True)
@@ -41,10 +28,12 @@ def view(lab: Lab, name: str = "") -> Reply:
     if reason := state.why_no_view(name):
         raise LabError(reason)
     state.view = name or state.view
-    if state.view in ("optimal", "error", "sweeps"):
+    if state.view in ("optimal", "error", "sweeps", "evaluated"):
         stage_parts(lab, state.table())  # solves now, so that any wait is part of the command
     return Reply(
-        f"The {state.view} view shows {DESCRIPTIONS[state.view]}.", {"view": state.view}, draws=True
+        f"The {state.view} view shows {words_of(state).description}.",
+        {"view": state.view},
+        draws=True,
     )
 
 

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from qlab.lab.state import State
 from qlab.lab.views.picture import grid_of, picture_of
+from qlab.lab.views.reading import SURE, Reading, share
 from qlab.text.cells import column_name
 from qlab.text.directions import ARROWS, OFFSETS
 from qlab.text.numbers import signed
@@ -11,23 +12,11 @@ from qlab.wire.packing import decoded
 from qlab.wire.pictures import HIDDEN, Picture
 from qlab.world.grid.rules import EXIT
 
-CAPTIONS = {
-    "values": "The numbers are the learner's V(s): the best of each cell's Q values.",
-    "arrows": "The arrows are the learner's best moves.",
-    "path": "The arrows are the learner's greedy path.",
-    "q": "The numbers are the learner's Q(s,a), one for each move.",
-    "optimal": "The numbers are V*(s), the exact answer, not the learner's values.",
-    "error": "The numbers are each cell's largest |Q − Q*|. A ! follows a wrong move.",
-    "visits": "The numbers are visits: how often the agent has moved from each cell.",
-    "hidden": "The numbers are the learner's V(s). A ? is a cell that it has not visited.",
-    "sweeps": "The numbers are V(s) after sweep {sweeps:,} of value iteration, not the learner's.",
-}
-
 
 def grid_text(state: State) -> str:
     """A line that says what the grid shows, then the grid. [Brackets] mark the agent."""
-    map = grid_of(state).map
-    picture = picture_of(state, state.table(), max_labelled=1000)
+    map, table = grid_of(state).map, state.table()
+    picture, reading = picture_of(state, table, max_labelled=1000), Reading(state, table)
     shades, arrows, wrong = (decoded(picture[part]) for part in ("shades", "arrows", "wrong"))
     trail, moves = _trail(picture, map.columns), len(grid_of(state).moves)
 
@@ -38,11 +27,12 @@ def grid_text(state: State) -> str:
         if not state.run.world.actions[s]:
             return letter
         if state.run.world.actions[s] == EXIT:
-            first = s * moves if state.view == "q" else s
+            first = s * moves if state.view in ("q", "chances") else s
             text = "".join(picture["labels"][first : first + 1]) or EXIT[0]
-        elif state.view == "q":
-            values = picture["labels"][moves * s : moves * (s + 1)]
-            text = " ".join(arrow + value for arrow, value in zip(ARROWS, values, strict=False))
+        elif reading.is_by_action:
+            pairs = zip(ARROWS, reading.row(s), reading.row_labels(reading.row(s)), strict=False)
+            texts = [arrow + label for arrow, x, label in pairs if x or state.view == "q"]
+            text = " ".join(texts) or "."
         elif state.view == "path":
             text = trail.get(s, ".")
         else:
@@ -50,13 +40,15 @@ def grid_text(state: State) -> str:
             for a in range(moves):
                 if arrows and arrows[s] >> a & 1:
                     text += f"{ARROWS[a]}!" if wrong and wrong[s] >> a & 1 else ARROWS[a]
+            if state.view == "arrows" and reading.ranks_by_chance and max(reading.q[s]) < SURE:
+                text += share(max(reading.q[s]))
         text = text if letter == "." else f"{letter} {text}"
-        return f"[{text}]" if s == state.run.s else text
+        return f"[{text}]" if s == reading.agent else text
 
     cells = [cell(s) for s in range(len(map.cells))]
     width = max(len(text) for text in cells) + 2
     lines = [
-        CAPTIONS[state.view].format(sweeps=state.sweeps),
+        reading.words.on_a_map or reading.words.caption,
         "  " + "".join(column_name(c).center(width) for c in range(map.columns)),
     ]
     for row in range(len(map.rows)):

@@ -1,21 +1,22 @@
 """What each view shows in each cell of a map. The page paints this, and the terminal prints it."""
 
+from collections.abc import Sequence
 from itertools import chain
 from operator import eq
 from typing import Literal
 
 from qlab.lab.state import State
-from qlab.lab.views.reading import Reading
+from qlab.lab.views.reading import Reading, path_of
 from qlab.running.mistakes import QTable
-from qlab.text.numbers import brief, counted, short, signed
+from qlab.text.numbers import counted, short, signed
 from qlab.wire.packing import encoded
 from qlab.wire.pictures import HIDDEN, Board, Jump, Picture, Scene, Special
 from qlab.world.grid.map import Map, Payout
 from qlab.world.grid.reading import read_map
 from qlab.world.grid.rules import GridTable
-from qlab.world.routes import greedy_path
 
 MAX_LABELLED = 26  # cells a side
+WITH_ARROWS = ("arrows", "q", "error", "sweeps", "evaluated", "chances")
 MAX_JUMPS = 12  # more arrows than this would hide the grid
 
 
@@ -24,11 +25,11 @@ def grid_of(state: State) -> GridTable:
     return state.run.world
 
 
-def scene_of(map: Map) -> Scene:
-    keys = ["Arrow keys play a move."]
-    if map.king:
+def scene_of(map: Map, can_move: bool = True) -> Scene:
+    keys = ["Arrow keys play a move."] if can_move else []
+    if can_move and map.king:
         keys.append("Home, Page Up, End and Page Down play the diagonal moves.")
-    if map.exits:
+    if can_move and map.exits:
         keys.append("On an ending, Enter or Space exits.")
     keys.append(
         "Shift and an arrow key reads a cell. While you edit the map, arrow keys choose a cell "
@@ -81,7 +82,7 @@ def picture_of(state: State, table: QTable, max_labelled: int = MAX_LABELLED) ->
     run, view, world, reading = state.run, state.view, grid_of(state), Reading(state, table)
     moves, rows = len(world.moves), reading.q
     if world.map.exits:  # an exit's one value stands for all the moves of its cell
-        rows = [row if row[1:] else row * moves for row in rows]
+        rows = [row if row[1:] else [*row] * moves for row in rows]
     per_cell = moves if view == "q" else 1
     numbers = [*chain.from_iterable(rows)] if view == "q" else reading.values
     shown = [numbers[per_cell * s + i] for s in world.states for i in range(per_cell)]
@@ -92,16 +93,18 @@ def picture_of(state: State, table: QTable, max_labelled: int = MAX_LABELLED) ->
         for s, seen in enumerate(run.seen):
             if not seen and s not in (world.start, run.s):
                 shades[s] = HIDDEN
-    is_labelled = view not in ("arrows", "path") and max(world.shape) <= max_labelled
-    labels = reading.labels(numbers) if is_labelled else []
-    picture = reading.picture(scale, shades, labels, _summary(state, table))
+    labels: list[str] = []
+    if view not in ("arrows", "path") and max(world.shape) <= max_labelled:
+        is_chance = view == "chances"
+        labels = reading.row_labels(chain(*rows)) if is_chance else reading.labels(numbers)
+    picture = reading.picture(scale, shades, labels, _summary(state, reading))
 
     arrows = wrong = b""
     if view == "optimal":
         arrows = _bits(reading.policy)
-    elif view in ("arrows", "q", "error", "sweeps"):
+    elif view in WITH_ARROWS or (view == "values" and run.kind == "planner"):
         arrows = _greedy_arrows(rows)
-    if view == "error":
+    if view == "error" and reading.right:
         wrong = bytes(own & ~right for own, right in zip(arrows, _bits(reading.right), strict=True))
     picture["arrows"], picture["wrong"] = encoded(arrows), encoded(wrong)
     picture["path"], picture["outcome"] = _path(state, table) if view == "path" else ([], "")
@@ -109,8 +112,8 @@ def picture_of(state: State, table: QTable, max_labelled: int = MAX_LABELLED) ->
 
 
 def _path(state: State, table: QTable) -> tuple[list[int], str]:
-    found = greedy_path(state.run.world, table.__getitem__, state.run.tries)
-    if blank := found.unlearned(table, state.run.tries):
+    found, blank = path_of(state.run, table)
+    if blank:
         return found.states[: found.states.index(blank[0]) + 1], "unknown"
     is_exit = found.outcome != "loop" and grid_of(state).map.exits  # that step stays in its cell
     return found.states[:-1] if is_exit else found.states, found.outcome
@@ -120,19 +123,20 @@ def _bits(moves: list[list[int]]) -> bytes:
     return bytes(sum(1 << a for a in chosen) for chosen in moves)
 
 
-def _greedy_arrows(rows: QTable) -> bytes:
+def _greedy_arrows(rows: Sequence[Sequence[float]]) -> bytes:
     """All cells at once, for speed: one large number holds a byte for each."""
     best = [*map(max, rows)]
     columns = enumerate(zip(*rows, strict=True))
     return sum(int.from_bytes(bytes(map(eq, q, best))) << a for a, q in columns).to_bytes(len(rows))
 
 
-def _summary(state: State, table: QTable) -> str:
-    run, world = state.run, grid_of(state)
+def _summary(state: State, reading: Reading) -> str:
+    world = grid_of(state)
+    [start] = reading.labels([reading.values[world.start]])
     name, cells = world.map.name, world.map.cells
     parts = [
         f"{len(world.map.rows)} rows by {world.map.columns} columns, {state.view} view",
-        f"The start is {name(world.start)}, valued {brief(max(table[world.start]))}",
+        f"The start is {name(world.start)}, where {reading.words.measure} is {start}",
     ]
     if state.view != "hidden":
         for noun, letters in (
@@ -148,4 +152,6 @@ def _summary(state: State, table: QTable) -> str:
                 parts.append(counted(count, noun) + (f" at {', '.join(places)}" if places else ""))
         for jump in _jumps(world.map)[:4]:
             parts.append(f"{name(jump['s'])} jumps to {name(jump['to'])} and pays {jump['label']}")
-    return ". ".join([*parts, f"The agent is on {name(run.s)}."])
+    if reading.agent is not None:
+        parts.append(f"The agent is on {name(reading.agent)}")
+    return ". ".join(parts) + "."

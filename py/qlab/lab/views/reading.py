@@ -1,66 +1,110 @@
 """What a view shows of any world: a number for each state and action, and the best actions."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from operator import sub
-from typing import Literal
 
 from qlab.lab.state import State
+from qlab.lab.traces import Traces
+from qlab.lab.views.scale import Scale
+from qlab.lab.views.wording import words_of
+from qlab.running.episode import Run
 from qlab.running.mistakes import QTable
+from qlab.running.state_runs import Predicting
 from qlab.text.numbers import brief, short
 from qlab.wire.packing import encoded
-from qlab.wire.pictures import ZERO, Picture
-from qlab.world.policy import best_moves
+from qlab.wire.pictures import Picture
+from qlab.world.policy import Values, best_moves
+from qlab.world.routes import Path, greedy_path
 
-LEGENDS = {"q": "Q(s,a)", "optimal": "V*(s)", "error": "|Q − Q*|", "visits": "visits"}
-Sign = Literal["both", "positive", "negative"]
-SIGNS: dict[str, Sign] = {"visits": "positive", "error": "negative"}
+SURE = 0.995  # a chance that reads as 1
+TRAIL = 0.6  # the power that bends the scale of traces. It is fixed, so that a trail fades evenly.
 
 
 class Reading:
+    """It begins as the values view. Each other view replaces the parts in which it differs."""
+
     def __init__(self, state: State, table: QTable) -> None:
-        run, self.view = state.run, state.view
-        self.world, self.agent, self.tries, self.sweeps = run.world, run.s, run.tries, state.sweeps
+        run, self.view, self.words = state.run, state.view, words_of(state)
+        self.run, self.world, self.tries, self.sweeps = run, run.world, run.tries, state.sweeps
         self.gamma = run.settings["gamma"]
-        self.q = table  # the values that rank the actions
+        self.agent = None if run.kind == "planner" else run.s
+        self.q: Sequence[Sequence[float]] = table  # the numbers that rank the actions
+        self.ranks_by_chance = not run.has_q
+        self.row: Values = table.__getitem__  # the number of each action
+        self.has_rows = run.has_q  # an action has a number of the same kind as a state's
+        self.is_by_action = self.view in ("q", "chances")  # the view is about those numbers
         self.policy: list[list[int]] = []  # the best actions, if the solver has chosen them
         self.right: list[list[int]] = []  # every action that is worth V*, if the view needs it
-        self._exact: QTable = []
-        if self.view in ("optimal", "error", "sweeps"):
-            self._solve()
-
-    def _solve(self) -> None:
-        from qlab.world.exact.solver import solve, sweeps
-
-        if self.view == "sweeps":
-            self.q, _ = sweeps(self.world, self.gamma, self.sweeps)
-            return
-        solution = solve(self.world, self.gamma)
-        self.right = solution.optimum.moves
-        if self.view == "optimal":
-            self.q, self.policy, self.values = solution.q, solution.policy, solution.values
-        else:
-            self._exact = solution.q
+        self._table = table
+        readers: dict[str, Callable[[State], None]] = {
+            "optimal": self._read_optimal,
+            "error": self._read_error,
+            "visits": self._read_visits,
+            "sweeps": self._read_sweeps,
+            "evaluated": self._read_evaluated,
+            "chances": self._read_chances,
+            "traces": self._read_traces,
+        }
+        if self.view in readers:
+            readers[self.view](state)
 
     @cached_property
     def values(self) -> list[float]:
         """The number of each state."""
-        if self.view == "visits":
-            return [*map(sum, self.tries)]
-        if self.view == "error":
-            pairs = zip(self.q, self._exact, strict=True)
-            return [max(map(abs, map(sub, own, exact))) for own, exact in pairs]
-        return [*map(max, self.q)]
+        return self.run.state_values(self._table)
 
-    def row(self, s: int) -> Sequence[float]:
-        """The number of each action."""
-        if self.view == "error":
-            return [*map(abs, map(sub, self.q[s], self._exact[s]))]
-        return self.tries[s] if self.view == "visits" else self.q[s]
+    def _rank_by(self, rows: Sequence[Sequence[float]], *, are_chances: bool) -> None:
+        self.q, self.row = rows, rows.__getitem__
+        self.ranks_by_chance, self.has_rows = are_chances, not are_chances
+
+    def _read_optimal(self, state: State) -> None:
+        from qlab.world.exact.solver import solve
+
+        solution = solve(self.world, self.gamma)
+        self._rank_by(solution.q, are_chances=False)
+        self.values, self.policy = solution.values, solution.policy
+        self.right = solution.optimum.moves
+
+    def _read_error(self, state: State) -> None:
+        from qlab.world.exact.solver import solve
+
+        if not self.run.follows:
+            self.right = solve(self.world, self.gamma).optimum.moves
+        if self.run.has_v:
+            self.values, self.has_rows = [*map(abs, map(sub, self.values, self.run.exact))], False
+            return
+        own, exact = self.q, solve(self.world, self.gamma).q
+        self.values = [max(map(abs, map(sub, *pair))) for pair in zip(own, exact, strict=True)]
+        self.row = lambda s: [*map(abs, map(sub, own[s], exact[s]))]
+
+    def _read_visits(self, state: State) -> None:
+        self.values, self.row, self.has_rows = [*map(sum, self.tries)], self.tries.__getitem__, True
+
+    def _read_sweeps(self, state: State) -> None:
+        from qlab.world.exact.solver import sweeps
+
+        self._rank_by(sweeps(self.world, self.gamma, self.sweeps)[0], are_chances=False)
+        self.values = [*map(max, self.q)]
+
+    def _read_evaluated(self, state: State) -> None:
+        from qlab.world.exact.solver import policy_values
+
+        policy = state.policy(state.policies.evaluated)
+        self._rank_by(policy.rows, are_chances=True)
+        self.values = policy_values(self.world, self.gamma, policy)
+
+    def _read_chances(self, state: State) -> None:
+        self._rank_by(chances_of(self.run, self._table), are_chances=True)
+
+    def _read_traces(self, state: State) -> None:
+        traces = Traces(self.run)
+        self.values, self.row = traces.values, traces.row
+        self.has_rows = self.is_by_action = traces.is_by_action
 
     def best(self, s: int) -> list[int]:
-        """If all of several actions tie, nothing has been learned, and none is the best."""
+        """If the values of several actions all tie, none is the best."""
         if self.policy:
             return self.policy[s]
         best = best_moves(self.q[s])
@@ -75,59 +119,71 @@ class Reading:
     def is_wrong(self, s: int, a: int) -> bool:
         return bool(self.right) and a not in self.right[s]
 
+    def is_unsure(self, s: int, a: int) -> bool:
+        return self.ranks_by_chance and self.q[s][a] < SURE
+
     def labels(self, numbers: Iterable[float]) -> list[str]:
-        return [*map(_count if self.view == "visits" else brief, numbers)]
+        """Of states."""
+        return [*map({"visits": _count, "traces": share}.get(self.view, brief), numbers)]
+
+    def row_labels(self, numbers: Iterable[float]) -> list[str]:
+        return self.labels(numbers) if self.has_rows else [*map(share, numbers)]
 
     @property
-    def legend(self) -> str:
-        return (
-            f"V, sweep {self.sweeps}" if self.view == "sweeps" else LEGENDS.get(self.view, "V(s)")
-        )
+    def row_legend(self) -> str:
+        """Of a view that is by action."""
+        return {"q": "Q(s,a)", "chances": "chance"}.get(self.view, self.words.legend)
 
-    def scale(self, numbers: Iterable[float], least: float = 0) -> "Scale":
+    def scale(self, numbers: Sequence[float], least: float = 0) -> Scale:
         """`least` is a value that is to be inside the scale."""
-        return Scale(numbers, 0 if self.view in SIGNS else least, SIGNS.get(self.view, "both"))
+        if self.view == "traces":
+            return Scale(numbers, 1, "both" if min(numbers) < 0 else "positive", TRAIL, "trace")
+        if self.view in ("visits", "error"):
+            return Scale(numbers, 0, "positive" if self.view == "visits" else "negative")
+        return Scale(numbers, least, "both")
 
-    def picture(
-        self, scale: "Scale", shades: bytearray, labels: list[str], summary: str
-    ) -> Picture:
+    def picture(self, scale: Scale, shades: bytearray, labels: list[str], summary: str) -> Picture:
+        is_exact = self.view in ("optimal", "sweeps")
         return Picture(
             view=self.view,
-            legend=self.legend,
+            is_by_action=self.is_by_action,
+            legend=self.row_legend if self.view == "q" else self.words.legend,
+            best="likeliest" if self.ranks_by_chance else "best" if is_exact else "greedy",
             ticks=scale.ticks(),
             sign=scale.sign,
+            tint=scale.tint,
             summary=summary,
             shades=encoded(shades),
             labels=labels,
         )
 
 
+def path_of(run: Run, table: QTable) -> tuple[Path, list[int]]:
+    """The path of its best moves, and the states on it in which all its moves tie."""
+    known = run.tries
+    if run.has_v:  # a tie of chances, or of look-ahead values, needs no try to be trusted
+        known = [[int(not row[1:] or min(row) < max(row))] * len(row) for row in table]
+    path = greedy_path(run.world, table.__getitem__, known)
+    return path, path.unlearned(table, known)
+
+
+def chances_of(run: Run, table: QTable) -> Sequence[Sequence[float]]:
+    """Of a run that has them. A planner's table holds values, and not its policy."""
+    return run.policy.rows if isinstance(run, Predicting) else table
+
+
+def share(number: float) -> str:
+    """A chance or a trace."""
+    return (
+        f"{number:.0f}"
+        if number in (0, 1)
+        else f"{number:z.2f}"
+        if abs(number) < 1
+        else brief(number)
+    )
+
+
 def _count(visits: float) -> str:
     if visits < 10_000:
         return f"{visits:.0f}"
     return f"{visits / 1e3:.0f}k" if visits < 999_500 else f"{short(visits / 1e6, 2)}M"
-
-
-class Scale:
-    """Linear while the values are of one size; bent when most are tiny, so that those show."""
-
-    def __init__(self, numbers: Iterable[float], least: float, sign: Sign) -> None:
-        sizes = sorted(filter(math.isfinite, filter(None, map(abs, numbers))))
-        self.sign, self.limit = sign, max([least, *sizes[-1:]]) or 1.0
-        typical = sizes[len(sizes) // 2] / sizes[-1] if sizes else 1
-        self.power = math.log(0.22) / math.log(max(typical, 1e-300)) if typical < 0.22 else 1.0
-
-    def shades(self, numbers: Sequence[float]) -> bytearray:
-        limit, power, way = self.limit, self.power, -1 if self.sign == "negative" else 1
-        by_value = {
-            x: ZERO + round(math.copysign(min(abs(x) / limit, 1) ** power, way * x) * ZERO)
-            for x in set(numbers)
-        }
-        return bytearray(map(by_value.__getitem__, numbers))
-
-    def ticks(self) -> list[str]:
-        top, middle = self.limit, self.limit * 0.5 ** (1 / self.power)
-        if self.sign != "both":
-            return [short(top, 3), short(middle, 2), "0"]
-        top_text, middle_text = short(top, 2), short(middle, 1 if self.power < 1 else 2)
-        return [f"+{top_text}", f"+{middle_text}", "0", f"-{middle_text}", f"-{top_text}"]

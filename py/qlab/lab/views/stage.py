@@ -34,6 +34,8 @@ def stage_text(state: State) -> str:
 
 def _walker(lab: Lab) -> Walker:
     run, world, step = lab.state.run, lab.state.run.world, None
+    if run.kind == "planner":
+        return Walker(s=None, steps=run.steps, last=None)
     if run.last:
         s, a, outcome = run.last
         step = Step(
@@ -44,6 +46,7 @@ def _walker(lab: Lab) -> Walker:
             action=world.action_label(s, a).split()[0] if world.rows else world.action_name(s, a),
             state=world.name(s),
             reward=signed(float(f"{outcome.reward:.3g}")),
+            table="V" if run.has_v else "Q",
             label=lab.last_step,
         )
     dropping = step and lab.playback and lab.playback.verb == "explore"

@@ -33,6 +33,8 @@ class StateTable:
             return picture
         from qlab.drawing.table import arranged
 
+        if self._column >= len(picture["sheet"]["columns"]):
+            self._column, self._descending = 0, False
         return arranged(picture, self._column, self._descending)
 
     def show(self, picture: Picture) -> None:
@@ -42,8 +44,9 @@ class StateTable:
 
         columns, heads = picture["sheet"]["columns"], dom.select("#sheet thead th")
         self._states = unpacked(picture["states"], "H").tolist()
+        heads[-1].hidden = len(columns) < len(heads)  # a planner has no visits
         order = "descending" if self._descending else "ascending"
-        for number, (head, column) in enumerate(zip(heads, columns, strict=True)):
+        for number, (head, column) in enumerate(zip(heads, columns, strict=False)):
             head.firstElementChild.textContent = column["title"]
             head.setAttribute("aria-sort", order if number == self._column else "none")
         extent = extent_of(len(self._states), self._listing["states"])
@@ -84,9 +87,10 @@ class StateTable:
             self._rows[self._states.index(s)][0].scrollIntoView(dom.js({"block": "nearest"}))
 
     def _fit(self, count: int, columns: int) -> None:
-        for row, _ in self._rows[count:]:
+        kept = count if self._rows and len(self._rows[0][1]) == columns else 0
+        for row, _ in self._rows[kept:]:
             row.remove()
-        del self._rows[count:], self._written[count:]
+        del self._rows[kept:], self._written[kept:]
         while len(self._rows) < count:
             row = dom.element("tr", parent=dom.by_id("sheet-rows"))
             cells = [dom.element("td" if number else "th", parent=row) for number in range(columns)]

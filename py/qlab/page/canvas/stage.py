@@ -71,7 +71,7 @@ class Stage:
 
     def beside_cursor(self, move: int, home: int | None) -> int | None:
         """With no cursor yet, reading begins at `home`, or else at the agent."""
-        s = next(s for s in (self.cursor, home, self._frame["walker"]["s"]) if s is not None)
+        s = next(s for s in (self.cursor, home, self._frame["walker"]["s"], 0) if s is not None)
         return self._ask(lambda drawing: drawing.beside(s, move))
 
     def compose(self) -> None:

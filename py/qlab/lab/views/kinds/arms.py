@@ -15,12 +15,7 @@ LEGENDS = {
     "error": "|Q − Q*|",
     "visits": "tries",
     "sweeps": "Q, sweep {sweeps}",
-}
-CAPTIONS = {
-    "optimal": "The bars are Q*(a), the exact answer, not the learner's values.",
-    "error": "The bars are each action's |Q − Q*|. A ! follows a wrong choice.",
-    "visits": "The bars are tries: how often the agent has taken each action.",
-    "sweeps": "The bars are Q(a) after sweep {sweeps:,} of value iteration, not the learner's.",
+    "traces": "trace",
 }
 
 
@@ -58,26 +53,50 @@ class ArmsKind(Kind):
         return [mean + kept * best if kept else mean for mean, kept in pairs]
 
     def picture(self, reading: Reading) -> Picture:
+        """Where an action has no number, the state's number is a level across the picture."""
         picture = self._picture(
-            reading, self.world.states, every=True, numbered=True, most=MAX_ARMS
+            reading, self.world.states, every=True, numbered=_has_bars(reading), most=MAX_ARMS
         )
-        is_value = reading.view not in ("error", "visits")
-        picture["truths"] = packed(self._truths(reading.gamma) if is_value else ())
+        picture["truths"] = packed(
+            self._truths(reading.gamma) if self._suits_truths(reading) else ()
+        )
         picture["legend"] = self._legend(reading)
         return picture
 
+    def _suits_truths(self, reading: Reading) -> bool:
+        """They are values, and count on the best actions if the episode goes on."""
+        if reading.view in ("error", "visits", "traces") or _shows_chances(reading):
+            return False
+        is_of_a_policy = reading.view == "evaluated" or reading.run.follows
+        return reading.view in ("optimal", "sweeps") or not (is_of_a_policy and any(self._stays))
+
     def _legend(self, reading: Reading) -> str:
+        if not reading.has_rows:
+            return "chance" if _shows_chances(reading) else reading.words.legend
         return LEGENDS.get(reading.view, "Q(a)").format(sweeps=reading.sweeps)
 
     def _caption(self, reading: Reading) -> str:
-        caption = CAPTIONS.get(reading.view, "The bars are the learner's Q(a). A * marks the best.")
-        return caption.format(sweeps=reading.sweeps)
+        return reading.words.on_arms if _has_bars(reading) else reading.words.caption
 
     def _lines(self, reading: Reading) -> list[str]:
         s, arms = self.world.start, self.scene["arms"]
         row, best = reading.row(s), reading.best(s)
         marks = {a: "!" if reading.is_wrong(s, a) else "*" for a in best}
         names = [clipped(name, 30) + marks.get(a, "") for a, name in enumerate(arms["names"])]
-        truths = map(brief, self._truths(reading.gamma))
-        rows = zip(names, truths, reading.labels(row), text_bars(row), strict=True)
-        return aligned([("action", arms["truth"], self._legend(reading), ""), *rows], right=(1, 2))
+        columns = [["action", *names], [arms["truth"], *map(brief, self._truths(reading.gamma))]]
+        if not _has_bars(reading):
+            [label] = reading.labels([reading.values[s]])
+            return [
+                f"{reading.words.legend}: {label}",
+                *aligned([*zip(*columns, strict=True)], right=(1,)),
+            ]
+        columns += [self._legend(reading), *reading.row_labels(row)], ["", *text_bars(row)]
+        return aligned([*zip(*columns, strict=True)], right=(1, 2))
+
+
+def _shows_chances(reading: Reading) -> bool:
+    return reading.ranks_by_chance and reading.view in ("arrows", "chances")
+
+
+def _has_bars(reading: Reading) -> bool:
+    return reading.has_rows or _shows_chances(reading)

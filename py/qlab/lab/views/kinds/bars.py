@@ -83,14 +83,14 @@ class BarsKind(Kind):
 
     def picture(self, reading: Reading) -> Picture:
         self._admit_ties(reading)
-        is_q, lanes = reading.view == "q", len(self.scene["bars"]["lanes"])
+        every, lanes = reading.is_by_action, len(self.scene["bars"]["lanes"])
         columns = min(len(self._order), MAX_BARS)
-        if is_q:
+        if every:
             columns = min(columns, max(MAX_ENTRIES // lanes, 120))
-        most = MAX_LANES if is_q else min(MAX_LANES, MAX_ENTRIES // columns)
+        most = MAX_LANES if every else min(MAX_LANES, MAX_ENTRIES // columns)
         shown = self._shown(reading, columns)
-        picture = self._picture(reading, shown, every=is_q, numbered=is_q, most=most)
-        picture["columns"] = columns
+        picture = self._picture(reading, shown, every=every, numbered=every, most=most)
+        picture["columns"], picture["axis"] = columns, reading.words.legend
         return picture
 
     def _lines(self, reading: Reading) -> list[str]:
@@ -102,7 +102,7 @@ class BarsKind(Kind):
         values = [reading.values[s] for s in shown]
         names = [self._name(reading, s) for s in shown]
         actions = [self._actions(reading, s) for s in shown]
-        heads = "state", "V(s)" if reading.view == "q" else reading.legend, "", "action"
+        heads = "state", reading.words.legend, "", "action"
         rows = zip(names, reading.labels(values), text_bars(values), actions, strict=True)
         lines = aligned([heads, *rows], right=(0, 1))
         if stride > 1:

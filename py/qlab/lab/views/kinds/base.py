@@ -4,26 +4,23 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
-from qlab.lab.views.reading import Reading
+from qlab.lab.views.reading import Reading, share
+from qlab.lab.views.scale import CHANCES
 from qlab.text.directions import direction_of
 from qlab.text.errors import clipped, some_of
-from qlab.text.numbers import brief, counted
+from qlab.text.numbers import counted
 from qlab.wire.packing import encoded, packed
-from qlab.wire.pictures import BEST, WRONG, Entries, Picture, Scene
+from qlab.wire.pictures import BEST, UNSURE, WRONG, ZERO, Entries, Picture, Scene
 from qlab.world.table import Table
 
 MAX_LINES = 40  # of states, in a text
 MAX_LABELS = 1500
-CAPTIONS = {
-    "values": "The numbers are the learner's V(s): the best of each state's Q values.",
-    "arrows": "The actions are the learner's best ones.",
-    "q": "The numbers are the learner's Q(s,a), one for each action.",
-    "optimal": "The numbers are V*(s), the exact answer, not the learner's values.",
-    "error": "The numbers are each state's largest |Q − Q*|. A ! follows a wrong action.",
-    "visits": "The numbers are visits: how often the agent has acted in each state.",
-    "sweeps": "The numbers are V(s) after sweep {sweeps:,} of value iteration, not the learner's.",
-}
-MEASURES = {"optimal": "V*(s)", "error": "the largest error", "visits": "the count of visits"}
+GREEDY = "All its actions tie.", "Its best action is {}.", "Its best actions are {}."
+LIKELIEST = (
+    "All its actions are equally likely.",
+    "Its likeliest action is {}.",
+    "Its likeliest actions are {}.",
+)
 
 
 class Kind(ABC):
@@ -57,7 +54,7 @@ class Kind(ABC):
         return "\n".join(line.rstrip() for line in lines)
 
     def _caption(self, reading: Reading) -> str:
-        return CAPTIONS[reading.view].format(sweeps=reading.sweeps)
+        return reading.words.caption
 
     def _codes(self, s: int) -> Sequence[int]:
         """What the drawing calls each action of a state."""
@@ -74,16 +71,21 @@ class Kind(ABC):
         for s in states if most else ():
             best, width = reading.best(s)[:most], self.world.widths[s]
             shown = sorted({*best, *range(0, width, -(-width // most))}) if every else best
-            marks = {a: BEST | WRONG if reading.is_wrong(s, a) else BEST for a in best}
+            marks = {a: _flags(reading, s, a) for a in best}
             counts.append(len(shown))
             codes += map(self._codes(s).__getitem__, shown)
             flags.extend(marks.get(a, 0) for a in shown)
             if numbered:
                 numbers += map(reading.row(s).__getitem__, shown)
         values = [*map(reading.values.__getitem__, states)]
-        scale = reading.scale([*map(reading.values.__getitem__, self.world.states), *numbers])
-        labels = reading.labels(values) if most else []
-        picture = reading.picture(scale, scale.shades(values), labels, self._summary(reading))
+        labels, summary = reading.labels(values) if most else [], self._summary(reading)
+        if numbered and not reading.has_rows:  # the colours stand for chances, so states have none
+            scale = CHANCES
+            picture = reading.picture(scale, bytearray([ZERO]) * len(values), labels, summary)
+            picture["legend"] = "chance"
+        else:
+            scale = reading.scale([*map(reading.values.__getitem__, self.world.states), *numbers])
+            picture = reading.picture(scale, scale.shades(values), labels, summary)
         picture["states"], picture["numbers"] = packed(states, "H"), packed(values if most else ())
         picture["entries"] = Entries(
             counts=packed(counts, "H"),
@@ -91,44 +93,52 @@ class Kind(ABC):
             flags=encoded(flags),
             numbers=packed(numbers),
             shades=encoded(scale.shades(numbers)),
-            labels=reading.labels(numbers) if len(numbers) <= MAX_LABELS else [],
+            labels=reading.row_labels(numbers) if len(numbers) <= MAX_LABELS else [],
         )
         return picture
 
     def _summary(self, reading: Reading) -> str:
-        world, s, measure = self.world, reading.agent, MEASURES.get(reading.view, "V(s)")
+        world, measure = self.world, reading.words.measure
+        s = world.start if reading.agent is None else reading.agent
         [label] = reading.labels([reading.values[s]])
-        names = [world.action_name(s, a) for a in reading.best(s)[:1000]]
-        if not names:
-            best = "All its actions tie."
-        elif names[1:]:
-            best = f"Its best actions are {some_of(names)}."
+        if reading.agent is None:
+            where = f"In {world.name(s)}, {measure} is {label}."
         else:
-            best = f"Its best action is {names[0]}."
-        return (
-            f"{self._about} This is the {reading.view} view. "
-            f"The agent is in {world.name(s)}, where {measure} is {label}. {best}"
-        )
+            where = f"The agent is in {world.name(s)}, where {measure} is {label}."
+        names = [world.action_name(s, a) for a in reading.best(s)[:1000]]
+        none, one, several = LIKELIEST if reading.ranks_by_chance else GREEDY
+        best = (several if names[1:] else one).format(some_of(names)) if names else none
+        return f"{self._about} This is the {reading.view} view. {where} {best}"
 
     def _name(self, reading: Reading, s: int) -> str:
         name = clipped(self.world.name(s), 30)
         return f"[{name}]" if s == reading.agent else name
 
     def _actions(self, reading: Reading, s: int) -> str:
-        """The best actions of a state or, in the q view, its highest values."""
-        names, row = self.world.actions[s], reading.q[s]
-        if reading.view == "q":
-            found = sorted(sorted(range(len(row)), key=row.__getitem__, reverse=True)[:6])
-            texts, count = [f"{clipped(names[a], 16)} {brief(row[a])}" for a in found], len(row)
+        """The best actions of a state or, in a view by action, its highest numbers."""
+        names, row = self.world.actions[s], reading.row(s)
+        if reading.is_by_action:
+            every = [a for a, number in enumerate(row) if number or reading.view == "q"]
+            found = sorted(sorted(every, key=row.__getitem__, reverse=True)[:6])
+            labels, count = reading.row_labels(row[a] for a in found), len(every)
+            texts = [f"{clipped(names[a], 16)} {x}" for a, x in zip(found, labels, strict=True)]
+        elif best := reading.best(s):
+            texts, count = [_marked(reading, s, a) for a in best[:3]], len(best)
         else:
-            best = reading.best(s)
-            texts = [
-                clipped(names[a], 24) + ("!" if reading.is_wrong(s, a) else "") for a in best[:3]
-            ]
-            count = len(best)
+            return "all equally likely" if reading.ranks_by_chance else "all tie"
         if count > len(texts):
             texts.append(f"and {count - len(texts):,} more")
-        return ", ".join(texts) or "all tie"
+        return ", ".join(texts)
+
+
+def _flags(reading: Reading, s: int, a: int) -> int:
+    """Of a best action."""
+    return BEST | WRONG * reading.is_wrong(s, a) | UNSURE * reading.is_unsure(s, a)
+
+
+def _marked(reading: Reading, s: int, a: int) -> str:
+    name = clipped(reading.world.actions[s][a], 24) + ("!" if reading.is_wrong(s, a) else "")
+    return f"{name} ({share(reading.q[s][a])})" if reading.is_unsure(s, a) else name
 
 
 def action_names(world: Table) -> list[str]:

@@ -16,8 +16,7 @@ from qlab.world.table import Outcome, Table
 
 LAPTOP = 39, 21  # the room for a graph on a small laptop, in ems
 FEW_FAULTS, MAX_FAULTS = 2, 12  # as Layout.faults counts them
-PLAIN_VIEWS = ("values", "arrows")  # in which an action has no number
-KEY = "A * marks a best action. An outcome has its chance before it, and its reward after it."
+KEY = "An outcome has its chance before it, and its reward after it."
 SIDES = {1: 1, 3: -1}  # of the moves right and left
 
 
@@ -89,6 +88,13 @@ def _facing(points: list[complex], choices: list[Choice]) -> list[complex]:
     return [1 - z.conjugate() for z in points] if agreement < 0 else points
 
 
+def _is_numbered(reading: Reading) -> bool:
+    """Whether each action shows a number."""
+    if reading.ranks_by_chance and reading.view in ("arrows", "chances"):
+        return True
+    return reading.has_rows and reading.view not in ("values", "arrows")
+
+
 class GraphKind(Kind):
     def __init__(self, world: Table, graph: Graph) -> None:
         names = ", ".join(clipped(world.name(s), 20) for s in range(world.size))
@@ -96,7 +102,7 @@ class GraphKind(Kind):
         self.scene["graph"] = graph
 
     def picture(self, reading: Reading) -> Picture:
-        states, numbered = self.world.states, reading.view not in PLAIN_VIEWS
+        states, numbered = self.world.states, _is_numbered(reading)
         return self._picture(reading, states, every=True, numbered=numbered, most=MAX_CHOICES)
 
     def _lines(self, reading: Reading) -> list[str]:
@@ -107,13 +113,18 @@ class GraphKind(Kind):
             name = self._name(reading, s)
             rows.append((name, label, "") if own else (name, "", "an ending"))
             for a, (choice, number) in enumerate(
-                zip(own, reading.labels(reading.row(s)), strict=False)
+                zip(own, reading.row_labels(reading.row(s)), strict=False)
             ):
                 mark = "!" if reading.is_wrong(s, a) else "*"
                 name = f" {mark if a in reading.best(s) else ' '} {clipped(choice['name'], 30)}"
                 leads = clipped(f"→ {', '.join(map(self._outcome, choice['edges']))}", 200)
-                rows.append((name, "" if reading.view in PLAIN_VIEWS else number, leads))
-        return [KEY, *aligned(rows, right=(1,))]
+                rows.append((name, number if _is_numbered(reading) else "", leads))
+        star = (
+            "A * marks a likeliest action."
+            if reading.ranks_by_chance
+            else "A * marks a best action."
+        )
+        return [f"{star} {KEY}", *aligned(rows, right=(1,))]
 
     def _outcome(self, edge: Edge) -> str:
         name = clipped(self.world.name(edge["to"]), 30)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from operator import add
 
 from qlab.lab.views.kinds.base import Kind, action_names, aligned, size_of
-from qlab.lab.views.reading import Reading
+from qlab.lab.views.reading import SURE, Reading, share
 from qlab.text.directions import ARROWS, direction_of, initials
 from qlab.text.errors import clipped
 from qlab.text.numbers import counted
@@ -71,17 +71,20 @@ class PanelsKind(Kind):
     def _codes(self, s: int) -> Sequence[int]:
         return self._coded[s]
 
+    def _focus(self, reading: Reading) -> int:
+        return self.world.start if reading.agent is None else reading.agent
+
     def _shown(self, reading: Reading) -> list[int]:
         if self._is_whole:
             return sorted(self._members)
-        place = self._look.places.get(reading.agent)
+        place = self._look.places.get(self._focus(reading))
         return [place[0] if place else min(self._members)]
 
     def picture(self, reading: Reading) -> Picture:
         states = [s for panel in self._shown(reading) for s in self._members[panel]]
-        is_q, is_detailed = reading.view == "q", len(states) <= MAX_DETAILED
+        every, is_detailed = reading.is_by_action, len(states) <= MAX_DETAILED
         most = min(MAX_ACTIONS, 9000 // len(states)) if is_detailed else 0
-        picture = self._picture(reading, states, every=is_q, numbered=is_q, most=most)
+        picture = self._picture(reading, states, every=every, numbered=every, most=most)
         firsts = bytearray()
         for s in states if is_detailed or reading.view == "arrows" else ():
             best = reading.best(s)
@@ -105,7 +108,7 @@ class PanelsKind(Kind):
         """A large panel is cut to the part around the agent."""
         look, side, top = self._look, self.scene["panels"]["rows"], self.scene["panels"]["columns"]
         states = {cell: s for s, (found, cell) in look.places.items() if found == panel}
-        _, (row, column) = look.places.get(reading.agent, (0, (0, 0)))
+        _, (row, column) = look.places.get(self._focus(reading), (0, (0, 0)))
         rows, columns = _around(row, len(side["labels"])), _around(column, len(top["labels"]))
         walls = {min(wall): " |" for wall in look.walls if wall[0][0] == wall[1][0]}
         gap = "  " if walls else ""
@@ -121,7 +124,7 @@ class PanelsKind(Kind):
             yield f"Rows: {side['title']}. Columns: {top['title']}."
         yield from aligned(table, right=range(len(columns) + 1))
         if len(rows) < len(side["labels"]) or len(columns) < len(top["labels"]):
-            yield "This is the part around the agent. /inspect shows any state."
+            yield "This is only a part of the panel. /inspect shows any state."
         signs = [self._sign(cell, text) for found, cell, text in look.signs if found == panel]
         if signs:
             yield clipped(f"Signs: {', '.join(signs)}.", 300)
@@ -131,10 +134,12 @@ class PanelsKind(Kind):
             return "" if s is None else "end"
         signs = [self._signs[code] for code in self._coded[s]]
         best = [signs[a] + ("!" if reading.is_wrong(s, a) else "") for a in reading.best(s)[:4]]
-        if reading.view == "q":
-            text = " ".join(map(add, signs, reading.labels(reading.row(s)[:6])))
+        if reading.is_by_action:
+            text = " ".join(map(add, signs, reading.row_labels(reading.row(s)[:6])))
         elif reading.view == "arrows":
             text = "".join(best) or "."
+            if reading.ranks_by_chance and max(reading.q[s]) < SURE:
+                text = ("".join(best) or "any") + f" {share(max(reading.q[s]))}"
         else:
             [label] = reading.labels([reading.values[s]])
             text = f"{label} {''.join(best) or ' '}"

@@ -13,9 +13,7 @@ ALL_ROWS, SOME_ROWS = 200, 50  # up to the first, every state is shown; past it,
 
 class TableKind(Kind):
     def __init__(self, world: Table) -> None:
-        super().__init__(
-            world, "The agent's place, above a table of states", f"A table of {size_of(world)}."
-        )
+        super().__init__(world, "A table of states", f"A table of {size_of(world)}.")
         self.scene["table"] = Listing(states=len(world.states))
         self._names = [*map(world.name, range(world.size))]
 
@@ -25,19 +23,15 @@ class TableKind(Kind):
         actions = self._first_actions(reading)
         visits = [*map(sum, reading.tries)]
         keys: list[Sequence[Any]] = [range(world.size), reading.values, actions, visits]
+        titles = ["State", reading.words.legend, _title_of_actions(reading), "Visits"]
+        if reading.agent is None:
+            del keys[-1], titles[-1]
         orders = [sorted(states, key=key.__getitem__) for key in keys]
         count = len(states) if len(states) <= ALL_ROWS else SOME_ROWS
         shown = sorted({s for order in orders for s in (*order[:count], *order[-count:])})
         ranks = [
             {s: rank for rank, s in enumerate(sorted(shown, key=key.__getitem__))} for key in keys
         ]
-        is_q = reading.view == "q"
-        titles = (
-            "State",
-            "V(s)" if is_q else reading.legend,
-            "Q(s,a)" if is_q else "Best action",
-            "Visits",
-        )
         texts = (
             [self._names[s] for s in shown],
             reading.labels(reading.values[s] for s in shown),
@@ -46,11 +40,11 @@ class TableKind(Kind):
         )
         columns = [
             Column(title=title, texts=column, ranks=[rank[s] for s in shown])
-            for title, column, rank in zip(titles, texts, ranks, strict=True)
+            for title, column, rank in zip(titles, texts, ranks, strict=False)
         ]
         picture = self._picture(reading, shown, every=False, numbered=False, most=0)
         picture["legend"] = titles[1]
-        agent = f"The agent is in {self._names[reading.agent]}."
+        agent = "" if reading.agent is None else f"The agent is in {self._names[reading.agent]}."
         picture["sheet"] = Sheet(columns=columns, shown=count, agent=agent)
         return picture
 
@@ -76,10 +70,19 @@ class TableKind(Kind):
             (self._name(reading, s), label, f"{visits[s]:,}", self._actions(reading, s))
             for s, label in zip(shown, labels, strict=True)
         ]
-        lines = aligned([("state", reading.legend, "visits", "action"), *rows], right=(1, 2))
+        rows.insert(0, ("state", reading.words.legend, "visits", "action"))
+        if reading.agent is None:
+            lines = aligned([(name, label, best) for name, label, _, best in rows], right=(1,))
+            extent = f"These are the first {len(shown)} of the {len(states):,} states."
+        else:
+            lines = aligned(rows, right=(1, 2))
+            extent = f"These are the {len(shown)} most visited of the {len(states):,} states."
         if len(shown) < len(states):
-            lines.append(
-                f"These are the {len(shown)} most visited of the {len(states):,} states. "
-                "/inspect shows any state."
-            )
+            lines.append(f"{extent} /inspect shows any state.")
         return lines
+
+
+def _title_of_actions(reading: Reading) -> str:
+    if reading.is_by_action:
+        return reading.row_legend.capitalize()
+    return "Likeliest action" if reading.ranks_by_chance else "Best action"
