@@ -57,7 +57,7 @@ def test_variants(lab, text, expected):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("runs=1000 episodes=100000", "the limit for these agents on this map is 20,83"),
+        ("runs=1000 episodes=100000", "the limit for these agents on this map is 21,731,130"),
         ("dqn runs=1000 episodes=1000", "too many to finish"),
         ("alpha=0,.05,...,1 epsilon=0,.1,...,1", "the limit is 150"),
         ("alpha=0,5", "from 0 to 1"),
