@@ -21,13 +21,14 @@ from qlab.lab.saving.timeline import Mirror, Timeline
 from qlab.lab.views.frames import Framer
 from qlab.running.printing import Printer
 from qlab.text.errors import CodeError, LabError, LabFaultError, LibrariesNeeded
-from qlab.wire.messages import Answer, Jobs, Progress, Request, Start, ToWorker
+from qlab.wire.messages import Answer, Job, JobResult, Jobs, Progress, Request, Start, ToWorker
 from qlab.wire.pulse import pulse
 
 T = TypeVar("T")
 Task = Generator[float | None, None, T]  # yields seconds to sleep, or None to wait for a message
 TURN = 0.01  # seconds of work before messages get a look in
 FRAME = 1 / 60
+HELD = 0.3  # seconds for which results can wait, and between frames while jobs are out
 
 
 class LateLibraries:
@@ -53,6 +54,7 @@ class Worker:
         self._framer, self._mirror = Framer(), Mirror()
         self._lab: Lab | None = None
         self._batch: Batch | None = None
+        self._groups: dict[str, str] = {}  # of another lab's jobs, by number
         self._stop, self._fault = False, ""
         self._next_frame = 0.0
         self._loop = self._serve()
@@ -125,10 +127,9 @@ class Worker:
     def _handle(self, message: ToWorker) -> Task[None]:
         if "start" in message:
             yield from self._start(message["start"])
-        elif "job" in message:
-            result = run_job(message["job"], json.loads(message["group"]))
-            failure = "fatal" if result.get("fatal") else "error" if "error" in result else ""
-            self.send(result=json.dumps(result), failure=failure)
+        elif "jobs" in message:
+            self._groups |= message["groups"]
+            yield from self._run_jobs(message["jobs"])
         elif "warm" in message:
             import_module("qlab.lab.views.report")
             if self._lab:
@@ -138,6 +139,22 @@ class Worker:
             yield from self._perform(self._lab, message["request"])
         elif self._lab and not self._lab.playback:
             self.send(frame=self._framer.changes(self._lab, only_cell=True))
+
+    def _run_jobs(self, jobs: list[Job]) -> Task[None]:
+        """Their results go together, unless one fails or they have waited for a while."""
+        results, sent = [], monotonic()
+        for job in jobs:
+            result = yield from self._with_libraries(partial(self._run_job, job))
+            results.append(json.dumps(result))
+            failure = "fatal" if result.get("fatal") else "error" if "error" in result else ""
+            if failure or job is jobs[-1] or monotonic() - sent > HELD:
+                self.send(results=results, failure=failure)
+                results, sent = [], monotonic()
+
+    def _run_job(self, job: Job) -> Task[JobResult]:
+        result = run_job(job, json.loads(self._groups[str(job["group"])]))
+        yield 0
+        return result
 
     def _start(self, start: Start) -> Task[None]:
         host = Host(address=start["address"])
@@ -171,7 +188,8 @@ class Worker:
                 self.send(checkpoint=checkpoint)
             if isinstance(news, Batch) and news is not self._batch:
                 self._batch = news
-                self.send(jobs=Jobs(groups=list(map(json.dumps, news.groups)), jobs=news.jobs))
+                groups = [*map(json.dumps, news.groups)]
+                self.send(jobs=Jobs(groups=groups, jobs=news.jobs, is_built_in=news.is_built_in))
             elif not isinstance(news, Batch):
                 self._show_progress(lab, news)
             pulse()
@@ -200,7 +218,8 @@ class Worker:
         """A few frames a second, and never more than a tenth of the time."""
         if (began := monotonic()) >= self._next_frame:
             self.send(progress=progress, **self._frame(lab))
-            self._next_frame = monotonic() + max(0.1, 10 * (monotonic() - began))
+            least = HELD if self._batch else 0.1
+            self._next_frame = monotonic() + max(least, 10 * (monotonic() - began))
 
     def _publish(self, lab: Lab, **message: Any) -> Task[None]:
         message |= self._frame(lab)

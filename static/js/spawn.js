@@ -65,9 +65,10 @@ export function spawn() {
       listener = callback;
       unheard.splice(0).forEach((message) => callback(message));
     },
-    send(message) {
+    // It takes bytes, because Pyodide builds a string one character at a time.
+    send(bytes) {
       count -= 50;
-      port.postMessage(message);
+      port.postMessage(new TextDecoder().decode(bytes.toJs()));
     },
     async provide(bundle) {
       try {

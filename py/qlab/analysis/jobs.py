@@ -26,6 +26,7 @@ class Batch:
     jobs: list[Job]
     results: dict[int, JobResult] = field(default_factory=dict)
     finished: bool = False
+    is_built_in: bool = False  # none of the jobs runs a user's agent
 
 
 def run_job(job: Job, group: dict[str, Any]) -> JobResult:

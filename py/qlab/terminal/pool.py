@@ -12,6 +12,7 @@ from time import monotonic
 from typing import Any
 
 from qlab.analysis.jobs import Batch, run_job
+from qlab.wire.dealing import Waiting
 from qlab.wire.messages import JobResult
 from qlab.wire.pulse import PATIENCE, STUCK, pulse
 
@@ -26,7 +27,7 @@ class Process:
         self._process = context.Process(target=_work, args=(far_end,), daemon=True)
         self._process.start()
         far_end.close()
-        self.job: int | None = None
+        self.jobs: deque[int] = deque()
         self.heard = monotonic() + START_UP
 
     def kill(self) -> None:
@@ -40,7 +41,7 @@ class Pool:
         self.batch = batch
         self.done = 0
         self._size = min(max(workers, 0) or min(os.cpu_count() or 1, MAX_WORKERS), len(batch.jobs))
-        self._waiting = deque(range(len(batch.jobs)))
+        self._waiting = Waiting(batch.jobs)
         self._processes: list[Process] = []
 
     def poll(self) -> None:
@@ -48,20 +49,21 @@ class Pool:
         while len(self._processes) < min(self._size, len(self._waiting)):
             self._processes.append(Process())
         for process in self._processes:
-            if process.job is None and self._waiting:
-                process.job = self._waiting.popleft()
+            if not process.jobs and self._waiting:
+                process.jobs += self._waiting.take(self._size if self.batch.is_built_in else 0)
                 process.heard = max(process.heard, monotonic())
-                job = self.batch.jobs[process.job]
+                jobs = [self.batch.jobs[number] for number in process.jobs]
+                groups = {job["group"]: self.batch.groups[job["group"]] for job in jobs}
                 with suppress(OSError):  # if it has died, reading from it will say so
-                    process.pipe.send((job, self.batch.groups[job["group"]]))
-        busy = [process for process in self._processes if process.job is not None]
+                    process.pipe.send((jobs, groups))
+        busy = [process for process in self._processes if process.jobs]
         ready = wait([process.pipe for process in busy], timeout=0.1) if busy else []
         for process in busy:
             if process.pipe in ready:
                 self._hear(process)
             elif monotonic() - process.heard > PATIENCE:
                 self._lose(process, STUCK)
-        self.batch.finished = not self._waiting and all(p.job is None for p in self._processes)
+        self.batch.finished = not self._waiting and not any(p.jobs for p in self._processes)
 
     def close(self) -> None:
         for process in self._processes:
@@ -76,22 +78,20 @@ class Pool:
             self._lose(process, "The code crashed the interpreter.")
         else:
             if result is not None:
-                self._finish(process, result)
+                self._finish(process.jobs.popleft(), result)
 
     def _lose(self, process: Process, reason: str) -> None:
         process.kill()
         self._processes.remove(process)
-        self._finish(process, {"error": reason})
+        number = process.jobs.popleft()
+        self._waiting.put_back(process.jobs)
+        self._finish(number, {"error": reason})
 
-    def _finish(self, process: Process, result: JobResult) -> None:
-        assert process.job is not None
-        jobs = self.batch.jobs
-        self.batch.results[process.job] = result
+    def _finish(self, number: int, result: JobResult) -> None:
+        self.batch.results[number] = result
         self.done += 1
         if "error" in result:
-            group = jobs[process.job]["group"]
-            self._waiting = deque(n for n in self._waiting if jobs[n]["group"] != group)
-        process.job = None
+            self._waiting.skip_after(number)
 
 
 def _work(pipe: "Connection[Any, Any]") -> None:
@@ -102,4 +102,6 @@ def _work(pipe: "Connection[Any, Any]") -> None:
         pulse.listener = lambda: pipe.send(None)
         pipe.send(None)
         while True:
-            pipe.send(run_job(*pipe.recv()))
+            jobs, groups = pipe.recv()
+            for job in jobs:
+                pipe.send(run_job(job, groups[job["group"]]))

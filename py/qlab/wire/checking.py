@@ -26,10 +26,9 @@ def checked(value: object, shape: type[T], place: str) -> T:
 
 
 def _check(value: Any, shape: Any, place: str) -> None:
-    if shape is Any:
+    if shape is Any or (type(value) is shape and shape in (str, int, bool)):
         return
-    origin, parts = get_origin(shape), get_args(shape)
-    options = parts if origin in (Union, UnionType) else (shape,)
+    options = _options(shape)
     fitting = [option for option in options if _is_kind(value, option)]
     if not fitting:
         raise LabError(f"{place} should be {listed(map(_noun, options))}.")
@@ -65,6 +64,12 @@ def _is_kind(value: Any, shape: Any) -> bool:
     return type(value) is _kind(shape)
 
 
+@cache
+def _options(shape: Any) -> tuple[Any, ...]:
+    return get_args(shape) if get_origin(shape) in (Union, UnionType) else (shape,)
+
+
+@cache
 def _kind(shape: Any) -> Any:
     return dict if hasattr(shape, "__required_keys__") else get_origin(shape) or shape
 

@@ -230,6 +230,7 @@ class Frame(TypedDict, total=False):
 class Jobs(TypedDict):
     groups: list[str]  # JSON, passed on unread
     jobs: list[Job]
+    is_built_in: bool  # no job can hang, so none need be reported on its own
 
 
 class FromWorker(TypedDict, total=False):
@@ -244,8 +245,8 @@ class FromWorker(TypedDict, total=False):
     progress: Progress
     checkpoint: Checkpoint
     jobs: Jobs
-    result: str  # a JobResult as JSON, passed on unread
-    failure: Literal["", "error", "fatal"]  # of that job
+    results: list[str]  # each a JobResult as JSON, passed on unread
+    failure: Literal["", "error", "fatal"]  # of the last of those jobs
     answer: Answer
     notice: Answer  # /play has ended by itself
     crashed: str
@@ -270,7 +271,7 @@ class ToWorker(TypedDict, total=False):
     stop: bool
     point: int | None
     warm: bool  # import NumPy ahead of need
-    job: Job
-    group: str
+    jobs: list[Job]
+    groups: dict[str, str]  # by number: those of the jobs that it has not been sent before
     results: dict[str, str]
     finished: bool

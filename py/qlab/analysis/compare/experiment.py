@@ -31,7 +31,8 @@ class Experiment:
         groups: list[dict[str, Any]] = [
             one.variant.group(following) | {"wanted": wanted} for one in series
         ]
-        self.batch = Batch(groups, [])
+        programs = (one.variant.rival.program(one.variant.world) for one in series)
+        self.batch = Batch(groups, [], is_built_in=all(p.is_builtin for p in programs))
         self.folded = 0
         self.over = False
         self._failed: dict[int, int] = {}

@@ -73,8 +73,12 @@ class Judge:
         self._work = 0
 
     def is_optimal(self, values: Values) -> bool:
-        if self._proof and all((q := values(s))[a] == max(q) for s, a in self._proof):
-            return False
+        for s, a in self._proof:
+            if (q := values(s))[a] != max(q):
+                break
+        else:
+            if self._proof:
+                return False
         self._proof = self._way_to_a_mistake(values)
         return not self._proof and self.optimum.is_met(self.world, values)
 

@@ -35,12 +35,13 @@ class Recorder:
         # Whether `note_error` must be called after each episode or sweep.
         self.must_pause = self._has_errors and self.unit != "step"
         self.must_pause &= self._errors is not run.history.errors
-        watchers = [checking(run), self._by_step() if self.unit == "step" else None]
+        self.watch = checking(run)
         if "optimal" in measures:
-            watchers.append(self._marking(lambda world: _best(world, best_moves(world))))
+            self.watch = self._marking(lambda world: _best(world, best_moves(world)), self.watch)
         elif ACTION in measures:
-            watchers.append(self._marking(lambda world: _named(world, wanted["action"])))
-        self.watch = _together([*filter(None, watchers)])
+            self.watch = self._marking(lambda world: _named(world, wanted["action"]), self.watch)
+        if self.unit == "step":
+            self.watch = self._by_step(self.watch)
 
     def note_error(self) -> None:
         self._errors.append(self.run.rms())
@@ -48,8 +49,7 @@ class Recorder:
     def columns(self) -> dict[str, str]:
         """Each is a type code and then packed numbers. Small codes keep the messages short."""
         history, is_by_step = self.run.history, self.unit == "step"
-        goals = self.run.world.goals.encode()
-        is_goal = bytes(map(goals.__contains__, range(128))) + bytes(128)
+        is_goal = _flags(self.run.world.goals)
         found: dict[str, array[Any]] = {
             "return": self._rewards if is_by_step else history.returns,
             "value": self._values if is_by_step else history.estimates,
@@ -71,26 +71,31 @@ class Recorder:
             shares.append(marks.count(YES, first, last) / counted if counted else APART)
         return shares
 
-    def _by_step(self) -> Watcher:
-        run, lengths = self.run, self.run.history.lengths
+    def _by_step(self, other: Watcher | None) -> Watcher:
+        run, estimates, has_errors = self.run, self.run.history.estimates, self._has_errors
         rewards, values = self._rewards, self._values
         start, finished, is_first = run.s, 0, True
 
         def watch(s: int, a: int, outcome: Outcome) -> bool:
             nonlocal start, finished, is_first
-            if is_first:
-                start = s
-            is_first, finished = len(lengths) > finished, len(lengths)
+            if other:
+                other(s, a, outcome)
             rewards.append(outcome.reward)
-            values.append(run.value(start))
-            if self._has_errors:
+            if len(estimates) > finished:
+                finished, is_first = finished + 1, True
+                values.append(estimates[-1])
+            else:
+                if is_first:
+                    start, is_first = s, False
+                values.append(run.value(start))
+            if has_errors:
                 self.note_error()
                 pulse()
             return False
 
         return watch
 
-    def _marking(self, marks_of: Callable[[Table], Marks]) -> Watcher:
+    def _marking(self, marks_of: Callable[[Table], Marks], other: Watcher | None) -> Watcher:
         run, note, world = self.run, self._marks.append, self.run.world
         marks = marks_of(world)
 
@@ -99,7 +104,7 @@ class Recorder:
             note(marks[s][a])  # first, as the move was made before any change that it brought
             if run.world is not world:
                 marks = marks_of(world := run.world)
-            return False
+            return other(s, a, outcome) if other else False
 
         return watch
 
@@ -116,13 +121,9 @@ def checking(run: Run) -> Watcher | None:
     return None if run.program.is_builtin else watch
 
 
-def _together(watchers: list[Watcher]) -> Watcher | None:
-    def watch(s: int, a: int, outcome: Outcome) -> bool:
-        for watcher in watchers:
-            watcher(s, a, outcome)
-        return False
-
-    return watch if watchers[1:] else next(iter(watchers), None)
+@lru_cache(maxsize=2)
+def _flags(letters: str) -> bytes:
+    return bytes(chr(code) in letters for code in range(256))
 
 
 def _best(world: Table, moves: Sequence[Sequence[int]]) -> Marks:

@@ -11,7 +11,7 @@ from qlab.analysis.compare.curves import curves_of, sound_points
 from qlab.analysis.compare.design import Design
 from qlab.analysis.compare.judging import moves_in
 from qlab.analysis.compare.measures import MEASURES
-from qlab.analysis.compare.statistics import Tally, interval, means
+from qlab.analysis.compare.statistics import Tally, interval, means, overall
 from qlab.analysis.compare.trial import Greedy, Trial
 from qlab.analysis.compare.variants import Variant
 from qlab.world.exact.linear import Floats, Indices
@@ -66,7 +66,8 @@ class Series:
         self.diverged: dict[int, str] = {}  # by seed: what happened
         self.usual = max(1, abs(variant.settings["q0"]))  # a size of value that makes sense
         self._sound = layout.design.length  # the points before any run diverged
-        self._points, self._smoothed = Tally(), Tally()
+        self._points = Tally()
+        self._smoothed = Tally() if len(layout.edges) < layout.design.length else self._points
 
     @property
     def runs(self) -> list[Outcome]:
@@ -84,11 +85,10 @@ class Series:
         curves = curves_of(trial, design, measures)
         self._cut_off_divergence(seed, trial, curves, best)
         self._points.add(curves)
-        self._smoothed.add(means(curves, self.layout.edges))
-        end, whole = (
-            dict(zip(measures, means(curves, [first]).ravel().tolist(), strict=True))
-            for first in (design.length - design.fifth, 0)
-        )
+        if self._smoothed is not self._points:
+            self._smoothed.add(means(curves, self.layout.edges))
+        parts = curves[:, -design.fifth :], curves
+        end, whole = (dict(zip(measures, overall(part), strict=True)) for part in parts)
         if design.y in MEASURES and MEASURES[design.y].is_running_total:
             end[design.y] = float(curves[measures.index(design.y), -1])
         outcome = self.outcomes[seed] = Outcome(end, whole, trial["stage"], best)
@@ -135,9 +135,9 @@ class Series:
     def _cut_off_divergence(self, seed: int, trial: Trial, curves: Floats, best: float) -> None:
         measures = self.layout.measures
         usual = max(1, abs(self.variant.settings["q0"]), abs(best), trial["largest"])
-        self.usual = max(self.usual, usual)
         if "return" in measures:
             usual = np.fmax.reduce(abs(curves[measures.index("return")]), initial=usual)
+        self.usual = max(self.usual, float(usual))
         sound = sound_points(curves, measures, usual)
         if trial["diverged"] or sound < curves.shape[1]:
             sound = min(sound, curves.shape[1] - 1)

@@ -47,8 +47,8 @@ class Tally:
         """The means and their half-widths, which are NaN where no sample had a number."""
         counts = self.count - self._missing
         critical = np.zeros_like(counts)
-        for count in np.unique(counts[counts > 1]):
-            critical[counts == count] = t_critical(int(count) - 1)
+        for count in np.unique(counts[counts > 1]) if self._missing.any() else counts.flat[:1]:
+            critical[counts == count] = t_critical(max(int(count) - 1, 1))
         with np.errstate(invalid="ignore"):
             mean = self._sum / counts
         spread = np.maximum(self._squares - counts * (mean - self._origin) ** 2, 0)
@@ -62,6 +62,12 @@ def means(values: Floats, edges: Sequence[int] | Indices) -> Floats:
     with np.errstate(invalid="ignore"):
         found: Floats = sums / np.add.reduceat(is_known, edges, axis=-1, dtype=float)
     return found
+
+
+def overall(values: Floats) -> list[float]:
+    """The mean of each row. NaN is left out."""
+    found: list[float] = (values.sum(axis=1) / values.shape[1]).tolist()
+    return means(values, [0]).ravel().tolist() if math.isnan(sum(found)) else found
 
 
 def interval(samples: Floats, level: float = LEVEL) -> tuple[float, float]:

@@ -1,7 +1,6 @@
 """One run of an experiment: one agent, one seed, from a blank table."""
 
-import math
-from bisect import bisect
+import sys
 from collections.abc import Sequence
 from typing import Any, TypedDict
 
@@ -90,39 +89,37 @@ class Player:
         return None if self.run.follows else self._greedy(table)
 
     def _play_all(self) -> None:
-        run, recorder, length, lengths = (
-            self.run,
-            self.recorder,
-            self.length,
-            self.run.history.lengths,
+        """Where an episode is one step, this loop's own cost counts, so it looks up little."""
+        run, length, is_by_step = self.run, self.length, self.unit == "step"
+        watch, must_pause, lengths = (
+            self.recorder.watch,
+            self.recorder.must_pause,
+            run.history.lengths,
         )
-        world, is_by_step = run.world, self.unit == "step"
-        # The clock that sets the run's length, and the other, on which its stages begin.
-        changes = world.step_changes if is_by_step else world.episode_changes
-        begins = [counts[not is_by_step] for counts in stages_of(world, self.unit, length)]
+        # Stages begin on one clock, and the run's length is on the other.
+        begins = [counts[not is_by_step] for counts in stages_of(run.world, self.unit, length)]
+        changes = run.world.step_changes if is_by_step else run.world.episode_changes
         # Only the world as it ends up counts. A planner's never changes.
         settled = 1 if self.unit == "sweep" else max([1, *(n for n in changes if n <= length)])
-        done = other = 0
+        begins.append(sys.maxsize)
+        done = episodes = other = 0
+        is_judged, change = not run.follows, begins[1]
         while done < length:
-            is_judged = not (self.first_optimal or run.follows)
-            episodes, chunk = len(lengths), CHUNK
-            if begins[self.stage + 1 :]:  # an episode takes a step or more, so no change is passed
-                chunk = min(chunk, begins[self.stage + 1] - other)
-            until = episodes + 1 if is_judged or recorder.must_pause else math.inf
-            if is_by_step:
-                run.play(min(chunk, length - done), until, recorder.watch)
-            else:
-                run.play(chunk, min(until, length), recorder.watch)
+            # An episode takes a step or more, so neither clock passes a change or the end.
+            steps = min(CHUNK, change - other, length - done if is_by_step else CHUNK)
+            run.play(steps, episodes + 1 if is_judged or must_pause else length, watch)
             pulse()
-            done, other = (run.steps, len(lengths)) if is_by_step else (len(lengths), run.steps)
-            if begins[1:] and (stage := bisect(begins, other) - 1) != self.stage:
-                self.stage, self.first_optimal, self._judge = stage, 0, None
-            if len(lengths) > episodes and recorder.must_pause:
-                recorder.note_error()
-            if run.length == 0 and done >= settled and not (self.first_optimal or run.follows):
-                judge = self.judge
+            if must_pause and len(lengths) > episodes:
+                self.recorder.note_error()
+            episodes = len(lengths)
+            done, other = (run.steps, episodes) if is_by_step else (episodes, run.steps)
+            if other >= change:
+                self.stage, self.first_optimal, self._judge = self.stage + 1, 0, None
+                is_judged, change = not run.follows, begins[self.stage + 1]
+            if is_judged and run.length == 0 and done >= settled:
+                judge = self._judge or self.judge
                 if judge.can_afford(run.steps) and judge.is_optimal(run.values):
-                    self.first_optimal = done
+                    self.first_optimal, is_judged = done, False
 
     @property
     def judge(self) -> Judge:

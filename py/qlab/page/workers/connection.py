@@ -35,7 +35,7 @@ class Connection:
 
     def send(self, message: ToWorker) -> None:
         if self._alive:
-            self._handle.send(json.dumps(message))
+            self._handle.send(json.dumps(message).encode())
 
     def expect(self, work: bool) -> None:
         """While it has work, a worker must keep showing signs of life."""

@@ -9,16 +9,19 @@ from pyscript import window
 
 from qlab.page.dom import Timer
 from qlab.page.workers.connection import Connection
+from qlab.wire.dealing import Waiting
 from qlab.wire.messages import FromWorker, Jobs, ToWorker
 
 MAX_WORKERS = 4
-AHEAD = 3  # jobs that a worker holds, so that it never waits for the page
+AHEAD = 3  # messages of jobs that a worker holds, so that it never waits for the page
 IDLE_SECONDS = 45
 
 
 class PoolWorker:
     def __init__(self, pool: "Pool") -> None:
         self.jobs: deque[int] = deque()
+        self.groups: set[int] = set()  # that it has been sent, of the present work
+        self.bundle = 1  # the size of its latest
         self.connection = Connection(partial(pool.hear, self), partial(pool.lose, self))
 
 
@@ -27,8 +30,8 @@ class Pool:
         self._report = report
         self._size = min(MAX_WORKERS, window.navigator.hardwareConcurrency or 2)
         self._workers: list[PoolWorker] = []
-        self._work = Jobs(groups=[], jobs=[])
-        self._waiting: deque[int] = deque()
+        self._work = Jobs(groups=[], jobs=[], is_built_in=False)
+        self._waiting = Waiting()
         self._idle = Timer(self.close)
 
     def warm(self, count: int = MAX_WORKERS) -> None:
@@ -39,12 +42,14 @@ class Pool:
 
     def run(self, work: Jobs) -> None:
         self.cancel()
-        self._work, self._waiting = work, deque(range(len(work["jobs"])))
+        self._work, self._waiting = work, Waiting(work["jobs"])
+        for worker in self._workers:
+            worker.groups.clear()
         self._idle.cancel()
         self._deal()
 
     def cancel(self) -> None:
-        self._waiting.clear()
+        self._waiting = Waiting()
         for worker in [worker for worker in self._workers if worker.jobs]:
             worker.connection.kill()
             self._workers.remove(worker)
@@ -57,46 +62,57 @@ class Pool:
         self._workers = []
 
     def hear(self, worker: PoolWorker, message: FromWorker) -> None:
-        if "result" in message and worker.jobs:
-            self._finish(worker.jobs.popleft(), message["result"], bool(message.get("failure")))
+        if results := message.get("results", [])[: len(worker.jobs)]:
+            numbers = [worker.jobs.popleft() for _ in results]
             if message.get("failure") == "fatal":  # its memory will never shrink again
                 worker.connection.kill()
                 self._retire(worker)
+            self._finish(numbers, results, failed=bool(message.get("failure")))
         self._deal()
 
     def lose(self, worker: PoolWorker, reason: str) -> None:
         # One that never started has no job, but must fail one, or it would be replaced for ever.
-        blamed = worker.jobs or (None if worker.connection.is_up else self._waiting)
-        number = blamed.popleft() if blamed else None
+        if not (worker.jobs or worker.connection.is_up) and self._waiting:
+            worker.jobs += self._waiting.take()
+        blamed = [worker.jobs.popleft()] if worker.jobs else []
         self._retire(worker)
-        if number is not None:
-            self._finish(number, json.dumps({"error": reason}), failed=True)
+        if blamed:
+            self._finish(blamed, [json.dumps({"error": reason})], failed=True)
         self._deal()
 
     def _retire(self, worker: PoolWorker) -> None:
         self._workers.remove(worker)
-        self._waiting.extendleft(reversed(worker.jobs))
+        self._waiting.put_back(worker.jobs)
 
-    def _finish(self, number: int, result: str, failed: bool) -> None:
-        jobs = self._work["jobs"]
+    def _finish(self, numbers: list[int], results: list[str], failed: bool) -> None:
+        """Only the last can have failed."""
         if failed:
-            group = jobs[number]["group"]
-            self._waiting = deque(
-                n for n in self._waiting if n < number or jobs[n]["group"] != group
-            )
-        self._report(ToWorker(results={str(number): result}, finished=not self._is_busy()))
+            self._waiting.skip_after(numbers[-1])
+        by_number = dict(zip(map(str, numbers), results, strict=True))
+        self._report(ToWorker(results=by_number, finished=not self._is_busy()))
 
     def _deal(self) -> None:
         if self._waiting:
             self.warm(len(self._waiting))
         for worker in self._workers:
             # Near the end, a job held in reserve could leave another worker idle.
-            share = AHEAD if len(self._waiting) > AHEAD * len(self._workers) else 1
-            while self._waiting and worker.connection.is_up and len(worker.jobs) < share:
-                worker.jobs.append(self._waiting.popleft())
-                job = self._work["jobs"][worker.jobs[-1]]
-                worker.connection.send(ToWorker(job=job, group=self._work["groups"][job["group"]]))
+            ahead = AHEAD if len(self._waiting) > AHEAD * len(self._workers) else 1
+            while self._waiting and worker.connection.is_up:
+                if len(worker.jobs) > (ahead - 1) * worker.bundle:
+                    break
+                self._send(
+                    worker, self._waiting.take(self._size if self._work["is_built_in"] else 0)
+                )
             worker.connection.expect(bool(worker.jobs) or not worker.connection.is_up)
+
+    def _send(self, worker: PoolWorker, numbers: list[int]) -> None:
+        jobs = [self._work["jobs"][number] for number in numbers]
+        new = {job["group"] for job in jobs} - worker.groups
+        worker.jobs += numbers
+        worker.groups |= new
+        worker.bundle = len(numbers)
+        groups = {str(number): self._work["groups"][number] for number in new}
+        worker.connection.send(ToWorker(jobs=jobs, groups=groups))
 
     def _is_busy(self) -> bool:
         return bool(self._waiting) or any(worker.jobs for worker in self._workers)
