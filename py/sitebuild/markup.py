@@ -10,7 +10,7 @@ from qlab.lab.commands.help import by_group
 from qlab.lab.grammar import SPELLINGS
 from qlab.lab.lessons.card import place
 from qlab.page.html import knob_html, options_html, paragraphs_html
-from qlab.running.loading import AGENTS
+from qlab.running.loading import FAMILIES
 from qlab.running.settings import MAIN, RULES, SETTINGS
 from qlab.world.grid.builtin import GRIDS
 from qlab.world.textbook import TEXTBOOK
@@ -25,7 +25,8 @@ def parts() -> dict[str, str]:
         + '<optgroup id="own-worlds" label="Your own" hidden></optgroup>'
         # Safari shows a hidden option, so it is disabled too.
         + '<option value="custom" translate="no" disabled hidden>custom</option>',
-        "agents": options_html({name: name for name in AGENTS}),
+        "agents": "".join(_group(*family) for family in FAMILIES.items())
+        + '<optgroup id="own-agents" label="Your own" hidden></optgroup>',
         "sliders": "".join(
             knob_html(s.knob(), f"/{s.name}", s.default, slider=not s.range.whole)
             for s in MAIN.values()

@@ -4,10 +4,10 @@ from functools import partial
 
 from qlab.drawing.axes import ValueAxis, stride_for
 from qlab.drawing.base import Drawing, Pose, Shape, Surface, require
-from qlab.drawing.items import Entry, items_of
+from qlab.drawing.items import Entry, Item, items_of
 from qlab.drawing.legend import mark
 from qlab.drawing.pen import Pen, fill_each, fitted
-from qlab.drawing.shapes import circle, cross, pill, star, tile
+from qlab.drawing.shapes import box, circle, cross, pill, star, tile
 from qlab.wire.packing import unpacked
 from qlab.wire.pictures import MAX_ARMS, Picture, Scene, Step
 
@@ -29,13 +29,18 @@ class ArmsDrawing(Drawing):
         pen, theme, em, xs = self.pen, self.theme, self.em, self._xs
         [item], truths = items_of(picture), unpacked(picture["truths"])
         spans = [(y - sd, y + sd) for y, sd in zip(truths, self._arms["spreads"], strict=False)]
-        numbers = [entry.number for entry in item.entries]
+        has_bars = bool(picture["entries"]["numbers"])
+        numbers = [entry.number for entry in item.entries] if has_bars else [item.number]
         axis = ValueAxis([*numbers, *(y for span in spans for y in span)], self._plot, em)
         axis.draw(pen, picture["legend"], theme)
         width = min(self._pitch * 0.62, 4 * em)
-        bars = [(theme.shade(e.shade), axis.bar(xs[e.code], width, e.number)) for e in item.entries]
-        fill_each(pen, bars)
-        pen.stroke("".join(bar for _, bar in bars), theme.faint, min(1, width / 6))
+        if has_bars:
+            shade = self.tinted.shade
+            bars = [(shade(e.shade), axis.bar(xs[e.code], width, e.number)) for e in item.entries]
+            fill_each(pen, bars)
+            pen.stroke("".join(bar for _, bar in bars), theme.faint, min(1, width / 6))
+        else:
+            self._draw_level(item, axis.y(item.number))
         whiskers, levels = [], []
         for x, truth, (low, high) in zip(xs, truths, spans, strict=False):
             whiskers.append(f"M{x:g} {axis.y(low):g}V{axis.y(high):g}")
@@ -44,6 +49,17 @@ class ArmsDrawing(Drawing):
         pen.stroke("".join(levels), theme.ink, min(em / 6, width))
         self._write_rows(item.entries)
         self._draw_key(bool(truths))
+
+    def _draw_level(self, item: Item, y: float) -> None:
+        """The state's one number, where the actions have none."""
+        pen, em, plot = self.pen, self.em, self._plot
+        band = box(plot.x, y - em / 5, plot.width, em / 2.5, em / 5)
+        pen.fill(band, self.tinted.shade(item.shade))
+        pen.stroke(band, self.theme.faint, 1)
+        pen.font(0.9 * em, self.theme.ink, 600)
+        pen.write(
+            [(f"{self.picture['legend']} = {item.label}", plot.centre[0], 0.9 * em)], plot.width
+        )
 
     def _draw_key(self, has_truths: bool) -> None:
         pen, theme, em = self.pen, self.theme, self.em

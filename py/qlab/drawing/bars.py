@@ -5,7 +5,7 @@ from functools import partial
 from qlab.drawing.axes import ValueAxis, round_stride, stride_for
 from qlab.drawing.base import Drawing, Pose, Shape, Surface, require
 from qlab.drawing.items import Entry, items_of, tight
-from qlab.drawing.legend import Meaning, mark, note
+from qlab.drawing.legend import Meaning, mark, note, uncertain
 from qlab.drawing.pen import Area, Pen, fill_each, fitted
 from qlab.drawing.shapes import Curve, arrow, box, circle, cross, tile
 from qlab.text.directions import OFFSETS, direction_of
@@ -57,7 +57,7 @@ class BarsDrawing(Drawing):
         axis = ValueAxis((item.number for item in items), plot, em)
         axis.draw(pen, picture["axis"], theme)
         width = self._width * 0.8 if self._width > 4 else self._width + 0.8
-        bars = [(theme.shade(i.shade), axis.bar(x, width, i.number)) for x, i in self._placed]
+        bars = [(self.tinted.shade(i.shade), axis.bar(x, width, i.number)) for x, i in self._placed]
         fill_each(pen, bars)
         if width > em / 2:
             pen.stroke("".join(bar for _, bar in bars), theme.faint, 1)
@@ -120,7 +120,7 @@ class BarsDrawing(Drawing):
         for column, item in self._by_column.items():
             for entry in item.entries:
                 shades[(lanes - 1 - entry.code) * columns + column] = entry.shade
-        self.pen.pixels(shades, self.theme.channels, columns, self._below)
+        self.pen.pixels(shades, self.tinted.channels, columns, self._below)
 
     def _draw_actions(self, is_shaded: bool) -> None:
         """An amount is a bar, as high as the least of the best. Each best action has a mark."""
@@ -132,7 +132,7 @@ class BarsDrawing(Drawing):
         best = [(x, entry) for x, item in columns for entry in item.best]
         has_numbers = is_shaded and self._is_named and width >= ROOMY * self.em
         marks = ((e, self._mark(x, e, is_shaded, has_numbers)) for x, e in best)
-        fill_each(pen, ((theme.bad if e.is_wrong else theme.ink, shape) for e, shape in marks))
+        fill_each(pen, ((theme.ink if is_shaded else e.ink(theme), shape) for e, shape in marks))
         if (size := min(width, self._lane)) > 0.6 * self.em:
             aside = size * 0.35
             wrong = ((x + aside, self._y(e.code) + aside) for x, e in best if e.is_wrong)
@@ -161,7 +161,11 @@ class BarsDrawing(Drawing):
             return [note(f"Of up to {count} states, a bar shows the one furthest from 0")]
         square = partial(tile, width=0.7 * em, height=0.7 * em)
         meanings = [mark(pen, theme.wall, square, "ending")] if self._bars["endings"] else []
-        if not self._is_named:  # a named lane needs no key
+        if not self.picture["is_by_action"] and any(
+            e.is_unsure for _, i in self._placed for e in i.entries
+        ):
+            meanings.append(uncertain(pen, em, theme))
+        elif not self._is_named:  # a named lane needs no key
             dash = partial(tile, width=0.8 * em, height=em / 5)
             meanings.append(mark(pen, theme.ink, dash, self.picture["best"]))
         return meanings

@@ -32,6 +32,7 @@ class Drawing(ABC):
     """A scene at one size. Everything but `draw` is about the picture that was drawn last."""
 
     picture: Picture
+    tinted: Theme  # for that picture's shades
 
     def __init__(self, scene: Scene, surface: Surface) -> None:
         self.pen, self.width, self.height, self.em, self.theme = surface
@@ -66,9 +67,13 @@ class Drawing(ABC):
     @abstractmethod
     def _mark_step(self, pen: Pen, step: Step) -> None: ...
 
+    def state_centred_at(self, x: float, y: float) -> int | None:
+        """Its corners do not count, so that a drag can pass from corner to corner."""
+        return self.state_at(x, y)
+
     def draw(self, picture: Picture, agent: int | None) -> None:
         """All that stays still between two frames."""
-        self.picture = picture
+        self.picture, self.tinted = picture, self.theme.tinted(picture["tint"])
         self.pen.clear(self.theme.card)
         self._draw(picture, agent)
 

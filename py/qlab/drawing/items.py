@@ -3,8 +3,9 @@
 from itertools import chain, islice, repeat
 from typing import NamedTuple
 
+from qlab.drawing.palette import Theme
 from qlab.wire.packing import decoded, unpacked
-from qlab.wire.pictures import BEST, WRONG, ZERO, Picture
+from qlab.wire.pictures import BEST, UNSURE, WRONG, ZERO, Picture
 
 
 class Entry(NamedTuple):
@@ -21,6 +22,14 @@ class Entry(NamedTuple):
     @property
     def is_wrong(self) -> bool:
         return bool(self.flags & WRONG)
+
+    @property
+    def is_unsure(self) -> bool:
+        return bool(self.flags & UNSURE)
+
+    def ink(self, theme: Theme) -> str:
+        """The colour of a best action's mark."""
+        return theme.bad if self.is_wrong else theme.pale if self.is_unsure else theme.ink
 
 
 class Item(NamedTuple):

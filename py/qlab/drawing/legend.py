@@ -1,11 +1,12 @@
 """The bar that says which colour is which number, and the key to a picture's marks."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from qlab.drawing.charts import Style
 from qlab.drawing.palette import Theme
 from qlab.drawing.pen import Area, Pen, Ramp, fitted, span_of
-from qlab.drawing.shapes import box, line
+from qlab.drawing.shapes import box, circle, line
 from qlab.wire.pictures import ZERO, Picture
 
 BESIDE, BELOW, KEY = 5.2, 2.6, 1.5  # the room that they take, in ems
@@ -39,6 +40,10 @@ def mark(pen: Pen, colour: str, shape: Callable[[float, float], str], meaning: s
     return lambda x, y: pen.fill(shape(x, y), colour), meaning
 
 
+def uncertain(pen: Pen, em: float, theme: Theme) -> Meaning:
+    return mark(pen, theme.pale, partial(circle, r=0.3 * em), "not certain")
+
+
 def note(text: str) -> Meaning:
     """Words with no mark."""
     return lambda x, y: None, text
@@ -70,5 +75,5 @@ def _ticks(picture: Picture) -> list[tuple[str, float]]:
 
 
 def _stops(picture: Picture, theme: Theme) -> list[tuple[float, str]]:
-    shades = SHADES[picture["sign"]]
+    shades, theme = SHADES[picture["sign"]], theme.tinted(picture["tint"])
     return [(i / (len(shades) - 1), theme.shade(shade)) for i, shade in enumerate(shades)]

@@ -1,9 +1,9 @@
 """The pictures' colours. Value runs from purple, through grey at zero, to green."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from qlab.wire.pictures import HIDDEN, ZERO
+from qlab.wire.pictures import HIDDEN, ZERO, Tint
 
 DASHES = ((), (7, 4), (2, 3), (10, 3, 2, 3))  # so that no series is told apart by colour alone
 
@@ -16,6 +16,8 @@ class Theme:
     faint: str
     line: str
     ramp: tuple[str, str, str]
+    chance: str  # these two replace the green end of the ramp
+    trace: str
     wall: str
     fog: str
     accent: str
@@ -43,6 +45,19 @@ class Theme:
             for c in range(3)
         ]
 
+    @property
+    def pale(self) -> str:
+        """For an action that is not certain. It shows on every shade."""
+        return self.ink + "88"
+
+    def tinted(self, tint: Tint) -> "Theme":
+        return self if tint == "value" else self._tints[tint]
+
+    @cached_property
+    def _tints(self) -> dict[Tint, "Theme"]:
+        ends: dict[Tint, str] = {"chance": self.chance, "trace": self.trace}
+        return {tint: replace(self, ramp=(*self.ramp[:2], end)) for tint, end in ends.items()}
+
     def shade(self, shade: int) -> str:
         red, green, blue = self.channels
         return f"#{red[shade]:02x}{green[shade]:02x}{blue[shade]:02x}"
@@ -55,6 +70,8 @@ LIGHT = Theme(
     faint="#8f98ab",
     line="#e6e9ef",
     ramp=("#a877d1", "#e4e5e9", "#35ab62"),
+    chance="#6f9bff",
+    trace="#ff8a3d",
     wall="#454c5e",
     fog="#9aa3b5",
     accent="#2456d6",
@@ -69,6 +86,8 @@ DARK = Theme(
     faint="#6f7a92",
     line="#2b3140",
     ramp=("#7846ad", "#363b48", "#17804a"),
+    chance="#2f5cc9",
+    trace="#c4540a",
     wall="#8a93a8",
     fog="#0b0d12",
     accent="#7ea4ff",

@@ -79,7 +79,7 @@ class TableDrawing(Drawing):
             if is_shaded:
                 ys = map(self._y, range(count))
                 tiles = (tile(x + (width - em) / 2, y, width - em, 1.36 * em) for y in ys)
-                fill_each(pen, zip(map(theme.shade, shades), tiles, strict=False))
+                fill_each(pen, zip(map(self.tinted.shade, shades), tiles, strict=False))
             align, at = ("center", x + (width - em) / 2) if is_shaded else ("left", x)
             pen.font(0.85 * em, theme.soft, 500, align)
             pen.write([(column["title"], at, self._y(-1))], width - em)

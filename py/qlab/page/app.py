@@ -18,6 +18,7 @@ from qlab.page.panels.controls import ControlPanel
 from qlab.page.panels.curve import CurvePanel
 from qlab.page.panels.dialogs import Dialogs
 from qlab.page.panels.editor import Editor
+from qlab.page.panels.inspector import Inspector
 from qlab.page.panels.log import Log
 from qlab.page.panels.side import Side
 from qlab.page.panels.status import Status
@@ -70,6 +71,7 @@ class App:
         engine.start(checkpoint, autosave.shelves)
         self.stage, self.curve, self.results = Stage(), CurvePanel(), CompareResults()
         self.pointer, self.controls = Pointer(self.stage, engine), ControlPanel(engine)
+        self.inspector = Inspector()
         self.form, self.box = CompareForm(engine), CommandBox()
         self.editor, self.work = Editor(engine, autosave.drafted), MyWork(engine.submit)
         self.side = Side(self._tab_opened)
@@ -151,11 +153,12 @@ class App:
         if changed & {"scene", "picture", "walker"}:
             self.stage.show(frame)
         if "cell" in changed:
-            self.controls.show_cell(frame["cell"])
+            self.inspector.show(frame["cell"])
             if self.pointer.by_keyboard and not self.engine.is_playing:
                 self.log.announce(dom.by_id("inspector").innerText)
         if "controls" in changed:
             self.controls.show(frame["controls"])
+            self.pointer.show_agent(frame["controls"])
             self.form.show(frame["controls"])
             self.box.agents = frame["controls"]["agents"]
         if "moves" in changed:

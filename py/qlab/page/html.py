@@ -2,8 +2,13 @@
 
 from html import escape
 
-from qlab.text.numbers import exact
+from qlab.text.numbers import ONE_OVER_N, exact
 from qlab.wire.messages import Knob, Span
+
+AVERAGING = (
+    '<button id="averaging" data-command="/alpha 1/n" aria-pressed="false" translate="no" '
+    'title="Set α to 1/n, so that each value is the mean of its targets">1/n</button>'
+)
 
 
 def options_html(labels: dict[str, str]) -> str:
@@ -50,8 +55,9 @@ def knob_html(knob: Knob, command: str, value: float, slider: bool, prefix: str 
         control, slider = f'<input type="checkbox" {common}>', False
     elif slider:
         step = 1 if knob["kind"] == "whole" else 0.01
+        text, averaging = slider_text(value, step == 1), AVERAGING if name == "alpha" else ""
         control = (
-            f'<output id="shown-{name}" aria-hidden="true">{slider_text(value, step == 1)}</output>'
+            f'{averaging}<output id="shown-{name}" aria-hidden="true">{text}</output>'
             f'<input type="range" {common} {bounds} step="{step}">'
         )
     else:
@@ -62,6 +68,6 @@ def knob_html(knob: Knob, command: str, value: float, slider: bool, prefix: str 
 
 
 def slider_text(value: float, whole: bool) -> str:
-    return (
-        f"{value:.0f}" if whole else f"{value:.2f}" if round(value, 2) == value else f"{value:.3g}"
-    )
+    if whole or value == ONE_OVER_N:
+        return exact(value)
+    return f"{value:.2f}" if round(value, 2) == value else f"{value:.3g}"

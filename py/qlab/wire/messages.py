@@ -88,17 +88,18 @@ class Checkpoint(Keys):
 
 class CellRow(TypedDict):
     action: str
-    q: str
-    extra: str
+    numbers: list[str]
     best: bool
 
 
 class Cell(TypedDict):
     s: int
     title: str
-    extra_title: str
+    facts: dict[str, str]  # the numbers of the state itself, by name
+    heads: list[str]  # of the numbers in a row
     rows: list[CellRow]
     note: str
+    working: list[str]  # a planner's lines, with their numbers
 
 
 class Knob(TypedDict):
@@ -117,9 +118,16 @@ class Controls(TypedDict):
     on_a_map: bool
     worlds: list[str]  # the user's own
     view: str
+    views: list[str]  # those that suit the agent and the world, as are the curves
+    curves: list[str]
     episodes: int
     agent: str
     agents: list[str]
+    own_agents: list[str]  # those that are in no family of the menu
+    kind: str  # of the agent
+    followed: str  # the policy that it values, if it is given one
+    can_explore: bool
+    unused: list[str]  # the settings that mean nothing to its kind
     edited: bool
     caption: str  # the settings, for a picture
     values: dict[str, float]

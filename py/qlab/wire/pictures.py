@@ -8,6 +8,7 @@ from typing import Literal, NotRequired, TypedDict
 HIDDEN, ZERO = 255, 127  # shades run from 0 (most negative) through ZERO to 254
 BEST, WRONG, UNSURE = 1, 2, 4  # the flags of an action
 NO_ACTION = 255
+FULL = 100  # the size of the arrow of a chance, or a trace, of 1
 
 # The most that one picture holds.
 MAX_ARMS = 200
@@ -115,6 +116,7 @@ class Scene(TypedDict):
     """It has one of the last six keys."""
 
     name: str  # for a screen reader, as is the help on keys
+    move_keys: str
     keys: str
     look: str  # of the agent
     grid: NotRequired[Board]
@@ -163,6 +165,7 @@ class Picture(TypedDict):
     # On a map, where every cell is on show.
     arrows: NotRequired[str]  # base64: a byte a cell, and a bit a move
     wrong: NotRequired[str]  # likewise
+    sizes: NotRequired[str]  # base64: a byte a move, for its chance or its trace
     path: NotRequired[list[int]]
     outcome: NotRequired[str]
 

@@ -74,7 +74,7 @@ class GraphDrawing(Drawing):
         strong = theme.bad if entry.is_wrong else theme.ink
         is_solid = entry.is_best and not entry.label
         plain = strong if is_solid else theme.card
-        pen.fill(_outline(box), theme.shade(entry.shade) if entry.label else plain)
+        pen.fill(_outline(box), self.tinted.shade(entry.shade) if entry.label else plain)
         edge = edge or (strong if entry.is_best else theme.faint)
         pen.stroke(_outline(box), edge, max(1, unit * (0.08 if edge == theme.faint else 0.15)))
         pen.font(SMALL * unit, theme.card if is_solid else theme.ink, 700 if entry.is_best else 500)
@@ -95,7 +95,7 @@ class GraphDrawing(Drawing):
             pen.font(NAME * unit, theme.card, 600)
             _write_lines(pen, lines, box, 1.05 * unit)
             return
-        pen.fill(_outline(box), theme.shade(item.shade))
+        pen.fill(_outline(box), self.tinted.shade(item.shade))
         pen.stroke(_outline(box), theme.soft, max(1, 0.07 * unit))
         if self._nodes[s]["starts"]:
             pen.stroke(_outline(box.grown(-0.2 * unit)), theme.soft, max(1, 0.07 * unit))

@@ -41,6 +41,13 @@ class GridDrawing(Drawing):
     def state_at(self, x: float, y: float) -> int | None:
         return self.layout.cell_at(x, y)
 
+    def state_centred_at(self, x: float, y: float) -> int | None:
+        s = self.state_at(x, y)
+        is_near = (
+            s is not None and math.dist((x, y), self.layout.centres[s]) < self.layout.size * 0.48
+        )
+        return s if is_near else None
+
     def beside(self, s: int, move: int) -> int:
         rows, columns, (down, right) = self.layout.rows, self.layout.columns, OFFSETS[move]
         row, column = divmod(s, columns)
@@ -60,11 +67,11 @@ class GridDrawing(Drawing):
         (x, y), size = layout.centres[s], layout.size
         if not layout.has_text:
             return (x, y), max(size * 0.42, 0.3 * layout.em)
-        if picture["view"] == "q":
+        if picture["view"] in ("q", "chances"):
             return (x, y), size * 0.09
         if s in self._shading.exits and layout.is_roomy:
             return (x, y - size * 0.24), size * 0.16
-        if picture["arrows"]:
+        if picture["arrows"] or picture["sizes"]:
             return (x - size * 0.27, y - size * 0.27), size * 0.16
         if picture["labels"] and layout.is_roomy:
             return (x, y - size * 0.125), size * 0.235

@@ -1,14 +1,13 @@
 """Draws a view of the table on the grid: shades, numbers, arrows and the path."""
 
-from functools import lru_cache
-
+from qlab.drawing.grid.arrows import ROOM_FOR_NUMBERS, Arrows
 from qlab.drawing.grid.scenery import Layout, draw_jumps, draw_scenery
 from qlab.drawing.palette import Theme
 from qlab.drawing.pen import Area, Pen, Text, fill_each
-from qlab.drawing.shapes import arrow, circle, cross, line
+from qlab.drawing.shapes import circle, line
 from qlab.text.directions import OFFSETS
 from qlab.wire.packing import decoded
-from qlab.wire.pictures import HIDDEN, ZERO, Board, Picture
+from qlab.wire.pictures import HIDDEN, ZERO, Board, Picture, Tint
 
 
 class Shading:
@@ -20,6 +19,7 @@ class Shading:
         by_cell = [*enumerate(kinds.get(letter, "pay") for letter in layout.cells)]
         self._floor = [s for s, kind in by_cell if kind == "pay"]
         self.exits = [s for s, kind in by_cell if board["exits"] and kind in ("goal", "trap")]
+        self._arrows = Arrows(pen, layout, self._floor, self._moves, theme)
         self._draw_scenery = pen.kept(lambda layer: draw_scenery(layer, layout, board, theme))
         self._draw_jumps = None
         if board["jumps"]:
@@ -32,7 +32,7 @@ class Shading:
         if view == "q":
             self._draw_wedges(shades)
         else:
-            self._stretch(shades, 1)
+            self._stretch(shades, 1, picture["tint"])
         self._draw_scenery()
         if view == "hidden":
             hidden = (layout.tile(s) for s, shade in enumerate(shades) if shade == HIDDEN)
@@ -46,7 +46,7 @@ class Shading:
             has_labels = layout.has_text and bool(picture["labels"]) and view != "chances"
             if has_labels:
                 self._write_labels(picture, shades, agent)
-            self._draw_arrows(picture, beside_labels=has_labels)
+            self._arrows.draw(picture, beside_labels=has_labels)
         self.draw_path(picture["path"], picture["outcome"], self.theme.accent)
 
     def draw_plain(self) -> None:
@@ -73,11 +73,11 @@ class Shading:
             pen.font(size * 0.24, self.theme.card, 700)
             pen.write([("?" if outcome == "unknown" else "↺", x, y)])
 
-    def _stretch(self, shades: bytes | bytearray, detail: int) -> None:
+    def _stretch(self, shades: bytes | bytearray, detail: int, tint: Tint = "value") -> None:
         """One pixel a shade, scaled up: the same few calls whatever the size of the grid."""
         layout = self.layout
         area = Area(layout.x, layout.y, layout.across, layout.down)
-        self.pen.pixels(shades, self.theme.channels, layout.columns * detail, area)
+        self.pen.pixels(shades, self.theme.tinted(tint).channels, layout.columns * detail, area)
 
     def _draw_wedges(self, shades: bytes) -> None:
         layout, moves = self.layout, self._moves
@@ -101,10 +101,8 @@ class Shading:
     def _write_wedges(self, picture: Picture) -> None:
         layout, labels, best = self.layout, picture["labels"], decoded(picture["arrows"])
         moves, size = self._moves, layout.size
-        least, across, room, height = (
-            (3.1, 0.27, 0.39, 0.145) if moves == 4 else (4.4, 0.32, 0.29, 0.11)
-        )
-        if not labels or size < least * layout.em:
+        across, room, height = (0.27, 0.39, 0.145) if moves == 4 else (0.32, 0.29, 0.11)
+        if not labels or size < ROOM_FOR_NUMBERS[moves] * layout.em:
             return
         texts: dict[bool, list[Text]] = {False: [], True: []}
         for s in self._floor:
@@ -123,7 +121,9 @@ class Shading:
 
     def _write_labels(self, picture: Picture, shades: bytes, agent: int | None) -> None:
         layout, labels = self.layout, picture["labels"]
-        crowded = bool(picture["arrows"])
+        if picture["view"] == "traces":  # only the trail has numbers
+            labels = ["" if label == "0" else label for label in labels]
+        crowded = bool(picture["arrows"] or picture["sizes"])
         self.pen.font(layout.text_size * (0.9 if crowded else 1), self.theme.ink, 600)
         texts = []
         for s in self._floor:
@@ -135,32 +135,6 @@ class Shading:
             if shades[s] != HIDDEN and (layout.is_roomy or s != agent):
                 texts.append((labels[s], x, y + layout.size * lift))
         self.pen.write(texts, layout.size * (0.56 if crowded else 0.86))
-
-    def _draw_arrows(self, picture: Picture, beside_labels: bool) -> None:
-        arrows, marks = decoded(picture["arrows"]), decoded(picture["wrong"])
-        if not arrows:
-            return
-        layout, theme, every = self.layout, self.theme, 2**self._moves - 1
-        shapes = _arrow_shapes(layout.size, self._moves, beside_labels, layout.has_text)
-        sure, blank, wrong, crosses = [], [], [], []
-        r, marks = layout.size * 0.075, marks or bytes(len(arrows))
-        for s in self._floor:
-            start, moves, marked = layout.starts[s], arrows[s], marks[s]
-            if moves == every:  # nothing learned here yet, so nothing to call wrong
-                blank.append(start + shapes[every])
-                continue
-            sure.append(start + shapes[moves & ~marked])
-            if marked:
-                (x, y), corner = layout.centres[s], layout.size * 0.31
-                wrong.append(start + shapes[marked])
-                spot = (x + corner, y + corner) if every == 15 else (x + corner, y - corner / 2)
-                crosses.append(cross(*spot, r if every == 15 else 0.7 * r))
-        self.pen.fill("".join(blank), theme.soft + "88")
-        self.pen.fill("".join(sure), theme.ink)
-        if layout.has_text:
-            self.pen.stroke("".join(wrong + crosses), theme.card, r * 0.9)
-            self.pen.stroke("".join(crosses), theme.bad, r * 0.5)
-        self.pen.fill("".join(wrong), theme.bad)
 
 
 def _wedges(half: float, moves: int) -> tuple[list[str], str]:
@@ -178,31 +152,3 @@ def _wedges(half: float, moves: int) -> tuple[list[str], str]:
         return "".join(f"l{z.real:.1f} {z.imag:.1f}" for z in steps) + "z"
 
     return [*map(through, rims[:moves])], "".join(through(rim[:1]) for rim in rims[:moves])
-
-
-@lru_cache(maxsize=4)
-def _arrow_shapes(size: int, count: int, beside_labels: bool, large: bool) -> list[str]:
-    """For each set of moves, its arrows relative to a cell's centre."""
-
-    def arrows(tail: float, tip: float, head: float, stretch: float = 1) -> list[str]:
-        """A diagonal has more room than a straight move."""
-        reaches = [size * (1 if a < 4 else stretch) for a in range(count)]
-        return [
-            arrow(a, r * tip - size * (tip - tail), r * tip, size * head)
-            for a, r in enumerate(reaches)
-        ]
-
-    alone = arrows(-0.25, 0.27, 0.22 if large else 0.52)
-    among = arrows(0.06, 0.34, 0.14 if large else 0.3)
-    if count == 8:
-        among = arrows(0.13, 0.36, 0.12 if large else 0.2, 1.1)
-    if beside_labels:
-        # A head alone would not show which way a diagonal points.
-        alone = among = arrows(0.32, 0.43, 0.13)[:4] + arrows(0.21, 0.43, 0.11, 1.35)[4:]
-
-    def shape(moves: list[int]) -> str:
-        if not large and len(moves) == count:
-            return "m-1 -1h2v2h-2z"
-        return "".join((among if moves[1:] else alone)[a] for a in moves)
-
-    return [shape([a for a in range(count) if bits >> a & 1]) for bits in range(2**count)]

@@ -39,9 +39,10 @@ class Cells:
         )
         fill_each(self.pen, corners)
 
-    def draw_parts(self, placed: Placed, tiles: str) -> None:
+    def draw_parts(self, placed: Placed, tiles: str, picture: Picture) -> None:
         """Each action has a part of the cell, with its own shade and number."""
-        pen, theme, em, gap = self.pen, self.theme, self.layout.em, self.layout.gap
+        pen, em, gap = self.pen, self.layout.em, self.layout.gap
+        theme, with_zeros = self.theme.tinted(picture["tint"]), picture["view"] != "traces"
         tile = self.layout.width - gap, self.layout.height - gap
         parts = [(e, self.actions.part(e.code, at, *tile)) for i, at in placed for e in i.entries]
         pen.fill(tiles, theme.card)
@@ -56,7 +57,8 @@ class Cells:
         texts: dict[bool, list[Text]] = {False: [], True: []}
         for entry, area in parts:
             label = entry.label if width > 2.6 * em else tight(entry)
-            texts[entry.is_best].append((label, *area.centre))
+            if entry.number or with_zeros:
+                texts[entry.is_best].append((label, *area.centre))
         for is_best, written in texts.items():
             pen.font(size, theme.ink, 800 if is_best else 400)
             pen.write(written, width * 0.94)
@@ -86,8 +88,7 @@ class Cells:
             lengths = [self.layout.size * share for share in (among if item.best[1:] else alone)]
             for entry in item.best:
                 if (way := self.actions.ways[entry.code]) is not None:
-                    colour = self.theme.bad if entry.is_wrong else self.theme.ink
-                    arrows.append((colour, f"M{x:g} {y:g}{arrow(way, *lengths)}"))
+                    arrows.append((entry.ink(self.theme), f"M{x:g} {y:g}{arrow(way, *lengths)}"))
         fill_each(self.pen, arrows)
 
     def write_letters(self, placed: Placed, beside_numbers: bool, agent: int | None) -> None:
@@ -99,7 +100,7 @@ class Cells:
                 is_shared = actions.has_ways or (beside_numbers and item.s == agent)
                 aside = -0.28 * size if is_shared else 0, 0.3 * size
                 right, down = aside if beside_numbers or named != item.best else (0, 0)
-                colour = self.theme.bad if any(e.is_wrong for e in named) else self.theme.ink
+                colour = max(named, key=lambda entry: entry.is_wrong).ink(self.theme)
                 room = width * (0.36 if beside_numbers and is_shared else 0.85)
                 text = " ".join(actions.letters[entry.code] for entry in named[:2])
                 texts.setdefault((colour, room), []).append((text, x + right, y + down))

@@ -6,7 +6,7 @@ from functools import partial
 
 from qlab.drawing.base import PORTRAIT_EM, Drawing, Pose, Shape, Surface, require
 from qlab.drawing.items import items_of
-from qlab.drawing.legend import mark, note
+from qlab.drawing.legend import mark, note, uncertain
 from qlab.drawing.panels.actions import Actions, Style
 from qlab.drawing.panels.cells import Cells
 from qlab.drawing.panels.layout import Layout
@@ -60,13 +60,15 @@ class PanelsDrawing(Drawing):
         self._shown = sorted(set(map(self._panel_of.__getitem__, states)))
         placed = [(item, self._centre(item.s)) for item in items_of(picture)] if layout.gap else []
         style = cells.style(picture, bool(placed))
+        if picture["view"] == "traces":  # only the trail has numbers
+            placed = [(item, centre) for item, centre in placed if item.number]
         if style == "colours":
             self._stretch(self._images(states, firsts, NO_ACTION - 1), self._actions.channels)
         else:
             shades = decoded(picture["shades"])
-            self._stretch(self._images(states, shades, HIDDEN), self.theme.channels)
+            self._stretch(self._images(states, shades, HIDDEN), self.tinted.channels)
         if style == "parts":
-            cells.draw_parts(placed, "".join(map(self.outline, states)))
+            cells.draw_parts(placed, "".join(self.outline(item.s) for item, _ in placed), picture)
         elif style == "corners":
             cells.draw_corners(placed)
         self._draw_frames()
@@ -84,12 +86,19 @@ class PanelsDrawing(Drawing):
             cells.draw_arrows(placed, has_numbers)
             cells.write_letters(placed, has_numbers, agent)
         cells.draw_crosses(placed, agent)
-        self._draw_key(style, agent, bool(endings))
+        is_unsure = style.startswith("letters") and any(
+            e.is_unsure for i, _ in placed for e in i.entries
+        )
+        self._draw_key(style, agent, bool(endings), is_unsure)
 
-    def _draw_key(self, style: Style, agent: int | None, has_endings: bool) -> None:
+    def _draw_key(
+        self, style: Style, agent: int | None, has_endings: bool, is_unsure: bool
+    ) -> None:
         meanings, side = self._actions.meanings(self.pen, style, self.em), 0.8 * self.em
         if style == "letters alone" and not meanings and not self._actions.has_ways:
-            meanings.append(note("Cells show best actions"))
+            meanings.append(note(f"Cells show {self.picture['best']} actions"))
+        if is_unsure:
+            meanings.append(uncertain(self.pen, self.em, self.theme))
         if has_endings:
             square = partial(tile, width=side, height=side)
             meanings.append(mark(self.pen, self.theme.wall, square, "ending"))

@@ -5,12 +5,12 @@ They import the solver only when they run, because NumPy must not delay start-up
 
 import math
 
-from qlab.lab.commands.looking import beyond_the_cap
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Number, Reply, Slices, command
 from qlab.lab.state import MAX_SWEEPS
 from qlab.lab.sweeps import sweep
 from qlab.lab.views.data import by_action, by_state, finite
+from qlab.lab.views.policy import beyond_the_cap
 from qlab.text.errors import LabError
 from qlab.text.numbers import Range, counted, short
 from qlab.world.policy import Moves

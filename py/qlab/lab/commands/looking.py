@@ -1,25 +1,25 @@
 """Commands that show what has been learned. None of them draws a random number."""
 
-from qlab.lab.availability import CURVES, VIEWS, why_no_curve
+from collections.abc import Iterable
+
+from qlab.lab.availability import CURVES, VIEWS, unused_settings, why_no_curve
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Text, command
 from qlab.lab.lessons import tutor
 from qlab.lab.state import State
-from qlab.lab.views.data import by_action, by_state, finite
-from qlab.lab.views.inspector import cell_of
+from qlab.lab.views.data import by_action, by_state
+from qlab.lab.views.inspector import cell_of, working_of
+from qlab.lab.views.policy import listed_actions, traced_path
 from qlab.lab.views.stage import stage_parts, stage_text
 from qlab.lab.views.wording import words_of
 from qlab.running.following import POLICIES
-from qlab.running.mistakes import QTable
 from qlab.running.settings import MAIN, RULES, SETTINGS
-from qlab.text.errors import LabError, some_of
+from qlab.running.sweeping import Sweeping
+from qlab.text.errors import LabError
 from qlab.text.numbers import as_data, counted, short
-from qlab.world.policy import best_moves
-from qlab.world.routes import Path, greedy_path, shortest
-from qlab.world.table import Table
+from qlab.world.routes import shortest
 
 GROUP = "Look"
-LISTED_STATES, FOLDED_STATES = 8, 1000
 
 
 @command("view", GROUP, Choice(VIEWS), help="Chooses what the picture shows.", in_setup=True)
@@ -41,19 +41,25 @@ def view(lab: Lab, name: str = "") -> Reply:
     "curve",
     GROUP,
     Choice(CURVES),
-    help="Chooses what the curve shows: steps, return, or the start's value against V*.",
+    help="Chooses what the curve shows: steps, return, the start's value against the exact one, "
+    "or the error of a predictor or a planner.",
     in_setup=True,
 )
 def curve(lab: Lab, name: str = "") -> Reply:
     if reason := why_no_curve(name, lab.state.run, lab.state.agent):
         raise LabError(reason)
-    lab.state.curve = name or lab.state.curve
+    run, lab.state.curve = lab.state.run, name or lab.state.curve
     shows = {
         "steps": "the steps in each episode",
         "return": "each episode's total reward, undiscounted",
-        "value": "the learner's value of the start after each episode, against V*",
-        "error": "the distance from the exact values",
+        "value": f"the learner's value of the start after each episode, against {run.exact_name}",
+        "error": f"the RMS error against {run.exact_name} after each episode",
     }
+    if run.kind == "planner":
+        shows = {
+            "value": f"the planner's value of the start after each sweep, against {run.exact_name}",
+            "error": f"each sweep's largest change, and the largest distance from {run.exact_name}",
+        }
     return Reply(f"The curve shows {shows[lab.state.curve]}.", {"curve": lab.state.curve})
 
 
@@ -62,60 +68,42 @@ def curve(lab: Lab, name: str = "") -> Reply:
     GROUP,
     help="Traces the greedy path from the start, without slips. With wind, it also gives the "
     "exact chance of reaching the goal. In a world that is not a grid, it lists the best actions "
-    "and gives their exact value.",
+    "and gives their exact value. For a policy with chances, it takes the likeliest actions, and "
+    "gives the exact value of the chances.",
     in_setup=True,
 )
 def policy(lab: Lab) -> Reply:
-    state, run = lab.state, lab.state.run
-    world, table = run.world, state.table()
-    if not world.has_routes:
-        return _best_actions(lab, table)
-    path = greedy_path(world, table.__getitem__, run.tries)
-    names = [world.name(s) for s in path.states]
-    data: dict[str, object] = {"outcome": path.outcome, "steps": len(path.steps), "path": names}
-    blank = [world.name(s) for s in path.unlearned(table, run.tries)]
-    lines = [_path_in_words(world, path)]
-    if world.slip:
-        from qlab.world.exact.solver import ending_chances
-
-        goal, trap = ending_chances(world, lambda s: best_moves(table[s]), world.cap)
-        data |= {"chance": goal, "trap_chance": trap}
-        odds = (
-            f"With the wind, this policy reaches the goal within {counted(world.cap, 'step')} "
-            f"{goal:.1%} of the time, and a trap {trap:.1%} of the time."
-        )
-        if path.outcome == "loop" and goal >= 0.5:
-            lines = [odds, "It counts on slips to carry it on, so its slip-free path is a loop."]
-        else:
-            lines.append(odds)
-    lines += beyond_the_cap(world, path)
-    tied = [s for s in dict.fromkeys(path.states[:-1]) if len(best_moves(table[s])) > 1]
-    if blank:
-        lines.append(f"The agent has learned nothing yet at {some_of(blank)}: all moves tie there.")
-    elif tied:
-        where = some_of([world.name(s) for s in tied])
-        lines.append(f"Other moves tie for best at {where}, and the agent may pick those instead.")
-    state.view = "path"
-    return Reply("\n".join(lines), data, "The path, cell by cell", " → ".join(names), draws=True)
+    state = lab.state
+    reply = traced_path(state) if state.run.world.has_routes else listed_actions(state)
+    state.view = "path" if state.run.world.has_routes else "arrows"
+    return reply
 
 
 @command(
     "inspect",
     GROUP,
     Text("state"),
-    help="Shows a state's Q values and tries, as pointing at it does.",
+    help="Shows a state's values, chances, tries and traces, as pointing at it does. For a "
+    "planner, it shows the lines of the last sweep with their numbers.",
     examples=("A1",),
 )
 def inspect(lab: Lab, name: str = "") -> Reply:
-    state = lab.state
-    cell = cell_of(state, state.table(), state.run.world.state(name) if name else state.run.s)
+    state, run = lab.state, lab.state.run
+    cell = cell_of(state, state.table(), run.world.state(name) if name else run.s)
     width = max((len(row["action"]) for row in cell["rows"]), default=0)
-    lines = [
-        f"{row['action']:<{width}} Q {row['q']}, "
-        f"{cell['extra_title']} {row['extra']}{' (best)' if row['best'] else ''}"
-        for row in cell["rows"]
-    ]
-    return Reply("\n".join([cell["title"], *lines, cell["note"]]).strip())
+    best = " (best)" if run.has_q or state.view == "optimal" else " (likeliest)"
+    lines = [cell["title"], _pairs(cell["facts"].items())]
+    for row in cell["rows"]:
+        numbers = _pairs(zip(cell["heads"], row["numbers"], strict=True))
+        lines.append(f"{row['action']:<{width}} {numbers}{best if row['best'] else ''}")
+    reply = Reply("\n".join(filter(None, [*lines, cell["note"]])))
+    if isinstance(run, Sweeping) and (working := working_of(run, cell["s"])):
+        reply.more_title, reply.more = "The lines that ran there", "\n".join(working)
+    return reply
+
+
+def _pairs(pairs: Iterable[tuple[str, str]]) -> str:
+    return ", ".join(f"{name} {number}" for name, number in pairs)
 
 
 @command("status", GROUP, help="Shows the settings, the progress so far and the picture as text.")
@@ -126,6 +114,7 @@ def status(lab: Lab) -> Reply:
         n
         for n, s in state.settable.items()
         if n in MAIN or values[n] != s.default or n not in (*SETTINGS, *RULES)
+        if n not in unused_settings(run)
     ]
     course = lab.shelf.course
     text = (
@@ -174,49 +163,3 @@ def _so_far(state: State) -> str:
             f"The agent is on {run.world.name(run.s)} and values the start at {start}."
         )
     return f"{text} It values {POLICIES[state.followed]}." if run.follows else text
-
-
-def _best_actions(lab: Lab, table: QTable) -> Reply:
-    from qlab.world.exact.solver import policy_value
-
-    state, world = lab.state, lab.state.run.world
-    best = {s: best_moves(table[s]) for s in world.states}
-    value = policy_value(world, state.run.settings["gamma"], best.__getitem__)
-    lines = [f"From the start, the exact value of the greedy policy is {short(value)}."]
-    listing = [
-        f"{world.name(s)}: {some_of([world.action_name(s, a) for a in best[s]])}"
-        + (" (a tie)" if best[s][1:] else "")
-        for s in world.states[:FOLDED_STATES]
-    ]
-    if ties := sum(len(moves) > 1 for moves in best.values()):
-        lines.append(f"In {counted(ties, 'state')}, it picks among tied actions at random.")
-    state.view = "arrows"
-    policy = by_state(world, lambda s: [world.actions[s][a] for a in best.get(s, ())])
-    data = {"policy": policy, "start_value": finite(value)}
-    if len(best) <= LISTED_STATES:
-        return Reply("\n".join(lines + listing), data, draws=True)
-    title = f"The best actions in the first {FOLDED_STATES:,} states"
-    title = title if len(best) > FOLDED_STATES else "The best action in each state"
-    return Reply("\n".join(lines), data, title, "\n".join(listing), draws=True, folds=True)
-
-
-def beyond_the_cap(world: Table, path: Path) -> list[str]:
-    """A warning, if an episode is over before the path is."""
-    if path.outcome == "loop" or len(path.steps) <= world.cap:
-        return []
-    return [
-        f"The cap ends an episode after {counted(world.cap, 'step')}, before the end of this "
-        f"path of {len(path.steps):,}. /set cap raises it."
-    ]
-
-
-def _path_in_words(world: Table, path: Path) -> str:
-    steps, best = len(path.steps), shortest(world)
-    end = world.name(path.states[-1])
-    lead = "Without slips, the greedy path" if world.slip else "The greedy path"
-    if path.outcome == "loop":
-        return f"{lead} loops: after {counted(steps, 'step')} it is back at {end}."
-    if path.outcome == "trap":
-        return f"{lead} ends in the trap at {end} after {counted(steps, 'step')}."
-    against = ", the shortest there is" if steps == best else f"; the shortest route is {best}"
-    return f"{lead} reaches the goal in {counted(steps, 'step')}{against}."

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, cast
 
+from qlab.lab.availability import CURVES, VIEWS, unused_settings, why_no_curve
 from qlab.lab.core import Lab
 from qlab.lab.lessons import card
 from qlab.lab.pacing import FULL_SPEED
@@ -10,12 +11,13 @@ from qlab.lab.state import State
 from qlab.lab.views import captions
 from qlab.lab.views.catalogue import catalogue
 from qlab.lab.views.curve import Reducer
-from qlab.lab.views.inspector import cell_of
+from qlab.lab.views.inspector import Workings, cell_of
 from qlab.lab.views.picture import board_of_text
 from qlab.lab.views.stage import stage_parts
 from qlab.running.loading import AGENTS, Program, builtin_source
 from qlab.running.mistakes import reporting_mistakes
 from qlab.running.settings import parameters_of
+from qlab.running.sweeping import Sweeping
 from qlab.running.user_file import Role
 from qlab.text.names import to_type
 from qlab.text.numbers import short
@@ -31,7 +33,7 @@ MAX_BUTTONS = 200  # for a state's actions. /move takes the others by name.
 class Framer:
     def __init__(self) -> None:
         self.pointed: int | None = None  # the cell under the pointer
-        self._reducer = Reducer()
+        self._reducer, self._workings = Reducer(), Workings()
         self._built_in: list[str] = []  # the parameters of the built-in agents
         self._sent: dict[str, Any] = {}
         self._compared: object = None  # so that a new worker clears a chart that it does not have
@@ -55,6 +57,8 @@ class Framer:
         if s is None or not 0 <= s < run.world.size:
             s = run.last[0] if run.last and lab.last_step else run.s
         frame = Frame(cell=cell_of(state, table, s))
+        if isinstance(run, Sweeping):
+            frame["cell"]["working"] = self._workings.of(run, s, lab.playback is not None)
         if only_cell:
             return frame
         frame |= stage_parts(lab, table)
@@ -86,6 +90,8 @@ def _comparison(state: State, running: "Experiment | None") -> Comparison | None
 def _moves(state: State) -> list[Move]:
     """A map's moves are shown by their arrows alone."""
     world, s = state.run.world, state.run.s
+    if state.run.agent.cannot_move:
+        return []
     return [
         Move(
             label=world.action_label(s, a).split()[0] if world.rows else world.action_label(s, a),
@@ -117,9 +123,16 @@ def _controls(lab: Lab, built_in: list[str]) -> Controls:
         on_a_map=state.is_on_a_map,
         worlds=lab.own_worlds,
         view=state.view,
+        views=[view for view in VIEWS if not state.why_no_view(view)],
+        curves=[curve for curve in CURVES if not why_no_curve(curve, state.run, state.agent)],
         episodes=len(state.run.history),
         agent=state.agent,
         agents=agents,
+        own_agents=[name for name in agents if name not in AGENTS],
+        kind=state.run.kind,
+        followed=state.followed if state.run.follows else "",
+        can_explore=not state.run.agent.cannot_explore,
+        unused=unused_settings(state.run),
         edited=state.is_edited,
         caption=captions.of_bench(state),
         values=values,

@@ -1,7 +1,8 @@
 """What each view shows in each cell of a map. The page paints this, and the terminal prints it."""
 
+import math
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, compress, count
 from operator import eq
 from typing import Literal
 
@@ -10,7 +11,7 @@ from qlab.lab.views.reading import Reading, path_of
 from qlab.running.mistakes import QTable
 from qlab.text.numbers import counted, short, signed
 from qlab.wire.packing import encoded
-from qlab.wire.pictures import HIDDEN, Board, Jump, Picture, Scene, Special
+from qlab.wire.pictures import FULL, HIDDEN, Board, Jump, Picture, Scene, Special
 from qlab.world.grid.map import Map, Payout
 from qlab.world.grid.reading import read_map
 from qlab.world.grid.rules import GridTable
@@ -25,17 +26,20 @@ def grid_of(state: State) -> GridTable:
     return state.run.world
 
 
-def scene_of(map: Map, can_move: bool = True) -> Scene:
-    keys = ["Arrow keys play a move."] if can_move else []
-    if can_move and map.king:
-        keys.append("Home, Page Up, End and Page Down play the diagonal moves.")
-    if can_move and map.exits:
-        keys.append("On an ending, Enter or Space exits.")
-    keys.append(
-        "Shift and an arrow key reads a cell. While you edit the map, arrow keys choose a cell "
-        "and Space paints it. The command /status gives the whole grid as text."
+def scene_of(map: Map) -> Scene:
+    moving = ["Arrow keys play a move."]
+    if map.king:
+        moving.append("Home, Page Up, End and Page Down play the diagonal moves.")
+    if map.exits:
+        moving.append("On an ending, Enter or Space exits.")
+    return Scene(
+        name="The grid",
+        move_keys=" ".join(moving),
+        keys="Shift and an arrow key reads a cell. While you edit the map, arrow keys choose a "
+        "cell and Space paints it. The command /status gives the whole grid as text.",
+        look=map.look,
+        grid=board_of(map),
     )
-    return Scene(name="The grid", keys=" ".join(keys), look=map.look, grid=board_of(map))
 
 
 def board_of_text(text: str) -> Board:
@@ -107,8 +111,24 @@ def picture_of(state: State, table: QTable, max_labelled: int = MAX_LABELLED) ->
     if view == "error" and reading.right:
         wrong = bytes(own & ~right for own, right in zip(arrows, _bits(reading.right), strict=True))
     picture["arrows"], picture["wrong"] = encoded(arrows), encoded(wrong)
+    picture["sizes"] = encoded(_sizes(reading, rows, moves, scale.limit))
     picture["path"], picture["outcome"] = _path(state, table) if view == "path" else ([], "")
     return picture
+
+
+def _sizes(reading: Reading, rows: Sequence[Sequence[float]], moves: int, top: float) -> bytes:
+    """Of each move's arrow, where it stands for a chance or a trace."""
+    if reading.view == "traces" and reading.is_by_action:
+        sizes = bytearray(moves * len(rows))
+        for s in compress(count(), reading.values):
+            for a, trace in enumerate(reading.row(s)):
+                sizes[moves * s + a] = math.ceil(min(abs(trace) / top, 1) * FULL)
+        return bytes(sizes)
+    if reading.ranks_by_chance and reading.view in ("arrows", "chances", "evaluated"):
+        chances = [*chain.from_iterable(rows)]
+        known = {chance: round(min(max(chance, 0), 1) * FULL) for chance in set(chances)}
+        return bytes(map(known.__getitem__, chances))
+    return b""
 
 
 def _path(state: State, table: QTable) -> tuple[list[int], str]:
@@ -145,11 +165,11 @@ def _summary(state: State, reading: Reading) -> str:
             ("cliff", "C"),
             ("wall", "#"),
         ):
-            if count := sum(map(cells.count, letters)):
+            if number := sum(map(cells.count, letters)):
                 places = (
-                    [name(s) for s, c in enumerate(cells) if c in letters] if count < 13 else []
+                    [name(s) for s, c in enumerate(cells) if c in letters] if number < 13 else []
                 )
-                parts.append(counted(count, noun) + (f" at {', '.join(places)}" if places else ""))
+                parts.append(counted(number, noun) + (f" at {', '.join(places)}" if places else ""))
         for jump in _jumps(world.map)[:4]:
             parts.append(f"{name(jump['s'])} jumps to {name(jump['to'])} and pays {jump['label']}")
     if reading.agent is not None:

@@ -174,13 +174,9 @@ def chances_of(run: Run, table: QTable) -> Sequence[Sequence[float]]:
 
 def share(number: float) -> str:
     """A chance or a trace."""
-    return (
-        f"{number:.0f}"
-        if number in (0, 1)
-        else f"{number:z.2f}"
-        if abs(number) < 1
-        else brief(number)
-    )
+    if SURE <= number <= 1:
+        return "1"
+    return f"{number:z.2f}" if 0 < abs(number) < 1 else brief(number)
 
 
 def _count(visits: float) -> str:

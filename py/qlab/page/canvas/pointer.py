@@ -5,18 +5,17 @@ from typing import Any
 from pyscript import document, window
 
 from qlab.page import dom
+from qlab.page.canvas.painter import ARROW, Painter
 from qlab.page.canvas.stage import Stage
 from qlab.page.workers.engine import Engine
-from qlab.text.cells import cell_name
 from qlab.text.directions import MOVES, direction_of
-from qlab.wire.messages import Move, Request, ToWorker
+from qlab.wire.messages import Controls, Move, Request, ToWorker
 from qlab.wire.pictures import Board
 
 # In the order of the moves. The last four lie at the corners of a number pad.
 KEYS = ("ArrowUp", "ArrowRight", "ArrowDown", "ArrowLeft", "PageUp", "PageDown", "End", "Home")
 DIGITS = (*"123456789", "0")
 MOVING = "#pad button, #stage button, #lesson [data-command^='/move ']"  # arrow keys work on these
-LETTERS = {"wall": "#", "goal": "G", "trap": "X", "cliff": "C", "start": "S", "floor": "."}
 
 
 class Pointer:
@@ -25,35 +24,41 @@ class Pointer:
         self._stage, self._engine = stage, engine
         self.moves: list[Move] = []
         self._board: Board | None = None
-        self._cells, self._columns, self._look = "S", 1, ""
-        self._editing, self._brush = False, "wall"
-        self._stroke: str | None = None  # what the stroke under way paints
-        self._strokes = 0
-        self._unsent: list[int] = []
+        self._painter, self._editing = Painter(engine), False
+        self._look, self._start = "", 0
+        self._is_planner = False
+        self._clicked: int | None = None
         dom.on(stage.canvas, "pointerdown", self._press)
         dom.on(stage.canvas, "pointermove", self._move)
-        dom.on(stage.canvas, "lostpointercapture", self._lift)
+        dom.on(stage.canvas, "pointercancel", lambda _: self._painter.drop())
+        dom.on(stage.canvas, "lostpointercapture", lambda _: self._painter.lift())
         dom.on(stage.canvas, "pointerleave", self._leave)
-        for name in ("pointerdown", "pointermove"):
-            dom.on(stage.table.holder, name, lambda event: self._point(stage.table.state_at(event)))
+        dom.on(stage.table.holder, "pointerdown", lambda e: self._click(stage.table.state_at(e)))
+        dom.on(stage.table.holder, "pointermove", lambda e: self._point(stage.table.state_at(e)))
         dom.on(stage.table.holder, "pointerleave", self._leave)
         dom.on_key(window, self._key)
         dom.on("edit-map", "click", lambda _: self._edit(not self._editing))
-        dom.on_click("brushes", "brush", self._choose)
+        dom.on("paint-arrows", "click", self._take_arrow_brush)
 
     def show(self, board: Board | None) -> None:
         """Only a map has a board, and can be painted."""
-        self._board = board
+        self._board, self._clicked = board, None
         if not board or not board["rows"] or not board["rows"][0]:
-            self._look, self._stroke = "", None
+            self._look = ""
+            self._painter.drop()
             self._edit(False)
             return
-        self._cells, self._columns = "".join(board["rows"]), len(board["rows"][0])
+        self._painter.show(board)
+        self._start = max("".join(board["rows"]).find("S"), 0)
         if board["look"] != self._look:  # the mouse's board is there to be drawn on
             self._look = board["look"]
             self._edit(self._look == "mouse")
         dom.by_id("size-rows").defaultValue = len(board["rows"])
-        dom.by_id("size-columns").defaultValue = self._columns
+        dom.by_id("size-columns").defaultValue = len(board["rows"][0])
+
+    def show_agent(self, controls: Controls) -> None:
+        self._is_planner = controls["kind"] == "planner"
+        self._painter.offer_arrows(bool(controls["followed"]))
 
     def take_keys(self) -> None:
         """Makes the arrow keys play moves."""
@@ -66,9 +71,10 @@ class Pointer:
         dom.by_id("edit-map").setAttribute("aria-pressed", str(editing).lower())
         self._stage.canvas.classList.toggle("painting", editing)
 
-    def _choose(self, brush: str) -> None:
-        self._brush = brush
-        dom.press("brushes", "brush", brush)
+    def _take_arrow_brush(self, event: Any) -> None:
+        self._edit(True)
+        self._painter.choose(ARROW)
+        self._stage.canvas.focus()
 
     def _point(self, s: int | None, by_keyboard: bool = False) -> None:
         self.by_keyboard = by_keyboard
@@ -77,25 +83,33 @@ class Pointer:
             self._stage.compose()
             self._engine.send(ToWorker(point=s))
 
+    def _click(self, s: int | None) -> None:
+        self._clicked = s
+        self._point(s)
+
     def _press(self, event: Any) -> None:
         s = self._stage.state_at(event)
-        self._point(s)
+        self._click(s)
         if self._editing and s is not None and event.button == 0:
             self._stage.canvas.setPointerCapture(event.pointerId)
-            self._begin(s)
+            self._painter.begin(s)
 
     def _move(self, event: Any) -> None:
-        before, s = self._stage.cursor, self._stage.state_at(event)
-        self._point(s)
-        if self._stroke and s is not None and s != before:
-            self._paint([s] if before is None else self._between(before, s))
-
-    def _lift(self, event: Any = None) -> None:
-        self._stroke = None
+        self._point(s := self._stage.state_at(event))
+        is_arrow = self._editing and self._painter.brush == ARROW
+        self._painter.reach(self._stage.state_at(event, centred=True) if is_arrow else s)
 
     def _leave(self, event: Any) -> None:
-        if event.pointerType == "mouse":  # a tapped cell stays chosen
-            self._point(None)
+        """A tapped state stays chosen. For a planner so does a clicked one, to scroll its lines."""
+        if event.pointerType == "mouse":
+            self._point(self._clicked if self._is_planner else None)
+
+    def _paint_arrow(self, move: int) -> None:
+        """At the cursor, which then goes the same way."""
+        stage = self._stage
+        s = self._start if stage.cursor is None else stage.cursor
+        self._painter.point(s, move)
+        self._point(stage.beside_cursor(move, self._start), by_keyboard=True)
 
     def _key(self, event: Any) -> None:
         target, key, stage = event.target, event.key, self._stage
@@ -104,17 +118,21 @@ class Pointer:
         is_free = target == document.body and page.scrollHeight <= page.clientHeight
         if event.ctrlKey or event.metaKey or event.altKey:
             return
-        if on_stage and key in KEYS[:4] and (self._editing or event.shiftKey):
+        paints_arrows = self._editing and self._painter.brush == ARROW and event.shiftKey
+        if on_stage and paints_arrows and self._board and key in KEYS[: self._board["moves"]]:
             event.preventDefault()
-            start = max(self._cells.find("S"), 0) if self._board else None
+            self._paint_arrow(KEYS.index(key))
+        elif on_stage and key in KEYS[:4] and (self._editing or event.shiftKey or self._is_planner):
+            event.preventDefault()
+            start = self._start if self._board else None
             self._point(stage.beside_cursor(KEYS.index(key), start), by_keyboard=True)
             stage.table.reveal(stage.cursor)
         elif on_stage and self._editing and key in (" ", "Enter") and stage.cursor is not None:
             event.preventDefault()
-            self._begin(stage.cursor % len(self._cells))
-            self._lift()
+            self._painter.begin(stage.cursor)
+            self._painter.lift()
         elif on_stage and key == "Escape":
-            self._point(None)
+            self._click(None)
         elif (on_stage or is_free or target.matches(MOVING)) and (
             command := self._command(key, on_stage)
         ):
@@ -133,31 +151,3 @@ class Pointer:
             return self.moves[DIGITS.index(key)]["command"]
         is_only_choice = on_stage and key in (" ", "Enter") and len(self.moves) == 1
         return self.moves[0]["command"] if is_only_choice else ""
-
-    def _between(self, first: int, last: int) -> list[int]:
-        """A quick drag skips cells, and a wall must have no holes."""
-        (r1, c1), (r2, c2) = divmod(first, self._columns), divmod(last, self._columns)
-        count = max(abs(r2 - r1), abs(c2 - c1))
-        return [
-            round(r1 + (r2 - r1) * i / count) * self._columns + round(c1 + (c2 - c1) * i / count)
-            for i in range(1, count + 1)
-        ]
-
-    def _begin(self, s: int) -> None:
-        """A stroke that starts on its own kind lifts it."""
-        lifts = self._cells[s] == LETTERS[self._brush] and self._brush != "start"
-        self._stroke = "floor" if lifts else self._brush
-        self._strokes += 1
-        self._paint([s])
-
-    def _paint(self, states: list[int]) -> None:
-        gesture = f"stroke {self._strokes}"
-        states = [s for s in states if s < len(self._cells) and self._cells[s] != "S"]
-        if self._stroke == "start":  # dragging the start must not plough through what it passes
-            states = [s for s in states[-1:] if self._cells[s] == "."]
-        elif self._engine.is_queued(gesture):
-            states = self._unsent + states
-        if states:
-            self._unsent = states
-            names = " ".join(cell_name(s, self._columns) for s in states)
-            self._engine.submit(Request(text=f"/cell {names} {self._stroke}", gesture=gesture))

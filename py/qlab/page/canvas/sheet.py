@@ -52,7 +52,7 @@ class StateTable:
         extent = extent_of(len(self._states), self._listing["states"])
         dom.by_id("sheet-extent").textContent = extent
         self._fit(len(self._states), len(columns))
-        colours = map(theme().shade, decoded(picture["shades"]))
+        colours = map(theme().tinted(picture["tint"]).shade, decoded(picture["shades"]))
         rows = zip(*(column["texts"] for column in columns), colours, strict=True)
         for i, new in enumerate(rows):
             (_, cells), old = self._rows[i], self._written[i]

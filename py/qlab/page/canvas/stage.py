@@ -52,7 +52,8 @@ class Stage:
                 self.canvas.setAttribute(
                     "aria-roledescription", "grid world" if "grid" in scene else "world"
                 )
-                dom.by_id("grid-keys").textContent = scene["keys"]
+                dom.by_id("move-keys").textContent = scene["move_keys"]
+                dom.by_id("look-keys").textContent = scene["keys"]
                 self._measure()
                 self._drawing = None
             self._draw()
@@ -63,11 +64,11 @@ class Stage:
         self._drawing = None
         self._draw()
 
-    def state_at(self, event: Any) -> int | None:
+    def state_at(self, event: Any, centred: bool = False) -> int | None:
         box = self.canvas.getBoundingClientRect()
         scale = self._size[0] / (box.width or 1)
         x, y = (event.clientX - box.left) * scale, (event.clientY - box.top) * scale
-        return self._ask(lambda drawing: drawing.state_at(x, y))
+        return self._ask(lambda d: d.state_centred_at(x, y) if centred else d.state_at(x, y))
 
     def beside_cursor(self, move: int, home: int | None) -> int | None:
         """With no cursor yet, reading begins at `home`, or else at the agent."""

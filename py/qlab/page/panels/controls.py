@@ -1,18 +1,18 @@
-"""Keeps the menus, sliders, buttons and the inspector true to the lab."""
+"""Keeps the menus, sliders and buttons true to the lab."""
 
 from typing import Any, Final
 
 from pyscript import document
 
-from qlab.drawing.pen import typeset
 from qlab.page import dom
 from qlab.page.html import knob_html, options_html, slider_text
 from qlab.page.workers.engine import Engine
-from qlab.text.numbers import exact
-from qlab.wire.messages import Cell, Controls, Knob, Move, Request
+from qlab.text.numbers import ONE_OVER_N, counted, exact
+from qlab.wire.messages import Controls, Knob, Move, Request
 
 SPEEDS = ("1", "2", "4", "8", "15", "30", "60", "250", "1000", "max")
-KNOB_PARTS: Final = ("parameters", "world_parameters", "on_a_map")
+KNOB_PARTS: Final = ("parameters", "world_parameters", "on_a_map", "unused")
+OFFER_PARTS: Final = ("view", "views", "curves", "kind", "followed", "can_explore")
 
 
 class ControlPanel:
@@ -21,25 +21,22 @@ class ControlPanel:
         self._shown: Controls | None = None
         self._inputs: dict[str, Any] = {}
         self._speed = SPEEDS[int(dom.by_id("speed").value)]
-        self._rows: list[tuple[Any, Any, Any, Any]] = []  # each with its three cells
-        dom.select("#cell-table tbody")[0].replaceChildren()
+        self._fixed_alpha = 0.1
         dom.on("speed", "input", self._change_speed)
 
     def show(self, controls: Controls) -> None:
         before, self._shown = self._shown, controls
-        if not before or controls["agents"] != before["agents"]:
-            dom.by_id("agents").innerHTML = options_html(
-                {name: name for name in controls["agents"]}
-            )
+        if not before or controls["own_agents"] != before["own_agents"]:
+            _list_own("own-agents", controls["own_agents"])
         if not before or controls["worlds"] != before["worlds"]:
-            own = dom.by_id("own-worlds")
-            own.innerHTML = options_html({name: name for name in controls["worlds"]})
-            own.hidden = not controls["worlds"]
+            _list_own("own-worlds", controls["worlds"])
         if not before or any(controls[part] != before[part] for part in KNOB_PARTS):
             self._show_knobs(controls)
             before = None
-        if not before or controls["view"] != before["view"]:
-            _show_view(controls["view"])
+        if not before or any(controls[part] != before[part] for part in OFFER_PARTS):
+            _show_offers(controls)
+            _show_training(controls["kind"] == "planner")
+            self._show_speed(self._speed)
         badge, is_world_edited = dom.by_id("edited"), controls["world_label"] != controls["grid"]
         badge.hidden = not (controls["edited"] or is_world_edited)
         badge.dataset.command = "/code" if controls["edited"] else "/code world"
@@ -62,22 +59,10 @@ class ControlPanel:
             self._shown = None
             self.show(controls)
 
-    def show_cell(self, cell: Cell) -> None:
-        dom.by_id("cell-name").textContent = cell["title"]
-        dom.by_id("cell-extra").textContent = cell["extra_title"]
-        dom.by_id("cell-note").textContent = cell["note"]
-        dom.by_id("cell-table").hidden = not cell["rows"]
-        for row, *_ in self._rows[len(cell["rows"]) :]:
-            row.remove()
-        del self._rows[len(cell["rows"]) :]
-        self._rows += [_new_row() for _ in cell["rows"][len(self._rows) :]]
-        for (row, action, q, extra), shown in zip(self._rows, cell["rows"], strict=True):
-            row.className, action.textContent = "best" if shown["best"] else "", shown["action"]
-            q.textContent, extra.textContent = typeset(shown["q"]), typeset(shown["extra"])
-
     def show_moves(self, moves: list[Move]) -> None:
         """The focus stays among the buttons, so that a keyboard can go on playing."""
         holder = dom.by_id("moves")
+        dom.by_id("pad").hidden = dom.by_id("move-keys").hidden = not moves
         focused = holder.querySelector(":focus")
         wanted = focused and focused.dataset.command
         holder.replaceChildren()
@@ -103,7 +88,8 @@ class ControlPanel:
         for found in dom.select("[data-setting]"):
             name = found.dataset.setting
             is_stale = name in of_world and not found.closest("#parameters")
-            found.parentElement.hidden = is_stale or name not in controls["values"]
+            is_unused = name in controls["unused"] or name not in controls["values"]
+            found.parentElement.hidden = is_stale or is_unused
             if not found.parentElement.hidden:
                 self._inputs[name] = found
         for found in dom.select("[data-only]"):
@@ -113,11 +99,22 @@ class ControlPanel:
         control, value = self._inputs[name], controls["values"][name]
         if control.type == "checkbox":
             control.checked = bool(value)
+        # A slider that is still being moved is ahead of the lab.
         elif not (control.matches(":active") or self._engine.is_sending(control.dataset.send)):
-            control.value = exact(value)  # a slider that is still being moved is ahead of the lab
+            control.value = exact(0 if value == ONE_OVER_N else value)
+        if name == "alpha":
+            self._show_averaging(value)
         if output := document.getElementById(control.id.replace("set-", "shown-", 1)):
             now = f", now {controls['now'][name]}" if name in controls["now"] else ""
             output.textContent = slider_text(value, control.step == "1") + now
+
+    def _show_averaging(self, alpha: float) -> None:
+        """Pressed again, the 1/n button goes back to the last fixed α."""
+        button, is_on = dom.by_id("averaging"), alpha == ONE_OVER_N
+        self._fixed_alpha = self._fixed_alpha if is_on else alpha
+        button.setAttribute("aria-pressed", str(is_on).lower())
+        button.dataset.command = f"/alpha {exact(self._fixed_alpha if is_on else ONE_OVER_N)}"
+        self._inputs["alpha"].ariaValueText = exact(alpha)
 
     def _show_play(self) -> None:
         button, playing = dom.by_id("play"), self._engine.is_playing
@@ -133,7 +130,10 @@ class ControlPanel:
     def _show_speed(self, speed: str) -> None:
         slider, self._speed = dom.by_id("speed"), speed
         slider.value = sum(speed == "max" or float(step) < float(speed) for step in SPEEDS[:-1])
-        slider.ariaValueText = f"{speed} steps a second"
+        is_planner = self._shown and self._shown["kind"] == "planner"
+        slider.ariaValueText = (
+            f"{speed} sweeps a second" if is_planner else f"{speed} steps a second"
+        )
         dom.by_id("speed-text").textContent = speed if speed == "max" else f"{speed}/s"
 
 
@@ -141,16 +141,42 @@ def _suits_a_slider(knob: Knob) -> bool:
     return 0.5 <= knob["high"] - knob["low"] <= 1000
 
 
-def _show_view(view: str) -> None:
+def _list_own(group: str, names: list[str]) -> None:
+    dom.by_id(group).innerHTML = options_html({name: name for name in names})
+    dom.by_id(group).hidden = not names
+
+
+def _show_offers(controls: Controls) -> None:
+    """Only the views, curves and buttons that suit the agent."""
+    view, views = controls["view"], controls["views"]
+    main = dom.by_id("main")
+    main.dataset.kind, main.dataset.view = controls["kind"], view
+    for group, offered in (("views", views), ("curves", controls["curves"])):
+        for button in dom.select(f"#{group} > button"):
+            button.hidden = button.dataset.command.split()[1] not in offered
+    for option in dom.select("#more-views option:not([value=''])"):
+        # Safari shows a hidden option, so it is disabled too.
+        option.hidden = option.disabled = option.value not in views
     dom.press("views", "command", f"/view {view}")
     more, is_more = dom.by_id("more-views"), view not in ("values", "arrows", "path", "q")
     more.value = view if is_more else ""
     more.classList.toggle("chosen", is_more)
     dom.by_id("sweep").hidden = view != "sweeps"
+    dom.by_id("drops").hidden = not controls["can_explore"]
+    dom.by_id("following").hidden = not controls["followed"]
+    dom.by_id("follow").value = controls["followed"]
 
 
-def _new_row() -> tuple[Any, Any, Any, Any]:
-    row = dom.element("tr", parent=dom.select("#cell-table tbody")[0])
-    action = dom.literal("th", "", parent=row)
-    action.scope = "row"
-    return row, action, dom.element("td", parent=row), dom.element("td", parent=row)
+def _show_training(is_planner: bool) -> None:
+    step = dom.by_id("step")
+    step.textContent, step.dataset.command = (
+        ("Sweep", "/iterate") if is_planner else ("Step", "/step")
+    )
+    for button, episodes, sweeps in zip(
+        dom.select(".more-training"), (1, 20, 100), (5, 20, 100), strict=True
+    ):
+        count, noun, verb = (
+            (sweeps, "sweep", "iterate") if is_planner else (episodes, "episode", "episode")
+        )
+        button.textContent, button.dataset.command = f"+{count}", f"/{verb} {count}"
+        button.ariaLabel = button.title = f"+{counted(count, noun)}"

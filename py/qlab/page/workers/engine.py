@@ -101,7 +101,7 @@ class Engine:
         self._checkpoint, self._others = checkpoint, others
         self._connect()
 
-    def submit(self, request: Request) -> None:
+    def submit(self, request: Request, replaces: bool = True) -> None:
         """Commands queue behind a run, except /stop. Of a drag's, only the latest waits."""
         request["name"] = self._platform.spellings.get(split_command(request["text"])[0], "")
         if _is_stop(request) and self.is_started and (self._active or self.is_playing):
@@ -113,7 +113,7 @@ class Engine:
                 if not (self._active and self._active["name"] == "compare"):
                     self._unheeded.set(STOP_SECONDS)
                 self.pool.cancel()
-        elif self.is_queued(request.get("gesture")):
+        elif replaces and self.is_queued(request.get("gesture")):
             self._queue[-1] = request
         else:
             self._queue.append(request)

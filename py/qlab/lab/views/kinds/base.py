@@ -35,11 +35,12 @@ class Kind(ABC):
         keys = ["The keys 1 to 9 play the first nine actions."]
         if any(direction_of(name) is not None for name in names):
             keys.append("An arrow key plays the action that goes that way.")
-        keys.append(
-            "Shift and an arrow key reads a state. The command /status gives the picture as text."
-        )
         self.scene = Scene(
-            name=name, keys=" ".join(keys), look=world.look.agent if world.look else ""
+            name=name,
+            move_keys=" ".join(keys),
+            keys="Shift and an arrow key reads a state. The command /status gives the picture "
+            "as text.",
+            look=world.look.agent if world.look else "",
         )
 
     @abstractmethod
@@ -70,7 +71,10 @@ class Kind(ABC):
         counts, codes, flags, numbers = list[int](), list[int](), bytearray(), list[float]()
         for s in states if most else ():
             best, width = reading.best(s)[:most], self.world.widths[s]
-            shown = sorted({*best, *range(0, width, -(-width // most))}) if every else best
+            some = range(0, width, -(-width // most))
+            if not (best or every) and reading.ranks_by_chance and reading.view == "arrows":
+                best = [*some]  # a random policy is a policy too
+            shown = sorted({*best, *some}) if every else best
             marks = {a: _flags(reading, s, a) for a in best}
             counts.append(len(shown))
             codes += map(self._codes(s).__getitem__, shown)
