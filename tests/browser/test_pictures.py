@@ -92,7 +92,7 @@ def test_a_forged_picture_does_not_break_the_page(profile, site):
     forgery = """
 import gc
 worker = next(o for o in (gc.unfreeze(), *gc.get_objects()) if type(o).__name__ == "Worker")
-worker.send(frame={"scene": {"name": "", "keys": "", "look": "", "table": {"states": 1}}})
+worker.send(frame={"scene": {"name": "", "move_keys": "", "keys": "", "look": "", "table": {"states": 1}}})
 """
     lab.run(f"/apply {json.dumps(agent_source(above=forgery))}", "/step")
     expect(lab.page.locator("#grid-summary")).to_contain_text("could not be drawn")

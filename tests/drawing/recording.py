@@ -20,14 +20,16 @@ Written = namedtuple("Written", "text area")
 
 class RecordingPen:
     def __init__(self):
-        self.written, self.points, self.images = [], [], []
+        self.clear()
 
     def clear(self, colour=""):
-        self.written, self.points, self.images = [], [], []
+        self.written, self.points, self.images, self.colours = [], [], [], []
 
     def fill(self, path, paint):
         assert "nan" not in path
         assert "inf" not in path
+        if path:
+            self.colours.append(paint)
         self.points += [(float(x), float(y)) for x, y in re.findall(r"M(\S+) ([-\d.e]+)", path)]
 
     def stroke(self, path, colour, width, dashes=()):
@@ -35,6 +37,7 @@ class RecordingPen:
 
     def font(self, size, colour, weight=400, align="center"):
         self.size, self.align = size, align
+        self.colours.append(colour)
 
     def write(self, texts, room=1e5):
         for text, x, y in (text for text in texts if text[0]):

@@ -1,14 +1,19 @@
 """Every world in every view, through a pen that knows no browser."""
 
 import io
+import re
 from itertools import combinations
 
 import pytest
 
 from drawing.recording import LAPTOP, PHONE, applying, drawn, frame_of, ring, views_of
+from qlab.drawing.grid.strokes import way
 from qlab.drawing.kinds import kind_of
+from qlab.drawing.palette import LIGHT
 from qlab.drawing.table import arranged
+from qlab.lab.views.stage import stage_text
 from qlab.plots.world import world_figure
+from qlab.text.directions import ARROWS
 from qlab.wire.packing import unpacked
 from qlab.world.grid.builtin import GRIDS
 from qlab.world.textbook import TEXTBOOK
@@ -31,23 +36,76 @@ def overlap(a, b):
     return a.x < b.right and b.x < a.right and a.y < b.bottom and b.y < a.bottom
 
 
+def assert_stays_inside(frame, size):
+    (width, height), drawing = size, drawn(frame, size)
+    drawing.draw_moving(drawing.pen, frame["walker"], frame["walker"]["s"], share=0.4)
+    areas = [written.area for written in drawing.pen.written] + drawing.pen.images
+    corners = [corner for a in areas for corner in ((a.x, a.y), (a.right, a.bottom))]
+    assert corners
+    outside = [
+        (x, y)
+        for x, y in corners + drawing.pen.points
+        if not (-1 <= x <= width + 1 and -1 <= y <= height + 1)
+    ]
+    assert outside == [], frame["picture"]["view"]
+    return drawing
+
+
 @pytest.mark.parametrize("world", WORLDS)
 def test_every_view_stays_inside_its_canvas(lab, world):
     lab(*WORLDS[world], "/step 150")
     for number, view in enumerate(views_of(lab)):
         lab("/iterate 2" if view == "sweeps" else f"/view {view}")
-        frame, (width, height) = frame_of(lab), (LAPTOP, PHONE)[number % 2]
-        drawing = drawn(frame, (width, height))
-        drawing.draw_moving(drawing.pen, frame["walker"], frame["walker"]["s"], share=0.4)
-        areas = [written.area for written in drawing.pen.written] + drawing.pen.images
-        corners = [corner for a in areas for corner in ((a.x, a.y), (a.right, a.bottom))]
-        assert corners
-        outside = [
-            (x, y)
-            for x, y in corners + drawing.pen.points
-            if not (-1 <= x <= width + 1 and -1 <= y <= height + 1)
-        ]
-        assert outside == [], view
+        assert_stays_inside(frame_of(lab), (LAPTOP, PHONE)[number % 2])
+
+
+@pytest.mark.parametrize("agent", ["td-lambda", "actor-critic", "policy-evaluation", "q-lambda"])
+@pytest.mark.parametrize(
+    "world", ["exits", "king", "testbed", "racing", "walk19", "many actions", "table"]
+)
+def test_every_view_suits_the_other_kinds_of_agent(lab, world, agent):
+    lab(*WORLDS[world], f"/agent {agent}", "/step 5")
+    run = lab.state.run
+    for number, view in enumerate(["traces"] if agent == "q-lambda" else views_of(lab)):
+        reply, frame = lab(f"/view {view}"), frame_of(lab)
+        drawing = assert_stays_inside(frame, (LAPTOP, PHONE)[number % 2])
+        texts = reply.text, stage_text(lab.state), frame["picture"]["summary"], *drawing.pen.texts
+        said = "\n".join(texts)
+        if not run.has_q and view not in ("optimal", "sweeps"):
+            assert not re.search(r"Q|learner|[Bb]est|greedy", said), view
+        if run.kind == "planner":
+            assert not re.search(r"learner|[Tt]he agent|[Vv]isit|\[", said), view
+            assert (frame["walker"]["s"], frame["moves"]) == (None, [])
+
+
+@pytest.mark.parametrize(
+    ("world", "sure"),
+    [
+        ("small", "/arrow A1:E5 up"),
+        ("walk19", "/follow optimal"),
+        ("blackjack", "/agent stick-on-20"),
+    ],
+)
+def test_a_random_policy_looks_paler_than_a_sure_one(lab, world, sure):
+    lab(*WORLDS[world], "/agent td", "/view arrows")
+    assert LIGHT.pale in drawn(frame_of(lab)).pen.colours
+    lab(sure)
+    assert LIGHT.pale not in drawn(frame_of(lab)).pen.colours
+
+
+def test_chances_are_written_where_they_fit(lab):
+    lab("/agent td", "/arrow A1:E5 up", "/arrow B2 up right", "/view chances")
+    texts = drawn(frame_of(lab)).pen.texts
+    assert (texts.count(".50"), texts.count(".25")) == (2, 0)
+    assert ".50" not in drawn(frame_of(lab), (300, 220)).pen.texts
+
+
+@pytest.mark.parametrize(
+    ("moves", "last", "steps"),
+    [(4, 2, "0→ 1→"), (4, 12, "0→ 1↓ 6→ 7↓"), (8, 12, "0↘ 6↘"), (8, 7, "0→ 1↘")],
+)
+def test_a_quick_drag_leaves_an_unbroken_way(moves, last, steps):
+    assert " ".join(f"{s}{ARROWS[move]}" for s, move in way(0, last, 5, moves)) == steps
 
 
 @pytest.mark.parametrize("size", [LAPTOP, PHONE])

@@ -75,10 +75,12 @@ def test_looking_changes_nothing(lab):
     for view in VIEWS:
         if view in MAP_VIEWS and not world.rows:
             assert "is not a grid" in lab.refusal(f"/view {view}")
+        elif view in ("chances", "traces"):
+            assert lab.refusal(f"/view {view}").startswith("q-learning ")
         else:
             assert lab(f"/view {view}", "/inspect").text and can_be_drawn(lab)
     for curve in CURVES:
-        assert lab(f"/curve {curve}") and can_be_drawn(lab)
+        assert lab.attempt(f"/curve {curve}").ok == (curve != "error") and can_be_drawn(lab)
     for s in (0, world.states[-1], world.size - 1):
         typed = world.names[s] if world.rows else f"#{s + 1}"
         assert world.name(s) in lab(f"/inspect {typed}").text

@@ -125,6 +125,7 @@ class Controls(TypedDict):
     agents: list[str]
     own_agents: list[str]  # those that are in no family of the menu
     kind: str  # of the agent
+    has_v: bool  # it keeps V, in place of Q
     followed: str  # the policy that it values, if it is given one
     can_explore: bool
     unused: list[str]  # the settings that mean nothing to its kind

@@ -15,6 +15,7 @@ GROUPS = {
     "worlds": commands.other_worlds,
     "scaling": commands.scaling,
     "frames": motion.frames,
+    "kinds": motion.other_kinds,
     "throttled": motion.throttled_tour,
     "memory": motion.memory,
     "soak": motion.soak,

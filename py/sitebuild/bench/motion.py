@@ -9,6 +9,13 @@ from qlab.lab.availability import VIEWS
 from sitebuild.bench.harness import Bench, in_page, ms, row
 from sitebuild.driver import LabPage
 
+LEARNERS_VIEWS = [view for view in VIEWS if view not in ("chances", "traces")]
+OTHER_KINDS = {
+    "value-iteration": ("values", "error"),
+    "td-lambda": ("values", "arrows", "error", "chances", "traces"),
+    "actor-critic": ("chances",),
+    "sarsa-lambda": ("values", "traces", "evaluated"),
+}
 BEGIN = """() => {
   const seen = (window.seen = { frames: 0, draws: 0, longest: 0, began: performance.now() });
   const tick = () => window.seen === seen && ((seen.frames += 1), requestAnimationFrame(tick));
@@ -40,7 +47,7 @@ def frames(bench: Bench) -> None:
         pause = partial(lab.page.wait_for_timeout, 1500)
         for world in ("small", "cliff", "maze 50"):
             lab.run(*bench.worlds[world], "/explore 50000", "/iterate 20")
-            for view in VIEWS if world == "maze 50" else ("values", "q"):
+            for view in LEARNERS_VIEWS if world == "maze 50" else ("values", "q"):
                 lab.run(f"/view {view}", "/play 1000")
                 _watch(lab, f"/play 1000, {view} view, {world}", pause)
             lab.run("/view values", "/play max")
@@ -54,6 +61,20 @@ def frames(bench: Bench) -> None:
         lab.run("/reset")
         for command in ("/episode 100000", "/save", "/undo", "/compare q-learning sarsa runs=100"):
             _watch(lab, command, partial(in_page(lab), command))
+
+
+def other_kinds(bench: Bench) -> None:
+    """Planners, predictors, policy agents and traces."""
+    row("", "frames/s", "new tables/s", "task over 50 ms")
+    with bench.page() as lab:
+        pause = partial(lab.page.wait_for_timeout, 1500)
+        for world, entering in (("windy 50", bench.worlds["windy 50"]), ("taxi", ["/world taxi"])):
+            lab.run(*entering)
+            for agent, views in OTHER_KINDS.items():
+                lab.run("/stop", f"/agent {agent}", "/evaluate")
+                for view in views:
+                    lab.run(f"/view {view}", "/play 60")
+                    _watch(lab, f"/play 60, {agent}, {view} view, {world}", pause)
 
 
 def throttled_tour(bench: Bench) -> None:

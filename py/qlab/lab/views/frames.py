@@ -130,6 +130,7 @@ def _controls(lab: Lab, built_in: list[str]) -> Controls:
         agents=agents,
         own_agents=[name for name in agents if name not in AGENTS],
         kind=state.run.kind,
+        has_v=state.run.has_v,
         followed=state.followed if state.run.follows else "",
         can_explore=not state.run.agent.cannot_explore,
         unused=unused_settings(state.run),

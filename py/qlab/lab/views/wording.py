@@ -116,6 +116,9 @@ POLICY_AGENTS = USUAL | {
         "the likeliest moves from the start",
         "The arrows follow the likeliest moves of {policy}.",
     ),
+    "hidden": USUAL["hidden"]._replace(
+        caption="The numbers are the agent's V(s). A ? is a cell that it has not visited."
+    ),
     "error": _of_error(
         "the distance of each V(s) from V*; a cross and a red arrow mark a wrong move",
         "The numbers are each state's |V − V*|. A ! follows a wrong action.",

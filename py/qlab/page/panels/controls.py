@@ -12,7 +12,13 @@ from qlab.wire.messages import Controls, Knob, Move, Request
 
 SPEEDS = ("1", "2", "4", "8", "15", "30", "60", "250", "1000", "max")
 KNOB_PARTS: Final = ("parameters", "world_parameters", "on_a_map", "unused")
-OFFER_PARTS: Final = ("view", "views", "curves", "kind", "followed", "can_explore")
+OFFER_PARTS: Final = ("view", "views", "curves", "kind", "has_v", "followed", "can_explore")
+LABELS = {  # for an agent that keeps Q, one that keeps V, and a planner
+    "label[for='set-q0']": ("Starting Q ↺", "Starting V ↺", "Starting V ↺"),
+    "[data-command='/export q']": ("Q table as CSV", "V table as CSV", "V table as CSV"),
+    "[data-command='/export npy']": ("Q table for NumPy", "V table for NumPy", "V table for NumPy"),
+    "[data-command='/export episodes']": ("Episodes as CSV", "Episodes as CSV", "Sweeps as CSV"),
+}
 
 
 class ControlPanel:
@@ -75,13 +81,11 @@ class ControlPanel:
 
     def _show_knobs(self, controls: Controls) -> None:
         """Whatever only a map has is hidden in any other world, and the other way round."""
+        groups = (controls["world_parameters"], "world-"), (controls["parameters"], "")
         dom.by_id("parameters").innerHTML = "".join(
-            knob_html(knob, f"/set {knob['name']}", knob["low"], _suits_a_slider(knob), prefix)
-            for knobs, prefix in (
-                (controls["world_parameters"], "world-"),
-                (controls["parameters"], ""),
-            )
-            for knob in knobs
+            knob_html(k, f"/set {k['name']}", k["low"], _suits_a_slider(k, controls), prefix)
+            for knobs, prefix in groups
+            for k in knobs
         )
         of_world = {knob["name"] for knob in controls["world_parameters"]}
         self._inputs = {}
@@ -137,8 +141,10 @@ class ControlPanel:
         dom.by_id("speed-text").textContent = speed if speed == "max" else f"{speed}/s"
 
 
-def _suits_a_slider(knob: Knob) -> bool:
-    return 0.5 <= knob["high"] - knob["low"] <= 1000
+def _suits_a_slider(knob: Knob, controls: Controls) -> bool:
+    """A slider has a few hundred places, and none between 0 and 0.01."""
+    is_tiny = 0 < abs(controls["values"].get(knob["name"], 0)) < 0.01
+    return 0.5 <= knob["high"] - knob["low"] <= 200 and not is_tiny
 
 
 def _list_own(group: str, names: list[str]) -> None:
@@ -165,6 +171,9 @@ def _show_offers(controls: Controls) -> None:
     dom.by_id("drops").hidden = not controls["can_explore"]
     dom.by_id("following").hidden = not controls["followed"]
     dom.by_id("follow").value = controls["followed"]
+    column = 2 if controls["kind"] == "planner" else int(controls["has_v"])
+    for selector, labels in LABELS.items():
+        document.querySelector(selector).textContent = labels[column]
 
 
 def _show_training(is_planner: bool) -> None:
