@@ -30,6 +30,6 @@ def test_examples(page, tmp_path, monkeypatch, capsys):
     for cls in namespace.values():
         if isinstance(cls, type) and cls.__module__ == "example":
             if issubclass(cls, qlab.Agent):
-                assert qlab.train(cls, "small", episodes=5).q.any()
+                assert qlab.train(cls, "small", episodes=5).values.any()
             elif issubclass(cls, qlab.World):
                 assert qlab.solve(cls).q.any()

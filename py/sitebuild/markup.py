@@ -19,14 +19,15 @@ from qlab.world.textbook import TEXTBOOK
 def parts() -> dict[str, str]:
     tour = read_lesson(builtin_text("tour"))["step"]
     others = [setting for name, setting in (RULES | SETTINGS).items() if name not in MAIN]
+    families = "".join(_group(*family) for family in FAMILIES.items())
     return {
         "worlds": _group("Grids", (*GRIDS, "random"))
         + _group("Written in Python", TEXTBOOK)
         + '<optgroup id="own-worlds" label="Your own" hidden></optgroup>'
         # Safari shows a hidden option, so it is disabled too.
         + '<option value="custom" translate="no" disabled hidden>custom</option>',
-        "agents": "".join(_group(*family) for family in FAMILIES.items())
-        + '<optgroup id="own-agents" label="Your own" hidden></optgroup>',
+        "families": families,
+        "agents": families + '<optgroup id="own-agents" label="Your own" hidden></optgroup>',
         "sliders": "".join(
             knob_html(s.knob(), f"/{s.name}", s.default, slider=not s.range.whole)
             for s in MAIN.values()

@@ -49,6 +49,27 @@ def test_a_sweep_has_its_plot_and_stop_keeps_the_finished_runs(lab):
     assert len(lab.download("/exports compare").splitlines()) == 28
 
 
+def test_the_form_makes_a_sweep_of_predictors_and_the_verdict_follows_the_chart(lab):
+    page = lab.page
+    lab.run("/world walk", "/agent td")
+    page.click("#tab-compare")
+    page.uncheck("#compare-agents input[value=mc-prediction]")
+    page.select_option("#compare-add", "td-lambda")
+    page.select_option("#compare-name", "alpha")
+    page.fill("#compare-values", "0.1, 0.2, ..., 0.4")
+    page.select_option("#compare-measure", "right")
+    page.select_option("#compare-against", "all")
+    page.select_option("#compare-unit", "steps")
+    page.fill("#compare-episodes", "40")
+    lab.click("#compare-form .primary")
+    typed = "/compare td td-lambda alpha=0.1,0.2,0.3,0.4 steps=40 y=right x=alpha over=all"
+    assert lab.reply == Session()("/world walk", "/agent td", typed).text
+    expect(page.locator("#compare-key li")).to_have_text(["td", "td-lambda"])
+    expect(page.locator("#compare-verdict")).to_contain_text("Highest share")
+    page.click("#metrics >> text=RMS error")
+    expect(page.locator("#compare-verdict")).to_contain_text("Lowest RMS error (steps 1–40)")
+
+
 def test_a_runaway_agent_fails_its_own_series_and_its_check(lab):
     lab.apply(agent_source("while True: pass"))
     reply = lab.run("/compare original dqn runs=4 episodes=3")

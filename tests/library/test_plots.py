@@ -34,6 +34,15 @@ def test_a_run_shows_each_episode_and_no_goal_where_there_is_none():
     assert mean.get_ydata()[-1] == pytest.approx(run.returns[2:].mean())
 
 
+def test_a_planners_errors_have_a_log_axis_and_a_share_is_a_percentage():
+    ax = qlab.train("value-iteration", "small", sweeps=12).plot(ax=Figure().add_subplot())
+    key = [text.get_text() for text in ax.get_legend().get_texts()]
+    assert (ax.get_yscale(), ax.get_xlabel()) == ("log", "sweep")
+    assert key == ["largest error", "largest change"]
+    ax = qlab.compare("sarsa", "bias", 2, 3, y="left").plot(ax=Figure().add_subplot())
+    assert ax.yaxis.get_major_formatter()(0.5) == "50%"
+
+
 def test_the_terminal_writes_each_format_and_a_title_stays_text():
     lab = Session(draw=picture_file)
     lab(f"/map {TITLED}", "/episode 3", "/compare sarsa dyna-q runs=2 episodes=3")

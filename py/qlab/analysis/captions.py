@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from qlab.running.blueprints import Blueprint
+from qlab.running.episode import Run
 from qlab.running.following import POLICIES
 from qlab.running.loading import Program
 from qlab.running.settings import SETTINGS, Setting, parameters_of
@@ -32,6 +33,14 @@ def of_run(
             f"seed {exact(values['seed'])}",
         ]
     )
+
+
+def unused_settings(run: Run) -> list[str]:
+    """A planner takes no steps, and any other agent that keeps V acts by its policy."""
+    unused = ["epsilon", "epsilon_decay", "epsilon_min"] if run.has_v else []
+    if run.kind == "planner":
+        unused += ["alpha", "alpha_decay", "cap"]
+    return [name for name in unused if name not in run.program.parameters]
 
 
 def of_policy(name: str) -> str:

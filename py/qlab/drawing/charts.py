@@ -3,20 +3,21 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from qlab.drawing.palette import DASHES, Theme
-from qlab.text.numbers import short
-from qlab.wire.comparison import Comparison, SeriesView
 from qlab.wire.messages import Curve
 from qlab.wire.packing import unpacked
 
 Y_LABELS = {
     "return": "return",
     "steps": "steps",
-    "success": "share reaching the goal",
     "value": "value of the start",
-    "error": "error",
+    "error": "RMS error",
 }
+SWEEP_LINES = "largest error", "largest change"
+ROUNDING = 1e-12  # on a logarithmic axis, so small a share of the largest value counts as 0
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True)
@@ -24,16 +25,22 @@ class Style:
     colour: str
     dashes: tuple[int, ...] = ()
     banded: bool = False
+    dotted: bool = False  # each of its points is marked
 
 
 @dataclass
 class Plot:
     x: list[float]
     styles: tuple[Style, ...]
-    columns: list[Sequence[float | None]]  # for each style its line, then any band's top and bottom
+    # For each style its line, then any band's top and bottom. A line passes over None, and breaks
+    # at NaN.
+    columns: list[Sequence[float | None]]
     x_range: tuple[float, float]
     y_range: tuple[float, float]
     whole_x: bool = True
+    y_scale: Literal["plain", "share", "log"] = "plain"
+    y_ticks: dict[float, str] = field(default_factory=dict)  # of a logarithmic axis
+    names: tuple[str, ...] = ()  # of the lines, if the plot has its own key to them
     dots: list[tuple[float, float]] = field(default_factory=list)
     crosses: list[tuple[float, float]] = field(default_factory=list)
     target: float | None = None
@@ -41,20 +48,33 @@ class Plot:
     key: str = ""  # what a cross means
 
 
+def curve_labels(curve: Curve) -> tuple[str, str]:
+    is_logarithmic = (curve["unit"], curve["kind"]) == ("sweep", "error")
+    return curve["unit"], "error and change" if is_logarithmic else Y_LABELS.get(curve["kind"], "")
+
+
 def curve_plot(curve: Curve, colours: Theme) -> Plot:
     points, mean, missed = (unpacked(curve[name]).tolist() for name in ("points", "mean", "missed"))
     x = [curve["first"] + i * curve["width"] for i in range(len(points))]
-    must_show = [0.0] * (curve["kind"] == "steps") + (
-        [] if curve["line"] is None else [curve["line"]]
-    )
-    if curve["kind"] == "steps" and curve["line"]:
-        must_show.append(2 * curve["line"])
-    marked = [] if curve["kind"] == "value" else list(zip(x, points, missed, strict=True))
+    least = 9 if curve["unit"] == "sweep" else 19
+    x_range = curve["first"] - curve["width"], max([curve["first"] + least, *x[-1:]])
+    if (curve["unit"], curve["kind"]) == ("sweep", "error"):
+        styles = tuple(Style(colours.series[i], DASHES[i], dotted=len(x) < 60) for i in range(2))
+        columns, ticks = on_a_log_axis([points, unpacked(curve["changes"])])
+        y_range = min(ticks) / 2, max(ticks) * 2
+        return Plot(x, styles, columns, x_range, y_range, True, "log", ticks, SWEEP_LINES)
+    must_show = [] if curve["line"] is None else [curve["line"]]
+    if curve["kind"] in ("steps", "error"):
+        must_show += [0.0, 2 * (curve["line"] or 0)]
+        if not points:
+            must_show.append(1.0)
+    is_of_play = curve["kind"] in ("steps", "return")
+    marked = list(zip(x, points, missed, strict=True)) if is_of_play else []
     return Plot(
         x=x,
-        styles=(Style(colours.accent),),
+        styles=(Style(colours.accent, dotted=len(x) == 1 and not is_of_play),),
         columns=[mean],
-        x_range=(curve["first"] - curve["width"], max([curve["first"] + 19, *x[-1:]])),
+        x_range=x_range,
         y_range=span(points, must_show + mean[-1:]),
         dots=[(episode, y) for episode, y, share in marked if share < 0.5],
         crosses=[(episode, y) for episode, y, share in marked if share >= 0.5],
@@ -64,74 +84,26 @@ def curve_plot(curve: Curve, colours: Theme) -> Plot:
     )
 
 
-def axis_labels(comparison: Comparison, metric: str) -> tuple[str, str]:
-    chart = comparison["charts"][metric]
-    return chart["x_label"], chart["y_label"]
+def on_a_log_axis(
+    lines: list[Sequence[float]],
+) -> tuple[list[Sequence[float | None]], dict[float, str]]:
+    """The lines, and the axis's ticks. 0 has no logarithm, so it gets a tick below the others."""
+    sizes = [min(y, 1e200) for line in lines for y in line if y > 1e-200] or [1.0]
+    least = max(sizes) * ROUNDING
+    top = math.ceil(math.log10(max(sizes)))
+    decades = top - math.floor(math.log10(min(y for y in sizes if y > least))) or 1
+    step = math.ceil(decades / 3)
+    powers = range(top, top - decades - step, -step)
+    ticks = {10.0**power: _power_of_ten(power) for power in powers}
+    zero = 10.0 ** (powers[-1] - step)
+    columns = [[min(y, 1e200) if y > least else zero for y in line] for line in lines]
+    if any(zero in column for column in columns):
+        ticks[zero] = "0"
+    return [*columns], ticks
 
 
-def styles_of(comparison: Comparison, metric: str, colours: Theme) -> dict[str, Style]:
-    """By label: a line for each variant or, against a parameter, for each agent."""
-    labels = [line_of(series, metric) for series in comparison["series"]]
-    return {
-        label: Style(colours.series[i % len(colours.series)], DASHES[i % len(DASHES)], banded=True)
-        for i, label in enumerate(dict.fromkeys(filter(None, labels)))
-    }
-
-
-def line_of(series: SeriesView, metric: str) -> str:
-    return series["sweep"] if metric == "sweep" else series["label"]
-
-
-def comparison_plot(comparison: Comparison, metric: str, colours: Theme) -> Plot:
-    styles = styles_of(comparison, metric, colours)
-    # For each line, its (mean, half-width) by x.
-    lines: dict[str, dict[float, tuple[float, float]]] = {label: {} for label in styles}
-    x = unpacked(comparison["x"]).tolist()
-    if metric == "sweep":  # an agent that lacks the parameter is a level line
-        x = sorted({s["point"][0] for s in comparison["series"] if len(s["point"]) == 3}) or [0.0]
-    for series in comparison["series"]:
-        if metric == "sweep" and series["point"]:
-            *at, mean, half = series["point"]
-            lines[series["sweep"]] |= dict.fromkeys(at or x, (mean, half))
-        elif band := series["bands"].get(metric):
-            pairs = zip(unpacked(band["mean"]), unpacked(band["half"]), strict=True)
-            lines[series["label"]] = {
-                at: p for at, p in zip(x, pairs, strict=True) if not math.isnan(p[0])
-            }
-    columns: list[Sequence[float | None]] = [
-        [points[at][0] + side * points[at][1] if at in points else None for at in x]
-        for points in lines.values()
-        for side in (0, 1, -1)
-    ]
-    shown = [
-        y for column in columns[:: 1 if metric == "sweep" else 3] for y in column if y is not None
-    ]
-    finals = [column[-1] for column in columns if column[-1] is not None]
-    target = comparison["optimal"] if metric == "value" else None
-    pad = (x[-1] - x[0]) * 0.03 or 0.5
-    return Plot(
-        x=x,
-        styles=tuple(styles.values()),
-        columns=columns,
-        x_range=(x[0] - pad, x[-1] + pad) if metric == "sweep" else (0, max(x[-1], 2)),
-        y_range=(0, 1.03)
-        if comparison["charts"][metric]["is_share"]
-        else span(shown, finals + ([] if target is None else [target])),
-        whole_x=metric != "sweep",
-        dots=[
-            (at, mean)
-            for points in lines.values()
-            for at, (mean, _) in points.items()
-            if metric == "sweep" or len(x) == 1
-        ],
-        target=target,
-        target_label=f"V*: {short(target or 0)}",
-    )
-
-
-def comparison_heading(comparison: Comparison) -> tuple[str, str]:
-    title = (comparison["board"] and comparison["board"]["title"]) or "Comparison"
-    return title, f"Mean of {comparison['title']}, with 95% bands"
+def _power_of_ten(power: int) -> str:
+    return f"{10.0**power:g}" if -3 <= power <= 3 else f"10{str(power).translate(SUPERSCRIPTS)}"
 
 
 def span(values: list[float], must_show: list[float]) -> tuple[float, float]:

@@ -77,7 +77,10 @@ LIGHT = Theme(
     accent="#2456d6",
     good="#18803f",
     bad="#cf3232",
-    series=("#2456d6", "#d95f00", "#12855f", "#b03a9a", "#7a6400", "#0b84a8"),
+    series=(
+        *("#2456d6", "#d95f00", "#12855f", "#b03a9a", "#7a6400", "#0b84a8"),
+        *("#c42847", "#6a3fd1", "#4c5566", "#5c8f00"),
+    ),
 )
 DARK = Theme(
     card="#191d27",
@@ -93,5 +96,8 @@ DARK = Theme(
     accent="#7ea4ff",
     good="#55cf86",
     bad="#ff8078",
-    series=("#7ea4ff", "#ffa257", "#55cfa0", "#f08fdd", "#d9c653", "#62cdec"),
+    series=(
+        *("#7ea4ff", "#ffa257", "#55cfa0", "#f08fdd", "#d9c653", "#62cdec"),
+        *("#ff7585", "#b89cff", "#c5cbd8", "#a5dc52"),
+    ),
 )

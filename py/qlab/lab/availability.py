@@ -45,14 +45,6 @@ def why_no_curve(curve: str, run: Run, agent: str) -> str:
     return ""
 
 
-def unused_settings(run: Run) -> list[str]:
-    """A planner takes no steps, and any other agent that keeps V acts by its policy."""
-    unused = ["epsilon", "epsilon_decay", "epsilon_min"] if run.has_v else []
-    if run.kind == "planner":
-        unused += ["alpha", "alpha_decay", "cap"]
-    return [name for name in unused if name not in run.program.parameters]
-
-
 def usual_curve(run: Run) -> str:
     """The one that shows progress. Where there is no goal to walk to, steps do not."""
     if run.kind != "agent":

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import islice
+from typing import Any, TypeGuard
 
 import numpy as np
 
 from qlab.agents.base import Agent
-from qlab.analysis.compare.variants import Rival, setting_named
+from qlab.analysis.compare.variants import MAX_VARIANTS, Rival, policy_name, setting_named
 from qlab.library.environments import blueprint_of_environment
 from qlab.running.blueprints import WORLDS, Blueprint, CodedWorld, builtin, from_stored
-from qlab.running.loading import AGENTS, builtin_source
+from qlab.running.following import USUAL, Following
+from qlab.running.loading import AGENTS, EXAMPLES, builtin_source
 from qlab.running.settings import Setting
 from qlab.running.user_file import subclass_of
 from qlab.text.errors import LabError, clipped, listed, suggestion
@@ -49,23 +51,57 @@ def rival_of(given: object) -> Rival:
         raise LabError(
             f"An agent is a name or a subclass of qlab.Agent, not {clipped(repr(given))}."
         )
-    if (name := given.lower().replace("_", "-")) not in AGENTS:
+    if (name := given.lower().replace("_", "-")) not in (*AGENTS, *EXAMPLES):
         hint = suggestion(name, AGENTS) or f" There is {listed(AGENTS, 'and')}."
         raise LabError(f'There is no agent "{clipped(given)}".{hint}')
     return Rival(name, builtin_source(name), {})
 
 
-def rivals_of(given: object) -> list[Rival]:
+def rivals_of(given: object, world: Blueprint) -> list[Rival]:
     """Classes that share a name are numbered, since a label must find one variant."""
-    agents = [*given] if is_a_list(given) and isinstance(given, Iterable) else [given]
-    if not agents:
+    is_several = is_a_list(given) and not _is_a_pair(given)
+    items = [*given] if is_several and isinstance(given, Iterable) else [given]
+    if not items:
         raise LabError("Name at least one agent to compare.")
-    rivals = [rival_of(agent) for n, agent in enumerate(agents) if agent not in agents[:n]]
-    names = [rival.label for rival in rivals]
-    for n, rival in enumerate(rivals):
-        if before := names[:n].count(names[n]):
-            rival.label = f"{names[n]} ({before + 1})"
+    rivals, namesakes = [], dict[str, list[object]]()
+    for item in items:
+        agent, own = item if _is_a_pair(item) else (item, {})
+        rival = rival_of(agent)
+        rival.lists = lists_of(by_setting(own, rival.settable(world)))
+        others, code = namesakes.setdefault(rival.label, []), rival.program(world).source or agent
+        if code not in others:
+            others.append(code)
+        if number := others.index(code):
+            rival.label = f"{rival.label} ({number + 1})"
+        rivals.append(rival)
     return rivals
+
+
+def _is_a_pair(item: object) -> TypeGuard[tuple[object, Mapping[str, Any]]]:
+    return isinstance(item, tuple) and len(item) == 2 and isinstance(item[1], Mapping)
+
+
+def lists_of(given: Mapping[str, Any]) -> dict[str, list[float]]:
+    """One more than the limit at most, since there may be no end to them."""
+    if "seed" in given:
+        raise LabError("seed takes one number: the first run's. The others count up from it.")
+    return {
+        name: [*map(plain, islice(values if is_a_list(values) else [values], MAX_VARIANTS + 1))]
+        for name, values in given.items()
+    }
+
+
+def following_of(name: object, rivals: Sequence[Rival], world: Blueprint) -> Following:
+    if name is None:
+        return USUAL
+    if not isinstance(name, str) or name not in ("random", "optimal"):
+        raise LabError(
+            f'follow is "random" or "optimal", not {clipped(repr(name))}. For any other policy, '
+            "give a subclass of the predictor a method policy(self, s)."
+        )
+    if not any(policy_name(rival.program(world).main_class, USUAL) for rival in rivals):
+        raise LabError(f"{rivals[0].label} finds its own policy, so leave out follow.")
+    return Following(name)
 
 
 def is_a_list(value: object) -> bool:

@@ -25,6 +25,8 @@ class Runs:
     def __init__(self, series: Series, report: Report) -> None:
         variant, runs, length = series.variant, series.runs, series.layout.design.length
         stacked = np.array([run.curves for run in runs]).swapaxes(0, 1)
+        for run in runs:  # so that they are not held twice
+            run.curves = None
         self.curves: dict[str, Floats] = dict(zip(series.layout.measures, stacked, strict=True))
         self.label, self._sentence = series.label, report.sentence(series)
         known = variant.rival.settable(variant.world)

@@ -13,7 +13,8 @@ from qlab.page.canvas.pointer import Pointer
 from qlab.page.canvas.stage import Stage
 from qlab.page.panels.card import Card
 from qlab.page.panels.command_box import CommandBox
-from qlab.page.panels.compare import CompareForm, CompareResults
+from qlab.page.panels.compare import CompareResults
+from qlab.page.panels.compare_form import CompareForm
 from qlab.page.panels.controls import ControlPanel
 from qlab.page.panels.curve import CurvePanel
 from qlab.page.panels.dialogs import Dialogs

@@ -7,10 +7,18 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 from matplotlib.transforms import ScaledTranslation
 
 from qlab.drawing import charts
+from qlab.drawing.comparison import (
+    axis_labels,
+    comparison_heading,
+    comparison_plot,
+    key_of,
+    styles_of,
+)
 from qlab.drawing.palette import LIGHT
 from qlab.wire.comparison import Comparison
 from qlab.wire.messages import Curve
@@ -25,30 +33,33 @@ Key = list[tuple[Artist, str]]
 
 
 def draw_curve(ax: Axes, curve: Curve, title: str, caption: str) -> Axes:
-    measure = charts.Y_LABELS[curve["kind"]]
-    label = measure if curve["mean"] == curve["points"] else "running mean"
-    key = _draw(ax, charts.curve_plot(curve, LIGHT), [label])
-    _describe(ax, (title, caption), ("episode", measure), key)
+    labels, plot = charts.curve_labels(curve), charts.curve_plot(curve, LIGHT)
+    name = labels[1] if curve["mean"] == curve["points"] else "running mean"
+    _describe(ax, (title, caption), labels, _draw(ax, plot, plot.names or [name]))
     return ax
 
 
 def draw_comparison(ax: Axes, comparison: Comparison, metric: str) -> Axes:
-    labels = [*charts.styles_of(comparison, metric, LIGHT)]
-    key = _draw(ax, charts.comparison_plot(comparison, metric, LIGHT), labels)
-    heading = charts.comparison_heading(comparison)
-    _describe(ax, heading, charts.axis_labels(comparison, metric), key)
+    styles = styles_of(comparison, metric, LIGHT)
+    key = _draw(ax, comparison_plot(comparison, metric, LIGHT), [*styles])
+    shown = key_of(styles)
+    key = [entry for entry in key if entry[1] not in styles.keys() - dict(shown)]
+    key += [(Line2D([], [], ls=""), label) for label, style in shown if not style]
+    _describe(ax, comparison_heading(comparison, styles), axis_labels(comparison, metric), key)
     return ax
 
 
 def _draw(ax: Axes, plot: charts.Plot, labels: Sequence[str]) -> Key:
     key: Key = []
-    x, columns = np.array(plot.x), (np.array(column, dtype=float) for column in plot.columns)
+    x, columns = np.array(plot.x), iter(plot.columns)
     for style, label in zip(plot.styles, labels, strict=True):
-        y = next(columns)
-        known, dashes = ~np.isnan(y), [dash / 2 for dash in style.dashes]
-        [line] = ax.plot(x[known], y[known], color=style.colour, lw=1.6, dashes=dashes, label=label)
+        column = next(columns)
+        y, known = np.array(column, float), np.array([y is not None for y in column], bool)
+        look: dict[str, Any] = {"dashes": [dash / 2 for dash in style.dashes], "label": label}
+        look |= {"marker": "o", "ms": 3.5} if style.dotted else {}
+        [line] = ax.plot(x[known], y[known], color=style.colour, lw=1.6, **look)
         if style.banded:
-            top, bottom = next(columns)[known], next(columns)[known]
+            top, bottom = (np.array(next(columns), float)[known] for _ in range(2))
             ax.fill_between(x[known], bottom, top, color=style.colour, alpha=0.19, lw=0)
         if known.any():
             key.append((line, label))
@@ -62,6 +73,12 @@ def _draw(ax: Axes, plot: charts.Plot, labels: Sequence[str]) -> Key:
     if plot.target is not None:
         line = ax.axhline(plot.target, color=LIGHT.good, lw=1.2, dashes=(4, 3))
         key.append((line, plot.target_label))
+    if plot.y_scale == "log":
+        ax.set_yscale("log")
+        ax.set_yticks([*plot.y_ticks], [*plot.y_ticks.values()])
+        ax.minorticks_off()
+    elif plot.y_scale == "share":
+        ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.set(xlim=plot.x_range, ylim=plot.y_range)
     if plot.whole_x:
         ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))

@@ -147,6 +147,10 @@ class Run:
         """A checked copy of the numbers that rank each state's actions."""
         return table_of(self.agent, self.world)
 
+    def trusted(self, table: QTable) -> list[list[int]]:
+        """Above 0 for each move that a path may take where the best moves tie."""
+        return self.tries
+
     def value(self, s: int) -> float:
         """What the agent thinks that a state is worth."""
         return max(self.agent.values(s))

@@ -28,6 +28,10 @@ class StateRun(Run):
         self.state_values()
         return super().table()
 
+    def trusted(self, table: QTable) -> list[list[int]]:
+        """A tie of chances, or of look-ahead values, needs no try to be trusted."""
+        return [[int(not row[1:] or min(row) < max(row))] * len(row) for row in table]
+
     def against_exact(self) -> tuple[list[float], list[float]]:
         states, exact = self._bounded
         return [*map(self.agent.V.__getitem__, states)], exact  # it runs after every episode

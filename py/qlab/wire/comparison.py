@@ -20,7 +20,7 @@ class SeriesView(TypedDict):
     path: list[int]
     caption: str
     sweep: str  # its line in the chart against a parameter
-    point: list[float]  # the parameter if the agent has it, the averaged measure and its half-width
+    point: list[float]  # the parameter if it has one, then any averaged measure and its half-width
 
 
 class ChartView(TypedDict):

@@ -136,6 +136,7 @@ class Controls(TypedDict):
     parameters: list[Knob]  # the agent's
     world_parameters: list[Knob]
     variables: list[str]  # what a comparison can vary, for any agent
+    actions: list[str]  # the first few of the world's, whose shares a comparison can plot
     playing: bool
     speed: float | None  # steps a second; None is full speed
     undo: str
@@ -144,11 +145,13 @@ class Controls(TypedDict):
 
 class Curve(TypedDict):
     kind: str
+    unit: Literal["episode", "sweep"]
     first: float  # the episode of the first point
     width: int  # episodes a point
-    points: str  # packed, as are the next two
+    points: str  # packed, as are the next three
     mean: str
     missed: str
+    changes: str  # on a planner's error curve, the largest change of each sweep
     line: float | None
     line_label: str
     summary: str

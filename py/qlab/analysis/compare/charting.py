@@ -78,4 +78,6 @@ def _view(series: Series, report: Report, measures: list[str], has_cells: bool) 
                 )
     if series.line and not math.isnan((score := series.score(report.measure))[0]):
         view["point"] = [*score] if series.at is None else [series.at, *score]
+    elif series.at is not None:
+        view["point"] = [series.at]
     return view

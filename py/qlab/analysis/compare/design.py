@@ -39,10 +39,12 @@ class Design:
         return max(1, self.length // 5)
 
 
-def take_options(given: dict[str, T], parameters: Collection[str]) -> dict[str, T]:
-    """Removes the options from what was given, and returns them."""
+def take_options(
+    given: dict[str, T], parameters: Collection[str], names: Collection[str] = OPTIONS
+) -> dict[str, T]:
+    """Removes the options from what was given, and returns them. A parameter keeps its name."""
     options = {}
-    for name in OPTIONS:
+    for name in names:
         if MARK + name in given:
             options[name] = given.pop(MARK + name)
         elif name in given and (name not in parameters or name in ("runs", "episodes")):

@@ -31,6 +31,7 @@ from qlab.running.settings import SETTINGS
 from qlab.text.numbers import ONE_OVER_N
 from qlab.wire.checking import checked
 from qlab.wire.messages import Job
+from qlab.world.exact.linear import Indices
 
 POINTS, ALL_POINTS = 100, 4000  # in a line of a chart, and in all its lines
 MANY_RUNS, FINE_POINTS = 200, 1000  # the mean of so many runs needs little smoothing
@@ -57,6 +58,7 @@ class Plan:
         following: Following = USUAL,
     ) -> None:
         self.following, self.variants = following, variants_of(rivals, world, lists, following)
+        self.world = world
         first, known = self.variants[0], known_to(rivals, world)
         self.design = design_of(
             options, self.variants, known, lambda: first.world.table(first.settings)
@@ -101,7 +103,7 @@ class Plan:
             series.append(one)
         seeds = range(int(shared["seed"]), int(shared["seed"]) + runs)
         limits.check_work(series, seeds[0], runs)
-        return Experiment(series, seeds, _caption(variants, backdrop), self.following)
+        return Experiment(series, seeds, _caption(variants, self.world, backdrop), self.following)
 
     def _measures(self) -> list[str]:
         """Those that cost nothing to record, and the one that was asked for."""
@@ -110,7 +112,7 @@ class Plan:
             found.insert(0, "rms")
         return [*filter(None, dict.fromkeys([*found, self.design.y]))]
 
-    def _edges(self, variants: int, runs: int) -> Any:
+    def _edges(self, variants: int, runs: int) -> Indices:
         points = min(FINE_POINTS if runs >= MANY_RUNS else POINTS, ALL_POINTS // variants)
         return np.arange(0, self.design.length, math.ceil(self.design.length / points))
 
@@ -123,17 +125,22 @@ class Plan:
                 variant.cost, variant.has_luck = max(traits["cost"], 1), traits["has_luck"]
 
 
-def _caption(variants: list[Variant], backdrop: Backdrop) -> str:
-    """The world, and every value that a label may leave out."""
+def _told(shared: Mapping[str, float], variants: list[Variant]) -> dict[str, float]:
+    """Each value that all the variants have, or that some have without its being asked for."""
     told = {}
-    for name in SETTINGS:
-        values = {v.in_effect[name] for v in variants if name in v.in_effect}
-        if len(values) == 1:
+    for name, usual in shared.items():
+        users = [v for v in variants if name in v.in_effect or name in v.world.rules]
+        if len(values := {variant.values[name] for variant in users}) == 1:
             [told[name]] = values
-        elif backdrop.settings[name] in values and not any(name in v.asked for v in variants):
-            told[name] = backdrop.settings[name]
-    world = variants[0].world
-    rules = {n: x for n, x in world.values.items() if all(v.values[n] == x for v in variants)}
+        elif any(v.values[name] == usual and name not in v.asked for v in users):
+            told[name] = usual
+    return told
+
+
+def _caption(variants: list[Variant], world: Blueprint, backdrop: Backdrop) -> str:
+    """The world, and every value that a label may leave out."""
+    settings = {name: backdrop.settings[name] for name in SETTINGS if name not in world.rules}
+    told, rules = _told(settings, variants), _told(world.values, variants)
     details = captions.of_settings(told) + captions.of_rules(world.rules, rules, backdrop.rules)
     if len(policies := {variant.policy for variant in variants} - {""}) == 1:
         details.append(captions.of_policy(*policies))

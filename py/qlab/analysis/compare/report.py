@@ -72,6 +72,9 @@ class Report:
         if not series.is_judged:
             return f"{scores}."
         value, optimal, at = greedy
+        if not self.experiment.has_luck:
+            when = f"first optimal at {at}" if series.first_optimal() else "never optimal"
+            return f"{scores}; greedy value {value}; {when}."
         when = f"typically first at {at}" if series.first_optimal() else "most never get there"
         return f"{scores}; median greedy value {value}; optimal in {optimal}, {when}."
 

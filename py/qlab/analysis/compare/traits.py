@@ -12,6 +12,7 @@ from time import monotonic
 from types import FrameType
 from typing import Any, NamedTuple, TypedDict
 
+from qlab.agents.planner import Planner
 from qlab.analysis.jobs import blueprint_in
 from qlab.running.episode import Run
 from qlab.running.following import USUAL, Following
@@ -23,7 +24,7 @@ from qlab.wire.pulse import pulse
 from qlab.world.table import Table
 
 MAX_STEPS, MAX_SECONDS = 1500, 1.0  # of watching for a setting to be read
-MAX_SWEEPS, MAX_BACKUPS = 3, 10_000  # likewise, for a planner
+MAX_SWEEPS, MAX_BACKUPS = 3, 1000  # likewise, for a planner
 COUNTED_STEPS = 100
 PLAIN_STEP, NUMPY_CALL = 12, 50  # in calls: a step of Q-learning, and one call into NumPy
 UNUSUAL = {"alpha": 0.37, "gamma": 0.83, "epsilon": 0.29}  # no agent would choose these itself
@@ -121,31 +122,39 @@ def _watched(
         if name in ON_THE_AGENT and isinstance(value, int | float):
             if sys._getframe(1).f_globals.get("__name__") != Run.__module__:
                 read.setdefault(name, float(value))
-        elif name in ("rng", "_transitions"):
+        elif name in ("rng", "outcomes"):
             uses[name] += 1
-            if uses["_transitions"] > MAX_BACKUPS:
+            if name == "outcomes" and isinstance(agent, Planner) and has_swept_enough():
                 raise _Enough
         return value
+
+    def has_swept_enough() -> bool:
+        """A built-in planner reads all that it needs in its first backups."""
+        if program.is_builtin:
+            return uses["outcomes"] > MAX_BACKUPS
+        return monotonic() - began > MAX_SECONDS
 
     def is_enough(*step: object) -> bool:
         pulse()
         return len(read) == len(ON_THE_AGENT) or monotonic() - began > MAX_SECONDS
 
-    with redirect_stdout(io.StringIO()), suppress(_Enough):
-        program, began, is_complete, run = Program(source), monotonic(), False, None
+    with redirect_stdout(io.StringIO()):
+        program, began = Program(source), monotonic()
         program.main_class.__getattribute__ = watched  # type: ignore[method-assign]
         # Short episodes, for an agent that learns only when one is over.
         short = copy.copy(world)
         short.cap = 20
-        run = _unjudged(program, short, dict(settings), following)
-        if isinstance(run, Sweeping):
-            is_complete = program.is_builtin  # these read all that they need in their first backups
-            for _ in range(MAX_SWEEPS):
-                run.sweep()
-            is_complete = True
-        else:
-            run.play(MAX_STEPS, watch=is_enough)
-            is_complete = run.steps == MAX_STEPS
+        with suppress(_Enough):
+            is_complete = program.is_builtin
+            run = _unjudged(program, short, dict(settings), following)
+            if isinstance(run, Sweeping):
+                for _ in range(MAX_SWEEPS):
+                    run.sweep()
+                    is_complete = True
+            else:
+                run.play(MAX_STEPS, watch=is_enough)
+                is_complete = run.steps == MAX_STEPS
     if not is_complete:  # a slow agent may not have come to a setting yet
         return Watched(UNUSUAL | read, True)
-    return Watched(read, not isinstance(run, Sweeping) or bool(uses["rng"] or program.generators))
+    is_a_planner = issubclass(program.main_class, Planner)
+    return Watched(read, not is_a_planner or bool(uses["rng"] or program.generators))

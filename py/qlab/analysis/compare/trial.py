@@ -129,7 +129,9 @@ class Player:
     def _greedy(self, table: list[list[float]]) -> Greedy:
         run, optimal = self.run, self.judge.is_optimal(table.__getitem__)
         path = (
-            greedy_path(run.world, table.__getitem__, run.tries) if run.world.has_routes else None
+            greedy_path(run.world, table.__getitem__, run.trusted(table))
+            if run.world.has_routes
+            else None
         )
         return Greedy(
             first_optimal=self.first_optimal or (self.length if optimal else None),

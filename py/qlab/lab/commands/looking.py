@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from qlab.lab.availability import CURVES, VIEWS, unused_settings, why_no_curve
+from qlab.analysis.captions import unused_settings
+from qlab.lab.availability import CURVES, VIEWS, why_no_curve
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Text, command
 from qlab.lab.lessons import tutor

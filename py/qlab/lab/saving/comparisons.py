@@ -55,7 +55,8 @@ def read(text: str) -> Stored:
         sound = False
     for series in view["series"]:
         sound &= bool(series["label"]) and all(0 <= s < size for s in series["path"])
-        sound &= len(series["point"]) in ((2, 3) if series["sweep"] else (0,))
+        sound &= len(series["point"]) <= (3 if series["sweep"] else 0)
+        sound &= bool(series["sweep"]) == (SWEEP in view["charts"])
     require(sound and view["metric"] in view["charts"] and bool(found["measures"]), "comparison")
     return found
 
@@ -85,11 +86,12 @@ def _by_time(comparison: Stored) -> Iterator[tuple[object, ...]]:
 
 def _by_parameter(comparison: Stored) -> Iterator[tuple[object, ...]]:
     view, runs = comparison["view"], {f["label"]: f["runs"] for f in comparison["figures"]}
-    name = view["measure"]
+    name = comparison["measures"][0]
     yield "variant", "runs", "line", view["swept"], f"{name}_mean", f"{name}_ci95", "comparison"
     for series in view["series"]:
-        label, point = series["label"], ["", "", "", *series["point"]][-3:]
-        yield label, runs.get(label, 0), series["sweep"], *point, view["title"]
+        label, point = series["label"], series["point"]
+        at, score = point[0] if len(point) % 2 else "", point[-2:] if point[1:] else ("", "")
+        yield label, runs.get(label, 0), series["sweep"], at, *score, view["title"]
 
 
 def _add_measures(old: dict[str, Any]) -> None:

@@ -1,7 +1,6 @@
 """Names everything about the bench that is not a default, for captions and exports."""
 
-from qlab.analysis.captions import of_run
-from qlab.lab.availability import unused_settings
+from qlab.analysis.captions import of_run, unused_settings
 from qlab.lab.state import State
 from qlab.running.blueprints import WORLDS, builtin
 

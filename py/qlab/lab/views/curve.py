@@ -27,7 +27,8 @@ class Reducer:
     def curve(self, state: State) -> Curve:
         history, world = state.run.history, state.run.world
         # Only a world with routes has a goal that an episode can miss.
-        has_goal = world.is_a_race
+        has_goal = world.is_a_race and state.curve in ("steps", "return")
+        is_planned = state.run.kind == "planner"
         columns: tuple[Sequence[float], ...] = (
             history.lengths,
             history.returns,
@@ -47,20 +48,29 @@ class Reducer:
                 self._points[start] = sum(column[i : i + width]) / width, missed
         points = [self._points[start][0] for start in starts]
         sums = [0.0, *accumulate(points)]
-        window = 1 if state.curve == "value" and len(world.starts) == 1 else WINDOW
-        mean = [(sums[i] - sums[max(0, i - window)]) / min(i, window) for i in range(1, len(sums))]
+        mean = [(sums[i] - sums[max(0, i - WINDOW)]) / min(i, WINDOW) for i in range(1, len(sums))]
+        is_steady = state.curve == "value" and len(world.starts) == 1
+        changes = _changes(history, starts) if is_planned and state.curve == "error" else []
+        summary = _sweeps_summary(state) if is_planned else _summary(state)
         line, label = _target(state)
         return Curve(
             kind=state.curve,
+            unit="sweep" if is_planned else "episode",
             first=starts.start + (width + 1) / 2,
             width=width,
             points=packed(points),
-            mean=packed(mean),
+            mean=packed(points if is_steady or is_planned or state.curve == "error" else mean),
             missed=packed(self._points[start][1] for start in starts),
+            changes=packed(changes),
             line=line,
             line_label=label,
-            summary=_summary(state) + f" · {width:,} a point" * (width > 1),
+            summary=f"{summary} · {width:,} a point" if width > 1 else summary,
         )
+
+
+def _changes(history: History, starts: range) -> list[float]:
+    firsts = (start - history.forgotten for start in starts)
+    return [sum(history.returns[i : i + starts.step]) / starts.step for i in firsts]
 
 
 def _target(state: State) -> tuple[float | None, str]:
@@ -68,12 +78,21 @@ def _target(state: State) -> tuple[float | None, str]:
     if state.curve == "steps" and state.view != "hidden" and (steps := shortest(world)):
         return steps, f"shortest route: {steps}"
     if state.curve == "value":
-        from qlab.world.exact.solver import solve
-
-        best = solve(world, state.run.settings["gamma"]).start_value
-        if math.isfinite(best):
-            return best, f"V*: {short(best)}"
+        exact = world.from_start(state.run.exact.__getitem__)
+        if math.isfinite(exact):
+            return exact, f"{state.run.exact_name}: {short(exact)}"
     return None, ""
+
+
+def _sweeps_summary(state: State) -> str:
+    history = state.run.history
+    if not history.kept:
+        return f"{counted(len(history), 'sweep')}, not shown" if len(history) else "No sweeps yet"
+    sweeps = counted(len(history), "sweep")
+    if state.curve == "value":
+        return f"{sweeps} · the start is valued {short(history.estimates[-1])}"
+    error, change = short(sum(history.errors[-1:]), 3), short(history.returns[-1], 3)
+    return f"{sweeps} · largest error {error}, largest change {change}"
 
 
 def _summary(state: State) -> str:
@@ -91,7 +110,7 @@ def _summary(state: State) -> str:
             f"last {recent}: return {short(sum(history.returns[-recent:]) / recent, 3)} on average"
         ),
         "value": f"the start is valued {short(history.estimates[-1])}",
-        "error": f"error {short(sum(history.errors[-1:]), 3)}",
+        "error": f"RMS error {short(sum(history.errors[-1:]), 3)}",
     }
     if len(state.run.world.starts) > 1:
         figures["value"] = f"a start is valued {short(state.run.start_value(), 3)} on average"

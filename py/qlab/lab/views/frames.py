@@ -1,8 +1,10 @@
 """What the page draws, as parts that are sent only when they change."""
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, cast
 
-from qlab.lab.availability import CURVES, VIEWS, unused_settings, why_no_curve
+from qlab.analysis.captions import unused_settings
+from qlab.lab.availability import CURVES, VIEWS, why_no_curve
 from qlab.lab.core import Lab
 from qlab.lab.lessons import card
 from qlab.lab.pacing import FULL_SPEED
@@ -23,11 +25,13 @@ from qlab.text.names import to_type
 from qlab.text.numbers import short
 from qlab.wire.comparison import Comparison
 from qlab.wire.messages import Code, Controls, Frame, Move
+from qlab.world.table import Table
 
 if TYPE_CHECKING:
     from qlab.analysis.compare.experiment import Experiment
 
 MAX_BUTTONS = 200  # for a state's actions. /move takes the others by name.
+MAX_ACTIONS = 20  # in the Compare form. /compare takes the others by name.
 
 
 class Framer:
@@ -102,6 +106,12 @@ def _moves(state: State) -> list[Move]:
     ]
 
 
+@lru_cache(maxsize=1)
+def _some_actions(world: Table) -> list[str]:
+    names = dict.fromkeys(name for names in world.actions for name in names[:MAX_ACTIONS])
+    return [name for name in names if name.isprintable() and '"' not in name][:MAX_ACTIONS]
+
+
 def _code(lab: Lab, role: Role) -> Code:
     file = lab.file_of(role)
     return Code(
@@ -141,6 +151,7 @@ def _controls(lab: Lab, built_in: list[str]) -> Controls:
         parameters=[setting.knob() for setting in parameters_of(state.program).values()],
         world_parameters=[rule.knob() for rule in own_rules if not state.is_on_a_map],
         variables=list(dict.fromkeys([*(name for name in values if name != "seed"), *declared])),
+        actions=_some_actions(state.run.world),
         speed=None if lab.speed == FULL_SPEED else lab.speed,
         playing=lab.playback is not None,
         undo=timeline.undo[-1].label if timeline.undo else "",

@@ -160,9 +160,7 @@ class Reading:
 
 def path_of(run: Run, table: QTable) -> tuple[Path, list[int]]:
     """The path of its best moves, and the states on it in which all its moves tie."""
-    known = run.tries
-    if run.has_v:  # a tie of chances, or of look-ahead values, needs no try to be trusted
-        known = [[int(not row[1:] or min(row) < max(row))] * len(row) for row in table]
+    known = run.trusted(table)
     path = greedy_path(run.world, table.__getitem__, known)
     return path, path.unlearned(table, known)
 

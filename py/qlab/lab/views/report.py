@@ -7,6 +7,7 @@ import numpy as np
 
 from qlab.analysis.compare.charting import charts
 from qlab.analysis.compare.experiment import Experiment
+from qlab.analysis.compare.measures import ACTION
 from qlab.analysis.compare.series import Series
 from qlab.analysis.compare.verdicts import Verdicts
 from qlab.course.goals import Value
@@ -91,6 +92,7 @@ def stored(experiment: Experiment, asked: str, lab: dict[str, Value]) -> str:
         for series in experiment.rivals
     ]
     view, map = _with_paths(experiment)
+    measures = [experiment.measure] if design.is_a_sweep else experiment.layout.measures
     return json.dumps(
         Stored(
             asked=asked,
@@ -98,7 +100,7 @@ def stored(experiment: Experiment, asked: str, lab: dict[str, Value]) -> str:
             map=map.text if map else "",
             view=view,
             unit=design.unit,
-            measures=experiment.layout.measures,
+            measures=[f"{design.action}_share" if name == ACTION else name for name in measures],
             figures=figures,
         )
     )

@@ -1,6 +1,6 @@
 """The learning curve: a point an episode, a running mean, and the line to aim for."""
 
-from qlab.drawing.charts import Y_LABELS, curve_plot
+from qlab.drawing.charts import curve_labels, curve_plot
 from qlab.page import dom
 from qlab.page.canvas.chart import Chart
 from qlab.page.canvas.pen import theme
@@ -20,9 +20,8 @@ class CurvePanel:
             dom.press("curves", "command", f"/curve {curve['kind']}")
         self._curve = curve
         dom.by_id("curve-summary").textContent = curve["summary"]
-        self._holder.ariaLabel = (
-            f"{Y_LABELS.get(curve['kind'])} by episode. {curve['summary']}. {curve['line_label']}"
-        )
+        unit, measure = curve_labels(curve)
+        self._holder.ariaLabel = f"{measure} by {unit}. {curve['summary']}. {curve['line_label']}"
         if min(self._size) > 0:
             colours = theme()
             self._chart.show(curve_plot(curve, colours), colours, self._size, self._em)
