@@ -13,6 +13,7 @@ GROUPS = {
     "training": commands.training,
     "commands": commands.each_command,
     "worlds": commands.other_worlds,
+    "planning": commands.planning,
     "scaling": commands.scaling,
     "frames": motion.frames,
     "throttled": motion.throttled_tour,

@@ -6,7 +6,7 @@ from random import randrange
 from statistics import median
 
 from qlab.lab import Lab
-from qlab.running.loading import AGENTS, builtin_source
+from qlab.running.loading import AGENTS, FAMILIES, builtin_source
 from qlab.terminal.driver import drive
 from qlab.wire.messages import Request
 from qlab.world.textbook import TEXTBOOK
@@ -94,6 +94,32 @@ def other_worlds(bench: Bench) -> None:
             row(f"refusing too many {name}", ms(in_page(lab, refused=True)(_large_world(*limit))))
 
 
+def planning(bench: Bench) -> None:
+    worlds = {name: [f"/world {name}"] for name in ("small", "gambler", "taxi")}
+    worlds |= {name: set_up for name, set_up in bench.worlds.items() if "50" in name}
+    worlds["10,000 states"] = [_large_world(10_000, 4, 2)]
+    tasks = {
+        "a sweep": ("value-iteration", "/iterate"),
+        "100 sweeps": ("value-iteration", "/iterate 100"),
+        "policy iteration's first": ("policy-iteration", "/iterate"),
+        "/evaluate": ("td", "/evaluate random"),
+        "100 episodes of td": ("td", "/episode 100"),
+    }
+    row("ms: page / terminal", *tasks)
+    for name, set_up in worlds.items():
+        with bench.page() as lab:
+            columns = []
+            for timed in (in_page(lab), in_terminal(Lab())):
+                _median_of(timed, set_up, "/solve", 1)  # NumPy's first import is timed apart
+                columns.append(
+                    [
+                        _median_of(timed, [f"/agent {a}"], text, 1) * 1e3
+                        for a, text in tasks.values()
+                    ]
+                )
+            row(name, *(f"{page:,.0f} / {own:,.0f}" for page, own in zip(*columns, strict=True)))
+
+
 def _large_world(states: int, actions: int, outcomes: int) -> str:
     """The command that applies a world with no pattern, and a new one each time."""
     source = f"""from qlab import World
@@ -131,7 +157,7 @@ def training(bench: Bench) -> None:
         rates("/episode 50000 on the cliff", cliff, "/episode 50000", page)
         for world, set_up in bench.worlds.items():
             rates(f"/step 500000 on {world}", set_up, "/step 500000", page)
-        for agent in AGENTS[1:]:
+        for agent in (name for name in AGENTS[1:] if name not in FAMILIES["Planners"]):
             steps = 3000 if agent in ("dqn", "dyna-q-plus") else 100_000
             rates(f"{agent} on the cliff", [*cliff, f"/agent {agent}"], f"/step {steps}", page)
         rates("edited q-learning on the cliff", [*cliff, EDITED], "/step 300000", page)
