@@ -19,8 +19,7 @@ class ValueAxis:
         low, high = min(finite), max(finite)
         high = high if high - low > 1e-300 else 1.0
         rough = (high - low) / min(max(area.height / (2.2 * em), 2), 6)
-        power = 10.0 ** math.floor(math.log10(rough))
-        self.step = next(m * power for m in (1, 2, 2.5, 5, 10, 20) if m * power >= rough)
+        self.step = round_step(rough, (1, 2, 2.5, 5, 10))
         self.first = math.floor(low / self.step + 1e-9)
         self.last = math.ceil(high / self.step - 1e-9)
         self.area, self.em = area, em
@@ -46,6 +45,12 @@ class ValueAxis:
         pen.write([(short(t, 3), area.x - 0.4 * em, self.y(t)) for t in ticks], 2.2 * em)
         pen.font(0.8 * em, theme.soft, 500)
         pen.write_upward(title, area.x - 3.1 * em, area.centre[1], area.height + em)
+
+
+def round_step(least: float, multiples: Sequence[float]) -> float:
+    """The smallest of the multiples, times a power of ten, that is large enough."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next((m * power for m in multiples if m * power >= least), 20 * power)
 
 
 def stride_for(labels: Sequence[str], pitch: float, size: float) -> int:

@@ -16,6 +16,7 @@ from qlab.running.blueprints import WORLDS, MapWorld, builtin
 from qlab.running.mistakes import reporting_mistakes
 from qlab.running.user_file import Role
 from qlab.text.errors import CodeError, LabError, listed
+from qlab.wire.figure import Figure
 from qlab.wire.messages import Attachment
 from qlab.wire.pulse import pulse
 
@@ -56,6 +57,7 @@ class Lab:
         self.playback: Playback | None = None
         self.speed = 8.0
         self.experiment: Experiment | None = None  # while it runs
+        self.figure: Callable[[], Figure] | None = None  # gives the one that is being made
         self.stopping = False  # set by the host, between slices
         self.stopped = False  # the last command was cut short
         self.for_lesson = False  # a lesson is running the commands, so no map is the user's work

@@ -37,7 +37,7 @@ def perform(lab: Lab, request: Request) -> Slices:
             lab.timeline = before
         return _failure(lab, error, ran=lab.entry is None)
     finally:
-        lab.entry = lab.file = lab.experiment = None
+        lab.entry = lab.file = lab.experiment = lab.figure = None
     if lab.unsaved and lab.unsaved != unsaved:
         reply.text += f"\n{lab.unsaved_note()}"
     return reply

@@ -52,7 +52,7 @@ class State:
     policies: Policies = field(default_factory=Policies)
     strayed: bool = False  # it has trained while the lab was not as the open lesson needed
     record: list[str] = field(default_factory=list)  # a script that leads here
-    comparison: str = ""  # the latest, a `comparisons.Stored` as JSON
+    comparison: str = ""  # the latest, a `comparisons.Stored` as JSON, or else the latest figure
     blueprint: MapWorld | CodedWorld = field(init=False)
     run: Run = field(init=False)
     opened_at: int | None = field(init=False)  # the run's steps, if it came from a snapshot

@@ -1,7 +1,7 @@
 """Wires the page together: the engine's news goes to the panels, and effects are carried out."""
 
 import gc
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pyodide.ffi import create_proxy
 from pyscript import window
@@ -43,6 +43,9 @@ from qlab.wire.messages import (
 )
 from qlab.wire.packing import decoded
 
+if TYPE_CHECKING:
+    from qlab.page.panels.figure import FigurePanel
+
 
 async def main() -> None:
     status, storage = Status(why_it_may_not_last()), BrowserStorage()
@@ -63,6 +66,7 @@ class App:
         self._undrawn: set[str] = set()
         self._next_frame = dom.NextFrame(self.draw)
         self._is_up = False
+        self.figure: FigurePanel | None = None
 
         self.log = Log()
         engine = self.engine = Engine(self, Browser(), autosave.slot["drafts"])
@@ -172,6 +176,17 @@ class App:
             self.editor.show(frame["code"], frame["world_code"])
         if "comparison" in changed:
             self.results.show(frame["comparison"])
+        if "figure" in changed and (frame["figure"] or self.figure):
+            self._figure_panel().show(frame["figure"])
+
+    def _figure_panel(self) -> "FigurePanel":
+        """It is made when the first figure comes, so that start-up does not pay for it."""
+        from qlab.page.panels.figure import FigurePanel
+
+        self.figure = self.figure or FigurePanel(
+            lambda: self.side.open("compare"), self.box.suggest
+        )
+        return self.figure
 
     def _start(self) -> None:
         if not self._is_up:
@@ -207,6 +222,8 @@ class App:
                     self.editor.choose(effect["data"])
             case "focus":
                 self.card.focus()
+            case "suggest":
+                self.box.suggest(effect["data"])
             case "pick":
                 dom.by_id("picker").click()
 
@@ -233,5 +250,6 @@ class App:
         self.engine.send(ToWorker(warm=True))
 
     def _refresh(self, event: Any = None) -> None:
-        for panel in (self.stage, self.curve, self.results):
-            panel.refresh()
+        for panel in (self.stage, self.curve, self.results, self.figure):
+            if panel:
+                panel.refresh()

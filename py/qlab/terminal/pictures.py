@@ -43,12 +43,16 @@ def _pulsing() -> Iterator[None]:
 
 
 def _figure(frame: Frame, kind: str) -> "Figure":
+    from qlab.drawing.figure.sheet import report
     from qlab.drawing.kinds import heading_of
     from qlab.plots import charts, figures
+    from qlab.plots.pen import FigurePen
     from qlab.plots.world import world_figure
 
     if kind == "grid":
         return world_figure(frame)
+    if kind == "chart" and frame["figure"]:
+        return report(FigurePen, frame["figure"]).figure
     figure, ax = figures.for_a_file()
     if kind == "curve":
         charts.draw_curve(ax, frame["curve"], *heading_of(frame))

@@ -7,6 +7,7 @@ import re
 from typing import Any, Literal, NotRequired, TypedDict
 
 from qlab.wire.comparison import Comparison
+from qlab.wire.figure import Figure
 from qlab.wire.pictures import Picture, Scene, Walker
 
 MAX_FILE = 60_000_000  # bytes in a file that the lab will open
@@ -41,7 +42,7 @@ class Request(TypedDict):
 class Effect(TypedDict):
     """Something for the host to do. `name` and `data` mean what each kind needs them to."""
 
-    kind: Literal["download", "picture", "tab", "link", "offer", "pick", "focus"]
+    kind: Literal["download", "picture", "tab", "link", "offer", "pick", "focus", "suggest"]
     name: str
     data: str
 
@@ -224,6 +225,7 @@ class Frame(TypedDict, total=False):
     code: Code
     world_code: Code | None
     comparison: Comparison | None
+    figure: Figure | None  # the Compare tab shows this in place of the comparison
     work: list[WorkFile]
 
 

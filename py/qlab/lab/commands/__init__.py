@@ -4,7 +4,7 @@ from importlib import import_module
 
 for _module in (
     *("learning", "settings", "undo", "looking", "worlds", "maps", "exact", "policies"),
-    *("agents", "editing", "compare"),
+    *("agents", "editing", "compare", "figure"),
     *("files", "opening", "sharing", "work", "course", "help"),
 ):
     import_module(f"{__name__}.{_module}")

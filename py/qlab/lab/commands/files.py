@@ -8,7 +8,7 @@ from qlab.lab.commands.maps import map_of
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Text, command
 from qlab.lab.lessons import tutor
-from qlab.lab.saving import comparisons, saved, snapshot
+from qlab.lab.saving import comparisons, figures, saved, snapshot
 from qlab.lab.shelf import Shelf
 from qlab.text.errors import LabError, listed
 from qlab.wire.messages import MAX_FILE, Effect
@@ -18,6 +18,8 @@ GROUP = "Files"
 
 
 def _comparison_file(lab: Lab) -> bytes:
+    if figure := figures.figure_in(lab.state.comparison):
+        return files.csv_file(figures.rows(figure))
     return files.csv_file(comparisons.rows(comparisons.read(lab.state.comparison)))
 
 
@@ -75,7 +77,8 @@ def save(lab: Lab, name: str = "") -> Reply:
     Text("kind [file]"),
     help="Writes the Q table (q as CSV, or npy), the episodes, the map, the script, the agent's "
     "code, the world, a comparison (compare), or a picture of the world (grid), the curve or the "
-    "comparison (chart). A picture is a PNG; the terminal also writes SVG and PDF.",
+    "comparison (chart). After /figure, compare and chart write the figure. A picture is a PNG; "
+    "the terminal also writes SVG and PDF.",
     required=True,
     examples=tuple(EXPORTS),
 )
@@ -89,18 +92,23 @@ def export(lab: Lab, text: str) -> Reply:
         "png": "grid",
         "picture": "grid",
     }
+    ending = name.strip("\"'").lower().rpartition(".")[2]
+    synonyms["figure"] = "compare" if ending == "csv" else "chart"
     kind = Choice(tuple(EXPORTS), synonyms).read(word, "/export")
-    kind = "npy" if kind == "q" and name.lower().rpartition(".")[2] == "npy" else kind
+    kind = "npy" if kind == "q" and ending == "npy" else kind
     kind = "map" if kind == "world" and lab.state.is_on_a_map else kind
     usual, make = EXPORTS[kind]
-    ending = name.strip("\"'").lower().rpartition(".")[2]
+    if figure := figures.figure_in(lab.state.comparison):
+        usual = usual.replace("comparison", f"figure-{figure['name'].replace(' ', '-')}")
     if not make and ending in FORMATS[1:]:
         if not lab.host.draw:
             raise LabError("The page writes pictures as PNG. The terminal also writes SVG and PDF.")
         usual = usual.replace(FORMATS[0], ending)
     name = "" if usual.endswith(f".{name.lower().lstrip('.')}") else name  # as in /export q csv
     if kind in ("compare", "chart") and not lab.state.comparison:
-        raise LabError("There is no comparison to export yet. Try /compare q-learning sarsa.")
+        raise LabError(
+            "There is no comparison to export yet. Try /compare q-learning sarsa, or /figure 6.5."
+        )
     if kind in ("code", "world"):
         stem = lab.state.agent if kind == "code" else lab.state.grid
         usual = f"{stem.replace('-', '_')}.py"

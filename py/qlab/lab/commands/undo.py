@@ -5,10 +5,11 @@ from qlab.lab.core import Lab
 from qlab.lab.grammar import Reply, command
 from qlab.lab.lessons.differences import fact_in_words, shown
 from qlab.lab.saving import snapshot
+from qlab.lab.saving.figures import figure_in
 from qlab.lab.saving.timeline import UNDO_DEPTH, Entry
 from qlab.lab.shelf import Kind
 from qlab.lab.state import State
-from qlab.text.errors import LabError
+from qlab.text.errors import LabError, clipped
 from qlab.text.numbers import counted
 
 
@@ -101,7 +102,9 @@ def _changes(old: State, new: State, label: str) -> list[str]:
     for name, value in new.values.items():
         if was.get(name, value) != value and name not in named:
             lines.append(f"{fact_in_words(name)} is now {shown(value)}, not {shown(was[name])}.")
-    if old.comparison != new.comparison:
+    if old.comparison != new.comparison and (figure := figure_in(new.comparison)):
+        lines.append(f"The Compare tab now has {clipped(figure['title'], 100)}.")
+    elif old.comparison != new.comparison:
         lines.append(
             f"The Compare tab now has {'another' if old.comparison else 'a'} comparison."
             if new.comparison

@@ -8,7 +8,7 @@ from qlab.lab.core import Lab
 from qlab.lab.grammar import parse
 from qlab.lab.lessons.facts import OWN, Configuration, configuration, facts_of
 from qlab.lab.lessons.plans import Allowed, Needs
-from qlab.lab.saving import comparisons
+from qlab.lab.saving import comparisons, figures
 from qlab.lab.shelf import CUSTOM
 from qlab.text.errors import listed
 from qlab.text.numbers import exact
@@ -95,7 +95,7 @@ def differences(lab: Lab, needs: Needs) -> list[Difference]:
 
 
 def has_comparison(lab: Lab, needs: Needs) -> bool:
-    if not lab.state.comparison:
+    if not lab.state.comparison or figures.figure_in(lab.state.comparison):
         return False
     found = comparisons.read(lab.state.comparison)
     return [found["asked"]] == parse(f"/compare {needs.comparison}")[1] and not _outside(

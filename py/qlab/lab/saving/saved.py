@@ -4,7 +4,7 @@ import json
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 from qlab.lab.grammar import COMMANDS, command_name
-from qlab.lab.saving import comparisons, format_1, snapshot
+from qlab.lab.saving import comparisons, figures, format_1, snapshot
 from qlab.lab.saving.shelving import SavedCourse, shelf_of
 from qlab.lab.saving.snapshot import DAMAGED, DAMAGED_DATA, VERSION, Snapshot
 from qlab.lab.shelf import File, Kind, Shelf, original_source
@@ -143,5 +143,5 @@ def _check(saved: Saved) -> None:
             from_stored({"map": file.text})
         elif file.kind == "lesson":
             saved.shelf.lesson(file.name)
-    if saved.bench[2]:
+    if saved.bench[2] and not figures.figure_in(saved.bench[2]):
         comparisons.read(saved.bench[2])

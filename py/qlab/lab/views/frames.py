@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, cast
 from qlab.lab.core import Lab
 from qlab.lab.lessons import card
 from qlab.lab.pacing import FULL_SPEED
-from qlab.lab.saving import comparisons
+from qlab.lab.saving import comparisons, figures
 from qlab.lab.state import State
 from qlab.lab.views import captions
 from qlab.lab.views.catalogue import catalogue
@@ -20,6 +20,7 @@ from qlab.running.user_file import Role
 from qlab.text.names import to_type
 from qlab.text.numbers import short
 from qlab.wire.comparison import Comparison
+from qlab.wire.figure import Figure
 from qlab.wire.messages import Code, Controls, Frame, Move
 
 if TYPE_CHECKING:
@@ -69,7 +70,12 @@ class Framer:
         stage = (experiment, experiment.stage) if experiment else state.comparison
         if stage != self._compared:
             frame["comparison"], self._compared = _comparison(state, experiment), stage
+        frame["figure"] = None if experiment else _figure(lab)
         return frame
+
+
+def _figure(lab: Lab) -> Figure | None:
+    return lab.figure() if lab.figure else figures.figure_in(lab.state.comparison)
 
 
 def _comparison(state: State, running: "Experiment | None") -> Comparison | None:
@@ -77,7 +83,7 @@ def _comparison(state: State, running: "Experiment | None") -> Comparison | None
         from qlab.lab.views.report import comparison_of
 
         return comparison_of(running)
-    if not state.comparison:
+    if not state.comparison or figures.figure_in(state.comparison):
         return None
     stored = comparisons.read(state.comparison)
     return stored["view"] | {"board": board_of_text(stored["map"]) if stored["map"] else None}

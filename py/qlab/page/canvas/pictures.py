@@ -25,6 +25,10 @@ async def png(kind: str, frame: Frame, stage: Stage, metric: str) -> bytes:
         curve = frame["curve"]
         plot, labels = charts.curve_plot(curve, LIGHT), ("episode", charts.Y_LABELS[curve["kind"]])
         return await _chart_png(plot, labels, heading_of(frame), {})
+    if figure := frame["figure"]:
+        from qlab.drawing.figure.sheet import report
+
+        return _encoded(report(partial(CanvasPen, None), figure))
     comparison = frame["comparison"]
     assert comparison
     return await _chart_png(

@@ -23,6 +23,12 @@ class CommandBox:
         self._back = 0
         self._hint()
 
+    def suggest(self, text: str) -> None:
+        """Puts a command in the box, for the user to change or to send."""
+        self._box.value, self._back = text[:1000], 0
+        self._box.focus()
+        self._hint()
+
     def _key(self, event: Any) -> None:
         key, box = event.key, self._box
         if key in ("ArrowUp", "ArrowDown"):

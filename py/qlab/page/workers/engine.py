@@ -20,7 +20,7 @@ from qlab.wire.messages import (
 )
 
 STOP_SECONDS = 0.4  # a worker that has not heard /stop by then is killed
-RUNS = ("step", "episode", "explore", "compare", "check", "play")
+RUNS = ("step", "episode", "explore", "compare", "figure", "check", "play")
 RECOVERED = "The lab is back at its last checkpoint, and the editor's text is as you left it."
 # What to leave out of a checkpoint that will not start, in turn, and what to say of that.
 ATTEMPTS: tuple[tuple[Literal["", "code", "bench"], str], ...] = (
@@ -110,7 +110,7 @@ class Engine:
             if not (self._active and _is_stop(self._active)):
                 self.send(ToWorker(stop=True))
                 # A comparison's agents run in the pool, and killing the lab would lose its runs.
-                if not (self._active and self._active["name"] == "compare"):
+                if not (self._active and self._active["name"] in ("compare", "figure")):
                     self._unheeded.set(STOP_SECONDS)
                 self.pool.cancel()
         elif self.is_queued(request.get("gesture")):

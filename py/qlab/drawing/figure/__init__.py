@@ -1,0 +1,1 @@
+"""One of the book's figures, drawn with a pen so that the page and the terminal agree."""

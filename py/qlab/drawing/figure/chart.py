@@ -1,0 +1,152 @@
+"""A figure's chart: its axes, its lines and its key."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from qlab.drawing.axes import round_step
+from qlab.drawing.base import require
+from qlab.drawing.charts import Style, span
+from qlab.drawing.figure.lines import clipped_to, label_spots, points_of
+from qlab.drawing.legend import draw_swatch
+from qlab.drawing.palette import DASHES, Theme
+from qlab.drawing.pen import Area, Pen, span_of
+from qlab.drawing.shapes import Point, circle, line, pill
+from qlab.text.numbers import short
+from qlab.wire.figure import MAX_LINES, Axes, Chart, Level
+
+KEY_TEXT, KEY_ROW, SWATCH = 0.85, 1.3, 2.1  # in ems
+FEW_POINTS = 25  # a line with no more has a dot at each
+MANY_POINTS = 400  # a line with more is too jagged for dashes to show
+KEY_ALONE = 7  # with more lines than this, each is named where it lies
+
+
+def draw_chart(pen: Pen, chart: Chart, area: Area, em: float, theme: Theme) -> None:
+    axes, labels = chart["axes"], [found["label"] for found in chart["lines"]]
+    require(len(labels) <= MAX_LINES)
+    lines = [points_of(found, axes.get("smooth", 1)) for found in chart["lines"]]
+    styles = [_style(number, points, len(lines), theme) for number, points in enumerate(lines)]
+    key = _key_spots(labels, area.width, em) if len(lines) <= KEY_ALONE else []
+    below = 3 * em + (key[-1][1] + KEY_ROW * em if key else 0)
+    scales = Scales(axes, lines, area.inside(3.9 * em, 0.6 * em, 1.2 * em, below))
+    scales.draw(pen, em, theme)
+    for level in axes.get("levels", []):
+        _draw_level(pen, level, scales, em, theme)
+    placed = [[*map(scales.place, points)] for points in lines]
+    for points, style in zip(placed, styles, strict=True):
+        _draw_line(pen, points, style, scales.area, em)
+    for (x, y), label, style in zip(key, labels, styles, strict=False):
+        x, y = area.x + x, scales.area.bottom + 3.7 * em + y
+        draw_swatch(pen, style, x, y, (SWATCH - 0.4) * em)
+        pen.font(KEY_TEXT * em, theme.ink, 500, "left")
+        pen.write([(label, x + SWATCH * em, y)], area.right - x - SWATCH * em)
+    if not key:
+        _name_lines(pen, placed, labels, styles, scales.area, em, theme)
+
+
+class Scales:
+    """Where each value lies in the plot."""
+
+    def __init__(self, axes: Axes, lines: list[list[Point]], area: Area) -> None:
+        self.axes, self.area = axes, area
+        xs = [x for points in lines for x, _ in points[:1] + points[-1:]] or [0.0]
+        low, high = min(xs), max(xs)
+        self.x_range = 0 if 0 < low < high / 8 else low, high if high > low else low + 1
+        ys = [y for points in lines for _, y in points if math.isfinite(y)]
+        self.y_range = axes.get("y_range") or span([], [min(ys), max(ys)] if ys else [])
+
+    def place(self, point: Point) -> Point:
+        (x, y), (left, right), (low, high), area = point, self.x_range, self.y_range, self.area
+        return (
+            area.x + (x - left) / (right - left) * area.width,
+            area.bottom - (y - low) / (high - low) * area.height,
+        )
+
+    def draw(self, pen: Pen, em: float, theme: Theme) -> None:
+        area, axes = self.area, self.axes
+        name: Callable[[float], str] = "{:.0%}".format if axes.get("percent") else _number
+        xs = _ticks(self.x_range, area.width / (3.4 * em))
+        ys = _ticks(self.y_range, area.height / (1.8 * em))
+        across = [(_number(x), self.place((x, 0))[0]) for x in xs]
+        up = [(name(y), self.place((0, y))[1]) for y in ys]
+        pen.stroke("".join(f"M{area.x:g} {y:g}h{area.width:g}" for _, y in up), theme.line, em / 15)
+        marks = "".join(f"M{x:g} {area.bottom:g}v{em / 4:g}" for _, x in across)
+        frame = f"M{area.x:g} {area.y:g}v{area.height:g}h{area.width:g}"
+        pen.stroke(frame + marks, theme.faint, em / 15)
+        pen.font(0.8 * em, theme.soft, 500, "right")
+        pen.write([(text, area.x - 0.4 * em, y) for text, y in up], 2.3 * em)
+        pen.font(0.8 * em, theme.soft, 500)
+        pen.write([(text, x, area.bottom + 0.95 * em) for text, x in across])
+        pen.font(0.85 * em, theme.ink, 500)
+        pen.write([(axes["x"], area.centre[0], area.bottom + 2.2 * em)], area.width)
+        pen.write_upward(axes["y"], area.x - 3.3 * em, area.centre[1], area.height + em)
+
+
+def _ticks(limits: Sequence[float], most: float) -> list[float]:
+    low, high = limits
+    step = round_step((high - low) / min(max(most, 2), 10), (1, 2, 5, 10))
+    first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
+    return [n * step for n in range(first, last + 1)]
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1000 else short(value, 6)
+
+
+def _style(number: int, points: list[Point], count: int, theme: Theme) -> Style:
+    """A line that is named where it lies needs no dashes to tell it apart."""
+    is_solid = len(points) > MANY_POINTS or count > KEY_ALONE
+    colour = theme.series[number % len(theme.series)]
+    return Style(colour, () if is_solid else DASHES[number % len(DASHES)])
+
+
+def _draw_line(pen: Pen, points: list[Point], style: Style, plot: Area, em: float) -> None:
+    width = em / 12 if len(points) > MANY_POINTS else em / 7.5
+    dashes = tuple(dash * em / 14 for dash in style.dashes)
+    pen.stroke("".join(map(line, clipped_to(plot, points))), style.colour, width, dashes)
+    if len(points) <= FEW_POINTS:
+        dots = (circle(x, y, em / 6) for x, y in points if plot.y <= y <= plot.bottom)
+        pen.fill("".join(dots), style.colour)
+
+
+def _draw_level(pen: Pen, level: Level, scales: Scales, em: float, theme: Theme) -> None:
+    plot, (x, y) = scales.area, scales.place((level.get("x", 0), level.get("y", 0)))
+    if "y" in level:
+        ends, spot = [(plot.x, y), (plot.right, y)], (plot.x + em / 2, y - 0.6 * em)
+    else:
+        ends, spot = [(x, plot.y), (x, plot.bottom)], (x + em / 3, plot.y + 0.7 * em)
+    pen.stroke(line(ends), theme.soft, em / 14, (em / 3, em / 4))
+    pen.font(0.8 * em, theme.soft, 500, "left")
+    pen.write([(level["label"], *spot)], plot.right - spot[0])
+
+
+def _key_spots(labels: list[str], width: float, em: float) -> list[Point]:
+    """In rows, each of them centred."""
+    rows: list[list[float]] = [[]]
+    for label in labels:
+        wanted = (SWATCH + span_of(label) * KEY_TEXT * 0.93 + 0.9) * em
+        if rows[-1] and sum(rows[-1]) + wanted > width:
+            rows.append([])
+        rows[-1].append(wanted)
+    return [
+        (max((width - sum(row)) / 2, 0) + em / 2 + sum(row[:i]), number * KEY_ROW * em)
+        for number, row in enumerate(rows)
+        for i in range(len(row))
+    ]
+
+
+def _name_lines(
+    pen: Pen,
+    lines: list[list[Point]],
+    labels: list[str],
+    styles: list[Style],
+    plot: Area,
+    em: float,
+    theme: Theme,
+) -> None:
+    sizes = [((span_of(label) * 0.75 + 0.5) * em, 1.1 * em) for label in labels]
+    spots = label_spots(lines, sizes, plot)
+    for spot, size, label, style in zip(spots, sizes, labels, styles, strict=True):
+        if spot:
+            pen.fill(pill(*spot, *size), style.colour)
+            pen.font(0.75 * em, theme.card, 650)
+            pen.write([(label, *spot)], size[0] - 0.4 * em)

@@ -1,0 +1,92 @@
+"""A figure's panels in rows, and the same with its title and caption for a report."""
+
+import math
+from collections.abc import Callable
+from textwrap import wrap
+from typing import TypeVar
+
+from qlab.drawing.base import Surface, require
+from qlab.drawing.figure.chart import draw_chart
+from qlab.drawing.kinds import drawing_for
+from qlab.drawing.palette import LIGHT
+from qlab.drawing.pen import Area, Pen
+from qlab.drawing.shapes import box
+from qlab.wire.figure import MAX_PANELS, Figure, Panel, WorldPicture
+
+P = TypeVar("P", bound=Pen)
+NOBODY = -1  # the agent's state: a figure does not show it
+HEADING, GAP, NARROWEST = 1.7, 1.0, 15.5  # in ems
+LOWEST_CHART, LOWEST_PICTURE = 17, 15  # likewise
+REPORT_WIDTH, REPORT_EM = 1900, 30
+SOURCE = "After Sutton and Barto, Reinforcement Learning: An Introduction, second edition."
+
+
+def places(figure: Figure, width: float, room: float, em: float) -> list[Area]:
+    """Each panel's area. They fill the room's height, and go past it if they would be too small."""
+    panels, gap = figure["panels"], GAP * em
+    require(len(panels) <= MAX_PANELS)
+    across = max(1, min(figure["across"], int((width + gap) / (NARROWEST * em + gap))))
+    down, wide = math.ceil(len(panels) / across), (width - (across - 1) * gap) / across
+    natural = [_natural_height(panel, wide, em) for panel in panels if "world" in panel]
+    has_chart = any("chart" in panel for panel in panels) or not natural
+    tallest = max([*natural, max(0.62 * wide, 22 * em) if has_chart else 0]) + HEADING * em
+    lowest = (LOWEST_CHART if has_chart else LOWEST_PICTURE) * em
+    high = min(tallest, max((room - (down - 1) * gap) / down, lowest))
+    return [
+        Area(round(i % across * (wide + gap)), round(i // across * (high + gap)), wide, high)
+        for i in range(len(panels))
+    ]
+
+
+def _natural_height(panel: Panel, width: float, em: float) -> float:
+    scene = panel["world"]["scene"]
+    shape = drawing_for(scene).shape(scene)
+    is_narrow = width < 30 * em
+    return min(
+        width * (shape.tallness if is_narrow else shape.portrait[1] / shape.portrait[0]), 40 * em
+    )
+
+
+def draw_panels(figure: Figure, areas: list[Area], surface: Surface) -> None:
+    """In reading order, because a world's picture clears all that is below and right of it."""
+    pen, _, _, em, theme = surface
+    for panel, area in zip(figure["panels"], areas, strict=True):
+        inner = area.inside(0, round(HEADING * em), 0, 0)
+        if "world" in panel:
+            _draw_world(panel["world"], inner, surface)
+        elif "chart" in panel:
+            draw_chart(pen, panel["chart"], inner, em, theme)
+        else:
+            pen.fill(box(*inner, em / 2), theme.line + "66")
+        y = area.y + 0.7 * em
+        pen.font(0.8 * em, theme.soft, 400, "right")
+        pen.write([(panel["note"], area.right, y)], area.width * 0.6)
+        taken = min(pen.width_of(panel["note"]) + em / 2, area.width * 0.6)
+        pen.font(0.95 * em, theme.ink, 650, "left")
+        pen.write([(panel["heading"], area.x, y)], area.width - taken)
+
+
+def _draw_world(world: WorldPicture, area: Area, surface: Surface) -> None:
+    scene, pen = world["scene"], surface.pen
+    pen.shift(area.x, area.y)
+    own = surface._replace(width=int(area.width), height=int(area.height))
+    drawing_for(scene)(scene, own).draw(world["picture"], NOBODY)
+    pen.shift(-area.x, -area.y)
+
+
+def report(new_pen: Callable[[int, int], P], figure: Figure) -> P:
+    """For lecture notes: light, large and captioned, whatever the page looks like."""
+    width, em = REPORT_WIDTH, REPORT_EM
+    areas = places(figure, width, math.inf, em)
+    text = " ".join([figure["caption"], *figure["notes"], SOURCE])
+    lines = wrap(text, int(width / (0.8 * em * 0.52)))
+    margin, top, height = round(1.3 * em), round(3.6 * em), round(areas[-1].bottom)
+    pen = new_pen(width + 2 * margin, top + height + round((1.15 * len(lines) + 2) * em))
+    pen.clear(LIGHT.card)
+    pen.shift(margin, top)
+    draw_panels(figure, areas, Surface(pen, width, height, em, LIGHT))
+    pen.font(1.3 * em, LIGHT.ink, 650, "left")
+    pen.write([(figure["title"], 0, -1.8 * em)], width)
+    pen.font(0.8 * em, LIGHT.soft, 400, "left")
+    pen.write([(line, 0, height + (1.4 + 1.15 * i) * em) for i, line in enumerate(lines)], width)
+    return pen

@@ -1,0 +1,1 @@
+"""Makes the book's figures by running their commands on a spare lab."""

@@ -1,0 +1,79 @@
+"""One of the book's figures in the Compare tab, with its caption and its commands."""
+
+import re
+from collections.abc import Callable
+
+from pyscript import window
+
+from qlab.drawing.base import Surface
+from qlab.drawing.figure.sheet import draw_panels, places
+from qlab.page import dom
+from qlab.page.canvas.pen import CanvasPen, theme
+from qlab.wire.figure import Figure
+
+BROKEN = "This figure could not be drawn. Make it again."
+
+
+class FigurePanel:
+    def __init__(self, reveal: Callable[[], None], suggest: Callable[[str], None]) -> None:
+        self._figure: Figure | None = None
+        self._reveal, self._holder, self._pen = reveal, dom.by_id("compare-chart"), CanvasPen()
+        self._pen.canvas.id = "figure"
+        dom.on_click("figure-commands", "suggest", suggest)
+        dom.on_resize(dom.by_id("compare"), self.refresh)
+
+    def show(self, figure: Figure | None) -> None:
+        before, self._figure = self._figure, figure
+        dom.by_id("compare").classList.toggle("has-figure", bool(figure))
+        if not figure:
+            self._pen.canvas.remove()
+            return
+        self._holder.append(self._pen.canvas)
+        is_another = not before or before["commands"] != figure["commands"]
+        if is_another or (before and figure["is_running"] > before["is_running"]):
+            self._describe(figure)
+            dom.by_id("compare-setup").open, dom.by_id("compare").scrollTop = False, 0
+            if figure["is_running"]:
+                self._reveal()
+        caption = dom.prose("p", " ".join([figure["caption"], *figure["notes"]]))
+        dom.by_id("figure-caption").replaceChildren(*caption.childNodes)
+        self.refresh()
+
+    def refresh(self) -> None:
+        """It takes all of the tab that can be seen without scrolling."""
+        if not (figure := self._figure) or not self._holder.clientWidth:
+            return
+        ratio, pen, colours = window.devicePixelRatio, self._pen, theme()
+        width, em = round(self._holder.clientWidth * ratio), dom.rem() * ratio
+        try:
+            areas = places(figure, width, self._room() * ratio, em)
+            pen.resize(width, height := round(areas[-1].bottom))
+            pen.context.reset()
+            pen.clear(colours.card)
+            draw_panels(figure, areas, Surface(pen, width, height, em, colours))
+        except Exception as error:  # a saved lab can hold a picture whose parts do not fit
+            window.console.error(f"{BROKEN} {error!r}")
+            pen.resize(width, round(4 * em))
+            pen.font(em, colours.soft)
+            pen.write([(BROKEN, width / 2, 2 * em)], width)
+
+    def _room(self) -> float:
+        tab, head = dom.by_id("compare"), dom.by_id("figure-head")
+        if window.getComputedStyle(tab).flexGrow == "0":  # the page scrolls, and the tab does not
+            return float(0.8 * window.innerHeight)
+        above = dom.select("#compare-setup > summary")[0].offsetHeight + head.offsetHeight
+        return float(tab.clientHeight - above - 1.5 * dom.rem())
+
+    def _describe(self, figure: Figure) -> None:
+        dom.by_id("figure-title").textContent = figure["title"]
+        self._pen.canvas.ariaLabel = figure["title"]
+        # A saved lab chooses the name, and must not be able to choose the command.
+        name = "".join(re.findall(r"^(?:example )?[\d.]+$", figure["name"]))
+        runs = f" runs={figure['runs']}" if figure["runs"] else ""
+        dom.by_id(
+            "figure-setup"
+        ).dataset.command = f"/figure {name}{runs} seed={figure['seed']} setup"
+        holder = dom.by_id("figure-commands")
+        holder.replaceChildren()
+        for line in figure["commands"][:100]:
+            dom.literal("button", line, "run", holder).dataset.suggest = line
