@@ -9,6 +9,7 @@ from qlab.lab.saving.figures import figure_in
 from qlab.lab.saving.timeline import UNDO_DEPTH, Entry
 from qlab.lab.shelf import Kind
 from qlab.lab.state import State
+from qlab.running.following import POLICIES
 from qlab.text.errors import LabError, clipped
 from qlab.text.numbers import counted
 
@@ -80,6 +81,7 @@ def _training(old: State, new: State) -> list[str]:
     )
     for unit, was, now in counts:
         if was != now:
+            unit = "sweep" if new.run.kind == "planner" else unit
             change = f"{was - now:,} fewer" if now < was else f"{now - was:,} more"
             return [
                 f"The table has now had {counted(now, unit)} of training: {change} than before."
@@ -102,6 +104,8 @@ def _changes(old: State, new: State, label: str) -> list[str]:
     for name, value in new.values.items():
         if was.get(name, value) != value and name not in named:
             lines.append(f"{fact_in_words(name)} is now {shown(value)}, not {shown(was[name])}.")
+    if old.followed != new.followed and "follow" not in named:
+        lines.append(f"A predictor now values {POLICIES[new.followed]}.")
     if old.comparison != new.comparison and (figure := figure_in(new.comparison)):
         lines.append(f"The Compare tab now has {clipped(figure['title'], 100)}.")
     elif old.comparison != new.comparison:
