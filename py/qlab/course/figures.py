@@ -31,6 +31,7 @@ class PanelRecipe(TypedDict):
     heading: str
     commands: NotRequired[list[str]]
     stage: NotRequired[list[Stage]]
+    darkest: NotRequired[float]  # the size of value with the darkest shade, so that panels agree
     axes: NotRequired[Axes]
     key: NotRequired[list[str]]  # a name for each line of the comparison
     summary: NotRequired[Summary]  # the number that the reply gives for each line

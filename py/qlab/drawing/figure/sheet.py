@@ -14,7 +14,6 @@ from qlab.drawing.shapes import box
 from qlab.wire.figure import MAX_PANELS, Figure, Panel, WorldPicture
 
 P = TypeVar("P", bound=Pen)
-NOBODY = -1  # the agent's state: a figure does not show it
 HEADING, GAP, NARROWEST = 1.7, 1.0, 15.5  # in ems
 LOWEST_CHART, LOWEST_PICTURE = 17, 15  # likewise
 REPORT_WIDTH, REPORT_EM = 1900, 30
@@ -70,7 +69,7 @@ def _draw_world(world: WorldPicture, area: Area, surface: Surface) -> None:
     scene, pen = world["scene"], surface.pen
     pen.shift(area.x, area.y)
     own = surface._replace(width=int(area.width), height=int(area.height))
-    drawing_for(scene)(scene, own).draw(world["picture"], NOBODY)
+    drawing_for(scene)(scene, own).draw(world["picture"], agent=None)
     pen.shift(-area.x, -area.y)
 
 

@@ -12,6 +12,7 @@ from qlab.lab.grammar import Reply, Slices
 from qlab.lab.views import report
 from qlab.lab.views.stage import stage_text
 from qlab.text.errors import LabError
+from qlab.text.numbers import counted
 from qlab.wire.figure import Chart, Figure, Panel
 from qlab.wire.messages import Progress
 
@@ -52,11 +53,14 @@ class Making:
         return bool(self.series or self.pictures)
 
     def so_far(self) -> Figure:
-        """With the runs that have arrived for the comparison that is under way."""
-        shown, experiment = list(self.panels), self._spare.experiment
-        if experiment and experiment.has_runs:
-            recipe = self.order.recipe["panel"][self._number]
-            shown[self._number] = panels.of_series(recipe, report.data(experiment)["series"])
+        """With the panel that is under way, as far as it has got."""
+        shown, spare, number = list(self.panels), self._spare, self._number
+        recipe, run = self.order.recipe["panel"][number], spare.state.run
+        if spare.experiment and spare.experiment.has_runs:
+            shown[number] = panels.of_series(recipe, report.data(spare.experiment)["series"])
+        elif "axes" not in recipe and run.kind != "planner" and run.steps:
+            shown[number] = panels.of_world(recipe, spare)
+            shown[number]["note"] = f"{counted(len(run.history), 'episode')} so far"
         return self._figure(shown, is_running=True)
 
     def result(self) -> Figure:

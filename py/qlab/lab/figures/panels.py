@@ -8,10 +8,11 @@ from qlab.lab.core import Lab
 from qlab.lab.state import State
 from qlab.lab.views.data import by_state, finite
 from qlab.lab.views.reading import Reading
+from qlab.lab.views.scale import Scale
 from qlab.lab.views.stage import stage_parts
 from qlab.text.numbers import counted
 from qlab.wire.figure import Chart, Line, Panel, StateRow, WorldPicture
-from qlab.wire.packing import packed
+from qlab.wire.packing import encoded, packed, unpacked
 
 
 def of_series(recipe: PanelRecipe, found: list[dict[str, Any]]) -> Panel:
@@ -43,10 +44,16 @@ def of_values(label: str, state: State) -> Line:
 def of_world(recipe: PanelRecipe, lab: Lab) -> Panel:
     world, table = lab.state.run.world, lab.state.table()
     frame, reading = stage_parts(lab, table), Reading(lab.state, table)
+    picture = frame["picture"]
+    if "darkest" in recipe:
+        scale = Scale((), recipe["darkest"], "both")
+        shown = unpacked(picture["states"], "H") if "states" in picture else range(world.size)
+        picture["shades"] = encoded(scale.shades([reading.values[s] for s in shown]))
+        picture["ticks"] = scale.ticks()
     return Panel(
         heading=recipe["heading"],
         note="",
-        world=WorldPicture(scene=frame["scene"], picture=frame["picture"]),
+        world=WorldPicture(scene=frame["scene"], picture=picture),
         states=[
             StateRow(name=world.names[s], value=finite(reading.values[s]), best=_best(reading, s))
             for s in world.states
