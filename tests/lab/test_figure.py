@@ -55,7 +55,9 @@ def test_a_number_is_found_however_it_is_typed(typed, name):
 
 
 def test_an_unknown_number_names_near_ones():
-    with pytest.raises(LabError, match=r"no Figure 8\.3\. The nearest are /figure 8\.2, /figure 8\.4"):
+    with pytest.raises(
+        LabError, match=r"no Figure 8\.3\. The nearest are /figure 8\.2, /figure 8\.4"
+    ):
         find("8.3")
     with pytest.raises(LabError, match=r"no Example 4\.3\. The nearest are /figure 4\.3"):
         find("example 4.3")

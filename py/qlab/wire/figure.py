@@ -25,6 +25,7 @@ class Level(TypedDict):
 class Axes(TypedDict):
     x: str
     y: str
+    x_names: NotRequired[list[str]]  # of the places 1, 2, 3 and so on, where x is not a number
     y_range: NotRequired[list[float]]  # a line may run off it
     percent: NotRequired[bool]  # y is a share
     smooth: NotRequired[int]  # each point is drawn as the mean of this many
@@ -68,3 +69,8 @@ class Figure(TypedDict):
     across: int  # panels in a row, where there is room
     panels: list[Panel]
     is_running: bool
+
+
+def name_of(x: float, axes: Axes) -> str:
+    """Nothing, if that place along the x axis goes by its number."""
+    return dict(enumerate(axes.get("x_names", []), 1)).get(int(x), "")

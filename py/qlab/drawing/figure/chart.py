@@ -51,6 +51,8 @@ class Scales:
         xs = [x for points in lines for x, _ in points[:1] + points[-1:]] or [0.0]
         low, high = min(xs), max(xs)
         self.x_range = 0 if 0 < low < high / 8 else low, high if high > low else low + 1
+        if "x_names" in axes:
+            self.x_range = 0.7, len(axes["x_names"]) + 0.3
         ys = [y for points in lines for _, y in points if math.isfinite(y)]
         self.y_range = axes.get("y_range") or span([], [min(ys), max(ys)] if ys else [])
 
@@ -66,7 +68,10 @@ class Scales:
         name: Callable[[float], str] = "{:.0%}".format if axes.get("percent") else _number
         xs = _ticks(self.x_range, area.width / (3.4 * em))
         ys = _ticks(self.y_range, area.height / (1.8 * em))
-        across = [(_number(x), self.place((x, 0))[0]) for x in xs]
+        named = (
+            enumerate(axes["x_names"], 1) if "x_names" in axes else ((x, _number(x)) for x in xs)
+        )
+        across = [(text, self.place((x, 0))[0]) for x, text in named]
         up = [(name(y), self.place((0, y))[1]) for y in ys]
         pen.stroke("".join(f"M{area.x:g} {y:g}h{area.width:g}" for _, y in up), theme.line, em / 15)
         marks = "".join(f"M{x:g} {area.bottom:g}v{em / 4:g}" for _, x in across)

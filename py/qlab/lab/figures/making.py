@@ -1,22 +1,27 @@
 """Runs a figure's commands on a spare lab, and collects its panels as they are made."""
 
+import re
 from collections.abc import Generator
-from typing import Any
+from itertools import groupby
+from typing import Any, TypeVar
 
+from qlab.analysis.compare.experiment import Experiment
 from qlab.analysis.jobs import Batch
-from qlab.course.figures import PanelRecipe, title_of
+from qlab.course.figures import title_of
+from qlab.lab.commands.comparing import Comparing
 from qlab.lab.core import Lab
 from qlab.lab.figures import panels, words
 from qlab.lab.figures.order import Order
-from qlab.lab.grammar import Reply, Slices
-from qlab.lab.views import report
+from qlab.lab.views.report import series_data
 from qlab.lab.views.stage import stage_text
 from qlab.text.errors import LabError
 from qlab.text.numbers import counted
 from qlab.wire.figure import Chart, Figure, Panel
-from qlab.wire.messages import Progress
+from qlab.wire.messages import Progress, split_command
 
-Work = Generator[Progress | Batch, None, None]
+T = TypeVar("T")
+Work = Generator[Progress | Batch, None, T]
+MEASURE = re.compile(r" y=(\S+)")
 
 
 class Stopped(Exception):
@@ -25,25 +30,25 @@ class Stopped(Exception):
 
 class Making:
     def __init__(self, order: Order, user: Lab) -> None:
-        self.order, self.is_whole = order, False
-        self.panels = [Panel(heading=p["heading"], note="") for p in order.recipe["panel"]]
+        self.order, self.is_whole, self._recipes = order, False, order.recipe["panel"]
+        self.panels = [Panel(heading=recipe["heading"], note="") for recipe in self._recipes]
         self.series: list[dict[str, Any]] = []  # as /compare gives them
         self.pictures: list[dict[str, Any]] = []
         self.texts: list[str] = []  # the pictures, for the terminal
-        self._user, self._spare, self._number = user, Lab(), 0
+        self._user, self._spare = user, Lab()
+        self._current = [0]  # the numbers of the panels that are under way
 
-    def run(self) -> Work:
+    def run(self) -> Work[None]:
         try:
-            for line in self.order.setup:
-                yield from self._execute(line)
-            for number, recipe in enumerate(self.order.recipe["panel"]):
-                self._number = number
-                if "stage" in recipe:
-                    yield from self._make_stages(recipe)
+            yield from self._execute(self.order.setup)
+            for _, numbers in groupby(range(len(self.panels)), self._runs_of):
+                self._current = [*numbers]
+                if "stage" in (recipe := self._recipes[self._current[0]]):
+                    yield from self._make_stages()
                 elif "axes" in recipe:
-                    yield from self._make_comparison(recipe)
+                    yield from self._make_charts()
                 else:
-                    yield from self._make_picture(recipe)
+                    yield from self._make_picture()
         except Stopped:
             return
         self.is_whole = True
@@ -53,14 +58,17 @@ class Making:
         return bool(self.series or self.pictures)
 
     def so_far(self) -> Figure:
-        """With the panel that is under way, as far as it has got."""
-        shown, spare, number = list(self.panels), self._spare, self._number
-        recipe, run = self.order.recipe["panel"][number], spare.state.run
-        if spare.experiment and spare.experiment.has_runs:
-            shown[number] = panels.of_series(recipe, report.data(spare.experiment)["series"])
-        elif "axes" not in recipe and run.kind != "planner" and run.steps:
-            shown[number] = panels.of_world(recipe, spare)
-            shown[number]["note"] = f"{counted(len(run.history), 'episode')} so far"
+        """With the panels that are under way, as far as they have got."""
+        shown, experiment, run = list(self.panels), self._spare.experiment, self._spare.state.run
+        for number in self._current:
+            recipe = self._recipes[number]
+            if experiment and experiment.has_runs:
+                shown[number] = panels.of_runs(
+                    recipe, experiment, self._measure(number, experiment)
+                )
+            elif "axes" not in recipe and run.kind != "planner" and run.steps:
+                shown[number] = panels.of_world(recipe, self._spare)
+                shown[number]["note"] = f"{counted(len(run.history), 'episode')} so far"
         return self._figure(shown, is_running=True)
 
     def result(self) -> Figure:
@@ -81,56 +89,69 @@ class Making:
             is_running=is_running,
         )
 
-    def _make_picture(self, recipe: PanelRecipe) -> Work:
-        yield from self._execute_all(self.order.commands_of(recipe))
-        self.panels[self._number] = panels.of_world(recipe, self._spare)
-        self.pictures.append({"panel": recipe["heading"]} | panels.data_of(self._spare.state))
-        self.texts.append(f"{recipe['heading']}\n{stage_text(self._spare.state)}")
+    def _commands(self, number: int) -> list[str]:
+        return self.order.commands_of(self._recipes[number])
 
-    def _make_stages(self, recipe: PanelRecipe) -> Work:
-        chart = Chart(axes=recipe["axes"], lines=[])
+    def _runs_of(self, number: int) -> str | int:
+        """Neighbours whose comparisons differ only in y= share the runs of the last of them."""
+        line = self._commands(number)[-1]
+        return MEASURE.sub("", line) if MEASURE.search(line) else number
+
+    def _measure(self, number: int, experiment: Experiment) -> str:
+        [name] = MEASURE.findall(self._commands(number)[-1])
+        return experiment.measure if number == self._current[-1] else str(name)
+
+    def _make_picture(self) -> Work[None]:
+        [number] = self._current
+        yield from self._execute(self._commands(number))
+        recipe, state = self._recipes[number], self._spare.state
+        self.panels[number] = panels.of_world(recipe, self._spare)
+        self.pictures.append({"panel": recipe["heading"]} | panels.data_of(state))
+        self.texts.append(f"{recipe['heading']}\n{stage_text(state)}")
+
+    def _make_stages(self) -> Work[None]:
+        [number] = self._current
+        recipe, lines = self._recipes[number], []
         for stage in recipe["stage"]:
-            yield from self._execute_all(stage["commands"])
+            yield from self._execute(stage["commands"])
             state, names = self._spare.state, {"panel": recipe["heading"], "label": stage["label"]}
-            chart = chart | {"lines": [*chart["lines"], panels.of_values(stage["label"], state)]}
-            self.panels[self._number] = Panel(heading=recipe["heading"], note="", chart=chart)
+            lines.append(panels.of_values(stage["label"], state, recipe["axes"]))
+            chart = Chart(axes=recipe["axes"], lines=lines.copy())
+            self.panels[number] = Panel(heading=recipe["heading"], note="", chart=chart)
             self.pictures.append(names | panels.data_of(state))
 
-    def _make_comparison(self, recipe: PanelRecipe) -> Work:
-        *before, line = self.order.commands_of(recipe)
-        yield from self._execute_all(before)
-        found = (yield from self._execute(line)).data.get("series", [])
-        if any(series["runs"] for series in found):
-            self.panels[self._number] = panels.of_series(recipe, found)
-            self.series += [series | {"panel": recipe["heading"]} for series in found]
-        self._heed_stop()
-
-    def _execute_all(self, lines: list[str]) -> Work:
-        for line in lines:
-            yield from self._execute(line)
-            self._heed_stop()
-
-    def _heed_stop(self) -> None:
+    def _make_charts(self) -> Work[None]:
+        [line] = self._commands(self._current[-1])
+        experiment = yield from self._relay(Comparing(self._spare, split_command(line)[1]).run())
+        if not experiment:
+            raise Stopped
+        if errors := [series.error for series in experiment.series if series.error]:
+            raise LabError(f"A run of the figure has failed. {errors[0]}")
+        for number in self._current if experiment.has_runs else ():
+            recipe, measure = self._recipes[number], self._measure(number, experiment)
+            self.panels[number] = panels.of_runs(recipe, experiment, measure)
+            place = {"panel": recipe["heading"]}
+            self.series += [series_data(series, measure) | place for series in experiment.series]
         if self._spare.stopping:
             raise Stopped
 
-    def _execute(self, line: str) -> Slices:
-        slices = self._spare.execute(line)
+    def _execute(self, lines: list[str]) -> Work[None]:
+        for line in lines:
+            yield from self._relay(self._spare.execute(line))
+            if self._spare.stopping:
+                raise Stopped
+
+    def _relay(self, work: Work[T]) -> Work[T]:
+        """Passes the spare lab's progress out as the whole figure's, and the user's /stop in."""
+        first, share = self._current[0] / len(self.panels), len(self._current) / len(self.panels)
         while True:
             self._spare.stopping = self._user.stopping
             try:
-                news = next(slices)
+                news = next(work)
             except StopIteration as end:
-                reply: Reply = end.value
-                break
-            yield news if isinstance(news, Batch) else self._overall(news)
-        if not reply.ok:
-            raise LabError(reply.text)
-        return reply
-
-    def _overall(self, progress: Progress) -> Progress:
-        number, count = self._number, len(self.panels)
-        text = (
-            f"Panel {number + 1} of {count}: {progress['text']}" if count > 1 else progress["text"]
-        )
-        return Progress(done=(number + progress["done"]) / count, text=text)
+                result: T = end.value
+                return result
+            if isinstance(news, Batch):
+                yield news
+            else:
+                yield Progress(done=first + share * news["done"], text=news["text"])

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from qlab.analysis.compare.variants import SIZES
+from qlab.analysis.compare.design import RUNS
 from qlab.course.figures import PanelRecipe, Recipe, find, full_name, recipe_of
 from qlab.running.settings import SETTINGS
 from qlab.text.errors import LabError, clipped
@@ -49,8 +49,8 @@ def read_order(typed: str) -> Order:
                 f'/figure takes runs=N and seed=N, not "{clipped(unknown)}". '
                 f"To change anything else, start from /figure {name} setup."
             )
-        setting = SIZES["runs"] if word.startswith("run") else SETTINGS["seed"]
-        given[setting.name] = int(setting.read(value.rstrip(",;")))
+        key, limits = ("runs", RUNS) if word.startswith("run") else ("seed", SETTINGS["seed"].range)
+        given[key] = int(limits.read(value.rstrip(",;"), key))
     usual = recipe_of(name).get("runs", 0)
     if "runs" in given and not usual:
         raise LabError(f"{full_name(name)} is not a mean over runs, so leave out runs=.")

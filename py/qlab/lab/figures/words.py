@@ -11,7 +11,7 @@ from qlab.lab.figures.order import USUAL_SEED, Order
 from qlab.lab.shelf import GIVEN
 from qlab.text.errors import listed
 from qlab.text.numbers import counted, short
-from qlab.wire.figure import Axes, Figure, Line
+from qlab.wire.figure import Axes, Figure, Line, name_of
 from qlab.wire.packing import unpacked
 
 MOST_VALUES = 5  # of one line, in the reply
@@ -57,7 +57,8 @@ def _about(line: Line, axes: Axes, summary: Summary | None) -> str:
         x, y = max(points, key=itemgetter(1))
         return f"highest at {axes['x']} {short(x)}, with {shown(y)}"
     stride = math.ceil(len(points) / MOST_VALUES)
-    return ", ".join(f"V({short(x)}) = {shown(y)}" for x, y in points[stride - 1 :: stride])
+    chosen = points[stride - 1 :: stride]
+    return ", ".join(f"V({name_of(x, axes) or short(x)}) = {shown(y)}" for x, y in chosen)
 
 
 def edited_files(lab: Lab, order: Order) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 from qlab.lab.saving.snapshot import DAMAGED_DATA, parsed, require
 from qlab.text.errors import LabError
 from qlab.wire.checking import checked
-from qlab.wire.figure import MAX_LINES, MAX_PANELS, Chart, Figure, WorldPicture
+from qlab.wire.figure import MAX_LINES, MAX_PANELS, Chart, Figure, WorldPicture, name_of
 from qlab.wire.packing import unpacked
 
 OPENING = '{"figure": '
@@ -81,5 +81,5 @@ def rows(figure: Figure) -> Iterator[tuple[object, ...]]:
             for line in chart["lines"]:
                 series = line["label"], line["runs"] or ""
                 for x, y in zip(unpacked(line["x"]), unpacked(line["y"]), strict=True):
-                    at, value = int(x) if x.is_integer() else x, y if math.isfinite(y) else ""
-                    yield *place, *series, axes["x"], at, axes["y"], value, ""
+                    at = name_of(x, axes) or (int(x) if x.is_integer() else x)
+                    yield *place, *series, axes["x"], at, axes["y"], "" if math.isnan(y) else y, ""

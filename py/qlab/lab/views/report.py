@@ -32,7 +32,7 @@ MEANS = {
 def data(experiment: Experiment, verdicts: Verdicts) -> dict[str, Any]:
     design, measure = experiment.design, experiment.measure
     return {
-        "series": [_series_data(series, measure) for series in experiment.series],
+        "series": [series_data(series, measure) for series in experiment.series],
         "winner_training": verdicts.winner(measure),
         "winner_greedy": verdicts.greedy_winner,
         "measure": design.action or measure,
@@ -41,7 +41,7 @@ def data(experiment: Experiment, verdicts: Verdicts) -> dict[str, Any]:
     }
 
 
-def _series_data(series: Series, measure: str) -> dict[str, Any]:
+def series_data(series: Series, measure: str) -> dict[str, Any]:
     means = (
         dict(zip(series.layout.measures, series.points()[0], strict=True)) if series.runs else {}
     )
