@@ -3,6 +3,7 @@
 import json
 from html import escape
 
+from qlab.course.figures import FIGURES, title_of
 from qlab.course.glossary import terms
 from qlab.course.lessons import LESSONS, builtin_text, read_lesson
 from qlab.course.markup import paragraphs
@@ -32,6 +33,10 @@ def parts() -> dict[str, str]:
             for s in MAIN.values()
         ),
         "fields": "".join(knob_html(s.knob(), f"/set {s.name}", s.default, False) for s in others),
+        "figures": "".join(
+            f'<button data-command="/figure {name}">{escape(title_of(name))}</button>'
+            for name in FIGURES
+        ),
         "lessons": options_html(LESSONS),
         "count": f'<span id="lesson-count" class="hint" data-place="{place("tour", 0, True)}">'
         f"1 of {len(tour)}</span>",

@@ -21,6 +21,7 @@ class Surface(NamedTuple):
     height: int
     em: float  # the size of ordinary text
     theme: Theme
+    has_scale: bool = True  # the bar that says which shade is which number
 
 
 class Shape(NamedTuple):
@@ -35,12 +36,13 @@ class Drawing(ABC):
     tinted: Theme  # for that picture's shades
 
     def __init__(self, scene: Scene, surface: Surface) -> None:
-        self.pen, self.width, self.height, self.em, self.theme = surface
+        self.pen, self.width, self.height, self.em, self.theme, self.has_scale = surface
         self.look = scene["look"]
         # The legend goes beside a wide picture, and below a narrow one.
         em, whole = self.em, Area(0, 0, self.width, self.height)
         self.is_wide = self.width > max(30 * em, self.height)
         beside, below = (legend.BESIDE, 0) if self.is_wide else (0, legend.BELOW)
+        beside, below = (beside, below) if self.has_scale else (0, 0)
         self.area = whole.inside(0, 0, beside * em, (below + legend.KEY) * em)
 
     @staticmethod
@@ -142,6 +144,8 @@ class Drawing(ABC):
         """`of` is the part of the area that the picture fills, if it is not all of it."""
         pen, em, theme = self.pen, self.em, self.theme
         legend.draw_key(pen, meanings, self._key_line, em, theme)
+        if not self.has_scale:
+            return
         draw = legend.draw_beside if self.is_wide else legend.draw_below
         draw(pen, self.picture, (of or self.area) if self.is_wide else self._key_line, em, theme)
 

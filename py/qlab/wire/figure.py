@@ -29,6 +29,8 @@ class Axes(TypedDict):
     y_range: NotRequired[list[float]]  # a line may run off it
     percent: NotRequired[bool]  # y is a share
     smooth: NotRequired[int]  # each point is drawn as the mean of this many
+    named: NotRequired[bool]  # each line is named where it lies, and there is no key
+    families: NotRequired[list[int]]  # for each line: those with the same number share a colour
     levels: NotRequired[list[Level]]
 
 

@@ -16,16 +16,15 @@ from qlab.wire.figure import MAX_LINES, Axes, Chart, Level
 
 KEY_TEXT, KEY_ROW, SWATCH = 0.85, 1.3, 2.1  # in ems
 FEW_POINTS = 25  # a line with no more has a dot at each
-MANY_POINTS = 400  # a line with more is too jagged for dashes to show
-KEY_ALONE = 7  # with more lines than this, each is named where it lies
+MANY_POINTS = 600  # a named line with more is jagged, and is drawn thin
 
 
 def draw_chart(pen: Pen, chart: Chart, area: Area, em: float, theme: Theme) -> None:
     axes, labels = chart["axes"], [found["label"] for found in chart["lines"]]
     require(len(labels) <= MAX_LINES)
     lines = [points_of(found, axes.get("smooth", 1)) for found in chart["lines"]]
-    styles = [_style(number, points, len(lines), theme) for number, points in enumerate(lines)]
-    key = _key_spots(labels, area.width, em) if len(lines) <= KEY_ALONE else []
+    styles = _styles(axes, len(lines), theme)
+    key = [] if axes.get("named") else _key_spots(labels, area.width, em)
     below = 3 * em + (key[-1][1] + KEY_ROW * em if key else 0)
     scales = Scales(axes, lines, area.inside(3.9 * em, 0.6 * em, 1.2 * em, below))
     scales.draw(pen, em, theme)
@@ -33,13 +32,14 @@ def draw_chart(pen: Pen, chart: Chart, area: Area, em: float, theme: Theme) -> N
         _draw_level(pen, level, scales, em, theme)
     placed = [[*map(scales.place, points)] for points in lines]
     for points, style in zip(placed, styles, strict=True):
-        _draw_line(pen, points, style, scales.area, em)
+        width = em / 13 if axes.get("named") and len(points) > MANY_POINTS else em / 7.5
+        _draw_line(pen, points, style, width, scales.area, em)
     for (x, y), label, style in zip(key, labels, styles, strict=False):
         x, y = area.x + x, scales.area.bottom + 3.7 * em + y
         draw_swatch(pen, style, x, y, (SWATCH - 0.4) * em)
         pen.font(KEY_TEXT * em, theme.ink, 500, "left")
         pen.write([(label, x + SWATCH * em, y)], area.right - x - SWATCH * em)
-    if not key:
+    if axes.get("named") and lines:
         _name_lines(pen, placed, labels, styles, scales.area, em, theme)
 
 
@@ -97,15 +97,21 @@ def _number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else short(value, 6)
 
 
-def _style(number: int, points: list[Point], count: int, theme: Theme) -> Style:
+def _styles(axes: Axes, count: int, theme: Theme) -> list[Style]:
     """A line that is named where it lies needs no dashes to tell it apart."""
-    is_solid = len(points) > MANY_POINTS or count > KEY_ALONE
-    colour = theme.series[number % len(theme.series)]
-    return Style(colour, () if is_solid else DASHES[number % len(DASHES)])
+    families, styles = axes.get("families", []), []
+    for number in range(count):
+        colour = dashes = number
+        if number < len(families):
+            colour, dashes = families[number], families[:number].count(families[number])
+        pattern = () if axes.get("named") else DASHES[dashes % len(DASHES)]
+        styles.append(Style(theme.series[colour % len(theme.series)], pattern))
+    return styles
 
 
-def _draw_line(pen: Pen, points: list[Point], style: Style, plot: Area, em: float) -> None:
-    width = em / 12 if len(points) > MANY_POINTS else em / 7.5
+def _draw_line(
+    pen: Pen, points: list[Point], style: Style, width: float, plot: Area, em: float
+) -> None:
     dashes = tuple(dash * em / 14 for dash in style.dashes)
     pen.stroke("".join(map(line, clipped_to(plot, points))), style.colour, width, dashes)
     if len(points) <= FEW_POINTS:
@@ -148,10 +154,11 @@ def _name_lines(
     em: float,
     theme: Theme,
 ) -> None:
-    sizes = [((span_of(label) * 0.75 + 0.5) * em, 1.1 * em) for label in labels]
+    sizes = [((span_of(label) * 0.75 + 0.8) * em, 1.15 * em) for label in labels]
     spots = label_spots(lines, sizes, plot)
     for spot, size, label, style in zip(spots, sizes, labels, styles, strict=True):
         if spot:
+            pen.stroke(pill(*spot, *size), theme.card, em / 5)
             pen.fill(pill(*spot, *size), style.colour)
             pen.font(0.75 * em, theme.card, 650)
             pen.write([(label, *spot)], size[0] - 0.4 * em)

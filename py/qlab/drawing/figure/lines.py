@@ -13,12 +13,12 @@ FAR = 1e12  # a value beyond this is drawn as if it were here
 
 
 def points_of(line: Line, smooth: int) -> list[Point]:
-    """Each y is the mean of its neighbours. Near an end there are fewer, as many on each side."""
+    """Each y is the mean of its neighbours. Near an end there are fewer of them."""
     xs, ys = unpacked(line["x"]), unpacked(line["y"])
     last, points = len(xs) - 1, []
     for i in [*range(0, last, math.ceil(len(xs) / MAX_POINTS)), last]:
-        reach = min(smooth // 2, i, last - i)
-        y = sum(ys[i - reach : i + reach + 1]) / (2 * reach + 1)
+        near = ys[max(i - smooth // 2, 0) : i + smooth // 2 + 1]
+        y = sum(near) / len(near)
         points.append((xs[i], y if math.isnan(y) else min(max(y, -FAR), FAR)))
     return points
 

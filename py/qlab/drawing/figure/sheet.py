@@ -14,8 +14,7 @@ from qlab.drawing.shapes import box
 from qlab.wire.figure import MAX_PANELS, Figure, Panel, WorldPicture
 
 P = TypeVar("P", bound=Pen)
-HEADING, GAP, NARROWEST = 1.7, 1.0, 15.5  # in ems
-LOWEST_CHART, LOWEST_PICTURE = 17, 15  # likewise
+HEADING, GAP, NARROWEST, LOWEST_CHART = 1.7, 1.2, 14, 20  # in ems
 REPORT_WIDTH, REPORT_EM = 1900, 30
 SOURCE = "After Sutton and Barto, Reinforcement Learning: An Introduction, second edition."
 
@@ -28,8 +27,8 @@ def places(figure: Figure, width: float, room: float, em: float) -> list[Area]:
     down, wide = math.ceil(len(panels) / across), (width - (across - 1) * gap) / across
     natural = [_natural_height(panel, wide, em) for panel in panels if "world" in panel]
     has_chart = any("chart" in panel for panel in panels) or not natural
-    tallest = max([*natural, max(0.62 * wide, 22 * em) if has_chart else 0]) + HEADING * em
-    lowest = (LOWEST_CHART if has_chart else LOWEST_PICTURE) * em
+    lowest = LOWEST_CHART * em if has_chart else min(0.7 * max(natural), 22 * em)
+    tallest = max([*natural, max(0.5 * wide, 25 * em) if has_chart else 0]) + HEADING * em
     high = min(tallest, max((room - (down - 1) * gap) / down, lowest))
     return [
         Area(round(i % across * (wide + gap)), round(i // across * (high + gap)), wide, high)
@@ -48,7 +47,8 @@ def _natural_height(panel: Panel, width: float, em: float) -> float:
 
 def draw_panels(figure: Figure, areas: list[Area], surface: Surface) -> None:
     """In reading order, because a world's picture clears all that is below and right of it."""
-    pen, _, _, em, theme = surface
+    pen, em, theme = surface.pen, surface.em, surface.theme
+    surface = surface._replace(has_scale=figure["across"] == 1)  # small pictures need the room
     for panel, area in zip(figure["panels"], areas, strict=True):
         inner = area.inside(0, round(HEADING * em), 0, 0)
         if "world" in panel:

@@ -18,7 +18,7 @@ class GridDrawing(Drawing):
         super().__init__(scene, surface)
         board = scene["grid"]
         require(max(len(board["rows"]), *map(len, board["rows"])) <= MAX_SIDE)
-        self.layout = Layout(board, self.width, self.height, self.em)
+        self.layout = Layout(board, self.width, self.height, self.em, has_scale=self.has_scale)
         self._shading = Shading(self.pen, self.layout, board, self.theme)
 
     @staticmethod
@@ -31,6 +31,8 @@ class GridDrawing(Drawing):
     def _draw(self, picture: Picture, agent: int | None) -> None:
         layout = self.layout
         self._shading.draw(picture, agent)
+        if not self.has_scale:
+            return
         if layout.legend_beside:
             cells = Area(layout.x, layout.y, layout.across, layout.down)
             legend.draw_beside(self.pen, picture, cells, self.em, self.theme)

@@ -14,7 +14,13 @@ class Layout:
     """In device pixels. Cells are whole pixels wide, so that their edges are sharp."""
 
     def __init__(
-        self, board: Board, width: int, height: int, em: float, bare: bool = False
+        self,
+        board: Board,
+        width: int,
+        height: int,
+        em: float,
+        bare: bool = False,
+        has_scale: bool = True,
     ) -> None:
         self.width, self.height, self.em, self.bare = width, height, em, bare
         self.rows, self.columns = len(board["rows"]), len(board["rows"][0])
@@ -28,7 +34,7 @@ class Layout:
             return min(across / self.columns, down / self.rows, 9 * em)
 
         # The legend goes wherever it costs the cells least.
-        beside, below = (0, 0) if bare else (legend.BESIDE * em, legend.BELOW * em)
+        beside, below = (0, 0) if bare or not has_scale else (legend.BESIDE * em, legend.BELOW * em)
         self.legend_beside = fitting(beside, 0) >= fitting(0, below)
         beside, below = (beside, 0) if self.legend_beside else (0, below)
         self.size = max(1, int(fitting(beside, below)))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Generator
 from itertools import groupby
+from time import monotonic
 from typing import Any, TypeVar
 
 from qlab.analysis.compare.experiment import Experiment
@@ -21,6 +22,7 @@ from qlab.wire.messages import Progress, split_command
 
 T = TypeVar("T")
 Work = Generator[Progress | Batch, None, T]
+REDRAW_SECONDS = 0.35
 MEASURE = re.compile(r" y=(\S+)")
 
 
@@ -37,6 +39,7 @@ class Making:
         self.texts: list[str] = []  # the pictures, for the terminal
         self._user, self._spare = user, Lab()
         self._current = [0]  # the numbers of the panels that are under way
+        self._shown: tuple[float, Figure] | None = None
 
     def run(self) -> Work[None]:
         try:
@@ -58,7 +61,12 @@ class Making:
         return bool(self.series or self.pictures)
 
     def so_far(self) -> Figure:
-        """With the panels that are under way, as far as they have got."""
+        """Drawing it more often would take time from the runs."""
+        if not self._shown or monotonic() - self._shown[0] > REDRAW_SECONDS:
+            self._shown = monotonic(), self._figure(self._panels_so_far(), is_running=True)
+        return self._shown[1]
+
+    def _panels_so_far(self) -> list[Panel]:
         shown, experiment, run = list(self.panels), self._spare.experiment, self._spare.state.run
         for number in self._current:
             recipe = self._recipes[number]
@@ -69,7 +77,7 @@ class Making:
             elif "axes" not in recipe and run.kind != "planner" and run.steps:
                 shown[number] = panels.of_world(recipe, self._spare)
                 shown[number]["note"] = f"{counted(len(run.history), 'episode')} so far"
-        return self._figure(shown, is_running=True)
+        return shown
 
     def result(self) -> Figure:
         return self._figure(self.panels, is_running=False)

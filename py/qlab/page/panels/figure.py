@@ -32,7 +32,8 @@ class FigurePanel:
         is_another = not before or before["commands"] != figure["commands"]
         if is_another or (before and figure["is_running"] > before["is_running"]):
             self._describe(figure)
-            dom.by_id("compare-setup").open, dom.by_id("compare").scrollTop = False, 0
+            dom.by_id("compare-setup").open = dom.by_id("figure-menu").open = False
+            dom.by_id("compare").scrollTop = 0
             if figure["is_running"]:
                 self._reveal()
         caption = dom.prose("p", " ".join([figure["caption"], *figure["notes"]]))
