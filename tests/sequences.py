@@ -84,6 +84,13 @@ SAMPLES = [
     *("/policy", "/solve", "/iterate 2", "/why", "/status", "/inspect B2", "/help", "/glossary q"),
     *(f"/follow {name}" for name in POLICIES),
     *("/evaluate", "/evaluate greedy", "/arrow A1:B2 right", "/alpha 1/n", "/set epsilon_min 0.2"),
+    *(
+        "/figure",
+        "/figure 4.3",
+        "/figure example 6.2 runs=1",
+        "/figure 8.2 setup",
+        "/export figure",
+    ),
     *("/code", "/new", "/restore", "/check q-learning", "/compare sarsa q runs=2 episodes=1"),
     *("/save", "/open #lab=x", "/share", "/next", "/answer a", "/answer 2", "/nonsense"),
     *("/work", "/work open my-agent", "/work open q-learning 1", "/work open my-map 1"),

@@ -172,7 +172,7 @@ def test_a_picture_is_drawn_while_it_is_learned_and_dropped_if_it_is_stopped():
 def test_the_spreadsheet_has_every_number_with_its_axes():
     session = Session()
     made = session(QUICK).data
-    rows = [row for row in table(session) if row["series"] == "TD, α 0.05"]
+    rows = [row for row in table(session) if row["series"] == "TD, α=0.05"]
     assert [float(row["y"]) for row in rows] == made["series"][0]["y"]
     assert (rows[0]["x_axis"], rows[0]["x"], rows[0]["runs"]) == ("episode", "1", "3")
     assert rows[0]["figure"] == made["title"]

@@ -45,35 +45,41 @@ def _inside(plot: Area, point: Point, towards: Point) -> Point:
 
 
 def label_spots(lines: list[list[Point]], sizes: list[Point], plot: Area) -> list[Point | None]:
-    """For each line, the place on it where a label is furthest from other lines and labels."""
+    """For each line, the place on it where a label is furthest from the other lines.
+
+    A label that would cover another one goes below it.
+    """
     samples = [_samples(clipped_to(plot, points), sizes[0][1]) for points in lines]
     spots: list[Point | None] = [None] * len(lines)
-    covered: list[Point] = []
+    taken: list[tuple[Point, float]] = []  # each label's centre and width
     for number in sorted(range(len(lines)), key=lambda n: len(samples[n])):  # the shortest first
         (width, height), own = sizes[number], samples[number]
         others = [point for found in samples if found is not own for point in found]
-        room = plot.inside(width / 2, height / 2, width / 2 - height, height / 2)
-        scores = {
-            spot: min(_clearance(spot, others, width, height), 2)
-            + 4 * min(_clearance(spot, covered, width, height), 1.1)
-            for spot in own[:: len(own) // 30 + 1]
-            if room.holds(*spot)
-        }
-        if spot := max(scores, key=scores.__getitem__, default=own[-1] if own else None):
-            spots[number] = spot
-            covered += [(spot[0] + side * width / 2, spot[1]) for side in (-1, 0, 1)]
+        room, scores = plot.inside(width / 2, height / 2, width / 2, height / 2), {}
+        for x, y in own[:: len(own) // 30 + 1]:
+            spot = min(max(x, room.x), room.right), min(max(y, room.y), room.bottom)
+            while any(_distance(spot, at, (width + w) / 2, height) < 1 for at, w in taken):
+                spot = spot[0], spot[1] + height / 2
+            clearance = min((_distance(spot, at, width, height) for at in others), default=0)
+            scores[spot] = min(clearance, 2) - 2 * math.dist(spot, (x, y)) / height
+        if scores:
+            spots[number] = best = max(scores, key=scores.__getitem__)
+            taken.append((best, width))
     return spots
 
 
-def _clearance(spot: Point, points: list[Point], width: float, height: float) -> float:
-    """The distance to the nearest point, in the label's own widths and heights."""
-    x, y = spot
-    return min((max(abs(a - x) / width, abs(b - y) / height) for a, b in points), default=math.inf)
+def _distance(a: Point, b: Point, width: float, height: float) -> float:
+    """In widths across or in heights up, whichever is more."""
+    return max(abs(a[0] - b[0]) / width, abs(a[1] - b[1]) / height)
 
 
 def _samples(parts: list[list[Point]], spacing: float) -> list[Point]:
-    found = []
-    for (x, y), (x2, y2) in (pair for part in parts for pair in pairwise(part)):
-        count = math.ceil(math.hypot(x2 - x, y2 - y) / spacing)
-        found += [(x + (x2 - x) * i / count, y + (y2 - y) * i / count) for i in range(count)]
+    """Points at about even distances along a line."""
+    found: list[Point] = []
+    for start, (x2, y2) in (pair for part in parts for pair in pairwise(part)):
+        (x, y), count = start, math.ceil(math.dist(start, (x2, y2)) / spacing)
+        for i in range(count):
+            point = x + (x2 - x) * i / count, y + (y2 - y) * i / count
+            if not found or math.dist(point, found[-1]) > spacing / 2:
+                found.append(point)
     return found
