@@ -126,6 +126,7 @@ class Controls(TypedDict):
     agents: list[str]
     own_agents: list[str]  # those that are in no family of the menu
     kind: str  # of the agent
+    has_v: bool  # it keeps V, in place of Q
     followed: str  # the policy that it values, if it is given one
     can_explore: bool
     unused: list[str]  # the settings that mean nothing to its kind
@@ -240,6 +241,7 @@ class Frame(TypedDict, total=False):
 class Jobs(TypedDict):
     groups: list[str]  # JSON, passed on unread
     jobs: list[Job]
+    is_built_in: bool  # no job can hang, so none need be reported on its own
 
 
 class FromWorker(TypedDict, total=False):
@@ -254,8 +256,8 @@ class FromWorker(TypedDict, total=False):
     progress: Progress
     checkpoint: Checkpoint
     jobs: Jobs
-    result: str  # a JobResult as JSON, passed on unread
-    failure: Literal["", "error", "fatal"]  # of that job
+    results: list[str]  # each a JobResult as JSON, passed on unread
+    failure: Literal["", "error", "fatal"]  # of the last of those jobs
     answer: Answer
     notice: Answer  # /play has ended by itself
     crashed: str
@@ -280,7 +282,7 @@ class ToWorker(TypedDict, total=False):
     stop: bool
     point: int | None
     warm: bool  # import NumPy ahead of need
-    job: Job
-    group: str
+    jobs: list[Job]
+    groups: dict[str, str]  # by number: those of the jobs that it has not been sent before
     results: dict[str, str]
     finished: bool
