@@ -26,10 +26,12 @@ class Axes(TypedDict):
     x: str
     y: str
     x_names: NotRequired[list[str]]  # of the places 1, 2, 3 and so on, where x is not a number
+    x_range: NotRequired[list[float]]
     y_range: NotRequired[list[float]]  # a line may run off it
     percent: NotRequired[bool]  # y is a share
     smooth: NotRequired[int]  # each point is drawn as the mean of this many
     named: NotRequired[bool]  # each line is named where it lies, and there is no key
+    jagged: NotRequired[bool]  # its lines are drawn thin
     families: NotRequired[list[int]]  # for each line: those with the same number share a colour
     levels: NotRequired[list[Level]]
 

@@ -16,7 +16,6 @@ from qlab.wire.figure import MAX_LINES, Axes, Chart, Level
 
 KEY_TEXT, KEY_ROW, SWATCH = 0.85, 1.3, 2.1  # in ems
 FEW_POINTS = 25  # a line with no more has a dot at each
-MANY_POINTS = 600  # a named line with more is jagged, and is drawn thin
 
 
 def draw_chart(pen: Pen, chart: Chart, area: Area, em: float, theme: Theme) -> None:
@@ -31,8 +30,8 @@ def draw_chart(pen: Pen, chart: Chart, area: Area, em: float, theme: Theme) -> N
     for level in axes.get("levels", []):
         _draw_level(pen, level, scales, em, theme)
     placed = [[*map(scales.place, points)] for points in lines]
+    width = em / 12 if axes.get("jagged") else em / 7.5
     for points, style in zip(placed, styles, strict=True):
-        width = em / 13 if axes.get("named") and len(points) > MANY_POINTS else em / 7.5
         _draw_line(pen, points, style, width, scales.area, em)
     for (x, y), label, style in zip(key, labels, styles, strict=False):
         x, y = area.x + x, scales.area.bottom + 3.7 * em + y
@@ -50,9 +49,8 @@ class Scales:
         self.axes, self.area = axes, area
         xs = [x for points in lines for x, _ in points[:1] + points[-1:]] or [0.0]
         low, high = min(xs), max(xs)
-        self.x_range = 0 if 0 < low < high / 8 else low, high if high > low else low + 1
-        if "x_names" in axes:
-            self.x_range = 0.7, len(axes["x_names"]) + 0.3
+        usual = 0 if 0 < low < high / 8 else low, high if high > low else low + 1
+        self.x_range = axes.get("x_range") or usual
         ys = [y for points in lines for _, y in points if math.isfinite(y)]
         self.y_range = axes.get("y_range") or span([], [min(ys), max(ys)] if ys else [])
 

@@ -61,7 +61,9 @@ def label_spots(lines: list[list[Point]], sizes: list[Point], plot: Area) -> lis
             while any(_distance(spot, at, (width + w) / 2, height) < 1 for at, w in taken):
                 spot = spot[0], spot[1] + height / 2
             clearance = min((_distance(spot, at, width, height) for at in others), default=0)
-            scores[spot] = min(clearance, 2) - 2 * math.dist(spot, (x, y)) / height
+            strayed = math.dist(spot, (x, y)) / height
+            off_centre = abs(x - plot.centre[0]) / plot.width  # the ends have most to show
+            scores[spot] = min(clearance, 1.5) - 2 * strayed - off_centre
         if scores:
             spots[number] = best = max(scores, key=scores.__getitem__)
             taken.append((best, width))

@@ -34,7 +34,7 @@ def make(lab: Lab, order: Order) -> Slices:
     lab.state.comparison = figures.stored(made)
     lab.changed()
     lines = [made["title"], " ".join([made["caption"], *made["notes"]])]
-    if order.runs < order.recipe.get("book_runs", 0):
+    if order.runs:
         lines.append(f"/figure {order.name} runs=N uses another number of runs.")
     lines += words.main_numbers(order, made)
     lines += ["These commands give the same numbers:", *made["commands"]]

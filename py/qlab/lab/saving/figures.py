@@ -14,6 +14,7 @@ from qlab.wire.figure import MAX_LINES, MAX_PANELS, Chart, Figure, WorldPicture,
 from qlab.wire.packing import unpacked
 
 OPENING = '{"figure": '
+MAX_SMOOTH = 100
 UNREADABLE = "This picture cannot be read. Make the figure again."
 
 
@@ -55,7 +56,8 @@ def _drop_unreadable_picture(panel: dict[str, Any]) -> None:
 
 
 def _is_sound(chart: Chart) -> bool:
-    axes, limits = chart["axes"], chart["axes"].get("y_range", [0, 1])
+    axes = chart["axes"]
+    ranges = axes.get("x_range", [0, 1]), axes.get("y_range", [0, 1])
     try:
         pairs = [(unpacked(line["x"]), unpacked(line["y"])) for line in chart["lines"]]
     except ValueError:
@@ -63,8 +65,8 @@ def _is_sound(chart: Chart) -> bool:
     return (
         len(pairs) <= MAX_LINES
         and all(len(x) == len(y) > 0 and all(map(math.isfinite, x)) for x, y in pairs)
-        and (len(limits) == 2 and limits[0] < limits[1])
-        and axes.get("smooth", 1) >= 1
+        and all(len(ends) == 2 and ends[0] < ends[1] for ends in ranges)
+        and 1 <= axes.get("smooth", 1) <= MAX_SMOOTH
     )
 
 

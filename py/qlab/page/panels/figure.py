@@ -18,7 +18,7 @@ class FigurePanel:
     def __init__(self, reveal: Callable[[], None], suggest: Callable[[str], None]) -> None:
         self._figure: Figure | None = None
         self._reveal, self._holder, self._pen = reveal, dom.by_id("compare-chart"), CanvasPen()
-        self._pen.canvas.id = "figure"
+        self._pen.canvas.id, self._usual_label = "figure", self._holder.ariaLabel
         dom.on_click("figure-commands", "suggest", suggest)
         dom.on_resize(dom.by_id("compare"), self.refresh)
 
@@ -27,10 +27,10 @@ class FigurePanel:
         dom.by_id("compare").classList.toggle("has-figure", bool(figure))
         if not figure:
             self._pen.canvas.remove()
+            self._holder.ariaLabel = self._usual_label
             return
-        self._holder.append(self._pen.canvas)
-        is_another = not before or before["commands"] != figure["commands"]
-        if is_another or (before and figure["is_running"] > before["is_running"]):
+        self._holder.prepend(self._pen.canvas)
+        if not before or _stage(before) != _stage(figure):
             self._describe(figure)
             dom.by_id("compare-setup").open = dom.by_id("figure-menu").open = False
             dom.by_id("compare").scrollTop = 0
@@ -49,12 +49,13 @@ class FigurePanel:
         try:
             areas = places(figure, width, self._room() * ratio, em)
             pen.resize(width, height := round(areas[-1].bottom))
-            pen.context.reset()
+            pen.context.resetTransform()  # a picture that failed may have left it shifted
             pen.clear(colours.card)
             draw_panels(figure, areas, Surface(pen, width, height, em, colours))
         except Exception as error:  # a saved lab can hold a picture whose parts do not fit
             window.console.error(f"{BROKEN} {error!r}")
             pen.resize(width, round(4 * em))
+            pen.clear(colours.card)
             pen.font(em, colours.soft)
             pen.write([(BROKEN, width / 2, 2 * em)], width)
 
@@ -67,7 +68,7 @@ class FigurePanel:
 
     def _describe(self, figure: Figure) -> None:
         dom.by_id("figure-title").textContent = figure["title"]
-        self._pen.canvas.ariaLabel = figure["title"]
+        self._holder.ariaLabel = f"{figure['title']}. The reply to /figure has its numbers."
         # A saved lab chooses the name, and must not be able to choose the command.
         name = "".join(re.findall(r"^(?:example )?[\d.]+$", figure["name"]))
         runs = f" runs={figure['runs']}" if figure["runs"] else ""
@@ -78,3 +79,8 @@ class FigurePanel:
         holder.replaceChildren()
         for line in figure["commands"][:100]:
             dom.literal("button", line, "run", holder).dataset.suggest = line
+
+
+def _stage(figure: Figure) -> object:
+    """It stays the same while runs arrive."""
+    return figure["commands"], figure["is_running"]

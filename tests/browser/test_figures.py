@@ -1,0 +1,43 @@
+import io
+
+from PIL import Image
+from playwright.sync_api import expect
+
+from browser.visitor import colours_of, count, is_blue, is_green
+from support import Session
+
+
+def test_a_figure_is_drawn_exported_kept_and_can_be_taken_over(lab):
+    page = lab.page
+    page.click("#tab-compare")
+    page.click("#figure-menu summary")
+    lab.click("#figure-menu >> text=Figure 4.3")
+    assert lab.reply.startswith(Session()("/figure 4.3").text)
+    exported = colours_of(Image.open(io.BytesIO(lab.download("#figure-head >> text=PNG"))))
+    expect(page.locator("#status")).to_contain_text("Saved")
+    lab.reload().click("#tab-compare")
+    expect(page.locator("#figure-caption")).to_contain_text("Many stakes tie")
+    for colours in (lab.colours("#compare-chart"), exported):
+        assert min(count(colours, is_blue), count(colours, is_green)) > 300
+    lab.click("#figure-setup")
+    expect(page.locator("#grids")).to_have_value("gambler")
+    expect(page.locator("#command")).to_have_value("/iterate 1")
+    page.click("#figure-commands >> text=/solve")
+    expect(page.locator("#command")).to_have_value("/solve")
+
+
+def test_a_figure_draws_as_runs_arrive_and_gives_way_to_a_comparison(lab):
+    page = lab.page
+    lab.type("/figure 6.5 runs=2000")
+    expect(page.locator("#running-text")).to_contain_text("of 4,000 runs", timeout=30_000)
+    page.wait_for_timeout(500)
+    lab.click("#running button")
+    expect(page.locator("#figure-caption")).to_contain_text("stopped early")
+    assert count(lab.colours("#compare-chart"), is_blue) > 300
+    lab.run("/compare sarsa runs=2 episodes=5")
+    expect(page.locator("#compare-table")).to_be_visible()
+    expect(page.locator("#figure-head")).to_be_hidden()
+    lab.run("/undo")
+    expect(page.locator("#figure-title")).to_contain_text("Figure 6.5")
+    expect(page.locator("#compare-table")).to_be_hidden()
+    expect(page.locator("#compare-form")).to_be_hidden()
