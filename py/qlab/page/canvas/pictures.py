@@ -32,6 +32,10 @@ async def png(kind: str, frame: Frame, stage: Stage, metric: str) -> bytes:
         curve = frame["curve"]
         plot, labels = charts.curve_plot(curve, LIGHT), charts.curve_labels(curve)
         return await _chart_png(plot, labels, heading_of(frame), [])
+    if figure := frame["figure"]:
+        from qlab.drawing.figure.sheet import report
+
+        return _encoded(report(partial(CanvasPen, None), figure))
     comparison = frame["comparison"]
     assert comparison
     styles = styles_of(comparison, metric, LIGHT)
