@@ -132,7 +132,10 @@ class App:
     def checkpointed(self, checkpoint: Checkpoint) -> None:
         controls, files = self.frame["controls"], [file["file"] for file in self.frame["work"]]
         agent = f"{controls['agent']} (edited)" if controls["edited"] else controls["agent"]
-        label = f"{agent} on {controls['world_label']}, {counted(controls['episodes'], 'episode')}"
+        played = counted(
+            controls["episodes"], "sweep" if controls["kind"] == "planner" else "episode"
+        )
+        label = f"{agent} on {controls['world_label']}, {played}"
         self.autosave.save(checkpoint, f"{label}; {some_of(files)}" if files else label)
 
     def noticed(self, text: str, ok: bool) -> None:

@@ -111,7 +111,7 @@ def _chance_shape(move: int, size: int, reach: float) -> str:
 def _trace_shape(move: int, size: int, cell: int, beside_labels: bool) -> str:
     scale = cell * (0.55 + 0.45 * math.sqrt(size / FULL))
     if not beside_labels:
-        return arrow(move, -0.3 * scale, 0.36 * scale, 0.36 * scale)
+        return arrow(move, 0, 0.5 * scale, 0.28 * scale)
     tip = 0.53 * cell * math.hypot(*OFFSETS[move])
     return arrow(move, tip - 0.27 * scale, tip, 0.18 * scale)
 

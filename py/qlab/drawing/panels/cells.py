@@ -36,6 +36,7 @@ class Cells:
             (self.actions.colour(entry.code), corner(x - width / 2, y - height / 2, size))
             for item, (x, y) in placed
             for entry in item.best[:1]
+            if not (entry.is_unsure and item.best[1:])
         )
         fill_each(self.pen, corners)
 

@@ -124,7 +124,7 @@ def _sizes(reading: Reading, rows: Sequence[Sequence[float]], moves: int, top: f
             for a, trace in enumerate(reading.row(s)):
                 sizes[moves * s + a] = math.ceil(min(abs(trace) / top, 1) * FULL)
         return bytes(sizes)
-    if reading.ranks_by_chance and reading.view in ("arrows", "chances", "evaluated"):
+    if reading.is_about_a_policy:
         chances = [*chain.from_iterable(rows)]
         known = {chance: round(min(max(chance, 0), 1) * FULL) for chance in set(chances)}
         return bytes(map(known.__getitem__, chances))

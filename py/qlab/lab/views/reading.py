@@ -116,6 +116,15 @@ class Reading:
             ]
         return [] if len(best) == len(self.q[s]) > 1 else best
 
+    @property
+    def is_about_a_policy(self) -> bool:
+        return self.ranks_by_chance and self.view in ("arrows", "chances", "evaluated")
+
+    @property
+    def shows_chances(self) -> bool:
+        """Where there is room for a number with each action."""
+        return self.ranks_by_chance and self.view in ("arrows", "chances")
+
     def is_wrong(self, s: int, a: int) -> bool:
         return bool(self.right) and a not in self.right[s]
 

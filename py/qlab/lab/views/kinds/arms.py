@@ -65,14 +65,14 @@ class ArmsKind(Kind):
 
     def _suits_truths(self, reading: Reading) -> bool:
         """They are values, and count on the best actions if the episode goes on."""
-        if reading.view in ("error", "visits", "traces") or _shows_chances(reading):
+        if reading.view in ("error", "visits", "traces") or reading.shows_chances:
             return False
         is_of_a_policy = reading.view == "evaluated" or reading.run.follows
         return reading.view in ("optimal", "sweeps") or not (is_of_a_policy and any(self._stays))
 
     def _legend(self, reading: Reading) -> str:
         if not reading.has_rows:
-            return "chance" if _shows_chances(reading) else reading.words.legend
+            return "chance" if reading.shows_chances else reading.words.legend
         return LEGENDS.get(reading.view, "Q(a)").format(sweeps=reading.sweeps)
 
     def _caption(self, reading: Reading) -> str:
@@ -94,9 +94,5 @@ class ArmsKind(Kind):
         return aligned([*zip(*columns, strict=True)], right=(1, 2))
 
 
-def _shows_chances(reading: Reading) -> bool:
-    return reading.ranks_by_chance and reading.view in ("arrows", "chances")
-
-
 def _has_bars(reading: Reading) -> bool:
-    return reading.has_rows or _shows_chances(reading)
+    return reading.has_rows or reading.shows_chances

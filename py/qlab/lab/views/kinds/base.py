@@ -72,7 +72,7 @@ class Kind(ABC):
         for s in states if most else ():
             best, width = reading.best(s)[:most], self.world.widths[s]
             some = range(0, width, -(-width // most))
-            if not (best or every) and reading.ranks_by_chance and reading.view == "arrows":
+            if not (best or every) and reading.is_about_a_policy:
                 best = [*some]  # a random policy is a policy too
             shown = sorted({*best, *some}) if every else best
             marks = {a: _flags(reading, s, a) for a in best}

@@ -90,9 +90,7 @@ def _facing(points: list[complex], choices: list[Choice]) -> list[complex]:
 
 def _is_numbered(reading: Reading) -> bool:
     """Whether each action shows a number."""
-    if reading.ranks_by_chance and reading.view in ("arrows", "chances"):
-        return True
-    return reading.has_rows and reading.view not in ("values", "arrows")
+    return reading.shows_chances or (reading.has_rows and reading.view not in ("values", "arrows"))
 
 
 class GraphKind(Kind):
