@@ -180,6 +180,12 @@ def test_a_value_that_is_not_finite_is_named_and_the_points_before_it_stay(lab):
     assert "mine: diverged in 5 of 5 runs. With seed 1: Q(A1, right) became infinity" in reply.text
 
 
+def test_there_is_no_error_where_no_exact_value_is_finite(lab):
+    reply = lab("/world river", "/gamma 1", "/compare td runs=2 episodes=2")
+    assert (ys(reply), reply.data["series"][0]["diverged"]) == ([[None, None]], 0)
+    assert "there is no RMS error" in reply.text
+
+
 def test_an_action_has_no_winner_and_each_chart_has_its_own_verdict(lab):
     reply = lab("/world bias", "/compare q-learning double-q y=left runs=20 episodes=40")
     assert "Highest share of “left” (episodes 33–40): q-learning.\n" in reply.text

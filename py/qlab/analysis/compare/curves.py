@@ -3,7 +3,7 @@
 import numpy as np
 
 from qlab.analysis.compare.design import Design
-from qlab.analysis.compare.measures import ACTION, OF_VALUES
+from qlab.analysis.compare.measures import ACTION
 from qlab.analysis.compare.recording import APART
 from qlab.analysis.compare.trial import Trial
 from qlab.wire.packing import decoded
@@ -20,6 +20,8 @@ def curves_of(trial: Trial, design: Design, measures: list[str]) -> Floats:
     }
     if design.unit == "step":
         found |= _by_step(found["steps"], found["success"], len(found["return"]))
+    if trial["largest"] is None:  # no state has a finite exact value
+        found["rms"] = found["rms"][:0]
     if "total" in measures:
         found["total"] = found["return"].cumsum()
     if len(shares := found["share"]):
@@ -31,9 +33,8 @@ def curves_of(trial: Trial, design: Design, measures: list[str]) -> Floats:
     return curves
 
 
-def sound_points(curves: Floats, measures: list[str], usual: float) -> int:
+def sound_points(values: Floats, usual: float) -> int:
     """How many come before the agent's values diverge. `usual` is a size that makes sense."""
-    values = curves[[i for i, name in enumerate(measures) if name in OF_VALUES]]
     is_sound = abs(values).max(axis=0) < min(WILD * usual, LARGEST)
     return len(is_sound) if is_sound.all() else int(is_sound.argmin())
 

@@ -47,7 +47,9 @@ def take_options(
     for name in names:
         if MARK + name in given:
             options[name] = given.pop(MARK + name)
-        elif name in given and (name not in parameters or name in ("runs", "episodes")):
+        if name in given and (name not in parameters or name in ("runs", "episodes")):
+            if name in options:
+                raise LabError(f"{name} is given twice.")
             options[name] = given.pop(name)
     return options
 

@@ -10,7 +10,7 @@ from qlab.analysis.compare.arenas import Arena
 from qlab.analysis.compare.curves import curves_of, sound_points
 from qlab.analysis.compare.design import Design
 from qlab.analysis.compare.judging import moves_in
-from qlab.analysis.compare.measures import MEASURES
+from qlab.analysis.compare.measures import MEASURES, OF_VALUES
 from qlab.analysis.compare.statistics import Tally, interval, means, overall
 from qlab.analysis.compare.trial import Greedy, Trial
 from qlab.analysis.compare.variants import Variant
@@ -134,11 +134,12 @@ class Series:
 
     def _cut_off_divergence(self, seed: int, trial: Trial, curves: Floats, best: float) -> None:
         measures = self.layout.measures
-        usual = max(1, abs(self.variant.settings["q0"]), abs(best), trial["largest"])
+        usual = max(1, abs(self.variant.settings["q0"]), abs(best), trial["largest"] or 0)
         if "return" in measures:
             usual = np.fmax.reduce(abs(curves[measures.index("return")]), initial=usual)
         self.usual = max(self.usual, float(usual))
-        sound = sound_points(curves, measures, usual)
+        names = ("value",) if trial["largest"] is None else OF_VALUES
+        sound = sound_points(curves[[*map(measures.index, names)]], usual)
         if trial["diverged"] or sound < curves.shape[1]:
             sound = min(sound, curves.shape[1] - 1)
             self.diverged[seed] = trial["diverged"] or TOO_LARGE

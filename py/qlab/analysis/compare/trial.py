@@ -36,7 +36,7 @@ class Trial(TypedDict):
     stage: int  # of a world that changes: the one in which the run ended
     greedy: Greedy | None  # None if the agent follows a given policy, or has diverged
     diverged: str  # how it did, if it did
-    largest: float  # the size of its largest exact value, if its error was measured
+    largest: float | None  # the size of the largest exact value that its error was measured against
 
 
 def trial(
@@ -63,7 +63,7 @@ def trial(
         stage=player.stage,
         greedy=greedy,
         diverged=diverged,
-        largest=max(map(abs, exact), default=0.0),
+        largest=max(map(abs, exact), default=None),
     )
 
 

@@ -1,5 +1,6 @@
 """Which variant comes first, where the runs can tell."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -19,6 +20,7 @@ from qlab.text.errors import some_of
 from qlab.world.exact.linear import Floats
 
 Test = Callable[[Floats, Floats, float], bool]
+NO_ERROR = "Where no state has a finite exact value, there is no RMS error. Try a γ below 1."
 OTHER_GAMMA = "not comparable, as γ differs"
 OTHER_WORLD = "not comparable, as the worlds differ"
 OTHER_POLICY = "not comparable, as they value different policies"
@@ -42,7 +44,9 @@ class Verdicts:
 
     def text(self, measure: str) -> str:
         lines = []
-        if self.rivals[1:] and not self.has_enough_runs:
+        if measure == "rms" and any(math.isnan(s.score(measure)[0]) for s in self.rivals):
+            lines.append(NO_ERROR)
+        elif self.rivals[1:] and not self.has_enough_runs:
             lines.append(f"It takes at least {MIN_RUNS} runs of each to call a winner.")
         elif self.rivals[1:]:
             contest = self.experiment.described(measure).contest
