@@ -7,8 +7,10 @@ class StickOn20(Predictor):
     stick_on = Parameter(20, 12, 21, "the smallest sum on which the player takes no more cards")
 
     def policy(self, s: int) -> str:
-        total = self.state(s)[0]  # a state is the sum, the dealer's card and a usable ace
-        return "stick" if total >= self.stick_on else "hit"
+        match self.state(s):
+            case total, _dealers_card, _usable_ace:
+                return "stick" if total >= self.stick_on else "hit"
+        raise ValueError("This policy is for /world blackjack.")
 
     def start_episode(self) -> None:
         self.visited: list[int] = []

@@ -122,7 +122,7 @@ def parameters_of(program: UserFile) -> dict[str, Setting]:
             )
         found[name] = Setting(
             name,
-            label=name.replace("_", " ").capitalize(),
+            label=name.replace("_", " ").capitalize() if name[1:] else name,
             range=Range(declared.low, declared.high, whole=isinstance(default, int)),
             default=default + 0,
             help=clipped(str(declared.help), 200),

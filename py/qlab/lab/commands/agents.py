@@ -4,14 +4,15 @@ from dataclasses import replace
 
 from qlab.analysis.jobs import Batch
 from qlab.course.checking.exercises import EXERCISES
-from qlab.lab.commands.settings import RESTARTED
+from qlab.lab.commands.settings import RESTARTED, settings_used
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Slices, Text, command
 from qlab.lab.shelf import STUBS, File
 from qlab.running.following import POLICIES, policy_method
 from qlab.running.loading import AGENTS, EXAMPLES, ON_THE_AGENT
+from qlab.running.mistakes import reporting_mistakes
 from qlab.running.settings import parameters_of
-from qlab.text.errors import LabError, listed
+from qlab.text.errors import CodeError, LabError, LabFaultError, listed
 from qlab.text.numbers import exact
 from qlab.wire.checking import checked
 from qlab.wire.messages import Job, JobResult
@@ -58,9 +59,18 @@ def agent(lab: Lab, text: str = "") -> Reply:
             {"agent": state.agent},
         )
     before = state.run.settings
-    switch_to(lab, lab.shelf.agent(agent_names(lab).read(text, "/agent")))
+    file = lab.shelf.agent(agent_names(lab).read(text, "/agent"))
+    try:
+        with reporting_mistakes():
+            switch_to(lab, file)
+    except LabFaultError:
+        raise
+    except CodeError as error:
+        advice = "Mend its code, or choose the world that it was written for first."
+        raise error.reworded(f"{error}\n{file.name} cannot run in this world. {advice}") from None
     after = state.run.settings
-    notes = [f"{name} {exact(after[name])}" for name in ON_THE_AGENT if before[name] != after[name]]
+    changed = [name for name in ON_THE_AGENT if before[name] != after[name]]
+    notes = [f"{name} {exact(after[name])}" for name in changed if name in settings_used(lab)]
     notes += [f"{name} {s.show(after[name])}" for name, s in parameters_of(state.program).items()]
     with_notes = f", with {listed(notes, 'and')}" if notes else ""
     lines = [f"The agent is now {state.label}{with_notes}. {RESTARTED}"]

@@ -130,7 +130,8 @@ def arrow(lab: Lab, text: str = "") -> Reply:
     chosen = [] if is_any else [world.action(min(states), move) for move in moves]
     old = unpacked_moves(world, state.policies.arrows) or (lambda s: [])
     arrows = packed_moves(world, (chosen if s in states else old(s) for s in range(world.size)))
-    state.view = state.view if state.view in ("chances", "evaluated") else "arrows"
+    if state.view not in ("chances", "evaluated"):  # a planner's arrows view has its greedy moves
+        state.view = "chances" if state.run.kind == "planner" else "arrows"
     return take_up(lab, replace(state.policies, followed="arrows", arrows=arrows))
 
 
