@@ -82,6 +82,7 @@ def test_value_iteration_gives_what_iterate_shows_for_a_learner(lab):
     assert (own["sweep"], own["change"]) == (6, pytest.approx(shown["change"]))
     assert [*map(pytest.approx, own["values"])] == shown["values"]
     assert replayed(lab.download("/export script")) == nameless(lab.experiment)
+    assert lab("/solve", "/iterate", "/status").data["view"] == "values"
     assert lab("/iterate 0").data["values"][0] == [0, 0, 0, None]
 
 

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from browser.visitor import GOLD, GREY, RED, Visitor, count, is_blue, is_green
-from qlab.running.loading import AGENTS
+from qlab.running.loading import AGENTS, FAMILIES
 from sequences import SAMPLES
 from support import STOCK, Session, experiment_after, of_the_bench, replies
 
@@ -57,17 +57,16 @@ def test_the_dashed_line_sits_at_the_shortest_route(lab):
 
 
 def test_the_page_and_the_terminal_give_the_same_numbers(lab):
-    for agent in AGENTS[:-1]:
-        script = [
-            f"/agent {agent}",
-            "/grid medium",
-            "/slip 0.2",
-            "/seed 77",
-            "/episode 30",
-            "/step 7",
-        ]
+    set_up = "/grid medium", "/slip 0.2", "/seed 77"
+    steps = {
+        agent: 4 if agent in FAMILIES["Planners"] else 700 for agent in AGENTS if agent != "dqn"
+    }
+    scripts = [(f"/agent {agent}", f"/step {count}") for agent, count in steps.items()]
+    native = replies(*set_up, *(line for script in scripts for line in (*script, "/status")))
+    lab.run(*set_up)
+    for script, status in zip(scripts, native[len(set_up) + 2 :: 3], strict=True):
         lab.run(*script)
-        assert lab.status == of_the_bench(replies(*script, "/status")[-1]["data"])
+        assert lab.status == of_the_bench(status["data"])
 
 
 def test_every_control_sends_its_command(lab):

@@ -14,6 +14,8 @@ def sweep(lab: Lab, count: int) -> Slices:
 
     state, run, pacer = lab.state, lab.state.run, Pacer(lab.state, "step")
     assert isinstance(run, Sweeping)
+    if state.view in ("optimal", "evaluated"):  # no sweep would change those pictures
+        state.view = "values"
     if not count:
         lab.changed()
         state.restart()
