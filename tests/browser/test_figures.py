@@ -30,7 +30,6 @@ def test_a_figure_draws_as_runs_arrive_and_gives_way_to_a_comparison(lab):
     page = lab.page
     lab.type("/figure 6.5 runs=2000")
     expect(page.locator("#running-text")).to_contain_text("of 4,000 runs", timeout=30_000)
-    page.wait_for_timeout(500)
     lab.click("#running button")
     expect(page.locator("#figure-caption")).to_contain_text("stopped early")
     assert count(lab.colours("#compare-chart"), is_blue) > 300

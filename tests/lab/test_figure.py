@@ -206,6 +206,7 @@ def saved_with(change):
         lambda figure: figure["panels"][0]["chart"]["lines"][0].update(y="!"),
         lambda figure: figure["panels"][0]["chart"]["lines"][0].update(y=packed([1])),
         lambda figure: figure["panels"][0]["chart"]["axes"].update(y_range=[1, 1]),
+        lambda figure: figure["panels"][0]["chart"]["axes"].update(x_range=[-9e307, 9e307]),
     ],
 )
 def test_a_damaged_figure_is_refused(change):
@@ -214,9 +215,12 @@ def test_a_damaged_figure_is_refused(change):
     assert "damaged" in reply.text
 
 
-def test_a_picture_in_another_releases_form_costs_only_that_picture():
+@pytest.mark.parametrize(
+    "change", [{"new_part": 1}, {"shades": "!"}, {"ticks": ["0"], "columns": 0}]
+)
+def test_a_picture_that_is_damaged_or_in_another_releases_form_costs_only_itself(change):
     session = Session()
-    text = saved_with(lambda figure: figure["panels"][1]["world"]["picture"].pop("shades"))
+    text = saved_with(lambda figure: figure["panels"][1]["world"]["picture"].update(change))
     assert session.open("lab.json", text).ok
     chart, picture = shown(session)["figure"]["panels"]
     assert (len(chart["chart"]["lines"]), picture["note"]) == (4, UNREADABLE)

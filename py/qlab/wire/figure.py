@@ -5,6 +5,7 @@ from typing import NotRequired, TypedDict
 from qlab.wire.pictures import Picture, Scene
 
 MAX_PANELS, MAX_LINES = 12, 20
+FAR = 1e12  # no x is this large, and a y that is larger is drawn as if it were here
 
 
 class Line(TypedDict):

@@ -5,11 +5,10 @@ from itertools import pairwise
 
 from qlab.drawing.pen import Area
 from qlab.drawing.shapes import Point
-from qlab.wire.figure import Line
+from qlab.wire.figure import FAR, Line
 from qlab.wire.packing import unpacked
 
 MAX_POINTS = 1000
-FAR = 1e12  # a value beyond this is drawn as if it were here
 
 
 def points_of(line: Line, smooth: int) -> list[Point]:

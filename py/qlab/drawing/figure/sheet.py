@@ -27,7 +27,7 @@ def places(figure: Figure, width: float, room: float, em: float) -> list[Area]:
     down, wide = math.ceil(len(panels) / across), (width - (across - 1) * gap) / across
     natural = [_natural_height(panel, wide, em) for panel in panels if "world" in panel]
     has_chart = any("chart" in panel for panel in panels) or not natural
-    lowest = LOWEST_CHART * em if has_chart else min(0.7 * max(natural), 22 * em)
+    lowest = LOWEST_CHART * em if has_chart else min(0.9 * max(natural), 24 * em)
     tallest = max([*natural, max(0.5 * wide, 25 * em) if has_chart else 0]) + HEADING * em
     high = min(tallest, max((room - (down - 1) * gap) / down, lowest))
     return [

@@ -144,12 +144,12 @@ class Making:
             raise Stopped
 
     def _execute(self, lines: list[str]) -> Work[None]:
-        for line in lines:
-            yield from self._relay(self._spare.execute(line))
+        for number, line in enumerate(lines):
+            yield from self._relay(self._spare.execute(line), number, len(lines))
             if self._spare.stopping:
                 raise Stopped
 
-    def _relay(self, work: Work[T]) -> Work[T]:
+    def _relay(self, work: Work[T], part: int = 0, parts: int = 1) -> Work[T]:
         """Passes the spare lab's progress out as the whole figure's, and the user's /stop in."""
         first, share = self._current[0] / len(self.panels), len(self._current) / len(self.panels)
         while True:
@@ -162,4 +162,5 @@ class Making:
             if isinstance(news, Batch):
                 yield news
             else:
-                yield Progress(done=first + share * news["done"], text=news["text"])
+                done = first + share * (part + news["done"]) / parts
+                yield Progress(done=done, text=news["text"])

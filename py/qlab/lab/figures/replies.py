@@ -5,7 +5,7 @@ from qlab.lab.core import Lab
 from qlab.lab.figures import words
 from qlab.lab.figures.making import Making
 from qlab.lab.figures.order import Order
-from qlab.lab.grammar import Reply, Slices
+from qlab.lab.grammar import Reply, Slices, command_name
 from qlab.lab.saving import figures
 from qlab.wire.messages import Effect
 
@@ -73,4 +73,5 @@ def set_up(lab: Lab, order: Order) -> Reply:
     if edited := words.edited_files(lab, order):
         lines.append(f"You have edited {edited}, so the numbers may differ from the figure's.")
     data = {"figure": order.name, "commands": order.setup, "next": rest}
-    return Reply("\n".join(lines), data, effects=[Effect(kind="suggest", name="", data=rest[0])])
+    line = next((line for line in rest if command_name(line) == "compare"), rest[0])
+    return Reply("\n".join(lines), data, effects=[Effect(kind="suggest", name="", data=line)])

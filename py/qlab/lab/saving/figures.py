@@ -4,13 +4,15 @@ import json
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from qlab.lab.saving.snapshot import DAMAGED_DATA, parsed, require
 from qlab.text.errors import LabError
 from qlab.wire.checking import checked
-from qlab.wire.figure import MAX_LINES, MAX_PANELS, Chart, Figure, WorldPicture, name_of
+from qlab.wire.figure import FAR, MAX_LINES, MAX_PANELS, Chart, Figure, WorldPicture, name_of
 from qlab.wire.packing import unpacked
 
 OPENING = '{"figure": '
@@ -47,25 +49,28 @@ def _read(text: str) -> Figure:
 
 def _drop_unreadable_picture(panel: dict[str, Any]) -> None:
     """Another release may send pictures in another form, and its labs must still open."""
-    try:
-        if "world" in panel:
-            checked(panel["world"], WorldPicture, "A picture")
-    except LabError:
-        del panel["world"]
-        panel["note"] = UNREADABLE
+    from qlab.drawing.figure.trying import can_be_drawn  # late, so that start-up does not pay
+
+    with suppress(LabError):
+        if "world" not in panel or can_be_drawn(checked(panel["world"], WorldPicture, "It")):
+            return
+    del panel["world"]
+    panel["note"] = UNREADABLE
 
 
 def _is_sound(chart: Chart) -> bool:
     axes = chart["axes"]
     ranges = axes.get("x_range", [0, 1]), axes.get("y_range", [0, 1])
+    levels = [[level.get("x", 0), level.get("y", 0)] for level in axes.get("levels", [])]
     try:
         pairs = [(unpacked(line["x"]), unpacked(line["y"])) for line in chart["lines"]]
     except ValueError:
         return False
     return (
         len(pairs) <= MAX_LINES
-        and all(len(x) == len(y) > 0 and all(map(math.isfinite, x)) for x, y in pairs)
-        and all(len(ends) == 2 and ends[0] < ends[1] for ends in ranges)
+        and all(len(x) == len(y) > 0 for x, y in pairs)
+        and all(len(ends) == 2 and ends[1] - ends[0] > 1 / FAR for ends in ranges)
+        and all(abs(n) < FAR for n in chain(*ranges, *levels, *(x for x, _ in pairs)))
         and 1 <= axes.get("smooth", 1) <= MAX_SMOOTH
     )
 

@@ -52,7 +52,7 @@ class FigurePanel:
             pen.context.resetTransform()  # a picture that failed may have left it shifted
             pen.clear(colours.card)
             draw_panels(figure, areas, Surface(pen, width, height, em, colours))
-        except Exception as error:  # a saved lab can hold a picture whose parts do not fit
+        except Exception as error:  # a user's code can forge a figure whose parts do not fit
             window.console.error(f"{BROKEN} {error!r}")
             pen.resize(width, round(4 * em))
             pen.clear(colours.card)
