@@ -37,7 +37,7 @@ def make(lab: Lab, order: Order) -> Slices:
     if order.runs:
         lines.append(f"/figure {order.name} runs=N uses another number of runs.")
     lines += words.main_numbers(order, made)
-    lines += ["These commands give the same numbers:", *made["commands"]]
+    lines += ["These commands make the figure:", *made["commands"]]
     if edited := words.edited_files(lab, order):
         lines.append(
             f"You have edited {edited}. The figure uses the original code, "
@@ -55,6 +55,8 @@ def make(lab: Lab, order: Order) -> Slices:
         "series": making.series,
         "pictures": making.pictures,
     }
+    if making.pictures:  # the last one's, as /solve gives them
+        data |= {key: making.pictures[-1][key] for key in ("values", "policy")}
     title = "The pictures as text" if making.texts else ""
     tab = Effect(kind="tab", name="compare", data="")
     return Reply("\n".join(lines), data, title, "\n\n".join(making.texts), [tab])
