@@ -13,7 +13,8 @@ from qlab.page.canvas.pointer import Pointer
 from qlab.page.canvas.stage import Stage
 from qlab.page.panels.card import Card
 from qlab.page.panels.command_box import CommandBox
-from qlab.page.panels.compare import CompareForm, CompareResults
+from qlab.page.panels.compare import CompareResults
+from qlab.page.panels.compare_form import CompareForm
 from qlab.page.panels.controls import ControlPanel
 from qlab.page.panels.curve import CurvePanel
 from qlab.page.panels.dialogs import Dialogs
@@ -136,7 +137,10 @@ class App:
     def checkpointed(self, checkpoint: Checkpoint) -> None:
         controls, files = self.frame["controls"], [file["file"] for file in self.frame["work"]]
         agent = f"{controls['agent']} (edited)" if controls["edited"] else controls["agent"]
-        label = f"{agent} on {controls['world_label']}, {counted(controls['episodes'], 'episode')}"
+        played = counted(
+            controls["episodes"], "sweep" if controls["kind"] == "planner" else "episode"
+        )
+        label = f"{agent} on {controls['world_label']}, {played}"
         self.autosave.save(checkpoint, f"{label}; {some_of(files)}" if files else label)
 
     def noticed(self, text: str, ok: bool) -> None:
