@@ -1,9 +1,9 @@
-"""Runs the groups of benchmarks whose names hold the given words, or all but the long one."""
+"""Runs the groups of benchmarks whose names hold the given words, or all but the long ones."""
 
 import secrets
 import sys
 
-from sitebuild.bench import commands, motion, start
+from sitebuild.bench import commands, figures, motion, start
 from sitebuild.bench.harness import Bench
 from sitebuild.driver import chromium, serving
 from sitebuild.tools import ROOT
@@ -20,11 +20,15 @@ GROUPS = {
     "throttled": motion.throttled_tour,
     "memory": motion.memory,
     "soak": motion.soak,
+    "figures": figures.each_figure,
 }
+LONG = ("soak", "figures")
 
 
 def main(words: list[str]) -> None:
-    chosen = [n for n in GROUPS if any(word in n for word in words) or (not words and n != "soak")]
+    chosen = [
+        n for n in GROUPS if any(word in n for word in words) or (not words and n not in LONG)
+    ]
     seed = secrets.randbelow(9999) + 1  # so that nothing can be tuned to the large maps
     with chromium() as browser, serving(ROOT) as address:
         print(f"Chromium {browser.version}; the 50×50 maps come from seed {seed}. Medians.")
