@@ -243,7 +243,9 @@ def test_8_5_only_dyna_q_plus_finds_the_shortcut():
 class OwnTexts(RecordingPen):
     """It leaves out what a world's picture writes, which has tests of its own."""
 
-    is_in_a_world = False
+    def __init__(self):
+        super().clear()
+        self.is_in_a_world = False
 
     def clear(self, colour=""):
         pass
