@@ -16,7 +16,7 @@ from qlab.course.figures import FIGURES
 from qlab.drawing.base import Surface
 from qlab.drawing.figure.sheet import draw_panels, places
 from qlab.drawing.palette import LIGHT
-from qlab.lab.figures.order import read_order
+from qlab.lab.commands.figures.order import read_order
 from qlab.lab.saving.figures import figure_in
 from support import Session
 

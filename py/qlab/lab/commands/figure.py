@@ -16,8 +16,8 @@ from qlab.lab.grammar import Reply, Slices, Text, command
     examples=("6.5", "example 6.5"),
 )
 def figure(lab: Lab, typed: str = "") -> Reply | Slices:
-    from qlab.lab.figures import replies
-    from qlab.lab.figures.order import read_order
+    from qlab.lab.commands.figures import replies
+    from qlab.lab.commands.figures.order import read_order
 
     if typed.lower() in ("", "list", "all"):
         return replies.listing()

@@ -1,10 +1,10 @@
 """The three things that /figure does, each with its reply."""
 
 from qlab.course.figures import FIGURES, full_name, recipe_of
+from qlab.lab.commands.figures import words
+from qlab.lab.commands.figures.making import Making
+from qlab.lab.commands.figures.order import Order
 from qlab.lab.core import Lab
-from qlab.lab.figures import words
-from qlab.lab.figures.making import Making
-from qlab.lab.figures.order import Order
 from qlab.lab.grammar import Reply, Slices, command_name
 from qlab.lab.saving import figures
 from qlab.wire.messages import Effect

@@ -10,9 +10,9 @@ from qlab.analysis.compare.experiment import Experiment
 from qlab.analysis.jobs import Batch
 from qlab.course.figures import title_of
 from qlab.lab.commands.comparing import Comparing
+from qlab.lab.commands.figures import panels, words
+from qlab.lab.commands.figures.order import Order
 from qlab.lab.core import Lab
-from qlab.lab.figures import panels, words
-from qlab.lab.figures.order import Order
 from qlab.lab.views.report import series_data
 from qlab.lab.views.stage import stage_text
 from qlab.text.errors import LabError

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from operator import itemgetter
 
 from qlab.course.figures import Summary
+from qlab.lab.commands.figures.order import USUAL_SEED, Order
 from qlab.lab.core import Lab
-from qlab.lab.figures.order import USUAL_SEED, Order
 from qlab.lab.shelf import GIVEN
 from qlab.text.errors import listed
 from qlab.text.numbers import counted, short
