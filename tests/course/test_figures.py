@@ -16,7 +16,7 @@ from qlab.course.figures import FIGURES
 from qlab.drawing.base import Surface
 from qlab.drawing.figure.sheet import draw_panels, places
 from qlab.drawing.palette import LIGHT
-from qlab.lab.figures.order import read_order
+from qlab.lab.commands.figures.order import read_order
 from qlab.lab.saving.figures import figure_in
 from support import Session
 
@@ -243,7 +243,9 @@ def test_8_5_only_dyna_q_plus_finds_the_shortcut():
 class OwnTexts(RecordingPen):
     """It leaves out what a world's picture writes, which has tests of its own."""
 
-    is_in_a_world = False
+    def __init__(self):
+        super().clear()
+        self.is_in_a_world = False
 
     def clear(self, colour=""):
         pass

@@ -1,11 +1,11 @@
 """The three things that /figure does, each with its reply."""
 
 from qlab.course.figures import FIGURES, full_name, recipe_of
+from qlab.lab.commands.figures import words
+from qlab.lab.commands.figures.making import Making
+from qlab.lab.commands.figures.order import Order
 from qlab.lab.core import Lab
-from qlab.lab.figures import words
-from qlab.lab.figures.making import Making
-from qlab.lab.figures.order import Order
-from qlab.lab.grammar import Reply, Slices
+from qlab.lab.grammar import Reply, Slices, command_name
 from qlab.lab.saving import figures
 from qlab.wire.messages import Effect
 
@@ -37,7 +37,7 @@ def make(lab: Lab, order: Order) -> Slices:
     if order.runs:
         lines.append(f"/figure {order.name} runs=N uses another number of runs.")
     lines += words.main_numbers(order, made)
-    lines += ["These commands give the same numbers:", *made["commands"]]
+    lines += ["These commands make the figure:", *made["commands"]]
     if edited := words.edited_files(lab, order):
         lines.append(
             f"You have edited {edited}. The figure uses the original code, "
@@ -55,6 +55,8 @@ def make(lab: Lab, order: Order) -> Slices:
         "series": making.series,
         "pictures": making.pictures,
     }
+    if making.pictures:  # the last one's, as /solve gives them
+        data |= {key: making.pictures[-1][key] for key in ("values", "policy")}
     title = "The pictures as text" if making.texts else ""
     tab = Effect(kind="tab", name="compare", data="")
     return Reply("\n".join(lines), data, title, "\n\n".join(making.texts), [tab])
@@ -73,4 +75,5 @@ def set_up(lab: Lab, order: Order) -> Reply:
     if edited := words.edited_files(lab, order):
         lines.append(f"You have edited {edited}, so the numbers may differ from the figure's.")
     data = {"figure": order.name, "commands": order.setup, "next": rest}
-    return Reply("\n".join(lines), data, effects=[Effect(kind="suggest", name="", data=rest[0])])
+    line = next((line for line in rest if command_name(line) == "compare"), rest[0])
+    return Reply("\n".join(lines), data, effects=[Effect(kind="suggest", name="", data=line)])
