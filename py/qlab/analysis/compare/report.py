@@ -49,7 +49,7 @@ class Report:
             optimal, first = sum(run.is_optimal for run in series.runs), series.first_optimal()
             cells += [
                 short(series.typical().greedy_value, 3),
-                f"{optimal} of {len(series.runs)}",
+                f"{optimal:,} of {len(series.runs):,}",
                 f"{self.experiment.design.unit} {first:,}" if first else "never",
             ]
         elif self._has_greedy:
