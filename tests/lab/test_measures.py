@@ -31,7 +31,7 @@ class Line(World):
         yield {"slow": (1, "b", -1), "go Out": (1, "end", 5), "on": (1, "end", 4)}[a]
 """
 FIRST = STOCK + "    def act(self, s): return 0\n"
-WALK19 = "/compare td-lambda lambda=0.4,1 alpha=0.02,0.5,1 runs=5 episodes=10"
+WALK19 = "/compare td-lambda lambda=0.4,1 alpha=0.02,0.2,1 runs=5 episodes=10"
 
 
 def ys(reply):
@@ -164,11 +164,12 @@ def test_a_variant_that_diverges_loses_only_its_own_points(lab):
     *_, sound, _, lost = series = json.loads(json.dumps(reply.data, allow_nan=False))["series"]
     assert [bool(one["diverged"]) for one in series] == [False] * 4 + [True] * 2
     assert (lost["y"][-1], lost["average"], table(lab)[-1]["rms_mean"]) == (None, None, "")
+    assert 1000 < series[-2]["y"][-1] < 1e100
     assert "alpha=1: diverged in" in reply.text and "Diverged, and so left out" in reply.text
-    assert comparison_plot(frame(lab.reload())["comparison"], "rms", LIGHT).y_range[1] < 1.5
+    assert comparison_plot(frame(lab.reload())["comparison"], "rms", LIGHT).y_range[1] < 2
     assert ys(lab("/compare td-lambda lambda=1 alpha=0.02 runs=5 episodes=10")) == [sound["y"]]
     lab(f"{WALK19} x=alpha")
-    assert comparison_plot(frame(lab)["comparison"], "sweep", LIGHT).y_range[1] < 1.5
+    assert comparison_plot(frame(lab)["comparison"], "sweep", LIGHT).y_range[1] < 2
 
 
 def test_a_value_that_is_not_finite_is_named_and_the_points_before_it_stay(lab):

@@ -62,7 +62,7 @@ def _against_a_parameter(experiment: Experiment, measure: str) -> ChartView:
 def _view(series: Series, report: Report, measures: list[str], has_cells: bool) -> SeriesView:
     view = SeriesView(
         label=series.label,
-        error=series.error or (divergence(series) if series.diverged else ""),
+        error=series.error or (divergence(series) if series.has_lost_points else ""),
         cells=report.cells(series) if has_cells else [],
         bands={},
         path=[],

@@ -9,9 +9,6 @@ from qlab.analysis.compare.trial import Trial
 from qlab.wire.packing import decoded
 from qlab.world.exact.linear import Floats
 
-WILD = 1000  # a value has diverged once it is this many times as large as any that makes sense
-LARGEST = 1e100  # the square of anything smaller fits in a float
-
 
 def curves_of(trial: Trial, design: Design, measures: list[str]) -> Floats:
     """[measure, point]. A point is NaN if the run never got there, or had no move to count."""
@@ -33,10 +30,10 @@ def curves_of(trial: Trial, design: Design, measures: list[str]) -> Floats:
     return curves
 
 
-def sound_points(values: Floats, usual: float) -> int:
-    """How many come before the agent's values diverge. `usual` is a size that makes sense."""
-    is_sound = abs(values).max(axis=0) < min(WILD * usual, LARGEST)
-    return len(is_sound) if is_sound.all() else int(is_sound.argmin())
+def points_below(values: Floats, size: float) -> int:
+    """How many points come before one that is as large as that, or is no number."""
+    is_below = abs(values).max(axis=0) < size
+    return len(is_below) if is_below.all() else int(is_below.argmin())
 
 
 def _by_step(lengths: Floats, successes: Floats, steps: int) -> dict[str, Floats]:

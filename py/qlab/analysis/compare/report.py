@@ -61,8 +61,13 @@ class Report:
             return f"failed. {series.error}"
         if not series.runs:
             return "no run finished."
-        if series.diverged:
+        if series.has_lost_points:
             return divergence(series)
+        if series.diverged:
+            return f"{self._figures(series)}\n{series.label}: {divergence(series)}"
+        return self._figures(series)
+
+    def _figures(self, series: Series) -> str:
         one, other, *greedy = self.cells(series)
         first, second = (averaged(self.experiment, measure) for measure in self._shown)
         is_usual = self._shown[1] == "steps" and self.experiment.design.unit == "episode"
@@ -118,7 +123,7 @@ class Report:
         """Such rows would otherwise look like a finding."""
         groups: dict[tuple[object, int], list[str]] = {}
         for series in self.experiment.rivals:
-            if not series.diverged:
+            if not series.has_lost_points:
                 key = series.variant.rival.source, hash(series.points()[0].tobytes())
                 groups.setdefault(key, []).append(series.label)
         same = [labels for labels in groups.values() if labels[1:]]

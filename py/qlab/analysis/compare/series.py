@@ -7,7 +7,7 @@ from statistics import median_low
 import numpy as np
 
 from qlab.analysis.compare.arenas import Arena
-from qlab.analysis.compare.curves import curves_of, sound_points
+from qlab.analysis.compare.curves import curves_of, points_below
 from qlab.analysis.compare.design import Design
 from qlab.analysis.compare.judging import moves_in
 from qlab.analysis.compare.measures import MEASURES, OF_VALUES
@@ -17,6 +17,8 @@ from qlab.analysis.compare.variants import Variant
 from qlab.world.exact.linear import Floats, Indices
 from qlab.world.exact.solver import policy_value
 
+WILD = 1000  # a value has diverged once it is this many times as large as any that makes sense
+LARGEST = 1e100  # the square of anything smaller fits in a float
 TOO_LARGE = "Its values grew far past any that this world can pay."
 
 
@@ -65,7 +67,9 @@ class Series:
         self.error = ""
         self.diverged: dict[int, str] = {}  # by seed: what happened
         self.usual = max(1, abs(variant.settings["q0"]))  # a size of value that makes sense
-        self._sound = layout.design.length  # the points before any run diverged
+        self._sound = (
+            layout.design.length
+        )  # the points before any run's values stopped being numbers
         self._points = Tally()
         self._smoothed = Tally() if len(layout.edges) < layout.design.length else self._points
 
@@ -74,9 +78,13 @@ class Series:
         return [] if self.error else [*self.outcomes.values()]
 
     @property
+    def has_lost_points(self) -> bool:
+        return self._sound < self.layout.design.length
+
+    @property
     def is_judged(self) -> bool:
         """Each of its runs ended with a greedy policy of its own."""
-        return bool(self.runs) and not (self.variant.policy or self.diverged)
+        return bool(self.runs) and not (self.variant.policy or self.has_lost_points)
 
     def add(self, seed: int, trial: Trial) -> None:
         """Seeds must come in order, so that no sum depends on which worker was quicker."""
@@ -93,7 +101,7 @@ class Series:
             end[design.y] = float(curves[measures.index(design.y), -1])
         outcome = self.outcomes[seed] = Outcome(end, whole, trial["stage"], best)
         outcome.curves = curves if self.layout.keeps_curves else None
-        if (greedy := trial["greedy"]) and seed not in self.diverged:
+        if (greedy := trial["greedy"]) and not self.has_lost_points:
             outcome.greedy, outcome.greedy_value = greedy, best
             if not greedy["optimal"]:
                 table = self.arena.table(seed, trial["stage"])
@@ -116,8 +124,8 @@ class Series:
         return np.array([getattr(self.outcomes[seed], part)[measure] for seed in seeds])
 
     def score(self, measure: str, over: str = "") -> tuple[float, float]:
-        """Their mean and its half-width. Leaving out the runs that diverged would flatter it."""
-        if self.diverged or not self.runs or measure not in self.layout.measures:
+        """Their mean and its half-width. Leaving out the runs that lost points would flatter it."""
+        if self.has_lost_points or not self.runs or measure not in self.layout.measures:
             return math.nan, math.nan
         return interval(self.scores(measure, [*self.outcomes], over))
 
@@ -139,12 +147,14 @@ class Series:
             usual = np.fmax.reduce(abs(curves[measures.index("return")]), initial=usual)
         self.usual = max(self.usual, float(usual))
         names = ("value",) if trial["largest"] is None else OF_VALUES
-        sound = sound_points(curves[[*map(measures.index, names)]], usual)
-        if trial["diverged"] or sound < curves.shape[1]:
-            sound = min(sound, curves.shape[1] - 1)
+        values = curves[[*map(measures.index, names)]]
+        sound, length = points_below(values, LARGEST), curves.shape[1]
+        if trial["diverged"] or sound < length:
             self.diverged[seed] = trial["diverged"] or TOO_LARGE
-            self._sound = min(self._sound, sound)
-            curves[:, sound:] = np.nan
+            self._sound = min(self._sound, sound, length - 1)
+            curves[:, min(sound, length - 1) :] = np.nan
+        elif points_below(values, WILD * usual) < length:
+            self.diverged[seed] = TOO_LARGE
 
 
 def _up_to(count: int, mean: Floats, half: Floats) -> tuple[Floats, Floats]:

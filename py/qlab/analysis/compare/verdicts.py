@@ -27,36 +27,38 @@ OTHER_POLICY = "not comparable, as they value different policies"
 
 
 class Verdicts:
-    """A variant that has diverged takes no part."""
-
     def __init__(self, experiment: Experiment) -> None:
         self.experiment, self.seeds = experiment, experiment.common_seeds
-        self.rivals = [series for series in experiment.rivals if not series.diverged]
         self.has_enough_runs = len(self.seeds) >= (MIN_RUNS if experiment.has_luck else 1)
-        self._judged = [series for series in self.rivals if series.is_judged]
+        self._judged = [series for series in experiment.rivals if series.is_judged]
         self._greedy_obstacle = self._why_greedy_values_differ()
         self.greedy_winner = None if self._greedy_obstacle else self._by_greedy_value()
 
     def winner(self, measure: str) -> str | None:
         if self._obstacle(measure):
             return None
-        return self._first(self.rivals, self._scores(measure), higher_on_average)
+        return self._first(self._rivals(measure), self._scores(measure), higher_on_average)
 
     def text(self, measure: str) -> str:
-        lines = []
-        if measure == "rms" and any(math.isnan(s.score(measure)[0]) for s in self.rivals):
+        lines, rivals = [], self._rivals(measure)
+        if measure == "rms" and any(math.isnan(s.score(measure)[0]) for s in rivals):
             lines.append(NO_ERROR)
-        elif self.rivals[1:] and not self.has_enough_runs:
+        elif rivals[1:] and not self.has_enough_runs:
             lines.append(f"It takes at least {MIN_RUNS} runs of each to call a winner.")
-        elif self.rivals[1:]:
+        elif rivals[1:]:
             contest = self.experiment.described(measure).contest
             lines.append(f"{contest} ({self._stretch(measure)}): {self._result(measure)}.")
         if self._judged[1:] and self.has_enough_runs:
             result = self._greedy_obstacle or _winning(self.greedy_winner)
             lines.append(f"Exact value of the greedy policy: {result}.")
-        if diverged := [series.label for series in self.experiment.rivals if series.diverged]:
+        if diverged := [series.label for series in self.experiment.rivals if series not in rivals]:
             lines.append(f"Diverged, and so left out: {some_of(diverged)}.")
         return "\n".join(lines)
+
+    def _rivals(self, measure: str) -> list[Series]:
+        """Values that have diverged vary too much for any test to tell the others apart."""
+        whole = [series for series in self.experiment.rivals if not series.has_lost_points]
+        return [series for series in whole if not (series.diverged and measure in OF_VALUES)]
 
     def _result(self, measure: str) -> str:
         if obstacle := self._obstacle(measure):
@@ -67,7 +69,8 @@ class Verdicts:
         if winner or not (self.experiment.design.is_a_sweep and self.experiment.has_luck):
             return _winning(winner)
         means = [np.nan_to_num(scores.mean(), nan=-np.inf) for scores in self._scores(measure)]
-        return f"no clear winner, though {self.rivals[np.argmax(means)].label} has the best mean"
+        best = self._rivals(measure)[np.argmax(means)]
+        return f"no clear winner, though {best.label} has the best mean"
 
     def _stretch(self, measure: str) -> str:
         design = self.experiment.design
@@ -82,11 +85,11 @@ class Verdicts:
             self.experiment.described(measure).sign,
             self.experiment.design.unit == "sweep",
         )
-        scores = [sign * series.scores(measure, self.seeds) for series in self.rivals]
+        scores = [sign * series.scores(measure, self.seeds) for series in self._rivals(measure)]
         return [np.round(own / SETTLED) for own in scores] if is_planned else scores
 
     def _obstacle(self, measure: str) -> str:
-        policies = {series.variant.policy or "optimal" for series in self.rivals}
+        policies = {series.variant.policy or "optimal" for series in self._rivals(measure)}
         return OTHER_POLICY if measure in OF_VALUES and len(policies) > 1 else ""
 
     def _why_greedy_values_differ(self) -> str:
