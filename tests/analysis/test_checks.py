@@ -4,7 +4,7 @@ import re
 import pytest
 
 from qlab.course.checking.check import check
-from qlab.course.checking.exercises import EXERCISES, read_exercise
+from qlab.course.checking.exercises import EXERCISES, edits_of, read_exercise
 from qlab.lab.shelf import original_source
 from qlab.running.loading import builtin_source
 from support import DICT_TABLES, STOCK, agent_source
@@ -144,12 +144,14 @@ def test_the_case_has_the_expected_and_the_actual_number():
 
 
 @pytest.mark.parametrize("name", EXERCISES)
-def test_an_exercises_reference_passes_and_each_variant_differs_from_it(name):
+def test_a_built_in_agent_passes_and_each_variant_differs_from_the_reference(lab, name):
     exercise = read_exercise(name)
-    assert check(1, exercise["solution"], name) == []
+    command = "/check epsilon-greedy" if name == "epsilon-greedy" else "/check"
+    assert lab(f"/agent {name.replace('epsilon-greedy', 'sarsa')}", command).data["passed"]
     choosing = read_exercise(exercise.get("moves", name))["solution"]
     for mistake in exercise["mistake"]:
-        assert mistake["old"] in (choosing if "of" in mistake else exercise["solution"]), mistake
+        for old in edits_of(mistake):
+            assert old in (choosing if "of" in mistake else exercise["solution"]), mistake
 
 
 def test_two_mistakes_are_each_named_only_where_they_explain_every_case():

@@ -1,7 +1,8 @@
 """An exercise is data: a stub, a reference agent, and variants of it that each make one mistake.
 
-A variant is the reference's text with `old` replaced by `new`. Where `new` has the word CONSTANT,
-the checker tries each of `constants` there or, if none is listed, works out the number that fits.
+A variant is the reference's text with `old` replaced by `new`, and then the pairs in `more`.
+Where `new` has the word CONSTANT, the checker tries each of `constants` there or, if none is
+listed, works out the number that fits.
 """
 
 import tomllib
@@ -14,15 +15,17 @@ from qlab.text.directions import MOVES
 from qlab.text.numbers import short
 from qlab.wire.checking import checked
 
-EXERCISES = ("epsilon-greedy", "q-learning", "sarsa")
-Subject = Literal["updates", "moves"]
+EXERCISES = ("epsilon-greedy", "q-learning", "sarsa", "value-iteration", "td", "n-step-sarsa")
+Subject = Literal["updates", "moves", "sweeps"]
 
 
 class Mistake(TypedDict):
     says: str  # {constant} is the number, and {move} the move that has that number
     old: str
     new: str
+    more: NotRequired[dict[str, str]]
     constants: NotRequired[list[float]]
+    within: NotRequired[float]  # how far off it may be, as a share of the numbers that were used
     of: NotRequired[Subject]  # by default, what the exercise judges
 
 
@@ -31,17 +34,20 @@ class Exercise(TypedDict):
     stub: str
     solution: str
     mistake: list[Mistake]
-    also: NotRequired[str]  # a file of mistakes that exercises share
+    base: NotRequired[Literal["Predictor", "Planner"]]  # of the student's class, if not Agent
+    also: NotRequired[list[str]]  # files of mistakes that exercises share
     moves: NotRequired[str]  # the exercise by which its moves are judged as well
     any_exploration: NotRequired[bool]
     may_wait: NotRequired[bool]
+    n: NotRequired[list[int]]  # the values to give to a Parameter n: the rewards in each target
+    cap: NotRequired[int]  # it is also tested on episodes that are cut short after so many steps
 
 
 @cache
 def read_exercise(name: str) -> Exercise:
     found = _toml(name)
-    if "also" in found:
-        found["mistake"] = _toml(found["also"])["mistake"] + found["mistake"]
+    for shared in found.get("also", []):
+        found["mistake"] += _toml(shared)["mistake"]
     return checked(found, Exercise, f"The exercise {name}")
 
 
@@ -49,9 +55,15 @@ def mistakes_of(exercise: Exercise, subject: Subject) -> list[Mistake]:
     return [m for m in exercise["mistake"] if m.get("of", exercise["judges"]) == subject]
 
 
+def edits_of(mistake: Mistake) -> dict[str, str]:
+    return {mistake["old"]: mistake["new"]} | mistake.get("more", {})
+
+
 def variant(solution: str, mistake: Mistake | None = None, constant: float = 0) -> Agent:
     """With no mistake, the reference itself."""
-    source = solution.replace(mistake["old"], mistake["new"]) if mistake else solution
+    source = solution
+    for old, new in edits_of(mistake).items() if mistake else ():
+        source = source.replace(old, new)
     namespace: dict[str, Any] = {"CONSTANT": constant}
     exec(_compiled(source), namespace)
     agent: Agent = namespace["Solution"]()

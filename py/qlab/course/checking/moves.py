@@ -4,7 +4,7 @@ Each entry that the agent changes is put back, so that it meets the same rows ma
 """
 
 import math
-from collections import Counter
+from collections import Counter, deque
 from random import Random
 from typing import Any, NamedTuple
 
@@ -89,6 +89,7 @@ def _count_trial(
 ) -> None:
     run = student.run(MAP, [list(map(float, row)) for row in rows], settings, 0.7, seed)
     episodes, so_far, last = 0, 0, (0, 0)
+    waiting = deque([last], maxlen=student.n + 1)  # for their updates
     if not student.learns:
         run.agent.learn = lambda *step: None  # type: ignore[method-assign]
 
@@ -96,8 +97,10 @@ def _count_trial(
         nonlocal episodes, so_far, last
         choice = Choice(settings, rows[s], so_far, *((rows[last[0]], last[1]) if so_far else ()))
         counts.setdefault(choice, Counter())[a] += 1
-        for state, move in (last, (s, a)):
-            write(run, state, move, float(rows[state][move]))
+        waiting.append((s, a))
+        for state, move in waiting:
+            if run.entry(state, move) != rows[state][move]:
+                write(run, state, move, float(rows[state][move]))
         run.agent.epsilon = settings.epsilon  # an agent may decay it
         so_far = min(so_far + 1, 2) if len(run.history) == episodes else 0
         episodes, last = len(run.history), (s, a)

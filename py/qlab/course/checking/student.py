@@ -5,15 +5,23 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from qlab.agents.base import ACTIONS
+from qlab.agents.predictor import Predictor
 from qlab.running import dict_tables
 from qlab.running.episode import Run
+from qlab.running.following import Following
 from qlab.running.loading import Program
 from qlab.running.mistakes import QTable
+from qlab.running.starting import run_of
+from qlab.running.state_runs import Predicting
 from qlab.text.errors import CodeError
 from qlab.text.numbers import short
 from qlab.wire.pulse import pulse
 from qlab.world.grid.map import Map
 from qlab.world.grid.rules import GridTable
+from qlab.world.table import Table
+
+ANY_WORLD = Following("random")  # a policy in the student's file may suit only one world
+NEEDS_ROWS = "It needs a separate row of floats for each state."
 
 
 class Settings(NamedTuple):
@@ -22,50 +30,84 @@ class Settings(NamedTuple):
     epsilon: float
 
 
+class Unjudged(Predicting):
+    def rms(self) -> float:
+        """A check needs no exact values, so it does not wait for NumPy."""
+        return 0.0
+
+
 class Student(NamedTuple):
     source: str
     parameters: dict[str, float]
     learns: bool = True  # an exercise on moves alone leaves `learn` out
+    n: int = 1  # the rewards in each of its targets
+
+    def with_n(self, n: int) -> "Student":
+        return self._replace(parameters=self.parameters | {"n": n}, n=n)
 
     def run(self, map: Map, table: QTable, settings: Settings, slip: float, seed: int) -> Run:
-        """A run that is about to start from that table."""
-        run = self._fresh(map, settings, slip, seed)
-        if isinstance(getattr(run.agent, "Q", None), dict):
-            played = self._fresh(map, settings, slip, seed)
+        """A run that is about to start from that table. If it keeps V, a row's first entry."""
+        world = GridTable(map, slip)
+        run = self.fresh(world, settings, seed)
+        if not run.has_v and isinstance(getattr(run.agent, "Q", None), dict):
+            played = self.fresh(world, settings, seed)
             played.play(3)
-            run = self._fresh(map, settings, slip, seed)
+            run = self.fresh(world, settings, seed)
             dict_tables.make_entries(run.agent.Q, run.world.widths, played.agent.Q)
-        for s, row in enumerate(table):
-            for a, value in enumerate(row):
-                write(run, s, a, value)
-        held = run.table()
-        for s, a in product(range(len(table)), ACTIONS):
-            if abs(held[s][a] - table[s][a]) > 1e-6 * abs(table[s][a]):
-                raise CodeError(
-                    f"The table does not hold what is put in it: self.Q[{s}][{a}] should be "
-                    f"{short(table[s][a])}, and your code gave {short(held[s][a])}. It needs a "
-                    "separate row of floats for each state."
-                )
+        fill(run, table)
         return run
 
-    def _fresh(self, map: Map, settings: Settings, slip: float, seed: int) -> Run:
+    def fresh(self, world: Table, settings: Settings, seed: int, q0: float = 0) -> Run:
         pulse()
-        fixed = {"seed": seed, "slip": slip, "q0": 0, "alpha_decay": 1, "epsilon_decay": 1}
-        given = self.parameters | settings._asdict() | fixed
-        run = Run(Program(self.source, seed), GridTable(map, slip), given)
-        run.table()
+        fixed = {"seed": seed, "slip": world.slip, "q0": q0, "alpha_decay": 1, "epsilon_decay": 1}
+        given, program = self.parameters | settings._asdict() | fixed, Program(self.source, seed)
+        start = Unjudged if issubclass(program.main_class, Predictor) else run_of
+        run = start(program, world, given, ANY_WORLD)
+        run.entries()
         # As /alpha does. Values that __init__ chooses are only where the settings start.
         run.agent.alpha, run.agent.gamma, run.agent.epsilon = settings
         return run
 
 
+def fill(run: Run, table: QTable) -> None:
+    """V is left as it is at the endings, because an update may count on the 0 there."""
+    if run.has_v:
+        places = [(s, 0) for s in run.world.states]
+    else:
+        places = [*product(range(len(table)), ACTIONS)]
+    for s, a in places:
+        write(run, s, a, table[s][a])
+    held = run.entries()
+    for s, a in places:
+        if abs(held[s][a] - table[s][a]) > 1e-6 * abs(table[s][a]):
+            entry = f"self.V[{s}]" if run.has_v else f"self.Q[{s}][{a}]"
+            needs = "V must hold floats." if run.has_v else NEEDS_ROWS
+            raise CodeError(
+                f"The table does not hold what is put in it: {entry} should be "
+                f"{short(table[s][a])}, and your code gave {short(held[s][a])}. {needs}"
+            )
+
+
 def write(run: Run, s: int, a: int, value: float) -> None:
     """Into `Q`, and into the row that `values` gives, in case the table is kept elsewhere."""
     agent: Any = run.agent
+    if run.has_v:
+        agent.V[s] = value
+        return
     with suppress(AttributeError, LookupError, TypeError):
         dict_tables.put(agent.Q, s, a, value)
     with suppress(TypeError):
         agent.values(s)[a] = value
+
+
+def read(run: Run) -> QTable:
+    """Its entries, with whatever V holds at the endings, where the lab shows 0."""
+    table, agent = run.entries(), run.agent
+    if isinstance(agent, Predictor):
+        for s in (s for s, actions in enumerate(run.world.actions) if not actions):
+            with suppress(LookupError, TypeError, ValueError):
+                table[s] = [float(agent.V[s])]
+    return table
 
 
 def settings_of(run: Run) -> Settings:

@@ -1,25 +1,23 @@
-"""Feeds the moves that a student's agent played to a reference agent, and compares the tables."""
+"""Lets a student's agent play from many tables, and records what each step does to the table."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import cycle
+from dataclasses import replace
+from itertools import chain, count, cycle
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from qlab.agents.base import ACTIONS, Agent
-from qlab.course.checking.branches import outcomes
-from qlab.course.checking.exercises import Exercise, Mistake, in_words, mistakes_of, variant
-from qlab.course.checking.student import Settings, Student, row_text, settings_of
+from qlab.agents.base import ACTIONS
+from qlab.course.checking.exercises import Exercise
+from qlab.course.checking.naming import Finding, judged, worded
+from qlab.course.checking.steps import Step, StepCase
+from qlab.course.checking.student import Settings, Student, fill, read, settings_of
 from qlab.running.episode import Run
-from qlab.running.mistakes import QTable
-from qlab.text.cells import cell_name
-from qlab.text.directions import MOVES
-from qlab.text.numbers import apart, short
 from qlab.wire.pulse import pulse
 from qlab.world.grid.map import Map, Payout
 
 ROWS = ("a..G", "S.m.", ".CXb")  # not square, so that swapping rows and columns shows
-STEPS = 40  # in each trial
+ENDLESS = ("....", "S.m.", ".C.m")  # where only the cap ends an episode
+STEPS = 40  # in each trial, or enough to pass the cap
 SETTINGS = [
     Settings(*values)
     for values in (
@@ -30,101 +28,70 @@ SETTINGS = [
 # The range of a table's values. The first gives the example, so its numbers are easy to follow.
 RANGES = ((-1, 1), (-9, -2), (0, 100), (-0.01, 0.01), (-5000, -2000), (0, 0), (-1, 0))
 TRIALS = 21
-UNKNOWN = "The update gives the wrong number."
-AT_ENDINGS = "The mistake is made only at endings."
+STEPS_WITH_CUTS = 400  # in all the further trials of an exercise that has a cap
+LEAST_GAMMA = 0.75  # for n steps. A running sum of rewards divides by γ, which magnifies rounding.
+CARRIED_OVER = (
+    "Each run's first episode is right, so something is kept from one episode to the next. "
+    "Forget any waiting moves when an episode starts."
+)
+Trial = list[StepCase]
 
 
-class Step(NamedTuple):
-    s: int
-    a: int
-    r: float
-    s2: int
-    done: bool
-    a2: int  # the next move played
-    total: float  # of the episode's rewards, this one included
+class Plan(NamedTuple):
+    seed: int
     settings: Settings
-
-
-@dataclass
-class Case:
-    """What one step did to the table; or two, where the agent made both updates together."""
-
-    steps: list[Step]
-    before: QTable
-    after: QTable
-    states: list[int]  # that the agent can stand on. No other row matters.
-
-    @property
-    def done(self) -> bool:
-        return self.steps[-1].done
-
-    def results(self, agent: Any) -> Iterator[QTable]:
-        """The tables that this agent could have left."""
-
-        def learn(rng: Any) -> QTable:
-            agent.Q, agent.rng = [*map(list.copy, self.before)], rng
-            for step in self.steps:
-                agent.alpha, agent.gamma, agent.epsilon = step.settings
-                agent.act, agent.total_so_far = lambda s, a2=step.a2: a2, step.total
-                agent.learn(*step[:5])
-            return agent.Q  # type: ignore[no-any-return]
-
-        return (table for _, table in outcomes(learn))
-
-    def differences(self, table: QTable) -> list[tuple[int, int]]:
-        """Beyond the rounding of 32-bit floats, at the scale of the numbers that were used."""
-        used = [x for t in self.steps for x in (t.r, self.before[t.s][t.a], *self.before[t.s2])]
-        allowed = 2e-6 * max(map(abs, used))
-        rows = (s for s in self.states if table[s] != self.after[s])
-        return [
-            (s, a) for s in rows for a in ACTIONS if abs(table[s][a] - self.after[s][a]) > allowed
-        ]
-
-    def is_explained_by(self, agent: Agent) -> bool:
-        return any(not self.differences(table) for table in self.results(agent))
+    limits: tuple[float, float]
+    cap: int | None
 
 
 def findings(student: Student, exercise: Exercise) -> list[str]:
-    """A mistake is named only if it explains every ordinary step, or every ending."""
-    cases, reference = (
-        _cases(student, exercise.get("may_wait", False)),
-        variant(exercise["solution"]),
-    )
-    wrong = [case for case in cases if not case.is_explained_by(reference)]
-    if not wrong:
-        return []
-    wrong.sort(key=lambda case: case.steps[0].s == case.steps[0].s2)  # a bump is a poor example
-    if not all(case.done for case in wrong) and (named := _named(exercise, cases, wrong)):
-        return [f"{named} {_example(wrong[0], reference)}"]
-    found: list[str] = []
-    for done in (False, True):
-        if own := [case for case in wrong if case.done == done]:
-            named = _named(exercise, [case for case in cases if case.done == done], own)
-            lead = [AT_ENDINGS] if done and not found else []
-            if named or not found:
-                found.append(" ".join([*lead, named or UNKNOWN, _example(own[0], reference)]))
+    trials = _trials(student, exercise)
+    found = _findings(trials, exercise)
+    if _is_unexplained(found) and not _findings([*map(_first_episode, trials)], exercise):
+        found = [found[0]._replace(mistake=CARRIED_OVER)]
+    return worded(found)
+
+
+def _findings(trials: list[Trial], exercise: Exercise) -> list[Finding]:
+    def of(cases: list[StepCase]) -> list[Finding]:
+        return judged([case for case in cases if not case.is_open], exercise)
+
+    cases = [*chain.from_iterable(trials)]
+    if not exercise.get("may_wait"):
+        return of(cases)
+    late = [*chain.from_iterable(map(_a_step_late, trials))]
+    likely, other = (late, cases) if _waits(cases) else (cases, late)
+    if _is_unexplained(found := of(likely)):  # a mistake can change the timing too
+        again = of(other)
+        if again and again[0].when == "always" and again[0].mistake:
+            return again
     return found
 
 
-def _cases(student: Student, may_wait: bool) -> list[Case]:
-    kinds = zip(range(1, TRIALS + 1), cycle(SETTINGS), cycle(RANGES))
-    trials = [_trial(student, *kind) for kind in kinds]
-    cases = [case for trial in trials for case in trial]
-    first_steps = [
-        c
-        for t in trials
-        for c, last in zip(t, [None, *t], strict=False)
-        if not c.done and (not last or last.done)
+def _is_unexplained(found: list[Finding]) -> bool:
+    return bool(found) and found[0].when == "always" and not found[0].mistake
+
+
+def _first_episode(trial: Trial) -> Trial:
+    return [case for step, case in enumerate(trial, 1) if case.steps[0].number == step]
+
+
+def _trials(student: Student, exercise: Exercise) -> list[Trial]:
+    caps: list[int | None] = [None] * TRIALS
+    if cap := exercise.get("cap"):
+        caps += [cap] * (STEPS_WITH_CUTS // max(cap, STEPS))
+    students = [student.with_n(n) for n in exercise.get("n", [])] or [student]
+    is_n_step = len(students) > 1
+    settings = [s._replace(gamma=max(s.gamma, LEAST_GAMMA)) if is_n_step else s for s in SETTINGS]
+    plans = map(Plan, count(1), cycle(settings), cycle(RANGES), caps)
+    return [
+        [*_played(_started(one, plan), one.n, plan.cap)]
+        for one, plan in zip(cycle(students), plans)
     ]
-    waits = may_wait and all(case.before == case.after for case in first_steps)
-    if waits and any(case.before != case.after for case in cases if not case.done):
-        return [case for trial in trials for case in _a_step_late(trial)]
-    return cases
 
 
-def _trial(
-    student: Student, seed: int, settings: Settings, limits: tuple[float, float]
-) -> list[Case]:
+def _started(student: Student, plan: Plan) -> Run:
+    seed, settings, limits, cap = plan
     rng, scale = Random(seed), max(map(abs, limits)) or 1
     letters = {
         "a": Payout(0, ends=True),
@@ -132,28 +99,37 @@ def _trial(
         "m": Payout(0.3 * scale),
     }
     rewards = {"step": rng.choice((-0.04, 0, -1)), "goal": 1, "trap": -1, "cliff": -3}
-    grid = Map(ROWS, letters=letters, cap=10**5)
+    grid = Map(ENDLESS if cap else ROWS, letters=letters, cap=cap or 10**5)
     for name, reward in rewards.items():
         grid = grid.with_rule(name, reward * scale)
-    run = student.run(grid, [_row(rng, *limits) for _ in grid.cells], settings, 0.4, seed)
-    return list(_played(run))
+    return student.run(grid, [_row(rng, *limits) for _ in grid.cells], settings, 0.4, seed)
 
 
-def _played(run: Run) -> Iterator[Case]:
-    total, last = 0.0, None
-    table = run.table()
-    for _ in range(STEPS + 1):
+def _played(run: Run, n: int, cap: int | None) -> Iterator[StepCase]:
+    steps: list[Step] = []
+    table, last = read(run), None
+    for _ in range(max(STEPS, cap or 0) + 1):
         pulse()
+        number, total = run.length + 1, run.total
+        if number == cap:
+            # No move follows a cut. With level rows, it does not matter which one stands in.
+            fill(run, [[row[0]] * len(row) for row in table])
+            table = read(run)
         settings, before = settings_of(run), table
         run.play(1)
         assert run.last
-        (s, a, outcome), table = run.last, run.table()
+        s, a, outcome = run.last
+        if not run.length:
+            run.agent.start_episode()  # this too is a place for an episode's last updates
+        table, a, r = read(run), 0 if run.has_v else a, outcome.reward
         if last:
-            last.steps[0] = last.steps[0]._replace(a2=a)
-            yield last
-        total += outcome.reward
-        step = Step(s, a, outcome.reward, outcome.s2, outcome.done, 0, total, settings)
-        last, total = Case([step], before, table, run.world.states), 0.0 if outcome.done else total
+            steps.append(last.steps[0]._replace(a2=a))
+            yield replace(last, steps=steps[-1:])
+        step = Step(
+            s, a, r, outcome.s2, outcome.done, 0, total + r, settings, number, number == cap
+        )
+        earlier = steps[len(steps) - number + 1 :] if n > 1 else []
+        last = StepCase([step], before, table, run, n, earlier)
 
 
 def _row(rng: Random, low: float, high: float) -> list[float]:
@@ -165,57 +141,17 @@ def _row(rng: Random, low: float, high: float) -> list[float]:
     return row
 
 
-def _a_step_late(trial: list[Case]) -> Iterator[Case]:
+def _waits(cases: list[StepCase]) -> bool:
+    """It learns as it goes, but not yet on the step that completes an episode's first target."""
+    changing = [c for c in cases if c.when == "always" and c.before != c.after]
+    return bool(changing) and all(case.steps[0].number > case.n for case in changing)
+
+
+def _a_step_late(trial: Trial) -> Iterator[StepCase]:
     """Each update is made during the next step, and an episode's last two are made together."""
     for last, case in zip([None, *trial], trial, strict=False):
-        waiting = last.steps if last and not last.done else []
-        if steps := waiting + (case.steps if case.done else []):
-            yield Case(steps, case.before, case.after, case.states)
-
-
-def _named(exercise: Exercise, cases: list[Case], wrong: list[Case]) -> str:
-    solution = exercise["solution"]
-    for mistake in mistakes_of(exercise, "updates"):
-        pulse()
-        for constant in mistake.get("constants") or _fitted(solution, mistake, wrong):
-            agent = variant(solution, mistake, constant)
-            if all(case.is_explained_by(agent) for case in wrong[:3] + cases):
-                return in_words(mistake, constant)
-    return ""
-
-
-def _fitted(solution: str, mistake: Mistake, wrong: list[Case]) -> list[float]:
-    """The update is linear in the constant, so two tries give the one that fits a case."""
-    if "CONSTANT" not in mistake["new"]:
-        return [0]
-    tries, fits = [variant(solution, mistake, c) for c in (1e5, 2e5)], []
-    for case in (case for case in wrong if len(case.steps) == 1):
-        s, a = case.steps[0][:2]
-        low, high = (next(case.results(agent))[s][a] for agent in tries)
-        if low != high:
-            fit = 1e5 + 1e5 * (case.after[s][a] - low) / (high - low)
-            fits.append(fit)
-    middle = sorted(fits)[len(fits) // 2] if fits else 0
-    return [round(middle, 3) + 0.0, middle]
-
-
-def _example(case: Case, reference: Agent) -> str:
-    right, columns = next(case.results(reference)), len(ROWS[0])
-    step, strays = case.steps[-1], case.differences(right)
-    s, a, r, s2, done, a2, _, (alpha, gamma, _) = step
-
-    def entry(s: int, a: int) -> str:
-        return f"Q({cell_name(s, columns)}, {MOVES[a]})"
-
-    expected, actual = apart(right[s][a], case.after[s][a])
-    text = (
-        f"With {entry(s, a)} = {short(case.before[s][a], 6)}, reward {short(r)}, "
-        f"Q({cell_name(s2, columns)},·) = {row_text(case.before[s2])}, α {short(alpha)}, "
-        f"γ {short(gamma)} and done {done}, it should become {expected}; your code gave {actual}."
-    )
-    for other in [stray for stray in strays if stray != (s, a)][:1]:
-        should, did = apart(right[other[0]][other[1]], case.after[other[0]][other[1]])
-        text += f" {entry(*other)} should be {should}, and became {did}."
-    if getattr(reference, "next_action", None) is not None and not done:
-        text += f" The next move played was {MOVES[a2]}."
-    return text
+        own = [] if case.when == "always" else case.steps
+        if last and last.when == "always":
+            yield replace(case, steps=last.steps + own, earlier=last.earlier)
+        elif own:
+            yield case

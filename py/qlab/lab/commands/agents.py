@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from qlab.analysis.jobs import Batch
-from qlab.course.checking.exercises import EXERCISES
+from qlab.course.checking.exercises import EXERCISES, read_exercise
 from qlab.lab.commands.settings import RESTARTED
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Slices, Text, command
@@ -74,7 +74,11 @@ def agent(lab: Lab, text: str = "") -> Reply:
 @command(
     "check",
     GROUP,
-    Choice(tuple(EXERCISES), {"qlearning": "q-learning", "ε-greedy": "epsilon-greedy"}),
+    Choice(
+        EXERCISES,
+        {word: name for word, name in SYNONYMS.items() if name in EXERCISES}
+        | {"qlearning": "q-learning", "ε-greedy": "epsilon-greedy", "td(0)": "td"},
+    ),
     help="Tests the applied code by its behaviour, and names the mistake if there is one.",
 )
 def check(lab: Lab, exercise: str = "") -> Slices:
@@ -89,7 +93,10 @@ def check(lab: Lab, exercise: str = "") -> Slices:
         if lab.stopping:
             return Reply("The check was stopped.")
         yield batch
-    return with_draft_note(lab, verdict(exercise, batch.results[0], state.agent))
+    reply = verdict(exercise, batch.results[0], state.agent)
+    if read_exercise(exercise).get("n") == [1] and parameters.get("n", 1) != 1:
+        reply.text += "\nThis exercise is about one-step updates, so the check used n 1."
+    return with_draft_note(lab, reply)
 
 
 def verdict(exercise: str, result: JobResult, name: str) -> Reply:
