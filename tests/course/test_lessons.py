@@ -8,6 +8,7 @@ from qlab.course.lessons import LESSONS, builtin_text, is_reading, read_lesson
 from qlab.lab.lessons import tutor
 from qlab.lab.lessons.proofreading import proofread
 from qlab.running.loading import builtin_source
+from qlab.text.numbers import short
 from qlab.world.exact.solver import solve
 from qlab.world.routes import policy_path
 from qlab.world.textbook import builtin_world
@@ -185,6 +186,70 @@ def test_explore_or_exploit():
     student.do("/answer b")
     assert final(student.series()[0][1]) > 5.85
     assert final(student.series()[0][1]) > 5.85
+    student.do(), student.do(), student.do("/answer about")
+    assert student.lab.status["settings"]["alpha"] == "1/n"
+    shares = [final(series, "y") for series in student.series()[0]]
+    assert shares == pytest.approx([1 / 3, 0.75, 0.8], abs=0.02)
+    student.finish()
+
+
+@pytest.mark.parametrize("seed", [1, 77])
+def test_policy_iteration_or_value_iteration(seed):
+    student = Student("two-planners")
+    lab = student.lab
+
+    def work():
+        """The sweeps and the backups until the values had settled."""
+        sweeps = lab.state.run.settled()[0]
+        return sweeps, sum(lab.state.run.history.lengths[:sweeps])
+
+    lab(f"/seed {seed}")
+    assert student.do().data["distance"] < 1e-6
+    student.do("/answer a"), student.do(*["/iterate"] * 4)
+    assert (work(), lab.state.run.rms() < 1e-9) == ((3, 10_700), True)
+    student.do("/answer b")
+    assert student.do().data["policy_settled"] == 7
+    assert (work(), len(lab.state.run.world.states)) == ((27, 2484), 23)
+    student.do("/answer 2484")
+    assert student.do().data["distance"] < 1e-6
+    assert work() == (7, 1334)
+    student.finish()
+    lab("/reset", "/world lake", "/agent policy-iteration", "/iterate 10")
+    backups = work()[1]
+    assert lab("/agent value-iteration", "/iterate 400") and work()[1] > backups
+
+
+def first_episode_changes(student):
+    student.do()
+    run = student.lab.state.run
+    visited = {s for s in run.world.states if sum(run.tries[s])}
+    return {s for s in run.world.states if run.value(s) != 0.5}, visited
+
+
+@pytest.mark.parametrize("seed", range(1, 21))
+def test_td_or_monte_carlo_in_one_run(seed):
+    student = Student("td-or-mc")
+    student.lab(f"/seed {seed}"), student.do("/answer 1/2")
+    assert student.lab.state.run.rms() == pytest.approx(0.236, abs=5e-4)
+    assert first_episode_changes(student)[0] in ({1}, {5})
+    student.do()
+    assert f"Your error is now {short(student.lab.state.run.rms())}." in student.text
+    student.do("/answer 0.55")
+    changed, visited = first_episode_changes(student)
+    assert (changed, len(changed) >= 3) == (visited, True)
+
+
+@pytest.mark.parametrize("seed", [1, 9999])
+def test_td_or_monte_carlo_over_many_runs(seed):
+    student = Student("td-or-mc")
+    student.lab(f"/seed {seed}", *["/next"] * 6)
+    td_slow, td_fast, mc_slow, mc_fast = (final(s, "y") for s in student.series()[0])
+    assert (td_slow < 0.75 * mc_slow, td_fast < 0.75 * mc_fast) == (True, True)
+    td, mc = (final(s, "y") for s in student.series()[0])
+    assert mc < td / 2
+    student.do()
+    one, four, many = (final(s, "y") for s in student.series()[0])
+    assert four < 0.85 * min(one, many)
     student.finish()
 
 

@@ -12,7 +12,7 @@ from qlab.course.lessons import LESSONS, builtin_text, read_lesson
 from qlab.lab import Lab, tick
 from qlab.lab.lessons.facts import configuration
 from qlab.running.loading import builtin_source
-from support import FIXTURES, STOCK, Session, edit
+from support import FIXTURES, STOCK, Session, agent_source, edit
 
 TEACHERS = """
 title = "By a teacher who gives no commands"
@@ -32,7 +32,9 @@ answer = "12"
 [[step]]
 text = "It is the best route."
 """
-OWN = {"week-1": (FIXTURES / "week-1.toml").read_text(encoding="utf-8"), "teachers": TEACHERS}
+OWN = {
+    name: (FIXTURES / f"{name}.toml").read_text(encoding="utf-8") for name in ("week-1", "week-2")
+} | {"teachers": TEACHERS}
 STEPS = [
     (name, number)
     for name, text in ({name: builtin_text(name) for name in LESSONS} | OWN).items()
@@ -43,6 +45,11 @@ UPSETS = [
     *("/agent my-sarsa", "/gamma 0.7", "/epsilon 0.8", "/set step -0.5", "/set cap 5", "/seed 9"),
     *("/cell C1 trap", "/compare sarsa runs=1 episodes=1", f"/apply {json.dumps(edit('mine'))}"),
 ]
+OTHER_KINDS = [
+    *("/agent td;/episode 2", "/agent policy-iteration;/iterate", "/follow optimal", "/iterate 0"),
+    *("/alpha 1/n", "/set epsilon_min 0.05", "/agent td;/arrow A1 down"),
+]
+WITH_POLICIES = ("two-planners", "td-or-mc", "week-2")
 
 
 @pytest.fixture(autouse=True)
@@ -88,7 +95,7 @@ def claims(lab):
 
 
 def upset(lab, commands):
-    for text in commands.split(";") if commands.startswith("/undo") else [commands]:
+    for text in [commands] if commands.startswith("/apply") else commands.split(";"):
         lab.reload() if text == "reload" else lab.attempt(text)
 
 
@@ -119,6 +126,10 @@ FREE = {
     ("write-it", 6): ANY_GRID | EDITING,
     ("week-1", 3): ANY_GRID,
     ("teachers", 2): {"gamma"},
+    ("explore", 8): ANY_GRID,
+    ("two-planners", 8): ANY_GRID | EDITING,
+    ("td-or-mc", 11): EDITING | {"alpha"},
+    ("week-2", 2): {"follow"},
 }
 TRAINED = {
     **{("tour", n): e for n, e in ((4, 20), (5, 120), (6, 120), (8, 100))},
@@ -127,6 +138,7 @@ TRAINED = {
     **{("wind", n): 1000 for n in (6, 7, 8)},
     ("on-paper", 2): 10, ("explore", 3): 100, ("planning", 2): 2, ("planning", 5): 49,
     ("network", 4): 300, ("week-1", 2): 30, ("teachers", 2): 20,
+    ("two-planners", 2): 100, ("two-planners", 4): 4, ("two-planners", 6): 28, ("td-or-mc", 4): 100,
 }  # fmt: skip
 COMPARED = {
     ("cliff", 4),
@@ -138,14 +150,22 @@ COMPARED = {
     ("planning", 7),
     ("network", 6),
     ("network", 8),
+    ("explore", 11),
+    *(("td-or-mc", n) for n in (8, 9, 11)),
 }
 
 
+@cache
+def claims_at(name, number):
+    return claims(at_step(name, number))
+
+
 def assert_true_of_the_screen(lab, name, number):
-    expected, now = claims(at_step(name, number)), claims(lab)
+    expected, now = claims_at(name, number), claims(lab)
     free = FREE.get((name, number), set()) | (
         set() if (name, number) in COMPARED else {"comparison"}
     )
+    free |= set() if name in WITH_POLICIES else {"follow", "arrows"}
     different = {key for key in expected.keys() & now.keys() if expected[key] != now[key]}
     assert different <= free
     if not different - {"comparison"}:
@@ -158,7 +178,8 @@ def test_after_any_upset_the_card_is_true_and_its_buttons_lead_on(name, number):
     for commands in [
         "/reset",
         "/undo",
-        *rng.sample(UPSETS[2:], 3 if name in ("network", "planning") else 7),
+        *rng.sample(UPSETS[2:], 2 if name in ("network", "planning") else 5),
+        *rng.sample(OTHER_KINDS, 4 if name in WITH_POLICIES else 1),
     ]:
         lab = at_step(name, number)
         text = lab.card_text
@@ -185,7 +206,7 @@ def test_a_student_who_upsets_every_step_finishes(name):
     rng, lab = Random(name), at_step(name, 1)
     while not lab.shelf.course.here["finished"]:
         step = lab.shelf.course.step
-        upset(lab, rng.choice(UPSETS))
+        upset(lab, rng.choice(UPSETS + OTHER_KINDS))
         lab(*([] if lab.card["matches"] else ["/lesson setup"]), "/next")
         assert lab.shelf.course.step > step
     assert "You have finished" in lab.card_text
@@ -258,7 +279,18 @@ def test_a_lesson_runs_the_original_of_every_agent_that_it_speaks_of(lab):
 
 
 @pytest.mark.parametrize(
-    "command", ["/solve", "/view values", "/iterate", "/policy", "/why", "/map", "/export map"]
+    "command",
+    [
+        "/solve",
+        "/view values",
+        "/iterate",
+        "/policy",
+        "/why",
+        "/map",
+        "/export map",
+        "/evaluate",
+        "/agent value-iteration",
+    ],
 )
 def test_the_hidden_maze_stays_hidden_until_its_step_is_over(lab, command):
     lab("/lesson be-the-agent")
@@ -324,3 +356,32 @@ def test_planning_a_step_does_not_change_the_lines_that_an_error_quotes(lab):
     )
     lab.apply(STOCK + "        1 / 0\n"), lab("/next")
     assert "    1 / 0" in lab.attempt("/step").text
+
+
+def test_only_a_lesson_about_policies_minds_which_one_is_followed(lab):
+    assert lab("/lesson cliff", "/follow optimal", "/status").data["lesson"]["matches"]
+    lab("/lesson td-or-mc", "/follow optimal")
+    assert "The policy to follow is optimal. This step needs random." in lab.card_text
+    assert "α is 1/n. This step needs 0.1." in lab("/undo", "/alpha 1/n").text + lab.card_text
+
+
+def test_a_step_about_a_planners_sweeps_needs_them(lab):
+    lab("/lesson two-planners 2", "/iterate 0")
+    assert "The number of sweeps made is 0. This step needs at least 100." in lab.card_text
+    lab("/lesson two-planners 4", "/iterate 0", "/iterate 2")
+    assert "The values have not settled." in lab.card_text
+    assert lab("/iterate 2", "/status").data["lesson"]["matches"]
+
+
+def test_a_files_own_epsilon_min_is_not_the_labs(lab):
+    source = agent_source(methods="epsilon_min = Parameter(0.01, 0, 1)")
+    lab("/lesson write-it"), lab.apply(source)
+    assert lab("/set epsilon_min 0.2", "/status").data["lesson"]["matches"]
+
+
+def test_a_step_that_asks_for_any_arrows_can_be_done_or_skipped(lab):
+    steps = 'setup = ["/reset", "/agent td"]\ntext = "1"\ndone = "/arrow"', 'text = "2"'
+    lab.open("a.toml", 'title = "A"' + "".join(f"\n[[step]]\n{step}" for step in steps))
+    for command in ("/arrow B2 left", "/next"):
+        place = lab("/lesson restart", command, "/status").data["lesson"]
+        assert (place["step"], place["matches"]) == (2, True)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from qlab.course.goals import ANY_NUMBER, Facts
 from qlab.course.lessons import PLACEHOLDER, Step
 from qlab.text.errors import LabError, listed
+from qlab.text.numbers import ONE_OVER_N, exact
 
 TOLERANCE = 0.0051
 
@@ -31,6 +32,8 @@ def is_right(text: str, step: Step, facts: Facts) -> bool:
         return text == right
     if isinstance(right, str) and (match := PLACEHOLDER.fullmatch(right)):
         right = facts(match[1])
+    if right == ONE_OVER_N:
+        right = exact(ONE_OVER_N)
     number, unit = None if isinstance(right, str) else right, ""
     if isinstance(right, str):
         if _words(text) == _words(right):

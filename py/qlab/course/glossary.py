@@ -31,4 +31,4 @@ def look_up(word: str) -> Term:
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[\s_,-]+", " ", name.lower()).strip()
+    return re.sub(r"[\s_,–-]+", " ", name.lower()).strip()

@@ -6,18 +6,19 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from qlab.text.errors import LabError, clipped, suggestion
-from qlab.text.numbers import Range, exact
+from qlab.text.numbers import ONE_OVER_N, Range, exact
 
 Value = float | str
 Facts = Callable[[str], Value]
 NUMBER_FACTS = (
     *("episodes", "steps", "goals", "traps", "walls", "shortest", "path_steps", "start_value"),
     *("alpha", "gamma", "epsilon", "slip", "seed", "q0", "alpha_decay", "epsilon_decay"),
-    *("step", "goal", "trap", "cliff", "cap", "sweeps"),
+    *("step", "goal", "trap", "cliff", "cap", "epsilon_min"),
+    *("sweeps", "backups", "rms", "exact_value"),
     *("next_reward", "next_old", "next_future", "next_new"),
 )
 WORD_FACTS = (
-    *("grid", "agent", "view", "curve", "outcome", "optimal", "prediction"),
+    *("grid", "agent", "view", "curve", "outcome", "optimal", "prediction", "follow", "settled"),
     *("next_s", "next_action", "next_s2"),
 )
 SIGNS: dict[str, Callable[[Any, Any], bool]] = {
@@ -29,6 +30,8 @@ SIGNS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
 }
 ANY_NUMBER = Range(-1e12, 1e12)
+ANY_ALPHA = Range(-1e12, 1e12, takes_1_over_n=True)
+EQUALITIES = ("=", "!=")
 
 
 class Condition(NamedTuple):
@@ -41,6 +44,8 @@ class Condition(NamedTuple):
         return f"{self.name} {self.sign} {value}"
 
     def allows(self, value: Value) -> bool:
+        if ONE_OVER_N in (value, self.value) and self.sign not in EQUALITIES:
+            return False  # an α of 1/n is neither above nor below any number
         return SIGNS[self.sign](value.lower() if isinstance(value, str) else value, self.value)
 
     def holds(self, facts: Facts) -> bool:
@@ -54,8 +59,9 @@ def read_condition(text: str) -> Condition:
     name, sign, value = match[1], match[2].replace("==", "="), match[3]
     check_fact(name)
     if name in NUMBER_FACTS:
-        return Condition(name, sign, ANY_NUMBER.read(value, name))
-    if sign not in ("=", "!="):
+        numbers = ANY_ALPHA if name == "alpha" else ANY_NUMBER
+        return Condition(name, sign, numbers.read(value, name))
+    if sign not in EQUALITIES:
         raise LabError(f"{name} is a word, so compare it with = or !=.")
     return Condition(name, sign, value.strip("'\"").lower())
 

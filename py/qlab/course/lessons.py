@@ -27,6 +27,8 @@ LESSONS = {
     "network": "From table to network",
     "write-it": "Write it yourself",
     "your-world": "A world of your own",
+    "two-planners": "Policy iteration or value iteration",
+    "td-or-mc": "TD or Monte Carlo",
 }
 MAX_LESSON, MAX_TEXT, MAX_STEPS = 50_000, 3000, 60
 BACKSLASHES = (

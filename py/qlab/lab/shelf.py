@@ -222,6 +222,15 @@ class Shelf:
         self.put(file)
         return file
 
+    def rename_lesson(self, file: File, name: str) -> None:
+        """Its progress goes with it."""
+        course = self.course
+        self.remove(file)
+        self.put(replace(file, name=name))
+        course.progress = {name if n == file.name else n: p for n, p in course.progress.items()}
+        if course.lesson == file.name:
+            course.lesson = name
+
     def take_progress(self, theirs: Course, names: Names) -> None:
         """In each lesson, the further of the two places is kept."""
         for stored, progress in theirs.progress.items():

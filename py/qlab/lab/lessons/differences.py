@@ -27,12 +27,17 @@ NAMES = {
     "q0": "The starting Q value",
     "epsilon_decay": "The decay of ε",
     "alpha_decay": "The decay of α",
+    "epsilon_min": "The least ε",
+    "follow": "The policy to follow",
     "agent": "The agent",
     "grid": "The world",
     "episodes": "The number of episodes played",
     "steps": "The number of steps played",
     "goals": "The number of episodes that reached a goal",
     "traps": "The number of episodes that ended in a trap",
+    "sweeps": "The number of sweeps made",
+    "backups": "The number of backups made",
+    "rms": "The RMS error",
     "walls": "The number of walls",
     "shortest": "The length of the shortest route (0 if there is none)",
     "outcome": "The end of the greedy path",
@@ -104,8 +109,8 @@ def has_comparison(lab: Lab, needs: Needs) -> bool:
 
 
 def causes(found: list[Difference]) -> list[Difference]:
-    """Another map or agent explains most other differences, so only that is worth saying."""
-    main = [d for d in found if d.fact in ("map", "grid", "agent")]
+    """Another map, agent or policy explains most other differences, so only that is said."""
+    main = [d for d in found if d.fact in ("map", "grid", "agent", "follow")]
     return main or [d for d in found if d.fact != "strayed"] or found
 
 
@@ -128,7 +133,9 @@ def _is_and_needs(fact: str, value: Value, needed: str) -> str:
 
 
 def _of_configuration(lab: Lab, name: str, now: Configuration, allowed: Allowed) -> Difference:
-    if name != "map":
+    if name == "arrows":
+        sentence = "The painted arrows are not the ones that this step uses."
+    elif name != "map":
         values = sorted(allowed[name], key=lambda value: (value == OWN, value))
         sentence = _is_and_needs(name, now[name], listed(map(shown, values)))
     else:
@@ -144,6 +151,8 @@ def _of_condition(condition: Condition, value: Value) -> Difference:
     name, sign, wanted = condition
     if name == "optimal":
         sentence = f"The greedy policy is {'now' if value == 'yes' else 'not'} optimal."
+    elif name == "settled":
+        sentence = "The values have settled." if value == "yes" else "The values have not settled."
     else:
         sentence = _is_and_needs(name, value, SIGNS[sign] + shown(wanted))
     return Difference(str(condition), "", sentence)

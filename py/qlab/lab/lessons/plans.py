@@ -4,9 +4,10 @@ The commands that configure a lab are tried on a spare one. Training is only cou
 """
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from qlab.course.goals import Condition, Value
 from qlab.course.lessons import Step, commands_in, goal_of, is_reading, read_lesson, several
@@ -14,7 +15,7 @@ from qlab.lab.core import Lab
 from qlab.lab.grammar import command_name, parse
 from qlab.lab.lessons.facts import OWN, OWN_WORLD, configuration, edited, facts_of
 from qlab.lab.shelf import STUBS
-from qlab.running.loading import AGENTS
+from qlab.running.loading import AGENTS, EXAMPLES, FAMILIES
 from qlab.running.settings import MAIN, RULES, SETTINGS, find
 from qlab.running.user_file import Role
 from qlab.text.errors import LabError, LibrariesNeeded
@@ -22,12 +23,16 @@ from qlab.text.numbers import exact
 from qlab.wire.messages import split_command
 from qlab.world.textbook import TEXTBOOK
 
-CONFIGURING = ("reset", "world", "map", "cell", "resize", "set", "agent", *MAIN)
-CONFIGURED = ("grid", "agent", *SETTINGS, *RULES)  # the facts that those commands set
+CONFIGURING = ("reset", "world", "map", "cell", "resize", "set", "agent", "follow", "arrow", *MAIN)
+CONFIGURED = ("grid", "agent", "follow", *SETTINGS, *RULES)  # the facts that those commands set
 TRAINING = {"episode": "episodes", "step": "steps", "explore": "steps", "move": "steps"}
 EDITING = ("code", "apply", "new", "restore", "open", "check")
-COUNTS = ("episodes", "steps", "goals", "traps")
-RESULTS = ("outcome", "optimal", "path_steps", "start_value")
+COUNTS = ("episodes", "steps", "goals", "traps", "backups")
+RESULTS = ("outcome", "optimal", "path_steps", "start_value", "rms", "settled")
+SHOWING = ("view", "solve", "iterate", "policy", "evaluate")  # these put the map on show
+OF_THE_POLICY = frozenset(("follow", "arrows"))
+# A lesson whose commands have none of these words does not care which policy is followed.
+POLICY_WORDS = {"follow", "arrow", *FAMILIES["Predictors"], "policy-evaluation", *EXAMPLES, "my-td"}
 OF_THE_MAP = ("walls", "shortest")
 Allowed = dict[str, frozenset[Value]]  # a fact that is not listed can have any value
 
@@ -70,12 +75,12 @@ def suggested(step: Step) -> list[str]:
 
 
 @lru_cache(maxsize=8)
-def _planner(lesson: str) -> "Planner":
-    return Planner(Lab(), read_lesson(lesson)["step"])
+def _planner(lesson: str) -> "LessonPlanner":
+    return LessonPlanner(Lab(), read_lesson(lesson)["step"])
 
 
 @dataclass
-class Planner:
+class LessonPlanner:
     """Follows a lesson step by step, and holds what is known of the student's lab so far."""
 
     spare: Lab
@@ -103,7 +108,8 @@ class Planner:
             self._allow_own_world()
         for text in offered:
             self._offer(text)
-        if names & TRAINING.keys() or any(c.name in COUNTS + RESULTS for c in goal):
+        trained = (*COUNTS, *RESULTS, self._counted_by("iterate"))
+        if any(map(self._counted_by, names)) or any(c.name in trained for c in goal):
             self.results = []
 
         choices = self._choices(step)
@@ -114,8 +120,9 @@ class Planner:
         }
         restarts = self.spare.state.run is not run or any(map(self._restarts, choices))
         discussed = "" if "compare" in names else self.comparison
+        free = choices if self._has_policies else choices | OF_THE_POLICY
         needs = Needs(
-            allowed={name: values for name, values in self.allowed.items() if name not in choices},
+            allowed={name: values for name, values in self.allowed.items() if name not in free},
             conditions=tuple(c for c in self.conditions if _owner(c.name) not in choices),
             training=() if restarts and not changed else self._training(),
             before_restart=changed if restarts else {},
@@ -129,6 +136,22 @@ class Planner:
         resets = "reset" in map(command_name, set_up)
         self.plans.append(Plan(needs, resets, solution, frozenset(choices), frozenset(self.chosen)))
 
+    @cached_property
+    def _has_policies(self) -> bool:
+        texts = [
+            text
+            for step in self.steps
+            for text in (*several(step.get("setup", [])), *suggested(step), *_asked_for(step))
+        ]
+        texts += [f"{c.name} {c.value}" for step in self.steps for c in goal_of(step)]
+        return not POLICY_WORDS.isdisjoint(_words(texts))
+
+    def _counted_by(self, command: str) -> str:
+        """The count that a command adds to. With a learner, /iterate only shows something."""
+        if self.spare.state.run.kind == "planner":
+            return "sweeps" if command in ("iterate", "episode", "step") else ""
+        return TRAINING.get(command, "")
+
     def _run(self, text: str) -> tuple[set[str], set[str]]:
         """The facts that a command sets for certain, and those whose value it changed."""
         name, before = command_name(text), configuration(self.spare)
@@ -140,6 +163,8 @@ class Planner:
                     "reset": after.keys() - {"seed"},
                     "world": {"grid", "map", *state.blueprint.rules, *state.from_map},
                     "agent": {"agent", *state.program.parameters},
+                    "follow": {*OF_THE_POLICY},
+                    "arrow": {*OF_THE_POLICY},
                 }.get("world" if name == "map" else name, data.keys() & after.keys() - {"map"})
                 return named, named | {n for n in after if after[n] != before.get(n)}
         return set(), set()
@@ -162,18 +187,24 @@ class Planner:
         self._count(text)
 
     def _count(self, text: str) -> None:
-        if count := TRAINING.get(command_name(text)):
+        if self._sweeps_again(text):
+            self._forget_training()
+        elif count := self._counted_by(command_name(text)):
             number = split_command(text)[1]
             self.counts[count] = self.counts.get(count, 0) + (
                 int(number) if number.isdecimal() else 1
             )
             self.results = []
 
+    def _sweeps_again(self, text: str) -> bool:
+        is_iterate = command_name(text) == "iterate" and self._counted_by("iterate")
+        return bool(is_iterate) and split_command(text)[1].strip() == "0"
+
     def _offer(self, text: str) -> None:
         """The student may or may not run this, so nothing is known of what it sets."""
         free = self._set_by(text)
         self._free(free)
-        if any(map(self._restarts, free)):
+        if any(map(self._restarts, free)) or self._sweeps_again(text):
             self._forget_training()
 
     def _set_by(self, text: str) -> set[str]:
@@ -193,6 +224,8 @@ class Planner:
             },
             "resize": {"grid", "map"},
             "cell": {"map"},
+            "follow": {*OF_THE_POLICY},
+            "arrow": {*OF_THE_POLICY},
             "agent": {"agent", "alpha"},
             "set": set(settable),
         }.get("world" if name == "map" else name, {name} & MAIN.keys())
@@ -225,8 +258,9 @@ class Planner:
             found |= self._set_by(step["done"])
         for condition in goal_of(step):
             fact = _owner(condition.name)
-            if fact in ("grid", "agent"):
-                found |= self._set_by(f"/{fact}") if condition.sign == "!=" else set()
+            if fact in ("grid", "agent", "follow"):
+                is_open = condition.sign == "!=" or (fact, condition.value) == ("follow", "arrows")
+                found |= self._set_by(f"/{fact}") if is_open else set()
             elif fact in (*SETTINGS, *RULES, "map") and not condition.holds(facts):
                 found.add(fact)
         return found
@@ -249,7 +283,8 @@ class Planner:
             now = configuration(self.spare)
             for name in changed & self.allowed.keys():
                 self.allowed[name] |= {now[name]}
-            if changed or text not in missing:
+            is_bare = command_name(text) in CONFIGURING and not split_command(text)[1]
+            if changed or not (text in missing or (is_bare and command_name(text) != "reset")):
                 solution.append((text, changed))
         return solution
 
@@ -268,9 +303,10 @@ class Planner:
                 certain |= changed
         self._fix(certain, certain)
         self._count(done)
+        counts = (*COUNTS, self._counted_by("iterate"))
         for condition in goal:
             name, sign, value = condition
-            if name in COUNTS and sign in ("=", ">=", ">") and not isinstance(value, str):
+            if name in counts and sign in ("=", ">=", ">") and not isinstance(value, str):
                 least = value // 1 + 1 if sign == ">" else value
                 self.counts[name] = max(self.counts.get(name, 0), least)
             elif name in RESULTS:
@@ -293,8 +329,7 @@ class Planner:
         worlds = [name for name in TEXTBOOK if name in self.allowed.get("grid", ())]
         found: set[tuple[Role, str]] = {("world", name) for name in worlds}
         if (agents := self.allowed.get("agent")) is not None:
-            compared = " ".join(text.lower() for text in texts if command_name(text) == "compare")
-            named = {*agents, *re.split(r"[\s,]+", compared)}
+            named = {*agents, *_words(text for text in texts if command_name(text) == "compare")}
             found |= {("agent", n) for n in AGENTS if n in named and edited(n) not in agents}
         return frozenset(found)
 
@@ -304,7 +339,7 @@ class Planner:
             for text in several(step.get("setup", []))
             if command_name(text) == "view"
         ]
-        shows = {"view", "solve", "iterate", "policy", "why"} & {*map(command_name, texts)}
+        shows = {*SHOWING, "why"} & {*map(command_name, texts)}
         asks_for_a_view = any(condition.name in ("view", "sweeps") for condition in goal_of(step))
         return (
             views[-1:] == [["hidden"]]
@@ -320,6 +355,10 @@ def _asked_for(step: Step) -> list[str]:
     if "done" in step and command_name(step["done"]) not in map(command_name, texts):
         return [*texts, step["done"]]
     return texts
+
+
+def _words(texts: Iterable[str]) -> list[str]:
+    return re.findall(r"[\w-]+", " ".join(texts).lower())
 
 
 def _edits(text: str) -> str:

@@ -15,6 +15,7 @@ from qlab.lab.lessons.staging import set_up_of
 from qlab.lab.shelf import BLANK_WORLD, CUSTOM, GIVEN, RANDOM, name_from
 from qlab.lab.state import MAX_SWEEPS
 from qlab.running.blueprints import WORLDS
+from qlab.running.following import POLICIES
 from qlab.running.settings import RULES, SETTINGS
 from qlab.text.directions import MOVES
 from qlab.text.errors import LabError, clipped, listed, suggestion
@@ -25,9 +26,9 @@ from qlab.world.table import MAX_STATES, Table
 COUNT = Range(0, 1e12, whole=True)
 RANGES = (
     {name: setting.range for name, setting in (SETTINGS | RULES).items()}
-    | dict.fromkeys(("episodes", "steps", "goals", "traps"), COUNT)
+    | dict.fromkeys(("episodes", "steps", "goals", "traps", "backups"), COUNT)
     | dict.fromkeys(("walls", "shortest", "path_steps"), Range(0, MAX_STATES, whole=True))
-    | {"sweeps": Range(0, MAX_SWEEPS, whole=True)}
+    | {"sweeps": Range(0, MAX_SWEEPS, whole=True), "rms": Range(0, 1e12)}
 )
 WORDS = {
     "grid": (*WORLDS, BLANK_WORLD, RANDOM, CUSTOM),
@@ -35,6 +36,8 @@ WORDS = {
     "curve": CURVES,
     "outcome": ("goal", "trap", "loop"),
     "optimal": ("yes", "no"),
+    "settled": ("yes", "no"),
+    "follow": tuple(POLICIES),
 }
 CELL = r"(a[a-x]|[a-z])([1-4]?[1-9]|[1-5]0)"
 ESCAPES = {"\t": "t", "\b": "b", "\f": "f", "\r": "r"}
@@ -103,7 +106,7 @@ def _values_to_try(
             near += [value // 1 + by for by in (-1, 0, 1)]
         else:
             near += [math.nextafter(value, -math.inf), value, math.nextafter(value, math.inf)]
-    return [value for value in near if limits.low <= value <= limits.high]
+    return [value for value in near if value in limits]
 
 
 def _advice(condition: Condition, agents: list[str]) -> str:

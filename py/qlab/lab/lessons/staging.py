@@ -19,6 +19,7 @@ from qlab.wire.messages import Progress
 
 Work = Generator[Progress | Batch, None, list[str]]  # it returns lines for the reply
 LOOKS = ("compare", "why")  # Skip runs these too
+TRAINS = ("episode", "explore", "step", "iterate")
 ROUNDS = 10  # of training, to reach a goal in the student's place
 
 
@@ -100,9 +101,7 @@ def _run_all(lab: Lab, texts: list[str]) -> Work:
 
 def _reach_goal(lab: Lab, step: Step, plan: Plan) -> Work:
     """Trains on, where the step's own commands have not been enough."""
-    own = [
-        text for text, _ in plan.solution if command_name(text) in ("episode", "explore", "step")
-    ]
+    own = [text for text, _ in plan.solution if command_name(text) in TRAINS]
     lines: list[str] = []
     for _ in range(ROUNDS):
         facts = facts_of(lab)
@@ -121,7 +120,7 @@ def _reach_goal(lab: Lab, step: Step, plan: Plan) -> Work:
 def _training_for(goal: Condition, now: float | str, own: list[str]) -> list[str]:
     command = {"episodes": "/episode", "steps": "/step", "sweeps": "/iterate"}.get(goal.name)
     if not command or isinstance(now, str) or isinstance(goal.value, str):
-        return own or ["/episode 10"]
+        return own or ["/iterate 100" if goal.name == "settled" else "/episode 10"]
     missing = math.ceil(goal.value - now) + (goal.sign == ">")
     return [f"{command} {min(missing, 10_000)}"] if missing > 0 else []
 

@@ -8,7 +8,7 @@ from qlab.lab.grammar import Reply, command_name, parse
 from qlab.lab.lessons import staging
 from qlab.lab.lessons.differences import Difference, differences
 from qlab.lab.lessons.facts import configuration, facts_of
-from qlab.lab.lessons.plans import plan_of
+from qlab.lab.lessons.plans import SHOWING, plan_of
 from qlab.text.errors import LabError
 
 UNFOLLOWED = ("lesson", "next", "answer", "open", "undo", "redo", "help", "glossary", "work")
@@ -85,12 +85,8 @@ def advance(lab: Lab) -> list[str]:
 
 def after_command(lab: Lab, text: str, reply: Reply) -> None:
     if command_name(text) not in UNFOLLOWED:
-        if lab.state.view != "hidden" and command_name(text) in (
-            "view",
-            "solve",
-            "iterate",
-            "policy",
-        ):
+        # A planner has no hidden view, so choosing one shows the map too.
+        if lab.state.view != "hidden" and command_name(text) in (*SHOWING, "agent", "arrow"):
             refuse_to_reveal(lab)
         reply.text = "\n".join([reply.text, *_follow(lab, text, reply.data)])
 

@@ -15,6 +15,8 @@ from qlab.world.grid.builtin import random_maze
 from qlab.world.grid.map import Map
 from qlab.world.grid.reading import read_map
 
+FEWER = {"explore": 7}  # the steps that a lesson had then, if it has more now
+
 
 class Course(TypedDict):
     lesson: str
@@ -99,7 +101,7 @@ def _course(old: Course, shelf: Shelf) -> SavedCourse:
         require(name in shelf.lessons, "lesson")
         progress[name] = no_progress()
         progress[name]["reached"] = reached
-        progress[name]["finished"] = reached >= len(shelf.lesson(name)["step"])
+        progress[name]["finished"] = reached >= (FEWER.get(name) or len(shelf.lesson(name)["step"]))
     progress[lesson]["prediction"] = old["prediction"]
     return SavedCourse(lesson=lesson, step=old["step"], progress=progress)
 

@@ -4,6 +4,7 @@ import json
 import re
 from typing import TypedDict
 
+from qlab.course.lessons import LESSONS
 from qlab.lab.saving.snapshot import Snapshot, parsed, require
 from qlab.lab.shelf import NAME, RESERVED, Course, File, Kind, Progress, Shelf, original_source
 
@@ -76,9 +77,12 @@ def shelf_of(files: list[File], course: SavedCourse) -> Shelf:
     for file in files:
         names = file.name, file.base or file.name
         require(all(re.fullmatch(NAME, name) for name in names), "list of names")
-        require(file.name not in RESERVED[file.kind], "list of names")
+        require(_is_displaced(file) or file.name not in RESERVED[file.kind], "list of names")
     shelf = Shelf({(file.kind, file.name): file for file in files}, Course(**course))
-    lesson, reached = course["lesson"], [found["reached"] for found in course["progress"].values()]
+    for file in filter(_is_displaced, files):
+        shelf.rename_lesson(file, shelf.unused_name("lesson", file.name))
+    lesson = shelf.course.lesson
+    reached = [found["reached"] for found in course["progress"].values()]
     require(min(course["step"], *reached, 0) == 0 and lesson in ("", *shelf.lessons), "lesson")
     if lesson and shelf.course.here["reached"]:  # a later release may have shortened the lesson
         shelf.course.note(
@@ -86,3 +90,8 @@ def shelf_of(files: list[File], course: SavedCourse) -> Shelf:
         )
     shelf.course.step = min(course["step"], shelf.course.here["reached"])
     return shelf
+
+
+def _is_displaced(file: File) -> bool:
+    """A later release has given its name to a built-in lesson."""
+    return file.kind == "lesson" and file.name in LESSONS
