@@ -4,10 +4,10 @@ import ast
 import re
 
 import pytest
-from solutions import LOOPS, QUEUE, RIGHT, TD, WRONG, changed
 
 from qlab.course.checking.check import check
 from qlab.running.loading import builtin_source
+from solutions import LOOPS, QUEUE, RIGHT, TD, WRONG, changed
 
 
 @pytest.mark.parametrize(("exercise", "way"), [(e, way) for e in RIGHT for way in RIGHT[e]])
@@ -24,7 +24,7 @@ def test_a_misconception_is_named_with_a_case_and_no_code(exercise, source, word
     assert words in finding
     assert "should" in finding
     assert "your code" in finding
-    assert "self." not in finding
+    assert not re.search(r"\bself\.", finding)
 
 
 def numbers(pattern, finding):
@@ -34,9 +34,9 @@ def numbers(pattern, finding):
 def test_the_sweep_in_a_finding_can_be_worked_on_paper():
     [finding] = check(1, changed(LOOPS, "gamma * V", "V"), "value-iteration")
     V = {name: float(value) for name, value in re.findall(r"V\((\w)\) = ([-\d.]+\d|\d)", finding)}
-    quoted = re.sub(r", ([A-E]),", r', "\1",', finding)
+    quoted = re.sub(r", ([A-E]),", r', "\1",', finding).replace("]. With", "],. With")
     actions, gamma, should, did = numbers(
-        r" are (\[.*\])\. .* γ (\S+), .* (\S+); .* gave (\S+)\.$", quoted
+        r" are (\[.*\],)\. .* γ (\S+), .* (\S+); .* gave (\S+)\.$", quoted
     )
     for given, g in ((should, gamma), (did, 1)):
         best = max(sum(p * (r + g * V[s2]) for p, s2, r in action) for action in actions)

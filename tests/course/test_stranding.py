@@ -50,6 +50,7 @@ OTHER_KINDS = [
     *("/alpha 1/n", "/set epsilon_min 0.05", "/agent td;/arrow A1 down"),
 ]
 WITH_POLICIES = ("two-planners", "td-or-mc", "week-2")
+FIRST_RUNS = {}
 
 
 @pytest.fixture(autouse=True)
@@ -57,14 +58,12 @@ def quick_comparisons(monkeypatch):
     """test_lessons.py checks their figures. Here every run is the first, and is worked out once."""
 
     def once(job, group):
-        return copy.deepcopy(first_run(job["kind"], json.dumps(group)))
+        key = job["kind"], json.dumps(group)
+        if key not in FIRST_RUNS:
+            FIRST_RUNS[key] = run_job(job, group)
+        return copy.deepcopy(FIRST_RUNS[key])
 
     monkeypatch.setattr("support.run_job", once)
-
-
-@cache
-def first_run(kind, group):
-    return run_job({"kind": kind, "seed": 1}, json.loads(group))
 
 
 def at_step(name, number):
@@ -151,7 +150,7 @@ COMPARED = {
     ("network", 6),
     ("network", 8),
     ("explore", 11),
-    *(("td-or-mc", n) for n in (8, 9, 11)),
+    *(("td-or-mc", n) for n in (9, 11)),
 }
 
 

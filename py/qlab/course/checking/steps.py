@@ -45,7 +45,7 @@ class StepCase:
     after: QTable
     run: Run
     n: int  # the rewards in each target
-    earlier: list[Step]  # of this episode, where n is above 1
+    earlier: list[Step]  # of this episode, in an exercise on n steps
 
     @property
     def when(self) -> When:

@@ -85,7 +85,7 @@ def _trials(student: Student, exercise: Exercise) -> list[Trial]:
     settings = [s._replace(gamma=max(s.gamma, LEAST_GAMMA)) if is_n_step else s for s in SETTINGS]
     plans = map(Plan, count(1), cycle(settings), cycle(RANGES), caps)
     return [
-        [*_played(_started(one, plan), one.n, plan.cap)]
+        [*_played(_started(one, plan), one.n, is_n_step, plan.cap)]
         for one, plan in zip(cycle(students), plans)
     ]
 
@@ -105,7 +105,7 @@ def _started(student: Student, plan: Plan) -> Run:
     return student.run(grid, [_row(rng, *limits) for _ in grid.cells], settings, 0.4, seed)
 
 
-def _played(run: Run, n: int, cap: int | None) -> Iterator[StepCase]:
+def _played(run: Run, n: int, remembers: bool, cap: int | None) -> Iterator[StepCase]:
     steps: list[Step] = []
     table, last = read(run), None
     for _ in range(max(STEPS, cap or 0) + 1):
@@ -128,7 +128,7 @@ def _played(run: Run, n: int, cap: int | None) -> Iterator[StepCase]:
         step = Step(
             s, a, r, outcome.s2, outcome.done, 0, total + r, settings, number, number == cap
         )
-        earlier = steps[len(steps) - number + 1 :] if n > 1 else []
+        earlier = steps[len(steps) - number + 1 :] if remembers else []
         last = StepCase([step], before, table, run, n, earlier)
 
 
