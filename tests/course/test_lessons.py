@@ -1,9 +1,12 @@
 """Plays each lesson to its end, and checks what it claims."""
 
+import json
+from functools import cache
 from statistics import mean
 
 import pytest
 
+from qlab.analysis.jobs import run_job
 from qlab.course.lessons import LESSONS, builtin_text, is_reading, read_lesson
 from qlab.lab.lessons import tutor
 from qlab.lab.lessons.proofreading import proofread
@@ -13,6 +16,17 @@ from qlab.world.exact.solver import solve
 from qlab.world.routes import policy_path
 from qlab.world.textbook import builtin_world
 from support import STOCK, Session, qlab
+
+
+@pytest.fixture(autouse=True)
+def each_run_once(monkeypatch):
+    """A job is a pure function, and a lesson's later comparisons repeat many runs."""
+    monkeypatch.setattr("support.run_job", lambda job, group: result_of(json.dumps([job, group])))
+
+
+@cache
+def result_of(job_and_group):
+    return run_job(*json.loads(job_and_group))
 
 
 class Student:
