@@ -220,6 +220,7 @@ RIGHT = {
         "the tail backwards": BACKWARDS,
         "a running sum": RUNNING_SUM,
         "waiting": WAITING,
+        "with a decay when an episode starts": changed(QUEUE, "= deque()", "= deque()\n        self.alpha *= 0.99"),
         "waiting, with a move drawn after a cut": after_a_cut("self.Q[self.s2][self.act(self.s2)]"),
         "32-bit floats": "import numpy as np\n" + QUEUE + "    def __init__(self):\n        self.Q = np.array(self.Q, np.float32)\n",
     },

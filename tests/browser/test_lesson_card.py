@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from browser.visitor import Visitor
+from solutions import LOOPS
 
 
 def shows(lab, count):
@@ -87,3 +88,13 @@ def test_a_link_to_a_lesson_opens_at_its_start_unless_the_sender_asks(lab, profi
     links = lab.page.locator(".link").all_text_contents()
     for link, count in zip(links, ("1 of 7", "4 of 7"), strict=True):
         shows(Visitor(profile().new_page()).open(link), count)
+
+
+def test_the_lesson_on_planners_leads_to_an_exercise_that_is_checked(lab):
+    lab.run("/lesson two-planners 5")
+    lab.click("#lesson-actions button")
+    expect(lab.page.locator("#lesson-text")).to_contain_text("27 sweeps")
+    lab.run("/agent my-value-iteration")
+    lab.apply(LOOPS.replace("gamma * V", "V"))
+    lab.run("/check")
+    expect(lab.page.locator("#log .reply").last).to_contain_text("γ is left out")

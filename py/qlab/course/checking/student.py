@@ -115,5 +115,18 @@ def settings_of(run: Run) -> Settings:
     return Settings(float(run.agent.alpha), float(run.agent.gamma), float(run.agent.epsilon))
 
 
+def alphas_of(run: Run) -> list[float]:
+    """A list that gains the agent's α at each call of `learn`. `start_episode` may decay it."""
+    agent: Any = run.agent
+    alphas, learn = [], agent.learn
+
+    def noting(*step: Any) -> None:
+        alphas.append(float(agent.alpha))
+        learn(*step)
+
+    agent.learn = noting
+    return alphas
+
+
 def row_text(q: list[float] | tuple[float, ...]) -> str:
     return f"[{', '.join(short(value, 6) for value in q)}]"

@@ -10,7 +10,7 @@ from qlab.agents.base import ACTIONS
 from qlab.course.checking.exercises import Exercise
 from qlab.course.checking.naming import Finding, judged, worded
 from qlab.course.checking.steps import Step, StepCase
-from qlab.course.checking.student import Settings, Student, fill, read, settings_of
+from qlab.course.checking.student import Settings, Student, alphas_of, fill, read, settings_of
 from qlab.running.episode import Run
 from qlab.wire.pulse import pulse
 from qlab.world.grid.map import Map, Payout
@@ -107,7 +107,7 @@ def _started(student: Student, plan: Plan) -> Run:
 
 def _played(run: Run, n: int, remembers: bool, cap: int | None) -> Iterator[StepCase]:
     steps: list[Step] = []
-    table, last = read(run), None
+    table, last, alphas = read(run), None, alphas_of(run)
     for _ in range(max(STEPS, cap or 0) + 1):
         pulse()
         number, total = run.length + 1, run.total
@@ -116,7 +116,9 @@ def _played(run: Run, n: int, remembers: bool, cap: int | None) -> Iterator[Step
             fill(run, [[row[0]] * len(row) for row in table])
             table = read(run)
         settings, before = settings_of(run), table
+        alphas.clear()
         run.play(1)
+        settings = settings._replace(alpha=alphas[0])
         assert run.last
         s, a, outcome = run.last
         if not run.length:
