@@ -7,6 +7,7 @@ import re
 from typing import Any, Literal, NotRequired, TypedDict
 
 from qlab.wire.comparison import Comparison
+from qlab.wire.figure import Figure
 from qlab.wire.pictures import Picture, Scene, Walker
 
 MAX_FILE = 60_000_000  # bytes in a file that the lab will open
@@ -41,7 +42,7 @@ class Request(TypedDict):
 class Effect(TypedDict):
     """Something for the host to do. `name` and `data` mean what each kind needs them to."""
 
-    kind: Literal["download", "picture", "tab", "link", "offer", "pick", "focus"]
+    kind: Literal["download", "picture", "tab", "link", "offer", "pick", "focus", "suggest"]
     name: str
     data: str
 
@@ -136,6 +137,7 @@ class Controls(TypedDict):
     parameters: list[Knob]  # the agent's
     world_parameters: list[Knob]
     variables: list[str]  # what a comparison can vary, for any agent
+    actions: list[str]  # the first few of the world's, whose shares a comparison can plot
     playing: bool
     speed: float | None  # steps a second; None is full speed
     undo: str
@@ -144,11 +146,13 @@ class Controls(TypedDict):
 
 class Curve(TypedDict):
     kind: str
+    unit: Literal["episode", "sweep"]
     first: float  # the episode of the first point
     width: int  # episodes a point
-    points: str  # packed, as are the next two
+    points: str  # packed, as are the next three
     mean: str
     missed: str
+    changes: str  # on a planner's error curve, the largest change of each sweep
     line: float | None
     line_label: str
     summary: str
@@ -233,6 +237,7 @@ class Frame(TypedDict, total=False):
     code: Code
     world_code: Code | None
     comparison: Comparison | None
+    figure: Figure | None  # the Compare tab shows this in place of the comparison
     work: list[WorkFile]
 
 

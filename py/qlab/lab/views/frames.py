@@ -1,12 +1,14 @@
 """What the page draws, as parts that are sent only when they change."""
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, cast
 
-from qlab.lab.availability import CURVES, VIEWS, unused_settings, why_no_curve
+from qlab.analysis.captions import unused_settings
+from qlab.lab.availability import CURVES, VIEWS, why_no_curve
 from qlab.lab.core import Lab
 from qlab.lab.lessons import card
 from qlab.lab.pacing import FULL_SPEED
-from qlab.lab.saving import comparisons
+from qlab.lab.saving import comparisons, figures
 from qlab.lab.state import State
 from qlab.lab.views import captions
 from qlab.lab.views.catalogue import catalogue
@@ -22,12 +24,15 @@ from qlab.running.user_file import Role
 from qlab.text.names import to_type
 from qlab.text.numbers import short
 from qlab.wire.comparison import Comparison
+from qlab.wire.figure import Figure
 from qlab.wire.messages import Code, Controls, Frame, Move
+from qlab.world.table import Table
 
 if TYPE_CHECKING:
     from qlab.analysis.compare.experiment import Experiment
 
 MAX_BUTTONS = 200  # for a state's actions. /move takes the others by name.
+MAX_ACTIONS = 20  # in the Compare form. /compare takes the others by name.
 
 
 class Framer:
@@ -73,7 +78,12 @@ class Framer:
         stage = (experiment, experiment.stage) if experiment else state.comparison
         if stage != self._compared:
             frame["comparison"], self._compared = _comparison(state, experiment), stage
+        frame["figure"] = None if experiment else _figure(lab)
         return frame
+
+
+def _figure(lab: Lab) -> Figure | None:
+    return lab.figure() if lab.figure else figures.figure_in(lab.state.comparison)
 
 
 def _comparison(state: State, running: "Experiment | None") -> Comparison | None:
@@ -81,7 +91,7 @@ def _comparison(state: State, running: "Experiment | None") -> Comparison | None
         from qlab.lab.views.report import comparison_of
 
         return comparison_of(running)
-    if not state.comparison:
+    if not state.comparison or figures.figure_in(state.comparison):
         return None
     stored = comparisons.read(state.comparison)
     return stored["view"] | {"board": board_of_text(stored["map"]) if stored["map"] else None}
@@ -100,6 +110,12 @@ def _moves(state: State) -> list[Move]:
         )
         for a in range(min(world.widths[s], MAX_BUTTONS))
     ]
+
+
+@lru_cache(maxsize=1)
+def _some_actions(world: Table) -> list[str]:
+    names = dict.fromkeys(name for names in world.actions for name in names[:MAX_ACTIONS])
+    return [name for name in names if name.isprintable() and '"' not in name][:MAX_ACTIONS]
 
 
 def _code(lab: Lab, role: Role) -> Code:
@@ -141,6 +157,7 @@ def _controls(lab: Lab, built_in: list[str]) -> Controls:
         parameters=[setting.knob() for setting in parameters_of(state.program).values()],
         world_parameters=[rule.knob() for rule in own_rules if not state.is_on_a_map],
         variables=list(dict.fromkeys([*(name for name in values if name != "seed"), *declared])),
+        actions=_some_actions(state.run.world),
         speed=None if lab.speed == FULL_SPEED else lab.speed,
         playing=lab.playback is not None,
         undo=timeline.undo[-1].label if timeline.undo else "",

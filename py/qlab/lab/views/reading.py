@@ -116,6 +116,15 @@ class Reading:
             ]
         return [] if len(best) == len(self.q[s]) > 1 else best
 
+    @property
+    def is_about_a_policy(self) -> bool:
+        return self.ranks_by_chance and self.view in ("arrows", "chances", "evaluated")
+
+    @property
+    def shows_chances(self) -> bool:
+        """Where there is room for a number with each action."""
+        return self.ranks_by_chance and self.view in ("arrows", "chances")
+
     def is_wrong(self, s: int, a: int) -> bool:
         return bool(self.right) and a not in self.right[s]
 
@@ -160,9 +169,7 @@ class Reading:
 
 def path_of(run: Run, table: QTable) -> tuple[Path, list[int]]:
     """The path of its best moves, and the states on it in which all its moves tie."""
-    known = run.tries
-    if run.has_v:  # a tie of chances, or of look-ahead values, needs no try to be trusted
-        known = [[int(not row[1:] or min(row) < max(row))] * len(row) for row in table]
+    known = run.trusted(table)
     path = greedy_path(run.world, table.__getitem__, known)
     return path, path.unlearned(table, known)
 
