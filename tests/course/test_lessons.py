@@ -21,12 +21,16 @@ from support import STOCK, Session, qlab
 @pytest.fixture(autouse=True)
 def each_run_once(monkeypatch):
     """A job is a pure function, and a lesson's later comparisons repeat many runs."""
-    monkeypatch.setattr("support.run_job", lambda job, group: result_of(json.dumps([job, group])))
+
+    def once(job, group):
+        return json.loads(result_of(json.dumps([job, group])))
+
+    monkeypatch.setattr("support.run_job", once)
 
 
 @cache
 def result_of(job_and_group):
-    return run_job(*json.loads(job_and_group))
+    return json.dumps(run_job(*json.loads(job_and_group)))
 
 
 class Student:
