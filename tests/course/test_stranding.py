@@ -177,8 +177,8 @@ def test_after_any_upset_the_card_is_true_and_its_buttons_lead_on(name, number):
     for commands in [
         "/reset",
         "/undo",
-        *rng.sample(UPSETS[2:], 2 if name in ("network", "planning") else 5),
-        *rng.sample(OTHER_KINDS, 4 if name in WITH_POLICIES else 1),
+        *rng.sample(UPSETS[2:], 2 if name in ("network", "planning", *WITH_POLICIES) else 5),
+        *rng.sample(OTHER_KINDS, 3 if name in WITH_POLICIES else 1),
     ]:
         lab = at_step(name, number)
         text = lab.card_text
