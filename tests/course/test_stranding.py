@@ -50,6 +50,7 @@ OTHER_KINDS = [
     *("/alpha 1/n", "/set epsilon_min 0.05", "/agent td;/arrow A1 down"),
 ]
 WITH_POLICIES = ("two-planners", "td-or-mc", "week-2")
+ASKED_FOR = {("on-paper", 1, "/seed 9"), ("td-or-mc", 2, "/agent td;/episode 2")}
 FIRST_RUNS = {}
 
 
@@ -184,7 +185,7 @@ def test_after_any_upset_the_card_is_true_and_its_buttons_lead_on(name, number):
         text = lab.card_text
         upset(lab, commands), upset(lab, rng.choice(["reload", "/status"]))
         if lab.status["lesson"]["step"] > number:  # it happened to be what the step asked for
-            assert (name, number, commands) == ("on-paper", 1, "/seed 9")
+            assert (name, number, commands) in ASKED_FOR
             continue
         assert lab.status["lesson"]["step"] == number, commands
         if not lab.card["matches"]:
