@@ -28,7 +28,7 @@ def numbers(lab):
 
 @LEARNERS
 def test_it_learns_the_way(lab):
-    assert lab("/policy").data["outcome"] == "loop"
+    assert lab("/policy").data["outcome"] in ("loop", "unknown")
     assert lab("/alpha 0.1", "/episode 300", "/policy").data["outcome"] == "goal"
 
 

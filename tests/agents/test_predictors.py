@@ -143,7 +143,7 @@ def test_painted_arrows(lab):
     assert lab("/follow random", "/follow arrows", "/cell C4 wall", "/episode", "/status").data[
         "lengths"
     ] == [8]
-    assert lab("/resize 4 4", "/status").data["follow"] == "random"
+    assert lab("/resize 5 6", "/status").data["follow"] == "random"
     for text, words in {"E9 up": "E9", "A1": "takes cells", "A1 fly": "no action"}.items():
         assert words in lab.refusal(f"/arrow {text}")
 
