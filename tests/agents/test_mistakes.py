@@ -170,10 +170,10 @@ def test_a_generator_that_a_method_imports_repeats_and_undoes_too(lab):
 
 def test_a_fault_in_the_lab_is_not_blamed_on_the_student(lab, monkeypatch):
     lab.apply(STOCK + "# mine\n")
-    monkeypatch.setattr("qlab.lab.commands.looking.greedy_path", None)
-    text = lab.refusal("/policy")
+    monkeypatch.setattr("qlab.lab.commands.looking.stage_text", None)
+    text = lab.refusal("/status")
     assert text.startswith("The lab's own code has failed")
-    assert re.search(r"commands/looking.py, line \d+, in policy\nTypeError", text)
+    assert re.search(r"commands/looking.py, line \d+, in status\nTypeError", text)
 
 
 def test_whether_an_agent_uses_alpha_is_found_by_running_it(lab):

@@ -94,6 +94,10 @@ def test_exact_values(lab, world, policy, pick, expected):
     assert pick(values) == pytest.approx(expected, abs=6e-4)
 
 
+def test_a_value_that_is_0_is_not_shown_as_a_rounding_error(lab):
+    assert lab("/world walk19", "/evaluate random").data["start_value"] == 0
+
+
 def test_sticking_on_20_is_worth_what_the_book_says(lab):
     values = lab("/world blackjack", "/agent stick-on-20", "/evaluate").data["values"]
     assert values["(13, 2, True)"] == pytest.approx(-0.27720, abs=1e-5)

@@ -15,9 +15,12 @@ class Normal:
     sd: float = 1.0
 
     def draw(self, rng: Random) -> float:
-        """Box and Muller's method: only `random()` gives the same numbers in every Python."""
-        size = math.sqrt(-2 * math.log(1 - rng.random()))
-        return self.mean + self.sd * (size * math.cos(math.tau * rng.random()))
+        return self.mean + self.sd * standard_normal(rng)
+
+
+def standard_normal(rng: Random) -> float:
+    """Box and Muller's method: only `random()` gives the same numbers in every Python."""
+    return math.sqrt(-2 * math.log(1 - rng.random())) * math.cos(math.tau * rng.random())
 
 
 Outcomes = Iterable[tuple[float, Any, float | Normal]]  # (chance, next state, reward)

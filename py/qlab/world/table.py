@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from qlab.text.errors import LabError, clipped, some_of
 from qlab.text.names import position_of, visible
-from qlab.world.base import Normal
+from qlab.world.base import standard_normal
 from qlab.world.states import numbers_in
 
 if TYPE_CHECKING:  # start-up has no need of it
@@ -49,7 +49,7 @@ class Outcome:
 
     def drawn(self, rng: Random) -> "Outcome":
         """With the reward that is really paid, this time."""
-        reward = Normal(self.reward, self.sd).draw(rng)
+        reward = self.reward + self.sd * standard_normal(rng)
         return Outcome(
             self.chance, self.s2, reward, 0, self.ending, self.via, self.done, self.branch
         )

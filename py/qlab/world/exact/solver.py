@@ -10,7 +10,7 @@ from qlab.wire.pulse import pulse
 from qlab.world.exact.evaluation import Chain, evaluate
 from qlab.world.exact.iteration import best_choices, best_values
 from qlab.world.exact.linear import Flags, Floats, sums
-from qlab.world.exact.model import Model, model_of
+from qlab.world.exact.model import Model, model_of, unless_rounding
 from qlab.world.exact.undiscounted import NEARLY_1, undiscounted
 from qlab.world.policy import Moves, Optimum, Policy, reachable
 from qlab.world.table import Table
@@ -71,7 +71,10 @@ def policy_value(world: Table, gamma: float, moves: Moves) -> float:
 @lru_cache(maxsize=2)
 def policy_values(world: Table, gamma: float, policy: Policy) -> list[float]:
     """What a policy is worth in each state."""
-    values: list[float] = evaluate(model_of(world), _chances(policy), gamma).tolist()
+    model, chances = model_of(world), _chances(policy)
+    v = evaluate(model, chances, gamma)
+    sizes = model.total(chances * model.sizes(np.where(np.isinf(v), 0, v), gamma))
+    values: list[float] = unless_rounding(v, sizes).tolist()
     return values
 
 
