@@ -120,6 +120,19 @@ def test_a_sweep_in_one_line_is_explained_term_by_term(lab):
     assert "0.5 * (2 + 1 * 1) = 1.5" in lab("/iterate 2").more
 
 
+def test_a_sweep_that_cannot_be_made_again_is_not_explained_with_other_numbers(lab):
+    (
+        lab("/world book"),
+        lab.apply(
+            "import random\n"
+            + ONE_LINE.replace("self.V.copy()", "self.V").replace(
+                "in self.states", "in random.sample(self.states, 9)"
+            )
+        ),
+    )
+    assert lab("/iterate 3").more == ""
+
+
 @pytest.mark.parametrize("agent", FAMILIES["Planners"])
 def test_painting_keeps_its_values_and_it_goes_on_to_the_new_answer(lab, agent):
     before = lab("/map S../.#./..G", f"/agent {agent}", "/iterate 3").data["values"]

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterator
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from typing import Any
 
 from qlab.analysis.explain.recorder import Line, Recorder
@@ -20,7 +20,8 @@ def explain_sweep(run: Sweeping, s: int) -> list[str]:
     """Makes the sweep again, on a copy. Nothing is said if it is unknown, or goes differently."""
     if run.before is None:
         return []
-    with run.program.undisturbed(), redirect_stdout(io.StringIO()):
+    is_same = False
+    with run.program.undisturbed(), redirect_stdout(io.StringIO()), suppress(Exception):
         program = Program(run.program.source, run.program.seed)
         copy = Sweeping(program, run.world, run.settings, run.following)
         fresh = memory.variables(program, copy.agent)
@@ -28,7 +29,8 @@ def explain_sweep(run: Sweeping, s: int) -> list[str]:
         old, watcher = copy.value(s), _Watcher(copy, s)
         with watcher.recording():
             copy.sweep()
-    if copy.value(s) != run.value(s):
+        is_same = copy.state_values() == run.state_values()
+    if not is_same:
         return []
     lines = [f"Sweep {run.steps:,}: {run.entry_name(s, 0)}: {' → '.join(apart(old, run.value(s)))}"]
     functions, previous = watcher.functions, None
