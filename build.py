@@ -9,6 +9,8 @@ python3 build.py docs           rewrites docs/commands.md and the README's scree
 """
 
 import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 if sys.version_info < (3, 11):  # noqa: UP036 - for whoever runs it with an older Python
@@ -30,12 +32,7 @@ def serve(*port: str) -> None:
 
 
 def test(*arguments: str) -> None:
-    python = prepare()
-    if not arguments:
-        tools.run(python, "-m", "ruff", "check")
-        tools.run(python, "-m", "ruff", "format", "--check")
-        tools.run(python, "-m", "mypy")
-        tools.run(python.with_stem("lint-imports"))  # on Windows, with its .exe
+    python = prepare() if arguments else prepare(lint)
     tools.run(python, "-m", "pytest", *(arguments or ("-q", "-n", "2", "--dist", "worksteal")))
 
 
@@ -47,11 +44,19 @@ def docs() -> None:
     tools.run(prepare(), "-m", "sitebuild.docs")
 
 
-def prepare() -> Path:
+def lint() -> None:
+    tools.run(tools.PYTHON, "-m", "ruff", "check")
+    tools.run(tools.PYTHON, "-m", "ruff", "format", "--check")
+    tools.run(tools.PYTHON, "-m", "mypy")
+    tools.run(tools.PYTHON.with_stem("lint-imports"))  # on Windows, with its .exe
+
+
+def prepare(*meanwhile: Callable[[], object]) -> Path:
     """The site, a browser, and a Python with the development tools."""
     python = tools.python_packages()
-    tools.browsers()
-    site.build()
+    with ThreadPoolExecutor() as pool:
+        for task in [*map(pool.submit, (tools.browsers, site.build, *meanwhile))]:
+            task.result()
     return python
 
 

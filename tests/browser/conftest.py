@@ -16,8 +16,12 @@ def playwright():
 
 @pytest.fixture(scope="session")
 def browser(playwright):
-    """Most visits are too short to gain from optimised WebAssembly, or from an emulated GPU."""
-    quick = ["--js-flags=--liftoff-only", "--disable-gpu"]
+    """Most visits are too short to gain from optimised WebAssembly, or from an emulated GPU.
+
+    Each profile would also start pages for the address bar, which no test sees.
+    """
+    unseen = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
+    quick = ["--js-flags=--liftoff-only", "--disable-gpu", f"--disable-features={unseen}"]
     return playwright.chromium.launch(executable_path=find_chromium(), args=quick)
 
 

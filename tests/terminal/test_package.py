@@ -22,8 +22,9 @@ def test_the_wheel_works_in_a_clean_environment_outside_the_checkout(tmp_path):
 
     programs = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
     run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=ROOT)
-    run(sys.executable, "-m", "venv", "env")
-    run(programs / "pip", "install", "-q", *tmp_path.glob("*.whl"))
+    run(sys.executable, "-m", "venv", "--without-pip", "env")
+    pip = sys.executable, "-m", "pip", "--python", "env"
+    run(*pip, "install", "-q", "--no-compile", *tmp_path.glob("*.whl"))
     assert "0.269616" in run(programs / "qlab", "run", "/solve")
     script = "import qlab; print(qlab.__file__, qlab.solve('taxi'))"  # with neither extra
     printed = run(programs / "python", "-X", "utf8", "-c", script)
