@@ -54,9 +54,10 @@ def lint() -> None:
 def prepare(*meanwhile: Callable[[], object]) -> Path:
     """The site, a browser, and a Python with the development tools."""
     python = tools.python_packages()
+    tasks: list[Callable[[], object]] = [tools.browsers, site.build, *meanwhile]
     with ThreadPoolExecutor() as pool:
-        for task in [*map(pool.submit, (tools.browsers, site.build, *meanwhile))]:
-            task.result()
+        for running in [pool.submit(task) for task in tasks]:
+            running.result()
     return python
 
 

@@ -140,6 +140,11 @@ def test_painting_keeps_its_values_and_it_goes_on_to_the_new_answer(lab, agent):
     assert lab("/iterate 150").data["distance"] < 1e-6
 
 
+def test_a_saved_planner_is_said_to_have_made_sweeps(lab):
+    saved = lab("/agent value-iteration", "/iterate 5") and lab.download("/save")
+    assert "after 5 sweeps" in lab.open("lab.json", saved).text
+
+
 def test_play_makes_sweeps_and_stop_reports_them(lab):
     lab("/agent value-iteration", "/play 1000"), tick(lab.lab)
     assert f"Sweep {lab.state.run.steps}: " in lab("/stop").text
@@ -151,6 +156,8 @@ def test_play_makes_sweeps_and_stop_reports_them(lab):
     ("old", "new", "words"),
     [
         ("def sweep(self)", "def sweeep(self)", "Did you mean sweep?"),
+        ("Planner", "Agent", "calls sweep only in a planner"),
+        ("def sweep(self)", "def learn(self)", "never calls its learn"),
         ("def sweep(self)", "def sweep(self, V)", "Write def sweep(self):"),
         ("= max(q)", "= q", "V has the wrong shape"),
         ("= max(q)", "= max(q) * 1e300 + 1e300", "became infinity"),

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from qlab.running.loading import FAMILIES, builtin_source
-from support import LEFT, RIGHT, Session, nameless, new_run, replayed, trained
+from support import LEFT, RIGHT, Session, agent_source, nameless, new_run, replayed, trained
 
 TD = builtin_source("td")
 
@@ -127,7 +127,7 @@ def test_it_follows_the_last_learners_greedy_policy_also_from_a_script_or_a_link
     assert replayed(lab.download("/export script")) == nameless(lab.experiment)
     assert Session()(lab("/share").data["link"], "/evaluate").data == best
     assert "now values the random policy" in lab("/world maze").text
-    assert "No learner" in lab.refusal("/follow greedy")
+    assert "learned nothing" in lab.refusal("/follow greedy")
     assert lab("/undo", "/evaluate").data == best
 
 
@@ -224,6 +224,34 @@ def test_exports_hold_v(lab):
 )
 def test_why(lab, commands, reasons):
     assert lab("/world walk", "/agent td", *commands, "/why").data["reasons"] == reasons
+
+
+@pytest.mark.parametrize("seed", range(1, 6))
+def test_why_blames_alpha_once_the_error_is_only_noise_and_never_blames_right_code(lab, seed):
+    lab("/world walk", "/agent td", "/set q0 0.5", f"/seed {seed}")
+    assert lab("/episode 400", "/why").data["reasons"] == ["gap", "alpha"]
+    lab("/world walk19", "/agent mc-prediction", "/set every_visit on")
+    lab.apply(f"{lab.state.source}# mine\n")
+    assert "check" not in lab("/episode 20", "/why").data["reasons"]
+
+
+@pytest.mark.parametrize(
+    "update", ["+= 0.5 * (r + self.gamma * (V[s2] - V[s]))", "= self.alpha * r"]
+)
+def test_why_sees_an_update_that_leaves_the_exact_values(lab, update):
+    learn = f"V = self.V\nV[s] {update}".replace("0.5", "self.alpha")
+    lab.apply(agent_source(learn).replace("Agent", "Predictor"))
+    assert lab("/alpha 0.1", "/episode 100", "/why").data["reasons"][1:] == ["check", "gap"]
+
+
+def test_an_untrained_learner_has_no_greedy_policy_to_follow(lab):
+    assert "the random policy" in lab("/follow greedy", "/agent td").text
+    assert "learned nothing" in lab.refusal("/follow greedy")
+
+
+def test_a_predictor_that_asks_for_q_is_pointed_to_v(lab):
+    lab.apply(agent_source("self.Q[s][a] += r").replace("Agent", "Predictor"))
+    assert "is given self.V[s]" in lab.attempt("/step").text
 
 
 def test_why_sees_an_update_that_runs_away(lab):

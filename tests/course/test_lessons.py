@@ -228,7 +228,7 @@ def test_policy_iteration_or_value_iteration(seed):
     student.do("/answer b")
     assert student.do().data["policy_settled"] == 7
     assert (work(), len(lab.state.run.world.states)) == ((27, 2484), 23)
-    student.do("/answer 2484")
+    student.do("/answer 92")
     assert student.do().data["distance"] < 1e-6
     assert work() == (7, 1334)
     student.finish()

@@ -22,9 +22,11 @@ class Policies:
         return Following(name, self.arrows if name == "arrows" else "")
 
     def after(self, run: Run) -> "Policies":
-        """With the greedy policy of this run, if it is a learner's."""
+        """With the greedy policy of this run, if it is a learner's. An untrained one has none."""
         if run.follows:
             return self
+        if not run.steps:
+            return replace(self, greedy="")
         return replace(self, greedy=packed_moves(run.world, map(best_moves, run.table())))
 
     def within(self, world: Table) -> "Policies":

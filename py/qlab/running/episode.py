@@ -20,6 +20,7 @@ class Run:
     """A new agent in a world, and how far it has got. `starting.run_of` makes one of any kind."""
 
     kind = "agent"
+    unit = "episode"  # what its history counts
     has_q = True  # its table holds Q values
     has_v = False  # it keeps V apart from that table
     has_chances = False  # it has a policy that gives each action a chance

@@ -25,6 +25,9 @@ ADVICE = {
 }
 
 
+OTHER_TABLE = "An Agent is given self.Q[s][a]. A Predictor or a Planner is given self.V[s]."
+
+
 class DivergedError(CodeError):
     """A value has become infinite, or is no number."""
 
@@ -56,6 +59,8 @@ def described(error: BaseException) -> CodeError:
         lines += [f"  line {line}{function}", f"    {clipped((code or '').strip(), 120)}"]
     lines += [clipped(str(note), 300) for note in getattr(error, "__notes__", [])[:3]]
     lines += [advice for kind, advice in ADVICE.items() if isinstance(error, kind)]
+    if isinstance(error, AttributeError) and isinstance(error.obj, Agent):
+        lines += [OTHER_TABLE] if error.name in ("Q", "V") else []
     return CodeError(
         "\n".join(lines), places[-1][0] if places else None, fatal=isinstance(error, MemoryError)
     )

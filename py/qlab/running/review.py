@@ -46,9 +46,26 @@ def review_class(program: Program) -> None:
             _check_arguments(name, function, methods[name])
         elif name not in used and (meant := _meant_by(name, cls)):
             raise _at(function, f"The lab never calls {name}. Did you mean {meant}?")
+    _review_kind(cls, {name: function for name, function in own.items() if name not in used})
     for name in outside.keys() & methods.keys() - used - own.keys():
         raise _at(outside[name], f"{name} is outside the class. Indent it to make it a method.")
     _review_parameters(cls)
+
+
+def _review_kind(cls: type[Agent], uncalled: dict[str, FunctionType]) -> None:
+    """A method that would never run, because the class has the wrong base."""
+    if "sweep" in uncalled and not issubclass(cls, Planner) and cls.learn is Agent.learn:
+        raise _at(
+            uncalled["sweep"],
+            f"The lab calls sweep only in a planner. Write class {cls.__name__}(Planner):, and "
+            "import Planner from qlab.",
+        )
+    if "learn" in uncalled and issubclass(cls, Planner) and cls.sweep is Planner.sweep:
+        raise _at(
+            uncalled["learn"],
+            "A planner takes no steps, so the lab never calls its learn. Write def sweep(self):, "
+            "or make the class a Predictor or an Agent.",
+        )
 
 
 def review_world(cls: type[World]) -> None:

@@ -28,7 +28,7 @@ class Sweeping(Predicting):
     """
 
     agent: Planner
-    kind, has_q = "planner", True
+    kind, unit, has_q = "planner", "sweep", True
 
     def __init__(
         self, program: Program, world: Table, settings: Mapping[str, float], following: Following

@@ -131,7 +131,7 @@ def _about_alpha(run: Run, uses_alpha: bool) -> dict[str, str]:
     world, alpha = run.world, run.agent.alpha
     if run.settings["alpha"] == ONE_OVER_N:
         return _about_averaging(run) if uses_alpha else {}
-    if not (uses_alpha and alpha > 0.15 and any(has_luck(world.choices(s)) for s in world.states)):
+    if not (uses_alpha and alpha > 0.15 and any(_has_luck(world.choices(s)) for s in world.states)):
         return {}
     noise, outcomes = "the wind" if world.slip else "such noise", round(2 / alpha - 1)
     return {
@@ -151,7 +151,7 @@ def _about_averaging(run: Run) -> dict[str, str]:
     }
 
 
-def has_luck(choices: Choices) -> bool:
+def _has_luck(choices: Choices) -> bool:
     """Whether the same action can give different results."""
     pulse()
     results = zip(choices.nexts, choices.rewards, strict=True)

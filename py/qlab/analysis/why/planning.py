@@ -66,10 +66,7 @@ def _cause(run: Sweeping, distance: float) -> dict[str, str]:
             "wrong-values": "Check the code first: V is further from the exact values than after "
             f"the first sweep, and a right sweep brings it nearer. {NEXT}"
         }
-    return {
-        "more": f"The last sweep changed a value by {short(change, 3)}. "
-        "Each sweep carries a reward one step further back. Try more sweeps."
-    }
+    return {"more": f"The last sweep changed a value by {short(change, 3)}. Try more sweeps."}
 
 
 def _other_aim(run: Sweeping) -> str:

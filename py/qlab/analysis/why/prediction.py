@@ -1,20 +1,27 @@
 """Says, from evidence, why a predictor's values are not yet the exact ones of its policy."""
 
 import math
-from statistics import fmean
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from statistics import fmean, pstdev
 
-from qlab.analysis.why.diagnosis import has_luck
+from qlab.agents.base import give_setting
+from qlab.analysis.why.symptoms import NEXT, unseen
+from qlab.running.episode import Run
 from qlab.running.state_runs import Predicting
 from qlab.text.errors import some_of
 from qlab.text.numbers import ONE_OVER_N, apart, counted, short
+from qlab.wire.pulse import pulse
 from qlab.world.policy import reachable
 
-CLOSE = 0.01  # of the size of the exact values
-LEAST_EPISODES, STILL_FALLING = 40, 0.9  # for telling whether the error has stopped falling
+Spare = Callable[[], AbstractContextManager[Run]]  # gives a throw-away copy of the run
+CLOSE, FAR = 0.01, 0.2  # as shares of the size of the values
+FEW_VISITS, MANY_VISITS, MANY_EPISODES = 30, 200, 50
+SAMPLES, STEPS_BETWEEN, SMALL_ALPHA = 40, 300, 0.05  # of a test
 
 
 def diagnose_predictor(
-    run: Predicting, uses_alpha: bool, symptoms: dict[str, str]
+    run: Predicting, uses_alpha: bool, symptoms: dict[str, str], spare: Spare
 ) -> dict[str, str]:
     """Any symptoms of wrong code, the verdict, then what stands in the way: sentences, by name."""
     world, values, exact = run.world, run.state_values(), run.exact
@@ -26,22 +33,17 @@ def diagnose_predictor(
         }
     worst = max(reached, key=lambda s: abs(values[s] - exact[s]))
     own, right = apart(values[worst], exact[worst])
-    where = (
-        f"The largest error is in {world.name(worst)}: V is {own}, and the exact value is {right}."
-    )
-    size = max(abs(exact[s]) for s in reached) or 1
-    if abs(values[worst] - exact[worst]) <= CLOSE * size:
-        verdict = f"V is close to the exact value in every state that the policy reaches. {where}"
+    where = f"In {world.name(worst)}, V is {own} and the exact value is {right}."
+    if abs(values[worst] - exact[worst]) <= CLOSE * (max(abs(exact[s]) for s in reached) or 1):
+        verdict = "V is close to the exact value in every state that the policy reaches."
         return symptoms | {"accurate": verdict} | _unreached(run, reached)
-    found = symptoms | {
-        "gap": f"V is not accurate yet: its RMS error is {short(run.rms(), 3)}. {where}"
-    }
+    gap = {"gap": f"V is not accurate yet: its RMS error is {short(run.rms(), 3)}. {where}"}
     if not run.steps:
-        return found | {"untrained": "The predictor has not taken a step yet. Try /episode 100."}
-    if symptoms:
-        return found
-    cause = _frozen(run, uses_alpha) or _rarely_visited(run, reached, worst) or _trend(run, reached)
-    return found | cause | _unreached(run, reached)
+        return gap | {"untrained": "The predictor has not taken a step yet. Try /episode 100."}
+    if symptoms := symptoms or ({} if run.program.is_builtin else _drift(run, reached, spare)):
+        return symptoms | gap
+    cause = _frozen(run, uses_alpha) or _rarely_visited(run, reached, worst)
+    return gap | (cause or _noise_or_time(run, reached, spare)) | _unreached(run, reached)
 
 
 def _unreached(run: Predicting, reached: list[int]) -> dict[str, str]:
@@ -57,16 +59,13 @@ def _frozen(run: Predicting, uses_alpha: bool) -> dict[str, str]:
     alpha = run.agent.alpha
     if not uses_alpha or run.settings["alpha"] == ONE_OVER_N or alpha > 1e-4:
         return {}
-    return {
-        "alpha": f"α is {short(alpha)}, so an update changes little or nothing. Try /alpha 0.1."
-    }
+    return {"alpha": f"α is {short(alpha)}, so updates change little or nothing. Try /alpha 0.1."}
 
 
 def _rarely_visited(run: Predicting, reached: list[int], worst: int) -> dict[str, str]:
     if unvisited := [run.world.name(s) for s in reached if not any(run.tries[s])]:
         return {"untried": f"It has not been in {some_of(unvisited)} yet. Try more episodes."}
-    visits = sum(run.tries[worst])
-    if visits >= 30:
+    if (visits := sum(run.tries[worst])) >= FEW_VISITS:
         return {}
     return {
         "few-visits": f"It has been in {run.world.name(worst)} only {counted(visits, 'time')}. "
@@ -74,45 +73,70 @@ def _rarely_visited(run: Predicting, reached: list[int], worst: int) -> dict[str
     }
 
 
-def _trend(run: Predicting, reached: list[int]) -> dict[str, str]:
-    """Sets the last quarter of the episodes against the second."""
-    errors, quarter = run.history.errors, run.history.kept // 4
-    if len(errors) < LEAST_EPISODES:
-        return {"more": f"It has had only {counted(len(errors), 'episode')}. Try /episode 100."}
-    # The states that the policy never reaches add the same to every one of these errors.
-    values, exact = run.against_exact()
-    fixed = math.dist(values, exact) ** 2 - sum((run.value(s) - run.exact[s]) ** 2 for s in reached)
-    earlier, lately = (
-        math.sqrt(max(fmean(e * e for e in part) * len(exact) - fixed, 0) / len(reached))
-        for part in (errors[quarter : 2 * quarter], errors[-quarter:])
-    )
-    if lately < STILL_FALLING * earlier:
-        return {
-            "more": f"The error is still falling: from {short(earlier, 3)} to {short(lately, 3)} "
-            f"in the last {counted(2 * quarter, 'episode')}. Try more episodes."
-        }
+def _noise_or_time(run: Predicting, reached: list[int], spare: Spare) -> dict[str, str]:
+    """The error that α alone causes is the one that grows from the exact values."""
     if run.settings["alpha"] == ONE_OVER_N:
         return {
-            "more": "With α 1/n, each step is smaller than the last, so the error falls slowly. "
-            "Try many more episodes, or a fixed α such as /alpha 0.05."
+            "more": "With α 1/n, each update is smaller than the last, so the error falls ever "
+            "more slowly. Try many more episodes."
         }
-    alpha, world = run.agent.alpha, run.world
-    is_noisy = any(run.policy.moves(s)[1:] or has_luck(world.choices(s)) for s in reached)
-    if not is_noisy or _is_on_one_side(run, reached):
+    alpha, exact = run.agent.alpha, [run.exact[s] for s in reached]
+    with spare() as copy:
+        samples = _from_the_answer(copy, reached, alpha)
+    now = math.dist(map(run.value, reached), exact)
+    floor = max((math.dist(sample, exact) for sample in samples), default=0)
+    if now > 1.5 * floor:
         return {
-            "more": f"The error falls slowly at α {short(alpha)}: the values are still moving "
-            "away from where they started. Try more episodes, or a larger α."
+            "more": f"The luck of the episodes does not explain so large an error at α "
+            f"{short(alpha)}. The values are still on their way. Try more episodes, or a larger α."
         }
     return {
-        "alpha": f"The error has stopped falling, at about {short(lately, 2)}. "
-        f"At α {short(alpha)}, each value follows the luck of its last few visits. "
-        f"Try /alpha {short(alpha / 5, 1)}, or /alpha 1/n, which averages all of them."
+        "alpha": f"At α {short(alpha)}, each value follows the luck of its last few visits. In a "
+        "test that began with the exact values, the error grew to about the same size. So more "
+        f"episodes will not help much. Try /alpha {short(alpha / 5, 1)}."
     }
 
 
-def _is_on_one_side(run: Predicting, reached: list[int]) -> bool:
-    """Most of the way from the starting value is still to go, which noise would not explain."""
-    q0 = run.settings["q0"]
-    way = math.fsum((run.exact[s] - q0) ** 2 for s in reached)
-    gone = math.fsum((run.value(s) - q0) * (run.exact[s] - q0) for s in reached)
-    return gone < way / 2
+def _drift(run: Predicting, reached: list[int], spare: Spare) -> dict[str, str]:
+    """A right update keeps the exact values, apart from noise."""
+    world = run.world
+    with spare() as copy:
+        samples = _from_the_answer(copy, reached, SMALL_ALPHA)
+        visits = [sum(copy.tries[s]) - sum(run.tries[s]) for s in reached]
+        if len(copy.history) - len(run.history) < MANY_EPISODES:  # each return may be one sample
+            return {}
+    size = max(abs(x) for s in reached for x in (run.exact[s], *world.choices(s).rewards))
+    for s, count, values in zip(reached, visits, zip(*samples, strict=True), strict=False):
+        if count >= MANY_VISITS and abs(fmean(values) - run.exact[s]) > max(
+            FAR * size, 3 * pstdev(values)
+        ):
+            return {
+                "wrong-values": "Check the code first. In a test that began with the exact values, "
+                f"it moved {run.entry_name(s, 0)} from {short(run.exact[s])} to "
+                f"{short(fmean(values))}, and a right update would have kept it near.",
+                "check": NEXT,
+            }
+    return {}
+
+
+def _sign_of_life(*step: object) -> bool:
+    pulse()
+    return False
+
+
+def _from_the_answer(copy: Run, states: list[int], alpha: float) -> list[list[float]]:
+    """Sets V to the exact values and plays on. Returns V at moments in the second half."""
+    assert isinstance(copy, Predicting)
+    world, samples = copy.world, []
+    with unseen():
+        copy.settings = {**copy.settings, "alpha": alpha, "alpha_decay": 1}
+        give_setting(copy.agent, "alpha", alpha)
+        for s in states:
+            copy.agent.V[s] = copy.exact[s]
+        for _ in range(SAMPLES):
+            copy.play(STEPS_BETWEEN, watch=_sign_of_life)
+            values = copy.state_values()
+            if copy.world is not world:
+                break
+            samples.append([values[s] for s in states])
+    return samples[len(samples) // 2 :]

@@ -133,6 +133,9 @@ def switch_to(lab: Lab, file: File, is_new_code: bool = False) -> None:
     if state.policies.followed and policy_method(state.run.agent) and not had_a_policy:
         state.policies = replace(state.policies, followed="")  # whoever writes one wants it used
         state.restart()
+    if state.run.follows and state.followed == "greedy" and not state.policies.greedy:
+        state.policies = state.policies.without("greedy")
+        state.restart()
     state.table()
     state.settle_looks(curve)
     lab.shelf.put(replace(file, parameters=tuple(state.program.parameters)))

@@ -111,8 +111,11 @@ def iterate(lab: Lab, count: int = 1) -> Reply | Slices:
         f"The largest change was {short(change, 3)}." if change else "Nothing changed: this is V*."
     )
     headline = f"Sweep {total:,}: V(start) is {short(world.from_start(lambda s: max(q[s])))}."
+    lines = [f"{headline} {news}" if total else headline]
+    if total == count:
+        lines.append(f"This is the lab's own value iteration, and {state.agent} has no part in it.")
     return Reply(
-        f"{headline} {news}" if total else headline,
+        "\n".join(lines),
         {"sweep": total, "change": change, "values": by_state(world, lambda s: max(q[s]))},
         draws=True,
     )

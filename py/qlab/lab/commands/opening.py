@@ -119,7 +119,7 @@ def _opened(lab: Lab, source: str, names: Names, notes: list[str]) -> Reply:
     state = lab.state
     lines = [
         f"Opened {source}: {state.label} on {state.world_label}, after "
-        f"{counted(len(state.run.history), 'episode')}. /undo returns to your own experiment."
+        f"{counted(len(state.run.history), state.run.unit)}. /undo returns to your own experiment."
     ]
     for (_, name), now in names.items():
         if now != name:

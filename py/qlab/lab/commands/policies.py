@@ -96,6 +96,6 @@ def _require(state: State, policies: Policies, name: str) -> None:
         raise LabError("No arrows are painted. On a grid, paint some with /arrow A1:C1 right.")
     if name == "greedy" and state.run.follows and not policies.greedy:
         raise LabError(
-            "No learner has been in this world yet. Train one first, as with /agent q-learning "
+            "The last learner learned nothing in this world. Train one, as with /agent q-learning "
             f"and /episode 100, and then go back to /agent {state.agent}."
         )

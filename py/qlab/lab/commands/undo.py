@@ -76,12 +76,11 @@ def _go_to(lab: Lab, entry: Entry) -> tuple[Entry, list[str]]:
 
 def _training(old: State, new: State) -> list[str]:
     counts = (
-        ("episode", len(old.run.history), len(new.run.history)),
+        (new.run.unit, len(old.run.history), len(new.run.history)),
         ("step", old.run.steps, new.run.steps),
     )
     for unit, was, now in counts:
         if was != now:
-            unit = "sweep" if new.run.kind == "planner" else unit
             change = f"{was - now:,} fewer" if now < was else f"{now - was:,} more"
             return [
                 f"The table has now had {counted(now, unit)} of training: {change} than before."

@@ -1,10 +1,14 @@
 """/why. It imports the solver only when it runs, because NumPy must not delay start-up."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from qlab.lab.commands.exact import GROUP
 from qlab.lab.commands.settings import settings_used
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Reply, command
 from qlab.lab.lessons import tutor
+from qlab.running.episode import Run
 from qlab.running.state_runs import Predicting
 from qlab.running.sweeping import Sweeping
 
@@ -38,11 +42,17 @@ def _reasons(lab: Lab) -> dict[str, str]:
         with lab.rehearsal() as copy:
             copy.restart()
             in_code = symptoms(run, copy.run)
+
+    @contextmanager
+    def spare() -> Iterator[Run]:
+        with lab.rehearsal() as copy:
+            yield copy.run
+
     if isinstance(run, Predicting):
-        return diagnose_predictor(run, "alpha" in settings_used(lab), in_code)
+        return diagnose_predictor(run, "alpha" in settings_used(lab), in_code, spare)
 
     def tested_on_policy() -> bool:
-        with lab.rehearsal() as copy:
-            return is_on_policy(copy.program, copy.run.settings)
+        with spare() as copy:
+            return is_on_policy(copy.program, copy.settings)
 
     return diagnose(run, run.table(), settings_used(lab), in_code, tested_on_policy)
