@@ -16,8 +16,8 @@ from qlab.world.policy import reachable
 
 Spare = Callable[[], AbstractContextManager[Run]]  # gives a throw-away copy of the run
 CLOSE, FAR = 0.01, 0.2  # as shares of the size of the values
-FEW_VISITS, MANY_VISITS, MANY_EPISODES = 30, 200, 50
-SAMPLES, STEPS_BETWEEN, SMALL_ALPHA = 40, 300, 0.05  # of a test
+FEW_VISITS, MANY_VISITS = 30, 200
+SAMPLES, STEPS_BETWEEN, SMALL_ALPHA, REPEATS = 40, 300, 0.05, 3  # of a test
 
 
 def diagnose_predictor(
@@ -98,25 +98,34 @@ def _noise_or_time(run: Predicting, reached: list[int], spare: Spare) -> dict[st
 
 
 def _drift(run: Predicting, reached: list[int], spare: Spare) -> dict[str, str]:
-    """A right update keeps the exact values, apart from noise."""
-    world = run.world
+    """A right update keeps the exact values. Luck does not move one the same way in every test."""
     with spare() as copy:
-        samples = _from_the_answer(copy, reached, SMALL_ALPHA)
-        visits = [sum(copy.tries[s]) - sum(run.tries[s]) for s in reached]
-        if len(copy.history) - len(run.history) < MANY_EPISODES:  # each return may be one sample
-            return {}
-    size = max(abs(x) for s in reached for x in (run.exact[s], *world.choices(s).rewards))
-    for s, count, values in zip(reached, visits, zip(*samples, strict=True), strict=False):
-        if count >= MANY_VISITS and abs(fmean(values) - run.exact[s]) > max(
-            FAR * size, 3 * pstdev(values)
-        ):
-            return {
-                "wrong-values": "Check the code first. In a test that began with the exact values, "
-                f"it moved {run.entry_name(s, 0)} from {short(run.exact[s])} to "
-                f"{short(fmean(values))}, and a right update would have kept it near.",
-                "check": NEXT,
-            }
-    return {}
+        moved = _moved_values(copy, reached)
+        for _ in range(REPEATS):
+            again = _moved_values(copy, reached) if moved else {}
+            moved = {s: shift for s, shift in moved.items() if shift * again.get(s, 0) > 0}
+    if not moved:
+        return {}
+    s, shift = next(iter(moved.items()))
+    return {
+        "wrong-values": "Check the code first. In a test that began with the exact values, it moved "
+        f"{run.entry_name(s, 0)} from {short(run.exact[s])} to {short(run.exact[s] + shift)}. "
+        "A right update would have kept it near.",
+        "check": NEXT,
+    }
+
+
+def _moved_values(copy: Run, states: list[int]) -> dict[int, float]:
+    """By how much each value has left the exact one, where that is far more than it varies."""
+    exact, visits = copy.exact, [*map(sum, copy.tries)]
+    size = max(abs(x) for s in states for x in (exact[s], *copy.world.choices(s).rewards))
+    columns = zip(*_from_the_answer(copy, states, SMALL_ALPHA), strict=True)
+    return {
+        s: fmean(values) - exact[s]
+        for s, values in zip(states, columns, strict=False)
+        if sum(copy.tries[s]) - visits[s] >= MANY_VISITS
+        and abs(fmean(values) - exact[s]) > max(FAR * size, 3 * pstdev(values))
+    }
 
 
 def _sign_of_life(*step: object) -> bool:
