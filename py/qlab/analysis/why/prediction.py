@@ -16,7 +16,7 @@ from qlab.world.policy import reachable
 
 Spare = Callable[[], AbstractContextManager[Run]]  # gives a throw-away copy of the run
 CLOSE, FAR = 0.01, 0.2  # as shares of the size of the values
-FEW_VISITS, MANY_VISITS = 30, 200
+FEW_VISITS, MANY_VISITS, MANY_EPISODES = 30, 200, 50
 SAMPLES, STEPS_BETWEEN, SMALL_ALPHA, REPEATS = 40, 300, 0.05, 3  # of a test
 
 
@@ -108,8 +108,8 @@ def _drift(run: Predicting, reached: list[int], spare: Spare) -> dict[str, str]:
         return {}
     s, shift = next(iter(moved.items()))
     return {
-        "wrong-values": "Check the code first. In a test that began with the exact values, it moved "
-        f"{run.entry_name(s, 0)} from {short(run.exact[s])} to {short(run.exact[s] + shift)}. "
+        "wrong-values": "Check the code first. In a test that began with the exact values, it "
+        f"moved {run.entry_name(s, 0)} from {short(run.exact[s])} to {short(run.exact[s] + shift)}. "
         "A right update would have kept it near.",
         "check": NEXT,
     }
@@ -117,9 +117,11 @@ def _drift(run: Predicting, reached: list[int], spare: Spare) -> dict[str, str]:
 
 def _moved_values(copy: Run, states: list[int]) -> dict[int, float]:
     """By how much each value has left the exact one, where that is far more than it varies."""
-    exact, visits = copy.exact, [*map(sum, copy.tries)]
+    exact, visits, episodes = copy.exact, [*map(sum, copy.tries)], len(copy.history)
     size = max(abs(x) for s in states for x in (exact[s], *copy.world.choices(s).rewards))
     columns = zip(*_from_the_answer(copy, states, SMALL_ALPHA), strict=True)
+    if len(copy.history) - episodes < MANY_EPISODES:
+        return {}  # in very long episodes, right every-visit Monte Carlo favours the last visits
     return {
         s: fmean(values) - exact[s]
         for s, values in zip(states, columns, strict=False)
