@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from qlab.drawing.axes import round_step
 from qlab.drawing.base import require
 from qlab.drawing.charts import Style, span
-from qlab.drawing.figure.lines import clipped_to, label_spots, points_of
+from qlab.drawing.figure.lines import Label, clipped_to, label_spots, points_of
 from qlab.drawing.legend import draw_swatch
 from qlab.drawing.palette import DASHES, Theme
 from qlab.drawing.pen import Area, Pen, span_of
@@ -27,8 +27,7 @@ def draw_chart(pen: Pen, chart: Chart, area: Area, em: float, theme: Theme) -> N
     below = 3 * em + (key[-1][1] + KEY_ROW * em if key else 0)
     scales = Scales(axes, lines, area.inside(3.9 * em, 0.6 * em, 1.2 * em, below))
     scales.draw(pen, em, theme)
-    for level in axes.get("levels", []):
-        _draw_level(pen, level, scales, em, theme)
+    written = [_draw_level(pen, level, scales, em, theme) for level in axes.get("levels", [])]
     placed = [[*map(scales.place, points)] for points in lines]
     width = em / 12 if axes.get("jagged") else em / 7.5
     for points, style in zip(placed, styles, strict=True):
@@ -39,7 +38,11 @@ def draw_chart(pen: Pen, chart: Chart, area: Area, em: float, theme: Theme) -> N
         pen.font(KEY_TEXT * em, theme.ink, 500, "left")
         pen.write([(label, x + SWATCH * em, y)], area.right - x - SWATCH * em)
     if axes.get("named") and lines:
-        _name_lines(pen, placed, labels, styles, scales.area, em, theme)
+        sizes = [((span_of(label) * 0.75 + 0.8) * em, 1.15 * em) for label in labels]
+        spots = label_spots(placed, sizes, scales.area, written)
+        for spot, size, label, style in zip(spots, sizes, labels, styles, strict=True):
+            if spot:
+                _draw_name(pen, label, (*spot, *size), style, em, theme)
 
 
 class Scales:
@@ -117,7 +120,7 @@ def _draw_line(
         pen.fill("".join(dots), style.colour)
 
 
-def _draw_level(pen: Pen, level: Level, scales: Scales, em: float, theme: Theme) -> None:
+def _draw_level(pen: Pen, level: Level, scales: Scales, em: float, theme: Theme) -> Label:
     plot, (x, y) = scales.area, scales.place((level.get("x", 0), level.get("y", 0)))
     if "y" in level:
         ends, spot = [(plot.x, y), (plot.right, y)], (plot.x + em / 2, y - 0.6 * em)
@@ -126,6 +129,8 @@ def _draw_level(pen: Pen, level: Level, scales: Scales, em: float, theme: Theme)
     pen.stroke(line(ends), theme.soft, em / 14, (em / 3, em / 4))
     pen.font(0.8 * em, theme.soft, 500, "left")
     pen.write([(level["label"], *spot)], plot.right - spot[0])
+    width = pen.width_of(level["label"])
+    return (spot[0] + width / 2, spot[1]), width
 
 
 def _key_spots(labels: list[str], width: float, em: float) -> list[Point]:
@@ -143,20 +148,12 @@ def _key_spots(labels: list[str], width: float, em: float) -> list[Point]:
     ]
 
 
-def _name_lines(
-    pen: Pen,
-    lines: list[list[Point]],
-    labels: list[str],
-    styles: list[Style],
-    plot: Area,
-    em: float,
-    theme: Theme,
+def _draw_name(
+    pen: Pen, label: str, place: tuple[float, ...], style: Style, em: float, theme: Theme
 ) -> None:
-    sizes = [((span_of(label) * 0.75 + 0.8) * em, 1.15 * em) for label in labels]
-    spots = label_spots(lines, sizes, plot)
-    for spot, size, label, style in zip(spots, sizes, labels, styles, strict=True):
-        if spot:
-            pen.stroke(pill(*spot, *size), theme.card, em / 5)
-            pen.fill(pill(*spot, *size), style.colour)
-            pen.font(0.75 * em, theme.card, 650)
-            pen.write([(label, *spot)], size[0] - 0.4 * em)
+    """`place` is the centre, the width and the height."""
+    x, y, width, _ = place
+    pen.stroke(pill(*place), theme.card, em / 5)
+    pen.fill(pill(*place), style.colour)
+    pen.font(0.75 * em, theme.card, 650)
+    pen.write([(label, x, y)], width - 0.4 * em)

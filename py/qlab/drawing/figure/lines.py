@@ -9,6 +9,7 @@ from qlab.wire.figure import FAR, Line
 from qlab.wire.packing import unpacked
 
 MAX_POINTS = 1000
+Label = tuple[Point, float]  # its centre and its width
 
 
 def points_of(line: Line, smooth: int) -> list[Point]:
@@ -43,14 +44,16 @@ def _inside(plot: Area, point: Point, towards: Point) -> Point:
     return point if edge == y else (x + (x2 - x) * (edge - y) / (y2 - y), edge)
 
 
-def label_spots(lines: list[list[Point]], sizes: list[Point], plot: Area) -> list[Point | None]:
+def label_spots(
+    lines: list[list[Point]], sizes: list[Point], plot: Area, written: list[Label]
+) -> list[Point | None]:
     """For each line, the place on it where a label is furthest from the other lines.
 
     A label that would cover another one goes below it.
     """
     samples = [_samples(clipped_to(plot, points), sizes[0][1]) for points in lines]
     spots: list[Point | None] = [None] * len(lines)
-    taken: list[tuple[Point, float]] = []  # each label's centre and width
+    taken = list(written)
     for number in sorted(range(len(lines)), key=lambda n: len(samples[n])):  # the shortest first
         (width, height), own = sizes[number], samples[number]
         others = [point for found in samples if found is not own for point in found]
