@@ -109,8 +109,8 @@ def _drift(run: Predicting, reached: list[int], spare: Spare) -> dict[str, str]:
     s, shift = next(iter(moved.items()))
     return {
         "wrong-values": "Check the code first. In a test that began with the exact values, it "
-        f"moved {run.entry_name(s, 0)} from {short(run.exact[s])} to {short(run.exact[s] + shift)}. "
-        "A right update would have kept it near.",
+        f"moved {run.entry_name(s, 0)} from {short(run.exact[s])} to "
+        f"{short(run.exact[s] + shift)}. A right update would have kept it near.",
         "check": NEXT,
     }
 
