@@ -36,11 +36,11 @@ def site(tmp_path_factory):
 
 @pytest.fixture
 def profile(browser):
-    """Makes fresh browser profiles."""
-    made = []
+    """Makes fresh browser profiles. Storing the site for offline use is slow, so a test asks for it."""
+    made, usual = [], {"viewport": {"width": 1366, "height": 768}, "service_workers": "block"}
 
     def new(**options):
-        made.append(browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options))
+        made.append(browser.new_context(**usual | options))
         return made[-1]
 
     yield new

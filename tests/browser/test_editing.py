@@ -140,12 +140,18 @@ RUNAWAYS = {
 }
 
 
-@pytest.mark.parametrize("name", RUNAWAYS)
-def test_runaway_code_loses_neither_the_page_nor_the_work(lab, name):
+@pytest.mark.parametrize("first", range(3))
+def test_runaway_code_loses_neither_the_page_nor_the_work(lab, first):
+    for name in list(RUNAWAYS)[first::3]:
+        recover_from(lab, name)
+
+
+def recover_from(lab, name):
     """A case with no words is ended by Stop; the others end by themselves."""
     code, words = RUNAWAYS[name]
     lines = "\n".join(f"            {line}" for line in code.splitlines())
     source = f"{STOCK}        if self.epsilon == 1:\n{lines}\n"
+    failures = lab.page.locator(".reply.error").count()
     lab.apply(source)
     lab.run("/episode 20", "/epsilon 1")
     before = lab.status
@@ -154,7 +160,7 @@ def test_runaway_code_loses_neither_the_page_nor_the_work(lab, name):
     if words is None:
         lab.page.click("#running button")
     lab.ready()
-    failure = lab.page.locator(".reply.error")
+    failure = lab.page.locator(".reply.error").nth(failures)
     expect(failure).to_contain_text(words or "would not stop")
     expect(failure).to_contain_text("last checkpoint")
     assert lab.status == before

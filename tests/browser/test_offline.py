@@ -52,7 +52,7 @@ def test_the_one_file_does_everything_with_no_network(profile, tmp_path):
 def test_the_site_gives_way_to_another_program_and_works_with_no_server(profile, tmp_path):
     folder = shutil.copytree(DIST, tmp_path / "served")
     with serving(folder) as address:
-        lab = Visitor(profile().new_page()).open(address)
+        lab = Visitor(profile(service_workers="allow").new_page()).open(address)
         wait_until_offline(lab)
         assert (
             lab.page.context.new_cdp_session(lab.page).send("Page.getAppManifest")["errors"] == []
@@ -76,7 +76,7 @@ def test_the_site_gives_way_to_another_program_and_works_with_no_server(profile,
 def test_a_new_release_is_offered_and_never_mixed_with_the_old(profile, tmp_path):
     folder = shutil.copytree(DIST, tmp_path / "lab")
     with serving(tmp_path) as address:
-        lab = Visitor(profile().new_page()).open(f"{address}lab/")
+        lab = Visitor(profile(service_workers="allow").new_page()).open(f"{address}lab/")
         page = lab.page
         page.evaluate("caches.open('another-project-precache-v2')")
         wait_until_offline(lab)
@@ -121,7 +121,7 @@ def test_a_bad_copy_of_an_asset_is_fetched_again_or_named(profile, monkeypatch):
 
     monkeypatch.setattr(SiteHandler, "do_GET", answer)
     with serving(DIST) as address:
-        lab = Visitor(profile(service_workers="block").new_page())
+        lab = Visitor(profile().new_page())
         with pytest.raises(RuntimeError, match=r'"assets/core-\w+.bin" did not load.*web filter'):
             lab.open(address)
         del faults["core"]
@@ -155,7 +155,7 @@ def test_inside_another_sites_iframe(profile, site, tmp_path):
         f'<iframe src="{site}" width="1100" height="700"></iframe>'
     )
     with serving(tmp_path) as address:
-        page = profile().new_page()
+        page = profile(service_workers="allow").new_page()
         page.goto(address.replace("127.0.0.1", "localhost"))
         frame = page.frame_locator("iframe")
         frame.get_by_role("button", name="+20 episodes").click()

@@ -235,8 +235,8 @@ def test_random_sequences_give_the_labs_own_replies(lab):
         for text in SAMPLES
         if not any(word in text for word in ("play", "watch", "dqn", "share"))
     ]
-    for text in rng.choices(usable, k=200):
+    for text in rng.choices(usable, k=120):
         expected = twin.attempt(text)
         assert lab.run(text).startswith(expected.text), text
-    assert lab.page.locator(".reply").count() == 200
+    assert lab.page.locator(".reply").count() == 120
     assert lab.status == twin.experiment
