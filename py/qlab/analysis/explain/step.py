@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from qlab.analysis.explain.recorder import OLD, RESULT, Line, Recorder
+from qlab.analysis.explain.recorder import Line, Recorder
+from qlab.analysis.explain.twins import OLD, RESULT
 from qlab.analysis.explain.working import adding_up, term
 from qlab.running.episode import Run, Watcher
 from qlab.running.loading import Program, builtin_source
