@@ -114,3 +114,10 @@ def test_built_in_worlds_keep_the_order_of_their_states_and_actions():
         "river": 406772654,
         "taxi": 2071105328,
     }
+
+
+@pytest.mark.parametrize("kind", ["predictor", "planner"])
+def test_a_lab_with_another_kind_of_agent_opens_whole_and_goes_on(lab, kind):
+    assert lab.open("lab.json", (FIXTURES / f"{kind}-format-2.json").read_bytes()).ok
+    assert lab.download("/export compare")
+    assert goes_on_as_expected(lab, f"{kind}-format-2")
