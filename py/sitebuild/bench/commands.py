@@ -101,9 +101,9 @@ def planning(bench: Bench) -> None:
     tasks = {
         "a sweep": ("value-iteration", "/iterate"),
         "100 sweeps": ("value-iteration", "/iterate 100"),
-        "policy iteration's first": ("policy-iteration", "/iterate"),
+        "policy iteration": ("policy-iteration", "/iterate"),
         "/evaluate": ("td", "/evaluate random"),
-        "100 episodes of td": ("td", "/episode 100"),
+        "td, 100 episodes": ("td", "/episode 100"),
     }
     row("ms: page / terminal", *tasks)
     for name, set_up in worlds.items():
