@@ -15,6 +15,7 @@ from qlab.running.loading import FAMILIES
 from qlab.running.settings import MAIN, RULES, SETTINGS
 from qlab.world.grid.builtin import GRIDS
 from qlab.world.textbook import TEXTBOOK
+from sitebuild.picture import first_picture
 
 
 def parts() -> dict[str, str]:
@@ -28,6 +29,7 @@ def parts() -> dict[str, str]:
         # Safari shows a hidden option, so it is disabled too.
         + '<option value="custom" translate="no" disabled hidden>custom</option>',
         "families": families,
+        "picture": first_picture(),
         "agents": families + '<optgroup id="own-agents" label="Your own" hidden></optgroup>',
         "sliders": "".join(
             knob_html(s.knob(), f"/{s.name}", s.default, slider=not s.range.whole)

@@ -13,6 +13,7 @@ from qlab.course.markup import paragraphs
 from qlab.text.bundled import bundled
 from qlab.text.errors import LabError, listed
 from qlab.wire.checking import checked
+from qlab.wire.parts import checked_parts
 
 # The titles are here too, so that the menu costs start-up no parsing.
 LESSONS = {
@@ -49,6 +50,7 @@ class Step(TypedDict):
     tolerance: NotRequired[float]
     hint: NotRequired[str]
     check: NotRequired[str]
+    show: NotRequired[str | list[str]]  # parts of the page
 
 
 class Lesson(TypedDict):
@@ -122,6 +124,10 @@ def goal_of(step: Step) -> list[Condition]:
     return [] if is_question(step) else list(map(read_condition, several(step.get("goal", []))))
 
 
+def parts_of(step: Step) -> list[str]:
+    return checked_parts(",".join(several(step.get("show", []))).replace(",", " ").split())
+
+
 def commands_in(text: str) -> list[str]:
     """The commands that a step's text offers to click."""
     return [span["text"] for part in paragraphs(text) for span in part if span["kind"] == "command"]
@@ -137,6 +143,7 @@ def _check_step(step: Step) -> None:
             look_up(span["target"])
     for goal in several(step.get("goal", [])):
         read_condition(goal)
+    parts_of(step)
     if "check" in step and step["check"] not in EXERCISES:
         raise LabError(f"check is {listed(EXERCISES)}.")
     if "choices" in step and not step["choices"]:

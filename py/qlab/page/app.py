@@ -201,6 +201,7 @@ class App:
         self.draw()
         if not self._is_up:
             self._is_up = dom.by_id("loading").hidden = True
+            dom.by_id("first-picture").remove()
             gc.freeze()  # all that start-up made is here to stay
             gc.enable()
             dom.glue.started()

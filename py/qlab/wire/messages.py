@@ -42,7 +42,7 @@ class Request(TypedDict):
 class Effect(TypedDict):
     """Something for the host to do. `name` and `data` mean what each kind needs them to."""
 
-    kind: Literal["download", "picture", "tab", "link", "offer", "pick", "focus", "suggest"]
+    kind: Literal["download", "picture", "tab", "link", "offer", "pick", "focus", "suggest", "show"]
     name: str
     data: str
 
@@ -192,6 +192,8 @@ class LessonView(TypedDict):
     actions: list[Button]
     asks: bool  # for a typed answer
     moves: bool  # the student plays this step with the arrow keys
+    parts: list[str]  # of the page: those that the lesson has brought in so far
+    wanted: list[str]  # those that this step speaks of
     pinned: bool  # it stays in view beside the Code and Compare tabs
     back: bool
     forward: str  # the label of the button that moves on, if there is one

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from qlab.course.lessons import LESSONS, is_question, is_reading
+from qlab.course.lessons import LESSONS, Step, is_question, is_reading, parts_of
 from qlab.course.markup import paragraphs
 from qlab.lab.core import Lab
 from qlab.lab.grammar import command_name
@@ -13,6 +13,7 @@ from qlab.lab.lessons.plans import suggested
 from qlab.lab.shelf import Shelf
 from qlab.text.errors import clipped
 from qlab.wire.messages import Button, LessonEntry, LessonView, Span
+from qlab.wire.parts import PARTS
 
 DIFFERS = "The lab is not as this step needs it."
 SET_UP = Button(label="Set this step up again", command="/lesson setup")
@@ -58,6 +59,8 @@ def view(lab: Lab) -> LessonView:
         actions=[],
         asks=False,
         moves=False,
+        parts=_parts_so_far(shelf.steps, course.step),
+        wanted=parts_of(step) if step and not differs else [],
         pinned=bool(step) and course.lesson != "tour",
         back=course.step > 0,
         forward="Next" if tutor.is_behind(lab) else "",
@@ -91,6 +94,13 @@ def view(lab: Lab) -> LessonView:
 
 def place(lesson: str, step: int, matches: bool) -> str:
     return f"{lesson} {step} {matches}"
+
+
+def _parts_so_far(steps: list[Step], number: int) -> list[str]:
+    """A lesson that never says what to show may speak of any part."""
+    if steps and not any("show" in step for step in steps):
+        return list(PARTS)
+    return list(dict.fromkeys(part for step in steps[: number + 1] for part in parts_of(step)))
 
 
 def _span(kind: Literal["text", "strong"], text: str) -> Span:
