@@ -33,6 +33,7 @@ SAMPLES = [
         "/map S.G/moves: king/endings: exit",
     ),
     *(f"/view {name}" for name in VIEWS),
+    *("/show", "/show seed, code", "/show chart", "/show everything", "/present"),
     *(f"/curve {name}" for name in CURVES),
     *(
         f"/lesson {name}"

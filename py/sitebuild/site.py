@@ -100,7 +100,8 @@ def _page(packed: dict[str, bytes], urls: dict[str, str]) -> str:
         "scripts": "\n".join(scripts),
     }
     template = (ROOT / "index.html").read_text(encoding="utf-8")
-    return re.sub(r"<!-- (?:build: (\w+)|.*?) -->", lambda m: parts[m[1]] if m[1] else "", template)
+    page = re.sub(r"<!-- (?:build: (\w+)|.*?) -->", lambda m: parts[m[1]] if m[1] else "", template)
+    return markup.first_screen(page)
 
 
 def _policy(boot: str, served: bool) -> str:

@@ -2,6 +2,8 @@
 import "./support.js";
 import { library, onProgress, prefetch, pythonFiles, text } from "./assets.js";
 import { commands } from "./commands.js";
+import "./forms.js";
+import * as parts from "./parts.js";
 import { cancelDeadline, fail, setDeadline } from "./failure.js";
 import * as storage from "./storage.js";
 import { spawn } from "./spawn.js";
@@ -10,7 +12,7 @@ const START_SECONDS = 60; // Pyodide hangs in silence when its WebAssembly canno
 const bar = document.getElementById("loading-bar");
 
 async function start() {
-  const glue = { commands, storage, spawn, fail, prefetch, text, library, started: cancelDeadline };
+  const glue = { commands, parts, storage, spawn, fail, prefetch, text, library, started: cancelDeadline };
   glue.firstWorker = spawn();
   globalThis.qlabGlue = glue;
   onProgress((share) => (bar.value = 0.8 * share));

@@ -61,6 +61,7 @@ class Lab:
         self.stopping = False  # set by the host, between slices
         self.stopped = False  # the last command was cut short
         self.for_lesson = False  # a lesson is running the commands, so no map is the user's work
+        self.asked_for_lesson = False  # the tour is open in a new lab, even if nobody wants it
         self.file: Attachment | None = None
         self.last_step = ""  # what the latest step did to its entry, for the grid
         self.entry: Entry | None = None  # the one that a change would give /undo

@@ -21,6 +21,7 @@ from qlab.page.panels.dialogs import Dialogs
 from qlab.page.panels.editor import Editor
 from qlab.page.panels.inspector import Inspector
 from qlab.page.panels.log import Log
+from qlab.page.panels.screen import Screen
 from qlab.page.panels.side import Side
 from qlab.page.panels.status import Status
 from qlab.page.panels.work import MyWork
@@ -47,6 +48,9 @@ from qlab.wire.packing import decoded
 
 if TYPE_CHECKING:
     from qlab.page.panels.figure import FigurePanel
+    from qlab.page.panels.presenter import Presenter
+
+MAKES_A_CHART = ("compare", "figure")
 
 
 async def main() -> None:
@@ -69,17 +73,19 @@ class App:
         self._next_frame = dom.NextFrame(self.draw)
         self._is_up = False
         self.figure: FigurePanel | None = None
+        self._presenter: Presenter | None = None
 
         self.log = Log()
-        engine = self.engine = Engine(self, Browser(), autosave.slot["drafts"])
+        browser = Browser()
+        engine = self.engine = Engine(self, browser, autosave.slot["drafts"])
         # First, so that the worker starts while the panels are built.
         engine.start(checkpoint, autosave.shelves)
         self.stage, self.curve, self.results = Stage(), CurvePanel(), CompareResults()
-        self.pointer, self.controls = Pointer(self.stage, engine), ControlPanel(engine)
-        self.inspector = Inspector()
+        self.pointer = Pointer(self.stage, engine, self._show_state)
+        self.controls, self.inspector = ControlPanel(engine), Inspector()
         self.form, self.box = CompareForm(engine), CommandBox()
         self.editor, self.work = Editor(engine, autosave.drafted), MyWork(engine.submit)
-        self.side = Side(self._tab_opened)
+        self.side, self.screen = Side(self._tab_opened), Screen(browser.spellings)
         self.card = Card(engine, self.log.announce, self.pointer.take_keys)
         intake = Intake(engine.submit, lambda text: self.noticed(text, ok=False))
         Dialogs(engine.submit, intake, autosave, storage)
@@ -106,9 +112,6 @@ class App:
             self.frame.update(parts)
             self._undrawn |= parts.keys()
             self._next_frame.ask()
-        if any(job["kind"] == "trial" for job in message.get("jobs", {}).get("jobs", [])[:1]):
-            self.side.open("compare")
-            dom.by_id("compare-setup").open = False
         if "printed" in message:
             self.log.printed(message["printed"])
         if "progress" in message:
@@ -132,7 +135,8 @@ class App:
             self.editor.mark(answer, in_draft=name == "apply")
         if not answer["ok"] or request["text"].endswith(" "):  # a refusal, or an emptied field
             self.controls.revert()
-        self.log.reply(answer, seek=not answer["ok"] or name in ("share", "why", "glossary"))
+        self.log.reply(answer)
+        self.screen.answered(request, answer)
 
     def checkpointed(self, checkpoint: Checkpoint) -> None:
         controls, files = self.frame["controls"], [file["file"] for file in self.frame["work"]]
@@ -145,6 +149,8 @@ class App:
 
     def noticed(self, text: str, ok: bool) -> None:
         self.log.notice(text, ok)
+        if not ok:  # such a notice says where the work is
+            dom.reveal("latest", "file", "code")
 
     def settled(self) -> None:
         if self._is_up:
@@ -169,6 +175,7 @@ class App:
             self.pointer.show_agent(frame["controls"])
             self.form.show(frame["controls"])
             self.box.agents = frame["controls"]["agents"]
+            self.screen.show_controls(frame["controls"])
         if "moves" in changed:
             self.controls.show_moves(frame["moves"])
             self.pointer.moves = frame["moves"]
@@ -179,20 +186,45 @@ class App:
             self.card.show(frame["lesson"])
         if "work" in changed:
             self.work.show(frame["work"])
+            if frame["work"]:
+                dom.reveal("work")
         if changed & {"code", "world_code"}:
             self.editor.show(frame["code"], frame["world_code"])
         if "comparison" in changed:
             self.results.show(frame["comparison"])
         if "figure" in changed and (frame["figure"] or self.figure):
             self._figure_panel().show(frame["figure"])
+        self._choose_stage(changed)
+        if "lesson" in changed:
+            self.screen.show_lesson(frame["lesson"])
+
+    def _choose_stage(self, changed: set[str]) -> None:
+        """The stage shows what has changed last, or the chart that the lesson's step is about."""
+        frame, has_new_chart = self.frame, bool(changed & {"comparison", "figure"})
+        if has_new_chart:
+            self.side.offer_chart(bool(frame.get("comparison") or frame["figure"]))
+        if not self._is_up and "controls" in changed:
+            has_new_chart = split_command(frame["controls"]["undo"])[0] in MAKES_A_CHART
+        if has_new_chart or ("lesson" in changed and "chart" in frame["lesson"]["wanted"]):
+            self.side.show_chart(True)
+        elif changed & {"scene", "picture", "walker", "curve"}:
+            self.side.show_chart(False)
+
+    def _show_state(self) -> None:
+        dom.reveal("cell")
+        self.side.open_if_needed("state", "inspector")
+
+    def _present(self, has_lesson: bool) -> None:
+        from qlab.page.panels.presenter import Presenter
+
+        self._presenter = self._presenter or Presenter(self.engine, self.frame)
+        self._presenter.enter(has_lesson)
 
     def _figure_panel(self) -> "FigurePanel":
         """It is made when the first figure comes, so that start-up does not pay for it."""
         from qlab.page.panels.figure import FigurePanel
 
-        self.figure = self.figure or FigurePanel(
-            lambda: self.side.open("compare"), self.box.suggest
-        )
+        self.figure = self.figure or FigurePanel(self.box.suggest)
         return self.figure
 
     def _start(self) -> None:
@@ -228,7 +260,14 @@ class App:
                 self.side.open(effect["name"])
                 if effect["data"] in ("agent", "world"):
                     self.editor.choose(effect["data"])
+            case "show" if "chart" in effect["name"].split():
+                self.side.show_chart(True)
+            case "everything":
+                dom.glue.parts.showEverything(effect["name"] == "on")
+            case "present":
+                self._present(effect["name"] == "lesson")
             case "focus":
+                self.side.open_if_needed("lesson", "lesson")
                 self.card.focus()
             case "suggest":
                 self.box.suggest(effect["data"])

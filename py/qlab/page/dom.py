@@ -63,10 +63,13 @@ def _literals() -> Literals:
     return Literals(text for c in commands().values() for text in (c["usage"], *c["examples"]))
 
 
-def on(target: Any, event: str, handler: Callable[[Any], object]) -> None:
-    """For listeners that last as long as the page. Elements that come and go use delegation."""
+def on(target: Any, event: str, handler: Callable[[Any], object], first: bool = False) -> None:
+    """For listeners that last as long as the page. Elements that come and go use delegation.
+
+    With `first`, it hears the event before the elements inside the target do.
+    """
     (by_id(target) if isinstance(target, str) else target).addEventListener(
-        event, create_proxy(handler)
+        event, create_proxy(handler), first
     )
 
 
@@ -80,7 +83,7 @@ def on_click(container: Any, attribute: str, handler: Callable[[str], object]) -
     on(container, "click", clicked)
 
 
-def on_key(target: Any, handler: Callable[[Any], object]) -> None:
+def on_key(target: Any, handler: Callable[[Any], object], first: bool = False) -> None:
     """Leaves keys to an input method while it composes text, as for Chinese or Japanese."""
 
     def pressed(event: Any) -> None:
@@ -88,7 +91,7 @@ def on_key(target: Any, handler: Callable[[Any], object]) -> None:
         if hasattr(event, "key") and not event.isComposing and event.keyCode != COMPOSING:
             handler(event)
 
-    on(target, "keydown", pressed)
+    on(target, "keydown", pressed, first)
 
 
 def on_font_loaded(handler: Callable[[], object]) -> None:
@@ -106,6 +109,27 @@ def on_font_loaded(handler: Callable[[], object]) -> None:
 
 def on_resize(target: Any, handler: Callable[[], object]) -> None:
     window.ResizeObserver.new(create_proxy(lambda *_: handler())).observe(target)
+
+
+def reveal(*parts: str) -> None:
+    """Adds parts of the page to those that are on show."""
+    glue.parts.reveal(" ".join(parts))
+
+
+def is_shown(target: Any) -> bool:
+    return bool(target.getClientRects().length)
+
+
+def scroll_to(target: Any) -> None:
+    """Moves only the lab's own lists. `scrollIntoView` would move the page around a frame too."""
+    holder = target.parentElement.closest(".scrolls")
+    while holder:
+        inner, outer = target.getBoundingClientRect(), holder.getBoundingClientRect()
+        holder.scrollBy(
+            min(inner.left - outer.left, max(inner.right - outer.right, 0)),
+            min(inner.top - outer.top, max(inner.bottom - outer.bottom, 0)),
+        )
+        holder = holder.parentElement.closest(".scrolls")
 
 
 def press(container: str, attribute: str, value: str) -> None:

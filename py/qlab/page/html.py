@@ -3,11 +3,12 @@
 from html import escape
 
 from qlab.text.numbers import ONE_OVER_N, exact
-from qlab.wire.messages import Knob, Span
+from qlab.wire.messages import Button, Knob, Span
 
 AVERAGING = (
-    '<button id="averaging" data-command="/alpha 1/n" aria-pressed="false" translate="no" '
-    'title="Set α to 1/n, so that each value is the mean of its targets">1/n</button>'
+    '<button id="averaging" data-part="settings" data-command="/alpha 1/n" aria-pressed="false" '
+    'translate="no" title="Set α to 1/n, so that each value is the mean of its targets">'
+    "1/n</button>"
 )
 
 
@@ -25,7 +26,7 @@ def paragraphs_html(paragraphs: list[list[Span]]) -> str:
 def span_html(span: Span) -> str:
     kind, text = span["kind"], escape(span["text"])
     if kind == "command":
-        return button_html(span["text"], span["text"], "run")
+        return f'<button class="run" data-command="{text}" translate="no">{text}</button>'
     if kind == "term":
         command = escape(f"/glossary {span['target']}")
         return f'<a class="term" href="#glossary" data-command="{command}">{text}</a>'
@@ -34,9 +35,22 @@ def span_html(span: Span) -> str:
     return f"<{kind}>{text}</{kind}>" if kind in ("strong", "em") else text
 
 
-def button_html(label: str, command: str, style: str = "") -> str:
-    attributes = f'class="{style}" data-command="{escape(command)}"{_translation(label, command)}'
-    return f"<button {attributes}>{escape(label)}</button>"
+def actions_html(buttons: list[Button]) -> str:
+    """A lesson's buttons: each has words, and its command beside them, unless it is an answer."""
+    return "".join(
+        f'<button class="{_style(b["command"])}" data-command="{escape(b["command"])}">'
+        f"<span>{escape(b['label'])}</span>{_command_html(b['command'])}</button>"
+        for b in buttons
+    )
+
+
+def _style(command: str) -> str:
+    return "" if command.startswith(("/answer ", "/lesson keep")) else "primary"
+
+
+def _command_html(command: str) -> str:
+    is_answer = command.startswith("/answer ")
+    return "" if is_answer else f' <code translate="no">{escape(command)}</code>'
 
 
 def _translation(label: str, typed: str) -> str:
@@ -44,7 +58,9 @@ def _translation(label: str, typed: str) -> str:
     return ' translate="no"' if label == typed else ""
 
 
-def knob_html(knob: Knob, command: str, value: float, slider: bool, prefix: str = "") -> str:
+def knob_html(
+    knob: Knob, command: str, value: float, slider: bool, prefix: str = "", part: str = ""
+) -> str:
     """A slider, a number field or a switch, which sends `command value`. `prefix` is for its id."""
     setting = escape(knob["name"])
     name = prefix + setting
@@ -64,7 +80,8 @@ def knob_html(knob: Knob, command: str, value: float, slider: bool, prefix: str 
         steps = "1" if knob["kind"] == "whole" else "any"
         control = f'<input type="number" {common} {bounds} step="{steps}">'
     style = "knob slider" if slider else "knob"
-    return f'<div class="{style}" title="{escape(knob["help"])}">{label}{control}</div>'
+    in_part = f' data-part="{part}"' if part else ""
+    return f'<div class="{style}"{in_part} title="{escape(knob["help"])}">{label}{control}</div>'
 
 
 def slider_text(value: float, whole: bool) -> str:

@@ -42,7 +42,10 @@ class Request(TypedDict):
 class Effect(TypedDict):
     """Something for the host to do. `name` and `data` mean what each kind needs them to."""
 
-    kind: Literal["download", "picture", "tab", "link", "offer", "pick", "focus", "suggest", "show"]
+    kind: Literal[
+        "download", "picture", "link", "offer", "pick",
+        "tab", "show", "everything", "present", "focus", "suggest",
+    ]  # fmt: skip
     name: str
     data: str
 

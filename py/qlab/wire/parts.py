@@ -49,3 +49,8 @@ def checked_parts(names: Iterable[str]) -> list[str]:
             hint = suggestion(part, PARTS) or f" The parts are {listed(PARTS, 'and')}."
             raise LabError(f'The page has no part called "{clipped(part)}".{hint}')
     return parts
+
+
+def parts_in(text: str) -> list[str]:
+    """Commas or spaces separate them."""
+    return checked_parts(text.replace(",", " ").split())

@@ -3,7 +3,7 @@
 from importlib import import_module
 
 for _module in (
-    *("learning", "settings", "undo", "looking", "worlds", "maps", "exact", "policies"),
+    *("learning", "settings", "undo", "looking", "screen", "worlds", "maps", "exact", "policies"),
     *("why", "agents", "editing", "compare", "figure"),
     *("files", "opening", "sharing", "work", "course", "help"),
 ):

@@ -160,6 +160,7 @@ def start_at(lab: Lab, name: str, step: int) -> None:
 
 def where(lab: Lab, notes: list[str] | None = None) -> Reply:
     shelf, step, view = lab.shelf, tutor.current_step(lab), card.view(lab)
+    lab.asked_for_lesson = True
     title, count = card.title(shelf, shelf.course.lesson), len(lab.shelf.steps)
     if step:
         text = f"{title}, step {view['count']}."

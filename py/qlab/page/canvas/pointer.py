@@ -1,5 +1,6 @@
 """The mouse, touch and keys on the stage: inspecting states, playing moves and painting."""
 
+from collections.abc import Callable
 from typing import Any
 
 from pyscript import document, window
@@ -15,11 +16,14 @@ from qlab.wire.pictures import Board
 # In the order of the moves. The last four lie at the corners of a number pad.
 KEYS = ("ArrowUp", "ArrowRight", "ArrowDown", "ArrowLeft", "PageUp", "PageDown", "End", "Home")
 DIGITS = (*"123456789", "0")
-MOVING = "#pad button, #stage button, #lesson [data-command^='/move ']"  # arrow keys work on these
+# The arrow keys work on these too.
+MOVING = "#pad button, #stage > .bar button, #lesson [data-command^='/move ']"
 
 
 class Pointer:
-    def __init__(self, stage: Stage, engine: Engine) -> None:
+    def __init__(self, stage: Stage, engine: Engine, chosen: Callable[[], None]) -> None:
+        """`chosen` is called when the user asks for a state's values."""
+        self._chosen = chosen
         self.by_keyboard = False  # the state under the cursor should be read out
         self._stage, self._engine = stage, engine
         self.moves: list[Move] = []
@@ -34,6 +38,8 @@ class Pointer:
         dom.on(stage.canvas, "lostpointercapture", lambda _: self._painter.lift())
         dom.on(stage.canvas, "pointerleave", self._leave)
         dom.on(stage.table.holder, "pointerdown", lambda e: self._click(stage.table.state_at(e)))
+        for target in stage.canvas, stage.table.holder:
+            dom.on(target, "click", lambda _: self._show_values())
         dom.on(stage.table.holder, "pointermove", lambda e: self._point(stage.table.state_at(e)))
         dom.on(stage.table.holder, "pointerleave", self._leave)
         dom.on_key(window, self._key)
@@ -67,6 +73,8 @@ class Pointer:
 
     def _edit(self, editing: bool) -> None:
         self._editing = editing
+        if editing:
+            dom.reveal("edit")
         dom.by_id("brushes").hidden = not editing
         dom.by_id("edit-map").setAttribute("aria-pressed", str(editing).lower())
         self._stage.canvas.classList.toggle("painting", editing)
@@ -86,6 +94,10 @@ class Pointer:
     def _click(self, s: int | None) -> None:
         self._clicked = s
         self._point(s)
+
+    def _show_values(self) -> None:
+        if self._stage.cursor is not None and not self._editing:
+            self._chosen()
 
     def _press(self, event: Any) -> None:
         s = self._stage.state_at(event)
@@ -127,6 +139,7 @@ class Pointer:
             start = self._start if self._board else None
             self._point(stage.beside_cursor(KEYS.index(key), start), by_keyboard=True)
             stage.table.reveal(stage.cursor)
+            self._show_values()
         elif on_stage and self._editing and key in (" ", "Enter") and stage.cursor is not None:
             event.preventDefault()
             self._painter.begin(stage.cursor)

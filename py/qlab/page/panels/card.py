@@ -6,7 +6,7 @@ from typing import Any
 from pyscript import document
 
 from qlab.page import dom
-from qlab.page.html import button_html, options_html, paragraphs_html
+from qlab.page.html import actions_html, options_html, paragraphs_html
 from qlab.page.workers.engine import Engine
 from qlab.wire.messages import LessonView, Request
 
@@ -36,7 +36,7 @@ class Card:
 
     def focus(self) -> None:
         """On whatever the student needs for this step, unless they are typing a command."""
-        if not self._shown or dom.by_id("lesson").hidden:
+        if not self._shown or not dom.is_shown(dom.by_id("lesson-buttons")):
             return
         if document.activeElement == dom.by_id("command") and dom.by_id("command").value:
             return
@@ -57,11 +57,7 @@ class Card:
         dom.by_id("lessons").value = lesson["name"]
         count = dom.by_id("lesson-count")
         count.textContent, count.dataset.place = lesson["count"], lesson["place"]
-        buttons = [
-            button_html(b["label"], b["command"], _style(b["label"], b["command"]))
-            for b in lesson["actions"]
-        ]
-        dom.by_id("lesson-actions").innerHTML = "".join(buttons)
+        dom.by_id("lesson-actions").innerHTML = actions_html(lesson["actions"])
         dom.by_id("lesson").classList.toggle("differs", not lesson["matches"])
         dom.by_id("answer-form").hidden = not lesson["asks"]
         dom.by_id("lesson-back").hidden = not lesson["back"]
@@ -70,7 +66,9 @@ class Card:
         forward = dom.by_id("lesson-next")
         forward.textContent, forward.hidden = lesson["forward"], not lesson["forward"]
         forward.className = (
-            "quiet" if buttons or lesson["asks"] or lesson["forward"] == "Skip" else "primary"
+            "quiet"
+            if lesson["actions"] or lesson["asks"] or lesson["forward"] == "Skip"
+            else "primary"
         )
 
     def _answer(self, event: Any) -> None:
@@ -80,9 +78,3 @@ class Card:
             text = typed if typed.startswith("/") else f"/answer {typed}"
             self._engine.submit(Request(text=text, card=self._shown["place"]))
         box.value = ""
-
-
-def _style(label: str, command: str) -> str:
-    if label == command:
-        return "run"
-    return "" if command.startswith(("/answer ", "/lesson keep")) else "primary"

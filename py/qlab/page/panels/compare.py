@@ -1,4 +1,4 @@
-"""The Compare tab: the charts, table and paths of a comparison."""
+"""A comparison on the stage: its charts, table and paths."""
 
 from typing import Any
 
@@ -16,8 +16,6 @@ from qlab.page.canvas.chart import Chart
 from qlab.page.canvas.pen import CanvasPen, theme
 from qlab.wire.comparison import Comparison
 
-FEW_LINES = 4  # a chart with more is taller
-
 
 class CompareResults:
     def __init__(self) -> None:
@@ -31,10 +29,8 @@ class CompareResults:
         dom.on_resize(self._holder, self.refresh)
 
     def show(self, comparison: Comparison | None) -> None:
-        dom.by_id("compare-empty").hidden = bool(comparison)
-        dom.by_id("compare-results").hidden = not comparison
         if not comparison:
-            self.comparison, dom.by_id("compare-setup").open = None, True
+            self.comparison = None
             return
         if not self.comparison or _first_chart(comparison) != _first_chart(self.comparison):
             self.metric = comparison["metric"]
@@ -47,7 +43,6 @@ class CompareResults:
             return
         colours = theme()
         styles = styles_of(comparison, self.metric, colours)
-        self._holder.classList.toggle("tall", len(styles) > FEW_LINES)
         size = self._holder.clientWidth, self._holder.clientHeight
         labels = axis_labels(comparison, self.metric)
         self._chart.show(

@@ -134,11 +134,10 @@ class ControlPanel:
     def _show_speed(self, speed: str) -> None:
         slider, self._speed = dom.by_id("speed"), speed
         slider.value = sum(speed == "max" or float(step) < float(speed) for step in SPEEDS[:-1])
-        is_planner = self._shown and self._shown["kind"] == "planner"
-        slider.ariaValueText = (
-            f"{speed} sweeps a second" if is_planner else f"{speed} steps a second"
-        )
-        dom.by_id("speed-text").textContent = speed if speed == "max" else f"{speed}/s"
+        unit = "sweep" if self._shown and self._shown["kind"] == "planner" else "step"
+        text = "Full speed" if speed == "max" else f"{speed} {unit}s a second"
+        text = f"1 {unit} a second" if speed == "1" else text
+        slider.ariaValueText = dom.by_id("speed-text").textContent = text
 
 
 def _suits_a_slider(knob: Knob, controls: Controls) -> bool:
@@ -187,5 +186,4 @@ def _show_training(is_planner: bool) -> None:
         count, noun, verb = (
             (sweeps, "sweep", "iterate") if is_planner else (episodes, "episode", "episode")
         )
-        button.textContent, button.dataset.command = f"+{count}", f"/{verb} {count}"
-        button.ariaLabel = button.title = f"+{counted(count, noun)}"
+        button.textContent, button.dataset.command = counted(count, noun), f"/{verb} {count}"

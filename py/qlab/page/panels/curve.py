@@ -18,9 +18,12 @@ class CurvePanel:
     def show(self, curve: Curve) -> None:
         if not self._curve or curve["kind"] != self._curve["kind"]:
             dom.press("curves", "command", f"/curve {curve['kind']}")
+            if curve["kind"] != "steps":
+                dom.reveal("curves")
         self._curve = curve
         dom.by_id("curve-summary").textContent = curve["summary"]
         unit, measure = curve_labels(curve)
+        dom.by_id("curve-title").textContent = f"{measure[:1].upper()}{measure[1:]} by {unit}"
         self._holder.ariaLabel = f"{measure} by {unit}. {curve['summary']}. {curve['line_label']}"
         if min(self._size) > 0:
             colours = theme()

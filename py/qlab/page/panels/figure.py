@@ -1,4 +1,4 @@
-"""One of the book's figures in the Compare tab, with its caption and its commands."""
+"""One of the book's figures on the stage, with its caption and its commands."""
 
 import re
 from collections.abc import Callable
@@ -15,16 +15,16 @@ BROKEN = "This figure could not be drawn. Make it again."
 
 
 class FigurePanel:
-    def __init__(self, reveal: Callable[[], None], suggest: Callable[[str], None]) -> None:
+    def __init__(self, suggest: Callable[[str], None]) -> None:
         self._figure: Figure | None = None
-        self._reveal, self._holder, self._pen = reveal, dom.by_id("compare-chart"), CanvasPen()
+        self._holder, self._pen = dom.by_id("compare-chart"), CanvasPen()
         self._pen.canvas.id, self._usual_label = "figure", self._holder.ariaLabel
         dom.on_click("figure-commands", "suggest", suggest)
-        dom.on_resize(dom.by_id("compare"), self.refresh)
+        dom.on_resize(dom.by_id("results"), self.refresh)
 
     def show(self, figure: Figure | None) -> None:
         before, self._figure = self._figure, figure
-        dom.by_id("compare").classList.toggle("has-figure", bool(figure))
+        dom.by_id("results").classList.toggle("has-figure", bool(figure))
         if not figure:
             self._pen.canvas.remove()
             self._holder.ariaLabel = self._usual_label
@@ -32,22 +32,19 @@ class FigurePanel:
         self._holder.prepend(self._pen.canvas)
         if not before or _stage(before) != _stage(figure):
             self._describe(figure)
-            dom.by_id("compare-setup").open = dom.by_id("figure-menu").open = False
-            dom.by_id("compare").scrollTop = 0
-            if figure["is_running"]:
-                self._reveal()
+            dom.by_id("results").scrollTop = 0
         caption = dom.prose("p", " ".join([figure["caption"], *figure["notes"]]))
         dom.by_id("figure-caption").replaceChildren(*caption.childNodes)
         self.refresh()
 
     def refresh(self) -> None:
-        """It takes all of the tab that can be seen without scrolling."""
+        """It takes all of the stage that can be seen without scrolling."""
         if not (figure := self._figure) or not self._holder.clientWidth:
             return
         ratio, pen, colours = window.devicePixelRatio, self._pen, theme()
         width, em = round(self._holder.clientWidth * ratio), dom.rem() * ratio
         try:
-            areas = places(figure, width, self._room() * ratio, em)
+            areas = places(figure, width, _room() * ratio, em)
             pen.resize(width, height := round(areas[-1].bottom))
             pen.context.resetTransform()  # a picture that failed may have left it shifted
             pen.clear(colours.card)
@@ -58,13 +55,6 @@ class FigurePanel:
             pen.clear(colours.card)
             pen.font(em, colours.soft)
             pen.write([(BROKEN, width / 2, 2 * em)], width)
-
-    def _room(self) -> float:
-        tab, head = dom.by_id("compare"), dom.by_id("figure-head")
-        if window.getComputedStyle(tab).flexGrow == "0":  # the page scrolls, and the tab does not
-            return float(0.8 * window.innerHeight)
-        above = dom.select("#compare-setup > summary")[0].offsetHeight + head.offsetHeight
-        return float(tab.clientHeight - above - 1.5 * dom.rem())
 
     def _describe(self, figure: Figure) -> None:
         dom.by_id("figure-title").textContent = figure["title"]
@@ -79,6 +69,11 @@ class FigurePanel:
         holder.replaceChildren()
         for line in figure["commands"][:100]:
             dom.literal("button", line, "run", holder).dataset.suggest = line
+
+
+def _room() -> float:
+    above = dom.by_id("results-bar").offsetHeight + 0.5 * dom.rem()
+    return float(dom.by_id("results").clientHeight - above)
 
 
 def _stage(figure: Figure) -> object:

@@ -16,7 +16,7 @@ MAX_TEXT, MAX_PRINTED = 200_000, 60
 
 class Log:
     def __init__(self) -> None:
-        self._entries = dom.by_id("entries")
+        self._entries, self._latest = dom.by_id("entries"), dom.by_id("latest")
         self._page: Any = None
         self._entry: Any = None
         self._count = self._printed = 0
@@ -24,7 +24,7 @@ class Log:
         self._unspoken: list[str] = []
         self._speech = dom.Timer(self._speak)
         dom.on("older", "click", lambda _: self._show_older(True))
-        dom.on(self._entries, "click", _copy)
+        dom.on("log", "click", _copy)
 
     def begin(self, request: Request) -> None:
         """A drag or a stroke keeps to one entry."""
@@ -36,7 +36,6 @@ class Log:
             self._add_entry()
         self._gesture = gesture
         dom.literal("div", clipped(request["text"], 120), "said", self._entry)
-        dom.by_id("log").scrollTop = 0
 
     def printed(self, line: str) -> None:
         if not self._entry:
@@ -45,8 +44,7 @@ class Log:
         if self._printed <= MAX_PRINTED:
             dom.literal("div", line[:1000] or " ", "printed", self._entry)
 
-    def reply(self, answer: Answer, seek: bool) -> None:
-        """`seek` scrolls a small screen to a reply that would otherwise go unseen."""
+    def reply(self, answer: Answer) -> None:
         reply = dom.prose(
             "div", answer["text"][:MAX_TEXT], "reply" if answer["ok"] else "reply error"
         )
@@ -65,8 +63,6 @@ class Log:
                     "data"
                 ]
         self._entry.insertBefore(reply, self._entry.querySelector("button"))
-        if seek:
-            dom.by_id("log").scrollIntoView(dom.js({"block": "nearest"}))
         self.announce(answer["text"])
 
     def notice(self, text: str, ok: bool = True) -> None:
@@ -85,6 +81,9 @@ class Log:
         self._unspoken = []
 
     def _add_entry(self) -> None:
+        """The latest entry has a box of its own, at the log's end, that shows its beginning."""
+        if self._entry:
+            self._page.append(self._entry)
         if self._count % PAGE == 0:
             self._page = dom.element("div", parent=self._entries)
             if self._count >= PAGE * SHOWN_PAGES:
@@ -92,7 +91,9 @@ class Log:
             if self._entries.childElementCount > PAGES:
                 self._entries.firstElementChild.remove()
         self._count, self._printed = self._count + 1, 0
-        self._entry = dom.element("div", style="entry", parent=self._page)
+        self._entry = dom.element("div", style="entry")
+        self._latest.replaceChildren(self._entry)
+        dom.by_id("log").scrollTop = self._latest.scrollTop = 0
 
     def _show_older(self, shown: bool) -> None:
         dom.by_id("log").classList.toggle("whole", shown)

@@ -1,44 +1,93 @@
-"""The side panel's tabs."""
+"""The side panel's tabs, and whether the stage has the world's picture or a chart."""
 
 from collections.abc import Callable
 from typing import Any
 
+from pyscript import document, window
+
 from qlab.page import dom
 
-TABS = ("lesson", "code", "compare", "glossary", "work")
+PANELS = ("lesson", "code", "compare", "glossary", "work")
+IN_PLACE_OF_A_CARD = ("curve", "state", "settings", "replies")  # only a small screen has these tabs
+TABS = (*PANELS, *IN_PLACE_OF_A_CARD)
 
 
 class Side:
     def __init__(self, opened: Callable[[str], None]) -> None:
         self.tab = TABS[0]
-        self._opened, self._is_pinned = opened, False
+        self._opened, self._is_pinned, self._has_chart = opened, False, False
+        self._page = document.documentElement.dataset
         dom.on_click("tabs", "opens", self.open)
+        dom.on_click("stage", "shows", self._choose_stage)
         dom.on_key("tabs", self._key)
         dom.on("side", "click", _stay_on_page)
+        dom.on(window, "resize", self._fit)
+        dom.on("everything", "change", self._fit)
+        if document.documentElement.hasAttribute("data-named") and (
+            tabs := dom.select("#tabs > :not([data-away], .compact-only)")
+        ):
+            self.open(tabs[0].dataset.opens)
 
     def open(self, tab: str) -> None:
         if tab not in TABS:
             return
-        self.tab = dom.by_id("main").dataset.tab = tab
+        dom.reveal(tab)
+        if dom.by_id(f"tab-{tab}").hasAttribute("data-away"):  # a link has left it out
+            return
+        self.tab = self._page.tab = tab
         for name in TABS:
             dom.by_id(f"tab-{name}").setAttribute("aria-selected", str(name == tab).lower())
             dom.by_id(f"tab-{name}").tabIndex = 0 if name == tab else -1
+        for name in PANELS:
             dom.by_id(name).hidden = name != tab
         self.pin(self._is_pinned)
+        dom.scroll_to(dom.by_id(f"tab-{tab}"))
+        if tab in ("compare", "code"):
+            self.show_chart(tab == "compare")
         self._opened(tab)
 
+    def open_if_needed(self, tab: str, card: str) -> None:
+        """For a card that a large screen shows all the time."""
+        if not dom.is_shown(dom.by_id(card)):
+            self.open(tab)
+
     def pin(self, is_pinned: bool) -> None:
-        """A pinned lesson stays in view beside the Code and Compare tabs."""
+        """A pinned lesson stays in view above the editor."""
         self._is_pinned = is_pinned
-        is_beside = is_pinned and self.tab in ("code", "compare")
-        dom.by_id("lesson").hidden = not (self.tab == "lesson" or is_beside)
+        dom.by_id("lesson").hidden = not (
+            self.tab == "lesson" or (is_pinned and self.tab == "code")
+        )
+
+    def offer_chart(self, has_chart: bool) -> None:
+        self._has_chart, dom.by_id("show-chart").hidden = has_chart, not has_chart
+        if has_chart:
+            dom.reveal("chart", "compare")
+        else:
+            self.show_chart(False)
+
+    def show_chart(self, is_wanted: bool) -> None:
+        stage = "chart" if is_wanted and self._has_chart else "picture"
+        if self._page.stage != stage:
+            self._page.stage = stage
+
+    def _choose_stage(self, stage: str) -> None:
+        """The button that was pressed goes away, so the focus moves to what it has brought."""
+        self.show_chart(stage == "chart")
+        dom.by_id("results" if stage == "chart" else "grid").focus(dom.js({"preventScroll": True}))
+
+    def _fit(self, event: Any) -> None:
+        """The open tab can go away, when the window grows or the page shows less."""
+        is_gone = self.tab != "lesson" and not dom.is_shown(dom.by_id(f"tab-{self.tab}"))
+        if is_gone and not document.documentElement.hasAttribute("data-present"):
+            self.open("lesson")
 
     def _key(self, event: Any) -> None:
-        here = TABS.index(self.tab)
+        tabs = [tab.dataset.opens for tab in dom.select("#tabs > *") if dom.is_shown(tab)]
+        here = tabs.index(event.target.dataset.opens)
         to = {"ArrowLeft": here - 1, "ArrowRight": here + 1, "Home": 0, "End": -1}.get(event.key)
         if to is not None:
             event.preventDefault()
-            self.open(TABS[to % len(TABS)])
+            self.open(tabs[to % len(tabs)])
             dom.by_id(f"tab-{self.tab}").focus()
 
 

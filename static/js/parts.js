@@ -1,0 +1,52 @@
+// Which parts of the page are on show. It works from first paint, so nothing jumps when Python starts.
+const root = document.documentElement;
+const everything = document.getElementById("everything");
+const KEY = "qlab:everything";
+const ONLY_TO_LOOK_AT = ["grid", "curve", "cell"];
+
+const elements = [...document.querySelectorAll("[data-part]")];
+const partsOf = (element) => element.dataset.part.split(" ");
+const known = new Set(elements.flatMap(partsOf));
+const named = namedInLink();
+const shown = new Set(named ?? root.dataset.shown.split(" "));
+
+// A link's show= is the whole list. A control comes with its reply.
+function namedInLink() {
+  if (!/^#(run|show)=/.test(location.hash)) return null;
+  const list = new URLSearchParams(location.hash.slice(1).replaceAll("&amp;", "&")).get("show");
+  const names = list?.toLowerCase().match(/[a-z]+/g);
+  if (!names?.every((name) => known.has(name))) return null; // the lab says what is wrong with it
+  return names.every((name) => ONLY_TO_LOOK_AT.includes(name)) ? names : [...names, "latest"];
+}
+
+function update() {
+  const all = everything.checked && !named;
+  root.toggleAttribute("data-everything", all);
+  root.dataset.shown = [...(all ? known : shown)].join(" ");
+  for (const element of elements) {
+    element.toggleAttribute("data-away", !all && !partsOf(element).some((part) => shown.has(part)));
+  }
+}
+
+// A link that names its parts gains no other, except the place for an error.
+export function reveal(names) {
+  const added = names.split(" ").filter((n) => known.has(n) && !shown.has(n) && (!named || n === "latest"));
+  added.forEach((name) => shown.add(name));
+  if (added.length) update();
+}
+
+export function showEverything(on) {
+  everything.checked = on;
+  update();
+  try {
+    localStorage.setItem(KEY, on);
+  } catch {} // where storage is blocked, the choice lasts for this visit
+}
+
+try {
+  everything.checked = localStorage.getItem(KEY) === "true";
+} catch {}
+everything.addEventListener("change", () => showEverything(everything.checked));
+root.toggleAttribute("data-named", Boolean(named));
+root.toggleAttribute("data-link", /^#(run|lab|show)=/.test(location.hash));
+update();
