@@ -50,3 +50,7 @@ everything.addEventListener("change", () => showEverything(everything.checked));
 root.toggleAttribute("data-named", Boolean(named));
 root.toggleAttribute("data-link", /^#(run|lab|show)=/.test(location.hash));
 update();
+
+// On a phone on its side, the header stands over the picture's column alone, and can have two rows.
+const header = document.querySelector("header");
+new ResizeObserver(() => root.style.setProperty("--header", `${header.offsetHeight}px`)).observe(header);

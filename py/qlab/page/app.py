@@ -218,6 +218,7 @@ class App:
         from qlab.page.panels.presenter import Presenter
 
         self._presenter = self._presenter or Presenter(self.engine, self.frame)
+        self.side.open("lesson")
         self._presenter.enter(has_lesson)
 
     def _figure_panel(self) -> "FigurePanel":

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from time import monotonic
 from typing import Any
 
-from pyscript import window
+from pyscript import document, window
 
 from qlab.drawing.base import Drawing, Surface
 from qlab.drawing.kinds import drawing_for, kind_of, portrait
@@ -16,6 +16,7 @@ from qlab.wire.messages import Frame
 
 GLIDE_SECONDS = 0.2
 REST = 1.6  # glides: the agent lingers on an ending before it returns to the start
+WIDE = 0.55  # a picture that is flatter than this gets a projector's whole width
 BROKEN = "This picture could not be drawn. Choose another world, or reload the page."
 prefers_still = window.matchMedia("(prefers-reduced-motion: reduce)")
 
@@ -44,9 +45,9 @@ class Stage:
                 self._moved = now
             dom.by_id("grid-summary").textContent = frame["picture"]["summary"]
             if scene is not before.get("scene"):
-                holder, tallness = dom.by_id("grid-frame"), drawing_for(scene).shape(scene).tallness
-                holder.style.setProperty("--tallness", f"{tallness:.3f}")
-                holder.dataset.kind = kind_of(scene)
+                is_wide = drawing_for(scene).shape(scene).tallness < WIDE
+                document.documentElement.dataset.shape = "wide" if is_wide else "square"
+                dom.by_id("grid-frame").dataset.kind = kind_of(scene)
                 self.table.reset(scene.get("table"))
                 self.canvas.ariaLabel = scene["name"]
                 self.canvas.setAttribute(

@@ -55,6 +55,7 @@ class Card:
             menu if lesson["name"] else {"": "Choose a lesson"} | menu
         )
         dom.by_id("lessons").value = lesson["name"]
+        document.documentElement.toggleAttribute("data-lesson", bool(lesson["count"]))
         count = dom.by_id("lesson-count")
         count.textContent, count.dataset.place = lesson["count"], lesson["place"]
         dom.by_id("lesson-actions").innerHTML = actions_html(lesson["actions"])

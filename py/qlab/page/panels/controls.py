@@ -96,6 +96,7 @@ class ControlPanel:
             found.parentElement.hidden = is_stale or is_unused
             if not found.parentElement.hidden:
                 self._inputs[name] = found
+        dom.by_id("tab-state").textContent = "Cell" if controls["on_a_map"] else "State"
         for found in dom.select("[data-only]"):
             found.hidden = found.disabled = (found.dataset.only == "map") != controls["on_a_map"]
 
@@ -157,7 +158,7 @@ def _show_offers(controls: Controls) -> None:
     main = dom.by_id("main")
     main.dataset.kind, main.dataset.view = controls["kind"], view
     for group, offered in (("views", views), ("curves", controls["curves"])):
-        for button in dom.select(f"#{group} > button"):
+        for button in dom.select(f"#{group} > [aria-pressed]"):
             button.hidden = button.dataset.command.split()[1] not in offered
     for option in dom.select("#more-views option:not([value=''])"):
         # Safari shows a hidden option, so it is disabled too.

@@ -22,7 +22,7 @@ class Presenter:
     def enter(self, has_lesson: bool) -> None:
         self._has_lesson = has_lesson
         self._page.dataset.present = "lesson" if has_lesson else "steps"
-        dom.by_id("main").focus(dom.js({"preventScroll": True}))
+        _take_keys()
 
     def _leave(self) -> None:
         self._page.removeAttribute("data-present")
@@ -43,6 +43,7 @@ class Presenter:
         elif key in (*FORWARD, *BACK) and not (event.repeat and self._engine.is_busy):
             goes_back = key in BACK or (key == " " and event.shiftKey)
             if command := self._back() if goes_back else self._forward():
+                _take_keys()
                 self._engine.submit(Request(text=command))
 
     def _forward(self) -> str:
@@ -57,3 +58,8 @@ class Presenter:
         ):
             return "/undo"
         return "/lesson back" if self._has_lesson and self._frame["lesson"]["back"] else ""
+
+
+def _take_keys() -> None:
+    """The command box shows only while it has the focus."""
+    dom.by_id("main").focus(dom.js({"preventScroll": True}))
