@@ -44,6 +44,7 @@ class Pointer:
         dom.on(stage.table.holder, "pointerleave", self._leave)
         dom.on_key(window, self._key)
         dom.on("edit-map", "click", lambda _: self._edit(not self._editing))
+        dom.on("stop-painting", "click", lambda _: self.take_keys())
         dom.on("paint-arrows", "click", self._take_arrow_brush)
 
     def show(self, board: Board | None) -> None:
@@ -77,7 +78,7 @@ class Pointer:
             dom.reveal("edit")
         dom.by_id("brushes").hidden = not editing
         dom.by_id("edit-map").setAttribute("aria-pressed", str(editing).lower())
-        self._stage.canvas.classList.toggle("painting", editing)
+        document.documentElement.toggleAttribute("data-painting", editing)
 
     def _take_arrow_brush(self, event: Any) -> None:
         self._edit(True)
