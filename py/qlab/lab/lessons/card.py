@@ -9,6 +9,7 @@ from qlab.lab.grammar import command_name
 from qlab.lab.lessons import tutor
 from qlab.lab.lessons.differences import causes
 from qlab.lab.lessons.facts import facts_of, filled
+from qlab.lab.lessons.labels import label_of
 from qlab.lab.lessons.plans import suggested
 from qlab.lab.shelf import Shelf
 from qlab.text.errors import clipped
@@ -73,7 +74,7 @@ def view(lab: Lab) -> LessonView:
         is_open, commands = not tutor.is_behind(lab), suggested(step)
         choices = step.get("choices", []) if is_open else []
         card["paragraphs"] = paragraphs(filled(step["text"], facts_of(lab)))
-        card["actions"] = [Button(label=text, command=text) for text in commands]
+        card["actions"] = [Button(label=label_of(text), command=text) for text in commands]
         card["actions"] += [Button(label=choice, command=f"/answer {choice}") for choice in choices]
         card["asks"] = is_open and is_question(step) and not choices
         card["moves"] = bool(commands) and set(map(command_name, commands)) == {"move"}
