@@ -89,12 +89,12 @@ def differences(lab: Lab, needs: Needs) -> list[Difference]:
     if needs.comparison and not has_comparison(lab, needs):
         found.append(
             Difference(
-                "comparison", "", "This step is about a comparison that is not in the Compare tab."
+                "comparison", "", "This step is about a comparison that the lab does not have now."
             )
         )
     if needs.hidden and lab.state.view != "hidden":
         found.append(
-            Difference("view", lab.state.view, "The map is on show. This step needs it hidden.")
+            Difference("view", lab.state.view, "The map is visible. This step needs it to be hidden.")
         )
     return found
 
@@ -109,7 +109,7 @@ def has_comparison(lab: Lab, needs: Needs) -> bool:
 
 
 def causes(found: list[Difference]) -> list[Difference]:
-    """Another map, agent or policy explains most other differences, so only that is said."""
+    """Another map, agent or policy explains most other differences, so only that is reported."""
     main = [d for d in found if d.fact in ("map", "grid", "agent", "follow")]
     return main or [d for d in found if d.fact != "strayed"] or found
 
