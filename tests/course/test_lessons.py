@@ -48,6 +48,7 @@ class Student:
 
     def do(self, *commands):
         """Completes one step, by default with the commands that it suggests."""
+        assert len(self.text) <= 300
         step, reading = self.lab.shelf.course.step, is_reading(tutor.current_step(self.lab.lab))
         buttons = ["/next"] if reading else [button["command"] for button in self.view["actions"]]
         reply = self.lab(*(commands or buttons))
@@ -117,6 +118,8 @@ def test_the_tour(seed):
     student.do(), student.do(), student.do()
     assert values(lab)[20] < 0
     assert student.do().data["steps"] == 8
+    student.do(), lab(f"/seed {seed}"), student.do()
+    student.do("/world maze", *["/episode 20"] * 3), student.do()
     student.finish()
 
 

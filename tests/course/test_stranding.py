@@ -116,7 +116,7 @@ ANY_GRID = {
 }
 FREE = {
     ("tour", 6): {"gamma"},
-    ("tour", 9): ANY_GRID | EDITING,
+    **{("tour", n): ANY_GRID | EDITING | {"epsilon_min"} for n in range(9, 14)},
     **{("be-the-agent", n): {"map"} for n in (4, 5, 6, 7)},
     ("on-paper", 7): EDITING | {"alpha"},
     **{("rewards", n): {"step"} for n in (2, 5)},

@@ -59,7 +59,7 @@ def test_what_is_typed_while_a_command_is_on_its_way_stays(tab):
 
 def test_a_second_press_on_a_step_that_has_gone_is_not_run(tab):
     tab("/next", "/next", card=tab.frame["lesson"]["place"])
-    assert (len(tab.answers), tab.frame["lesson"]["count"]) == (1, "2 of 9")
+    assert (len(tab.answers), tab.frame["lesson"]["count"]) == (1, "2 of 13")
     tab("/episode", "/help", card="tour 1 True")
     assert len(tab.answers) == 2
 

@@ -94,7 +94,7 @@ def differences(lab: Lab, needs: Needs) -> list[Difference]:
         )
     if needs.hidden and lab.state.view != "hidden":
         found.append(
-            Difference("view", lab.state.view, "The map is visible. This step needs it to be hidden.")
+            Difference("view", lab.state.view, "The map is visible. This step needs it hidden.")
         )
     return found
 

@@ -98,6 +98,8 @@ class LessonPlanner:
         set_up, goal = several(step.get("setup", [])), goal_of(step)
         for text in set_up:
             self._set_up(text)
+        if step.get("free"):
+            self._need_nothing()
         offered = commands_in(step["text"]) + (suggested(step) if is_reading(step) else [])
         asked = _asked_for(step)
         names = set(map(command_name, offered + asked))
@@ -185,6 +187,10 @@ class LessonPlanner:
             self._forget_training()
             self.comparison = ""
         self._count(text)
+
+    def _need_nothing(self) -> None:
+        self.allowed, self.conditions, self.comparison = {}, [], ""
+        self._forget_training()
 
     def _count(self, text: str) -> None:
         if self._sweeps_again(text):

@@ -15,7 +15,8 @@ from qlab.world.grid.builtin import random_maze
 from qlab.world.grid.map import Map
 from qlab.world.grid.reading import read_map
 
-FEWER = {"explore": 7}  # the steps that a lesson had then, if it has more now
+FEWER = {"tour": 9, "explore": 7}  # the steps that a lesson had then, if it has more now
+NO_NEW_TOPICS = ("tour",)  # a student who had finished one of these is not given its new steps
 
 
 class Course(TypedDict):
@@ -95,15 +96,20 @@ def _can_be_made_again(grid: str, map: Map) -> bool:
 
 def _course(old: Course, shelf: Shelf) -> SavedCourse:
     names = {n: shelf.add(File("lesson", n, text)).name for n, text in old["custom"].items()}
-    lesson, progress = names.get(old["lesson"], old["lesson"]), {}
+    lesson, step, progress = names.get(old["lesson"], old["lesson"]), old["step"], {}
     for stored, reached in ({old["lesson"]: old["step"]} | old["reached"]).items():
         name = names.get(stored, stored)
         require(name in shelf.lessons, "lesson")
+        count = len(shelf.lesson(name)["step"])
         progress[name] = no_progress()
+        progress[name]["finished"] = reached >= FEWER.get(name, count)
+        if progress[name]["finished"] and name in NO_NEW_TOPICS:
+            reached = count
+            if name == lesson and step + 1 >= FEWER[name]:
+                step = count
         progress[name]["reached"] = reached
-        progress[name]["finished"] = reached >= (FEWER.get(name) or len(shelf.lesson(name)["step"]))
     progress[lesson]["prediction"] = old["prediction"]
-    return SavedCourse(lesson=lesson, step=old["step"], progress=progress)
+    return SavedCourse(lesson=lesson, step=step, progress=progress)
 
 
 def _record(lab: Lab) -> list[str]:
