@@ -88,7 +88,7 @@ def test_it_takes_moves_and_drops_or_says_why_not(lab, command):
         "monte-carlo",
         "/explore 50",
     ):
-        assert "makes no sense" in lab.refusal(command)
+        assert "does not work with" in lab.refusal(command)
     else:
         lab(command)
         assert lab.status["steps"] == (1 if command == "/move up" else 50)

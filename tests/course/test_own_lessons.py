@@ -126,12 +126,10 @@ def test_each_name_in_the_glossary_finds_its_own_entry():
 @pytest.mark.parametrize("agent", ["td", "value-iteration", "reinforce"])
 @pytest.mark.parametrize("world", ["small", "walk"])
 def test_every_fact_has_a_value_with_every_kind_of_agent(lab, agent, world):
-    text = " ".join(f"{{{fact}}}" for fact in NUMBER_FACTS + WORD_FACTS)
+    text = "|".join(f"{{{fact}}}" for fact in NUMBER_FACTS + WORD_FACTS)
     lab.open("a.toml", f'title = "A"\n[[step]]\ntext = "{text}"')
     lab(f"/world {world}", f"/agent {agent}", "/alpha 1/n", "/episode 2")
-    values = dict(
-        zip(NUMBER_FACTS + WORD_FACTS, lab.card_text.replace(" end", "").split(), strict=True)
-    )
+    values = dict(zip(NUMBER_FACTS + WORD_FACTS, lab.card_text.split("|"), strict=True))
     assert (values["alpha"], values["agent"], values["episodes"]) == ("1/n", agent, "2")
     assert values["sweeps"] == ("2" if agent == "value-iteration" else "0")
 

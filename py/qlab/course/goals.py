@@ -15,11 +15,12 @@ NUMBER_FACTS = (
     *("alpha", "gamma", "epsilon", "slip", "seed", "q0", "alpha_decay", "epsilon_decay"),
     *("step", "goal", "trap", "cliff", "cap", "epsilon_min"),
     *("sweeps", "backups", "rms", "exact_value"),
+    *("own_steps", "own_reward", "agent_steps", "agent_reward"),
     *("next_reward", "next_old", "next_future", "next_new"),
 )
 WORD_FACTS = (
     *("grid", "agent", "view", "curve", "outcome", "optimal", "prediction", "follow", "settled"),
-    *("next_s", "next_action", "next_s2"),
+    *("next_s", "next_action", "next_s2", "own_score"),
 )
 SIGNS: dict[str, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,

@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from qlab.course.checking.exercises import EXERCISES
 from qlab.course.glossary import look_up
@@ -56,6 +56,7 @@ class Step(TypedDict):
 
 class Lesson(TypedDict):
     title: str
+    explain: NotRequired[Literal["formula", "words"]]  # how a reply tells an update
     step: list[Step]
 
 

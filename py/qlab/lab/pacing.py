@@ -1,13 +1,13 @@
-"""Cuts training into slices: as large as will keep a host responsive, or paced for watching."""
+"""Cuts training into slices, which keep the host responsive or are slow enough to watch."""
 
 import math
 import re
 from collections.abc import Callable
 from time import monotonic
 
+from qlab.analysis.explain.words import readable
 from qlab.lab.state import State
 from qlab.running.episode import Watcher
-from qlab.text.numbers import short
 from qlab.world.table import Outcome
 
 SLICE_SECONDS = 0.012
@@ -17,7 +17,7 @@ Advance = Callable[[int, Watcher | None], None]
 
 
 class Pacer:
-    """Plays slices, and keeps the lab's script true to the steps played so far."""
+    """Plays slices, and records the steps played so far in the lab's script."""
 
     def __init__(self, state: State, verb: str, joins: bool = True) -> None:
         self.verb = verb
@@ -64,7 +64,7 @@ class Playback:
         self._clock = monotonic()
 
     def interrupt(self) -> None:
-        """Something else may now write to the script, so later steps must find their line anew."""
+        """Something else may now write to the script, so later steps must find their line again."""
         self._pacer = None
 
     @property
@@ -80,7 +80,7 @@ class Playback:
         before, self._clock = self._clock, monotonic()
         if speed == FULL_SPEED:
             return FULL_SPEED
-        # A debt is forgiven, so that a slow agent or a pause is not followed by a rush.
+        # Missed steps are dropped, so that many do not come at once after a pause.
         self._owed = min(self._owed + (self._clock - before) * speed, 1 + speed / 10)
         return int(self._owed)
 
@@ -101,4 +101,4 @@ class Playback:
 
 
 def step_label(old: float, new: float) -> str:
-    return f"{short(old, 3)} → {short(new, 3)}"
+    return f"{readable(old, '≈0')} → {readable(new, '≈0')}"

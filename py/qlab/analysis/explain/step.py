@@ -24,6 +24,8 @@ class Explanation:
     more_title: str  # `more` is folded away under this title
     more: str
     data: dict[str, Any]
+    formula: list[str]  # with its numbers, if the rule is Q-learning's own
+    ended: bool  # the step was the last of its episode
 
 
 def explain_step(run: Run, play: Callable[[Watcher], None], how: str) -> Explanation:
@@ -51,7 +53,7 @@ def explain_step(run: Run, play: Callable[[Watcher], None], how: str) -> Explana
     was, now = before[s][entry], after[s][entry]
     story = [f"{name(s)} → {name(outcome.s2)}: {move} ({how}), reward {signed(outcome.reward)}"]
     story += world.events(s, a, outcome)
-    if len(run.history) > episodes:
+    if ended := len(run.history) > episodes:
         ending = "is over" if outcome.done else "ran out of steps"
         story.append(
             f"Episode {episodes + 1:,} {ending} after {counted(run.history.lengths[-1], 'step')}."
@@ -99,6 +101,8 @@ def explain_step(run: Run, play: Callable[[Watcher], None], how: str) -> Explana
             "new": now,
             "future": 0.0 if outcome.done else max(before[outcome.s2]),
         },
+        formula=formula,
+        ended=ended,
     )
 
 

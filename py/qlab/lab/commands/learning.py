@@ -1,9 +1,11 @@
 """Commands that make the agent move and learn."""
 
 from qlab.analysis.explain.step import explain_step
+from qlab.analysis.explain.words import in_words
 from qlab.lab.commands.agents import with_draft_note
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Number, Reply, Slices, Text, command
+from qlab.lab.lessons.tutor import explains_in_words
 from qlab.lab.pacing import FULL_SPEED, MAX_STEPS, Advance, Pacer, Playback, step_label
 from qlab.lab.sweeps import report, sweep
 from qlab.lab.tally import tally
@@ -18,6 +20,7 @@ GROUP = "Learn"
 STEPS = Range(1, MAX_STEPS, whole=True)
 EPISODES = Range(1, 100_000, whole=True)
 SPEEDS = Range(1, 100_000)
+YOUR_CHOICE = "your choice"
 NAMED_SPEEDS = {"slow": 1.0, "fast": 60.0, "max": FULL_SPEED, "full": FULL_SPEED}
 
 
@@ -118,7 +121,7 @@ def move(lab: Lab, typed: str) -> Slices:
         run.agent.next_action = a
         run.play(count, watch=watch)
 
-    reply = yield from _explained(lab, pacer, 1, play, "your choice")
+    reply = yield from _explained(lab, pacer, 1, play, YOUR_CHOICE)
     if reply.data:
         pacer.record(lab.state, line)
     return reply
@@ -170,7 +173,7 @@ def _start(lab: Lab, playback: Playback, doing: str) -> Reply:
 
 def _decline(lab: Lab, name: str, reason: str) -> None:
     if reason:
-        raise LabError(f"{name} makes no sense for {lab.state.agent}: {reason}.")
+        raise LabError(f"{name} does not work with {lab.state.agent}: {reason}.")
 
 
 def _explained(lab: Lab, pacer: Pacer, count: int, advance: Advance, how: str) -> Slices:
@@ -180,6 +183,8 @@ def _explained(lab: Lab, pacer: Pacer, count: int, advance: Advance, how: str) -
     if lab.stopping:
         return Reply(f"Stopped early, after {counted(pacer.taken, 'step')}. {KEPT}")
     found = explain_step(state.run, lambda watch: advance(1, watch), how)
+    if explains_in_words(lab):
+        found = in_words(found, state.run, by_student=how == YOUR_CHOICE and not lab.for_lesson)
     pacer.count(state, 1)
     lab.last_step = step_label(found.data["old"], found.data["new"])
     lead = f"The last of {count:,}:\n" if count > 1 else ""

@@ -8,6 +8,7 @@ from qlab.analysis.explain.step import explain_step
 from qlab.course.goals import Facts, Value
 from qlab.course.lessons import PLACEHOLDER
 from qlab.lab.core import Lab
+from qlab.lab.lessons.scores import agent_score, own_score, own_score_in_words
 from qlab.lab.shelf import BLANK_WORLD, STUBS
 from qlab.running.history import TIME_OUT
 from qlab.running.loading import ON_THE_AGENT
@@ -87,6 +88,11 @@ def facts_of(lab: Lab) -> Facts:
         "path_steps": lambda: len(greedy_path(world, run.values, run.tries).steps),
         "start_value": run.start_value,
         "optimal": optimal,
+        "own_steps": lambda: own_score(lab).steps,
+        "own_reward": lambda: own_score(lab).reward,
+        "own_score": lambda: own_score_in_words(lab),
+        "agent_steps": lambda: agent_score(lab).steps,
+        "agent_reward": lambda: agent_score(lab).reward,
         "prediction": lambda: lab.shelf.course.here["prediction"] or "none",
     }
 

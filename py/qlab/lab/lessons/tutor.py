@@ -9,6 +9,7 @@ from qlab.lab.lessons import staging
 from qlab.lab.lessons.differences import Difference, differences
 from qlab.lab.lessons.facts import configuration, facts_of
 from qlab.lab.lessons.plans import SHOWING, plan_of
+from qlab.lab.lessons.scores import note_own_score
 from qlab.text.errors import LabError
 
 UNFOLLOWED = ("lesson", "next", "answer", "open", "undo", "redo", "help", "glossary", "work")
@@ -19,6 +20,11 @@ def current_step(lab: Lab) -> Step | None:
     """There is none when no lesson is open, or when the open one has just been finished."""
     steps, number = lab.shelf.steps, lab.shelf.course.step
     return steps[number] if number < len(steps) else None
+
+
+def explains_in_words(lab: Lab) -> bool:
+    name = lab.shelf.course.lesson
+    return bool(name) and lab.shelf.lesson(name).get("explain") == "words"
 
 
 def is_behind(lab: Lab) -> bool:
@@ -69,11 +75,12 @@ def refuse_to_reveal(lab: Lab) -> None:
         raise LabError(STILL_HIDDEN)
 
 
-def advance(lab: Lab) -> list[str]:
+def advance(lab: Lab, by_student: bool = False) -> list[str]:
     """Moves on by one step. Returns what the student should know of the next one's set-up."""
     course, is_new = lab.shelf.course, not is_behind(lab)
     if is_new:
         _note_choices(lab)
+        note_own_score(lab, lab.shelf.steps[course.step], by_student)
         course.note(reached=course.step + 1)
     course.step += 1
     if not (step := current_step(lab)):
@@ -106,9 +113,9 @@ def _follow(lab: Lab, text: str, data: dict[str, Any]) -> list[str]:
     _note_choices(lab)
     if lab.shelf.course.step == 0 and is_reading(step) and steps[1:] and "setup" not in steps[1]:
         if _completes(lab, steps[1], text, data):  # the student began without pressing Next
-            return advance(lab) + advance(lab)
+            return advance(lab) + advance(lab, by_student=True)
     elif _completes(lab, step, text, data):
-        return advance(lab)
+        return advance(lab, by_student=True)
     return []
 
 
