@@ -10,7 +10,7 @@ from qlab.lab.lessons import tutor
 from qlab.lab.lessons.differences import causes
 from qlab.lab.lessons.facts import facts_of, filled
 from qlab.lab.lessons.labels import label_of
-from qlab.lab.lessons.plans import suggested
+from qlab.lab.lessons.step_commands import suggested
 from qlab.lab.shelf import Shelf
 from qlab.text.errors import clipped
 from qlab.wire.messages import Button, LessonEntry, LessonView, Span

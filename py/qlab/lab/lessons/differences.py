@@ -7,7 +7,7 @@ from qlab.course.goals import Condition, Value
 from qlab.lab.core import Lab
 from qlab.lab.grammar import parse
 from qlab.lab.lessons.facts import OWN, Configuration, configuration, facts_of
-from qlab.lab.lessons.plans import Allowed, Needs
+from qlab.lab.lessons.needs import Allowed, Needs
 from qlab.lab.saving import comparisons, figures
 from qlab.lab.shelf import CUSTOM
 from qlab.text.errors import listed

@@ -11,7 +11,8 @@ from qlab.lab.core import Lab
 from qlab.lab.grammar import command_name, parse
 from qlab.lab.lessons.differences import differences, has_comparison
 from qlab.lab.lessons.facts import facts_of
-from qlab.lab.lessons.plans import COUNTS, RESULTS, Plan, plan_of
+from qlab.lab.lessons.needs import Plan
+from qlab.lab.lessons.plans import COUNTS, RESULTS, plan_of
 from qlab.running.user_file import Role
 from qlab.text.errors import LabError, clipped, listed
 from qlab.text.numbers import exact

@@ -8,8 +8,9 @@ from qlab.lab.grammar import Reply, command_name, parse
 from qlab.lab.lessons import staging
 from qlab.lab.lessons.differences import Difference, differences
 from qlab.lab.lessons.facts import configuration, facts_of
-from qlab.lab.lessons.plans import SHOWING, plan_of
+from qlab.lab.lessons.plans import plan_of
 from qlab.lab.lessons.scores import note_own_score
+from qlab.lab.lessons.step_commands import SHOWING
 from qlab.text.errors import LabError
 
 UNFOLLOWED = ("lesson", "next", "answer", "open", "undo", "redo", "help", "glossary", "work")
