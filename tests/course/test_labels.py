@@ -25,7 +25,7 @@ def test_every_command_has_words_that_fit_on_a_button():
         ("/step", "Make one move"),
         ("/view Arrows", "Show the arrows"),
         ("/γ=0.5", "Set γ to 0.5"),
-        ("/set step -1", "Set step to -1"),
+        ("/set step -1", "Set step reward to -1"),
         ("/set target_network off", "Change the setting"),
         ("/grid maze", "Go to maze"),
         ("/agent prioritised-sweeping", "Use prioritised-sweeping"),

@@ -15,7 +15,7 @@ from qlab.text.errors import LabError, listed
 from qlab.wire.checking import checked
 from qlab.wire.parts import checked_parts
 
-# The titles are here too, so that the menu costs start-up no parsing.
+# The titles are here too, so that start-up parses no lesson for the menu.
 LESSONS = {
     "tour": "First steps",
     "be-the-agent": "Be the agent",

@@ -12,7 +12,7 @@ from qlab.analysis.explain.working import FUNCTIONS, function_name
 from qlab.running.loading import FILENAME
 
 UNEXPLAINED = {"__init__", "act", "best_move", "values", "start_episode"}
-OLD, RESULT = -1, -2  # operands are numbered from 0; these two are noted besides
+OLD, RESULT = -1, -2  # operands are numbered from 0; these two are noted too
 
 
 @dataclass
@@ -38,7 +38,7 @@ def operands(node: ast.expr) -> Iterator[ast.expr]:
 
 
 def parts_of(node: ast.expr) -> list[ast.expr]:
-    """What is worked out inside a node. A look-up and most calls are shown as one number."""
+    """What is calculated inside a node. A look-up and most calls are shown as one number."""
     match node:
         case ast.BinOp(left, _, right):
             parts = [left, right]

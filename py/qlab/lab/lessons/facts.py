@@ -29,9 +29,7 @@ def configuration(lab: Lab) -> Configuration:
     file = lab.shelf.agent(state.agent)
     is_original = file.base in STUBS or state.source == file.original
     agent = (file.base if is_original else edited(file.base)) if file.base else OWN
-    if (
-        not state.program.is_builtin
-    ):  # defaults that the user's code gives itself are its own matter
+    if not state.program.is_builtin:  # defaults that the user's code gives itself are ignored
         defaults = {name: setting.default for name, setting in SETTINGS.items()}
         values |= {n: x for n, x in (defaults | state.chosen(state.agent)).items() if n in values}
     if "epsilon_min" in state.program.parameters:  # the file's own, and not the lab's setting
@@ -42,7 +40,7 @@ def configuration(lab: Lab) -> Configuration:
     if state.is_on_a_map:
         return {**values, "grid": state.grid, "map": state.blueprint.layout, **rest}
     world = state.world_label
-    if lab.file_of("world").base in ("", BLANK_WORLD):  # what it sets is its own matter
+    if lab.file_of("world").base in ("", BLANK_WORLD):  # the values that it sets are ignored
         world, its_own = OWN_WORLD, {*state.blueprint.rules, *ON_THE_AGENT}
         values = {name: value for name, value in values.items() if name not in its_own}
     return {**values, "grid": world, "map": world, **rest}
@@ -53,7 +51,7 @@ def edited(agent: str) -> str:
 
 
 def facts_of(lab: Lab) -> Facts:
-    """Each is worked out only if asked for."""
+    """Each is calculated only when it is asked for."""
     state, run = lab.state, lab.state.run
     world, history, plans = run.world, run.history, run.kind == "planner"
     changes = history.returns  # a planner's history holds each sweep's largest change there

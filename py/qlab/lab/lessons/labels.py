@@ -1,6 +1,7 @@
 """The words on a button that runs a command."""
 
 from qlab.lab.grammar import command_name
+from qlab.running.settings import RULES
 from qlab.text.directions import ARROWS, MOVES, direction_of
 from qlab.wire.messages import split_command
 
@@ -32,7 +33,7 @@ WORDS: dict[str, tuple[str, ...]] = {
     "map": ("Show the map", "Load the map"),
     "cell": ("Change the cells",),
     "resize": ("Resize the map",),
-    "arrow": ("Show my arrows", "Paint the arrows"),
+    "arrow": ("Paint the arrows",),
     "solve": ("Find the exact answer",),
     "iterate": ("Make one sweep", "Make many sweeps", "Make {:,} sweeps"),
     "follow": ("Name the policy", "Follow this policy"),
@@ -117,4 +118,6 @@ def _filled(words: str, rest: str) -> str:
 
 
 def _of_setting(name: str, *values: str) -> str:
+    if setting := RULES.get(name):
+        name = setting.label.lower()
     return f"Set {name} to {values[0]}" if len(values) == 1 else ""

@@ -16,7 +16,7 @@ class Needs:
     before_restart: Allowed  # if the step itself blanks the table, `training` holds until then
     comparison: str  # what followed the /compare that the step discusses
     originals: frozenset[tuple[Role, str]]  # the built-in agents and worlds that must not be edited
-    hidden: bool  # the student is to find the map out by moving
+    hidden: bool  # the student must discover the map by moving
 
 
 @dataclass(frozen=True)

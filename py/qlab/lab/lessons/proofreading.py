@@ -1,4 +1,4 @@
-"""Finds the mistakes in a teacher's lesson that would strand or puzzle a student."""
+"""Finds the mistakes in a teacher's lesson that would stop or confuse a student."""
 
 import math
 import re

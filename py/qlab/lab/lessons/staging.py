@@ -25,7 +25,7 @@ ROUNDS = 10  # of training, to reach a goal in the student's place
 
 
 def set_up(lab: Lab) -> Work:
-    """Puts the lab where the student would have it on reaching the step on show."""
+    """Puts the lab where the student would have it on reaching the current step."""
     steps, number = lab.shelf.steps, lab.shelf.course.step
     plans = [plan_of(lab, n) for n in range(number + 1)]
     first = max((n for n, plan in enumerate(plans) if plan.resets), default=0)
@@ -45,7 +45,7 @@ def set_up(lab: Lab) -> Work:
 
 
 def enter(lab: Lab, step: Step) -> list[str]:
-    """Runs the set-up of a step that has just been reached. Returns what to say of that."""
+    """Runs the set-up of a step that has just been reached. Returns lines for the reply."""
     notes, run = [], lab.state.run
     if texts := set_up_of(step):
         lab.separate("the lesson's set-up")
@@ -58,7 +58,7 @@ def enter(lab: Lab, step: Step) -> list[str]:
             lab.run_at_once(text)
     _waive_the_rest(lab)
     if lab.state.run is not run:
-        notes.insert(0, "The lesson's next step has set the lab up afresh.")
+        notes.insert(0, "The lesson has set the lab up for its next step, with a blank table.")
     return notes
 
 
@@ -101,7 +101,7 @@ def _run_all(lab: Lab, texts: list[str]) -> Work:
 
 
 def _reach_goal(lab: Lab, step: Step, plan: Plan) -> Work:
-    """Trains on, where the step's own commands have not been enough."""
+    """Trains further, if the step's own commands have not been enough."""
     own = [text for text, _ in plan.solution if command_name(text) in TRAINS]
     lines: list[str] = []
     for _ in range(ROUNDS):
@@ -158,7 +158,7 @@ def _unapply_edits(lab: Lab, files: Set[tuple[Role, str]]) -> list[str]:
 
 
 def _waive_the_rest(lab: Lab) -> None:
-    """A need that the lab itself cannot meet must not hold the student up."""
+    """A need that the lab itself cannot meet must not stop the student."""
     course = lab.shelf.course
     unmet = [f"{course.step} {d.key}" for d in differences(lab, plan_of(lab, course.step).needs)]
     others = [key for key in course.here["waived"] if not key.startswith(f"{course.step} ")]

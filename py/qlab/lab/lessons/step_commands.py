@@ -9,7 +9,7 @@ from qlab.running.loading import EXAMPLES, FAMILIES
 from qlab.wire.messages import split_command
 
 EDITING = ("code", "apply", "new", "restore", "open", "check")
-SHOWING = ("view", "solve", "iterate", "policy", "evaluate")  # these put the map on show
+SHOWING = ("view", "solve", "iterate", "policy", "evaluate")  # these show the map
 # A lesson whose commands have none of these words does not care which policy is followed.
 POLICY_WORDS = {"follow", "arrow", *FAMILIES["Predictors"], "policy-evaluation", *EXAMPLES, "my-td"}
 

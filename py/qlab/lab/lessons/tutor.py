@@ -35,7 +35,7 @@ def is_behind(lab: Lab) -> bool:
 
 
 def mismatch(lab: Lab) -> list[Difference]:
-    """Empty when the lab is as the step on show needs it."""
+    """Empty when the lab is as the current step needs it."""
     if not current_step(lab):
         return []
     course = lab.shelf.course
@@ -45,7 +45,7 @@ def mismatch(lab: Lab) -> list[Difference]:
 
 
 def suits_first_step(lab: Lab) -> bool:
-    """The lab is as the step on show needs it, and that step needs what the first one does."""
+    """The lab is as the current step needs it, and that step needs what the first one does."""
     if not current_step(lab) or mismatch(lab):
         return False
     return plan_of(lab, lab.shelf.course.step).needs == plan_of(lab, 0).needs
@@ -107,7 +107,7 @@ def after_play(lab: Lab) -> bool:
 
 
 def _follow(lab: Lab, text: str, data: dict[str, Any]) -> list[str]:
-    """Moves on by one step at most, so that no text goes by unread."""
+    """Moves on by one step at most, so that the student sees every text."""
     step, steps = current_step(lab), lab.shelf.steps
     if not step or is_behind(lab) or mismatch(lab):
         return []
