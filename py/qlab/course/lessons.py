@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from qlab.course.checking.exercises import EXERCISES
 from qlab.course.glossary import look_up
@@ -15,7 +15,7 @@ from qlab.text.errors import LabError, listed
 from qlab.wire.checking import checked
 from qlab.wire.parts import checked_parts
 
-# The titles are here too, so that the menu costs start-up no parsing.
+# The titles are here too, so that start-up parses no lesson for the menu.
 LESSONS = {
     "tour": "First steps",
     "be-the-agent": "Be the agent",
@@ -50,11 +50,13 @@ class Step(TypedDict):
     tolerance: NotRequired[float]
     hint: NotRequired[str]
     check: NotRequired[str]
+    free: NotRequired[bool]  # the step needs nothing of the set-ups and goals so far
     show: NotRequired[str | list[str]]  # parts of the page
 
 
 class Lesson(TypedDict):
     title: str
+    explain: NotRequired[Literal["formula", "words"]]  # how a reply tells an update
     step: list[Step]
 
 

@@ -8,7 +8,9 @@ from qlab.lab.grammar import Reply, command_name, parse
 from qlab.lab.lessons import staging
 from qlab.lab.lessons.differences import Difference, differences
 from qlab.lab.lessons.facts import configuration, facts_of
-from qlab.lab.lessons.plans import SHOWING, plan_of
+from qlab.lab.lessons.plans import plan_of
+from qlab.lab.lessons.scores import note_own_score
+from qlab.lab.lessons.step_commands import SHOWING
 from qlab.text.errors import LabError
 
 UNFOLLOWED = ("lesson", "next", "answer", "open", "undo", "redo", "help", "glossary", "work")
@@ -21,6 +23,11 @@ def current_step(lab: Lab) -> Step | None:
     return steps[number] if number < len(steps) else None
 
 
+def explains_in_words(lab: Lab) -> bool:
+    name = lab.shelf.course.lesson
+    return bool(name) and lab.shelf.lesson(name).get("explain") == "words"
+
+
 def is_behind(lab: Lab) -> bool:
     """The student is looking back at a step that is already complete."""
     course = lab.shelf.course
@@ -28,7 +35,7 @@ def is_behind(lab: Lab) -> bool:
 
 
 def mismatch(lab: Lab) -> list[Difference]:
-    """Empty when the lab is as the step on show needs it."""
+    """Empty when the lab is as the current step needs it."""
     if not current_step(lab):
         return []
     course = lab.shelf.course
@@ -38,7 +45,7 @@ def mismatch(lab: Lab) -> list[Difference]:
 
 
 def suits_first_step(lab: Lab) -> bool:
-    """The lab is as the step on show needs it, and that step needs what the first one does."""
+    """The lab is as the current step needs it, and that step needs what the first one does."""
     if not current_step(lab) or mismatch(lab):
         return False
     return plan_of(lab, lab.shelf.course.step).needs == plan_of(lab, 0).needs
@@ -69,11 +76,12 @@ def refuse_to_reveal(lab: Lab) -> None:
         raise LabError(STILL_HIDDEN)
 
 
-def advance(lab: Lab) -> list[str]:
+def advance(lab: Lab, by_student: bool = False) -> list[str]:
     """Moves on by one step. Returns what the student should know of the next one's set-up."""
     course, is_new = lab.shelf.course, not is_behind(lab)
     if is_new:
         _note_choices(lab)
+        note_own_score(lab, lab.shelf.steps[course.step], by_student)
         course.note(reached=course.step + 1)
     course.step += 1
     if not (step := current_step(lab)):
@@ -99,16 +107,16 @@ def after_play(lab: Lab) -> bool:
 
 
 def _follow(lab: Lab, text: str, data: dict[str, Any]) -> list[str]:
-    """Moves on by one step at most, so that no text goes by unread."""
+    """Moves on by one step at most, so that the student sees every text."""
     step, steps = current_step(lab), lab.shelf.steps
     if not step or is_behind(lab) or mismatch(lab):
         return []
     _note_choices(lab)
     if lab.shelf.course.step == 0 and is_reading(step) and steps[1:] and "setup" not in steps[1]:
         if _completes(lab, steps[1], text, data):  # the student began without pressing Next
-            return advance(lab) + advance(lab)
+            return advance(lab) + advance(lab, by_student=True)
     elif _completes(lab, step, text, data):
-        return advance(lab)
+        return advance(lab, by_student=True)
     return []
 
 
