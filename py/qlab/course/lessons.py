@@ -50,7 +50,7 @@ class Step(TypedDict):
     tolerance: NotRequired[float]
     hint: NotRequired[str]
     check: NotRequired[str]
-    free: NotRequired[bool]  # the step needs nothing of the set-ups and goals so far
+    any_lab: NotRequired[bool]  # the step needs nothing of the set-ups and goals so far
     show: NotRequired[str | list[str]]  # parts of the page
 
 

@@ -73,7 +73,7 @@ class LessonPlanner:
         set_up, goal = several(step.get("setup", [])), goal_of(step)
         for text in set_up:
             self._set_up(text)
-        if step.get("free"):
+        if step.get("any_lab"):
             self._need_nothing()
         offered = commands_in(step["text"]) + (suggested(step) if is_reading(step) else [])
         asked = asked_for(step)
