@@ -25,7 +25,7 @@ def needed(page, step, size):
     selectors = [
         stage,
         "#lesson-text",
-        "#lesson-buttons :is(button, input):not([hidden], [hidden] *)",
+        "#lesson :is(button, input):not([hidden], [hidden] *, #lesson-tools *)",
     ]
     selectors += ["#latest", "#latest .said", "#command"]
     selectors += ["#latest .formula"] * bool(page.locator("#latest .reply > .formula").count())
@@ -34,6 +34,8 @@ def needed(page, step, size):
             selectors += ["#compare-chart", "#compare-key"]
         elif part in TABS or (size == PHONE and part in TAB_OF):
             selectors.append(f"#tab-{TAB_OF.get(part, part)}")
+        elif part == "edit" and page.is_visible("#brushes"):
+            selectors.append("[data-brush=wall]")
         elif part != "grid":
             selectors.append(f'.wanted[data-part="{part}"]')
     return stage, selectors
@@ -66,5 +68,5 @@ def test_each_step_fits_with_its_picture_and_its_reply(profile, site, names):
             problems += [f"{name} {number} {found}" for found in problems_at(page, step, sizes)]
             sizes.reverse()  # which saves one change of size
             lab.run("/next")
-    assert problems == []
+    assert not problems, "\n".join(problems)
     assert lab.errors == []

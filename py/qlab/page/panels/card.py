@@ -66,11 +66,9 @@ class Card:
             dom.by_id(part).hidden = not lesson["name"]
         forward = dom.by_id("lesson-next")
         forward.textContent, forward.hidden = lesson["forward"], not lesson["forward"]
-        forward.className = (
-            "quiet"
-            if lesson["actions"] or lesson["asks"] or lesson["forward"] == "Skip"
-            else "primary"
-        )
+        is_main = not (lesson["actions"] or lesson["asks"] or lesson["forward"] == "Skip")
+        forward.className = "primary" if is_main else "quiet"
+        dom.by_id("lesson-buttons" if is_main else "lesson-steps").append(forward)
 
     def _answer(self, event: Any) -> None:
         event.preventDefault()

@@ -107,7 +107,7 @@ def _first_of_each(selectors: Iterable[str]) -> Iterable[Any]:
 
 
 def _part(name: str) -> str:
-    return f'[data-part="{name}"], [data-opens="{name}"]' if name.isalpha() else ""
+    return f'[data-part="{name}"]:not(.compact-only)' if name.isalpha() else ""
 
 
 def _setting(name: str) -> str:
