@@ -8,7 +8,7 @@ from qlab.lab.decoding import text_of, utf_8
 from qlab.lab.grammar import SPELLINGS
 from qlab.lab.saving.links import is_cut_off
 from qlab.text.errors import clipped
-from qlab.wire.messages import LINK_MARK
+from qlab.wire.messages import ANY_LINK, LINK_MARK
 from qlab.wire.scripts import is_comment
 
 PART_OF_LINK = re.compile(r"[>\s]*[\w-]+(?:\W*|[>).,].*)", re.ASCII)
@@ -26,7 +26,7 @@ def from_arguments(words: list[str]) -> list[str]:
 
 
 def from_lines(lines: Iterable[str]) -> Iterator[str]:
-    """Each line is a command, but a link goes on over the lines that mail broke it into."""
+    """Each line is a command, but a #lab= link goes on over the lines that mail broke it into."""
     link = ""
     for line in filter(None, map(str.strip, lines)):
         if link and PART_OF_LINK.fullmatch(line):
@@ -64,7 +64,7 @@ def input_lines() -> Iterator[str]:
 
 def rewritten_by_shell(text: str) -> str:
     """The error for `C:/Program Files/Git/policy`, which Git Bash makes of `/policy`."""
-    if not re.match(r"[A-Za-z]:/", text) or LINK_MARK in text.split(" ", 1)[0]:
+    if not re.match(r"[A-Za-z]:/", text) or ANY_LINK.search(text.split(" ", 1)[0]):
         return ""
     endings = [text[slash.end() :] for slash in re.finditer("/", text[:500])]
     known = (e for e in endings if re.split("[ =]", e)[0].lower() in SPELLINGS)
@@ -76,4 +76,4 @@ def rewritten_by_shell(text: str) -> str:
 
 def _without_quoting(text: str) -> str:
     """Mail puts `>` before a link that it quotes."""
-    return text.lstrip("> ") if LINK_MARK in text else text
+    return text.lstrip("> ") if ANY_LINK.search(text) else text

@@ -12,13 +12,16 @@ from qlab.wire.pictures import Picture, Scene, Walker
 
 MAX_FILE = 60_000_000  # bytes in a file that the lab will open
 MAX_COMMAND = 250_000  # characters, enough for an agent's file in quotes
-LINK_MARK = "#lab="
+LINK_MARK = "#lab="  # starts a link that holds a saved lab; the others hold commands
+ANY_LINK = re.compile(rf"{LINK_MARK}|(?i:#(?:run|show)(?:=|%3D))")
+Downloads = Literal["allowed", "blocked", "unknown"]  # a sandboxed frame can block them
 
 
 def split_command(text: str) -> tuple[str, str]:
     """A command's name, in lower case and without its slash, and the rest of the line."""
     text = text.strip().lstrip("\ufeff")
-    if LINK_MARK in text.split(" ", 1)[0]:
+    # The words of a Markdown link come before its address.
+    if ANY_LINK.search(text if text.startswith(("[", "<", ">")) else text.split(" ", 1)[0]):
         return "open", text
     match = re.match(r"[/\\]?\s*([^\W\d]*)\s*[=:]?\s*", text)
     assert match

@@ -2,12 +2,12 @@
 
 import re
 
-from qlab.wire.messages import LINK_MARK
+from qlab.wire.messages import ANY_LINK
 
 
 def is_comment(line: str) -> bool:
     """A chat's ``` around a script counts too. A link can start with #, and is a command."""
-    return line.startswith(("#", "```")) and not line.startswith(LINK_MARK)
+    return line.startswith(("#", "```")) and not ANY_LINK.match(line)
 
 
 def script_in(text: str) -> list[str]:

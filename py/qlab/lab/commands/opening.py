@@ -17,7 +17,7 @@ from qlab.lab.shelf import GIVEN, Course, Names
 from qlab.running.mistakes import reporting_mistakes
 from qlab.text.errors import CodeError, LabError, clipped
 from qlab.text.numbers import counted
-from qlab.wire.messages import LINK_MARK, Effect
+from qlab.wire.messages import ANY_LINK, LINK_MARK, Effect
 from qlab.wire.scripts import script_in
 
 
@@ -29,8 +29,8 @@ from qlab.wire.scripts import script_in
     "link. It never replaces a file of yours, and /undo returns to your experiment.",
 )
 def open_(lab: Lab, text: str = "") -> Slices:
-    if LINK_MARK in text and not lab.file:
-        return (yield from _open_link(lab, links.read_link(text)))
+    if ANY_LINK.search(text) and not lab.file:
+        return (yield from _open_link(lab, text))
     found = files.attached(lab.file, lab.host.read, text)
     if not found:
         if lab.host.read:
@@ -55,12 +55,24 @@ def open_(lab: Lab, text: str = "") -> Slices:
             f"{clipped(name, 60)} is a script. To run it, paste its text into the page, or use "
             "qlab run --script FILE in a terminal."
         )
-    if LINK_MARK in content:
-        return (yield from _open_link(lab, links.read_link(content)))
+    if ANY_LINK.search(content):
+        return (yield from _open_link(lab, content))
     return load_map(lab, content, files.name_of(name, ""))
 
 
-def _open_link(lab: Lab, incoming: Saved) -> Slices:
+def _open_link(lab: Lab, text: str) -> Slices:
+    if LINK_MARK in text:
+        return (yield from _open_saved_link(lab, links.read_link(text)))
+    # These are imported here, so that an ordinary visit starts without them.
+    from qlab.lab.commands.demos import open_demo
+    from qlab.lab.saving import command_links
+
+    reply = yield from open_demo(lab, command_links.read(text))
+    reply.text = "\n".join([reply.text, *_unapplied_edits(lab)])
+    return reply
+
+
+def _open_saved_link(lab: Lab, incoming: Saved) -> Slices:
     note, theirs, notes = incoming.link, incoming.shelf.course, []
     names = _take_in(lab, incoming)
     # The script opens the bench again, and holds nothing else that came with it.
@@ -119,25 +131,31 @@ def _opened(lab: Lab, source: str, names: Names, notes: list[str]) -> Reply:
     state = lab.state
     lines = [
         f"Opened {source}: {state.label} on {state.world_label}, after "
-        f"{counted(len(state.run.history), state.run.unit)}. /undo returns to your own experiment."
+        f"{counted(len(state.run.history), state.run.unit)}. "
+        "/undo returns to the previous experiment."
     ]
     for (_, name), now in names.items():
         if now != name:
             lines.append(
-                f"You have a different {name}, so the one that came is called {now}. Both are kept."
+                f"You have a different {name}, so the new one is called {now}. Both are kept."
             )
-    for role, name, running in state.code.values():
-        if lab.file_of(role).text != running:
-            lines.append(f"Your own {name} is in the editor. It is not applied.")
-    return Reply("\n".join(lines + notes), draws=True)
+    return Reply("\n".join([*lines, *_unapplied_edits(lab), *notes]), draws=True)
+
+
+def _unapplied_edits(lab: Lab) -> list[str]:
+    return [
+        f"Your own {name} is in the editor. It is not applied."
+        for role, name, running in lab.state.code.values()
+        if lab.file_of(role).text != running
+    ]
 
 
 def _rehearse(lab: Lab, bench: snapshot.Snapshot) -> None:
-    """Stock code can only fail on damaged data, so a few steps on a copy show that up."""
+    """Built-in code fails only on damaged data, so a few steps on a copy find the damage."""
     try:
         with reporting_mistakes(), lab.rehearsal(bench) as copy:
             copy.table()
             copy.run.play(3)
             copy.table()
     except CodeError:
-        raise LabError("The saved lab is damaged: its agent cannot go on from there.") from None
+        raise LabError("The saved lab is damaged: its agent cannot continue.") from None
