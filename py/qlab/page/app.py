@@ -50,7 +50,8 @@ if TYPE_CHECKING:
 
 
 async def main() -> None:
-    status, storage = Status(why_it_may_not_last()), BrowserStorage()
+    storage = BrowserStorage()
+    status = Status(why_it_may_not_last(), storage.is_demo)
     autosave = Autosave(storage, status.show_saving)
     App(status, storage, autosave, await autosave.load())
 
@@ -90,7 +91,7 @@ class App:
         dom.on(window, "resize", self._refresh)  # zooming changes the pixel ratio
         dom.on_font_loaded(self._refresh)
         dom.on("command", "input", self._anticipate)
-        intake.open_link()
+        intake.start(checkpoint is not None, self.log.notice)
         dom.glue.commands.connect(create_proxy(self._submit))
 
     # What the engine tells its listener.
