@@ -1,5 +1,8 @@
 // IndexedDB for autosave. One origin can host many projects, so every name carries the path.
 import { openDB } from "idb";
+import { demoLink, placeInTab } from "./link.js";
+
+export { demoLink, downloads, leaveDemo } from "./link.js";
 
 const NAME = `qlab:${location.pathname.replace(/index\.html$/, "")}`;
 const OPEN_SECONDS = 4; // blocked storage sometimes never answers
@@ -43,7 +46,7 @@ tabs.onmessage = () => {
   location.reload();
 };
 
-// A tab whose slot has been deleted must hear of it, or it would go on saying "Saved".
+// A tab whose slot has been deleted must be told, or it would still say "Saved".
 const removals = new BroadcastChannel(`${NAME} removals`);
 export const onRemoved = (listener) => (removals.onmessage = ({ data }) => listener(String(data)));
 
@@ -71,6 +74,10 @@ export async function clear() {
   tabs.postMessage("erased");
 }
 
-export const recall = () => sessionStorage.getItem(NAME) ?? "";
+// A tab remembers the slot of each demo apart from the slot of the visitor's own lab.
+const place = placeInTab();
+const memory = () => (demoLink() ? `${NAME} ${place} ${demoLink()}` : NAME);
 
-export const remember = (text) => sessionStorage.setItem(NAME, text);
+export const recall = () => sessionStorage.getItem(memory()) ?? "";
+
+export const remember = (text) => sessionStorage.setItem(memory(), text);

@@ -27,9 +27,9 @@ class Disk:
 
 
 class TabStorage:
-    def __init__(self, disk, remembered, was_reloaded):
+    def __init__(self, disk, remembered, was_reloaded, link):
         self.disk, self.remembered, self.was_reloaded = disk, remembered, was_reloaded
-        self.was_asked_to_keep = False
+        self.was_asked_to_keep, self.link, self.is_demo = False, link, bool(link)
 
     async def slots(self):
         if self.disk is None:
@@ -49,6 +49,9 @@ class TabStorage:
 
     def ask_to_keep(self):
         self.was_asked_to_keep = True
+
+    def leave_demo(self):
+        self.link = ""
 
 
 class Line:
@@ -94,13 +97,15 @@ class Tab:
 
     address, spellings = "https://example.org/", SPELLINGS
 
-    def __init__(self, disk, remembered="", was_reloaded=False):
-        self.disk, self.storage = disk, TabStorage(disk, remembered, was_reloaded)
+    def __init__(self, disk, remembered="", was_reloaded=False, demo=""):
+        self.disk, self.storage = disk, TabStorage(disk, remembered, was_reloaded, demo)
         self.frame, self.answers, self.notices, self.reports, self.lines = {}, [], [], [], []
         self.autosave = Autosave(self.storage, self.reports.append)
         checkpoint = finished(self.autosave.load())
         self.engine = Engine(self, self, self.autosave.slot["drafts"])
         self.engine.start(checkpoint, self.autosave.shelves)
+        if demo and not checkpoint:
+            self.engine.submit(Request(text=f"/open {demo}"))
         self.wait()
 
     def __call__(self, *texts, **request):
@@ -118,7 +123,7 @@ class Tab:
         self.autosave.drafted()
 
     def reloaded(self):
-        return Tab(self.disk, self.storage.remembered, was_reloaded=True)
+        return Tab(self.disk, self.storage.remembered, was_reloaded=True, demo=self.storage.link)
 
     @property
     def editor(self):

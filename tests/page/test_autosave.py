@@ -143,3 +143,53 @@ def test_whatever_the_other_tabs_do_each_reloads_to_its_own_work(disk, seed):
                     tab.lines[-1].lose("It crashed.")
                 tab = tabs[number] = tab.wait() if action == "crash" else tab.reloaded()
                 assert (tab.steps, tab.editor, tab.frame["controls"]) == before
+
+
+DEMO = "#run=/map S..G;/step 7&show=grid,step"
+
+
+@pytest.mark.parametrize("kind", ["commands", "saved lab"])
+def test_a_demo_neither_reads_nor_writes_the_visitors_work(disk, kind):
+    sender = Session()
+    link = sender("/new theirs", "/map S..G", "/step 7", "/share").data["link"]
+    apply(Tab(disk), edit("mine"))("/step 3")
+    before = json.dumps([disk.slots, disk.pieces])
+    demo = Tab(disk, demo=DEMO if kind == "commands" else link)
+    assert (demo.steps, demo.editor == edit("mine")) == (7, False)
+    demo("/step", "/alpha 0.1", "/episode 2", "/undo", "/agent sarsa", "/grid cliff")
+    assert (set(demo.reports), demo.storage.was_asked_to_keep) == ({None}, False)
+    assert (demo.reloaded().steps, json.dumps([disk.slots, disk.pieces])) == (7, before)
+
+
+@pytest.mark.parametrize("own_steps", [0, 3])
+@pytest.mark.parametrize("work", ["draft", "/cell B1 trap", "/lesson wind 2"])
+def test_work_in_a_demo_is_kept_where_no_other_visit_starts(disk, work, own_steps):
+    if own_steps:
+        Tab(disk)(f"/step {own_steps}")
+    demo = Tab(disk, demo=DEMO)
+    demo.type(edit("a draft")) if work == "draft" else demo(work)
+
+    def seen(tab):
+        return tab.steps, tab.editor, tab.frame["scene"], tab.frame["lesson"]["count"]
+
+    assert (demo.reports[-1], seen(demo.reloaded())) == (True, seen(demo))
+    demo = demo.reloaded()("/step")
+    visit = Tab(disk)
+    assert (visit.steps, visit.frame["work"], visit.frame["lesson"]["name"]) == (
+        own_steps,
+        [],
+        "tour",
+    )
+    assert Tab(disk, demo=DEMO).steps == 7
+    (slot,) = finished(visit.autosave.others())
+    visit.autosave.switch_to(slot["id"])
+    visit = visit.reloaded()
+    assert seen(visit) == seen(demo)
+    assert visit("/step").steps == Tab(disk).steps == demo.steps + 1
+
+
+def test_choosing_earlier_work_in_a_demo_leaves_the_demo(disk):
+    Tab(disk)("/step 3")
+    demo = Tab(disk, demo=DEMO)
+    demo.autosave.switch_to(finished(demo.autosave.others())[0]["id"])
+    assert demo.reloaded()("/step").steps == Tab(disk).steps == 4

@@ -6,14 +6,17 @@ from qlab.page import dom
 from qlab.wire.messages import Progress
 
 NOT_SAVING = "Not saving: this browser’s storage is blocked or full. Use File, Save."
+BARE_DEMO = "This lab comes from a link, and a reload starts it again."
+SAVED_DEMO = "✓ Saved under File, Earlier work"
 
 
 class Status:
-    def __init__(self, doubt: str) -> None:
+    def __init__(self, doubt: str, is_demo: bool) -> None:
         """`doubt` is said in place of "Saved", where the storage is known not to last."""
-        self._doubt = doubt
+        saved = (doubt, "doubt") if doubt else (SAVED_DEMO if is_demo else "✓ Saved", "")
+        self._labels = {True: saved, False: (NOT_SAVING, "warning"), None: (BARE_DEMO, "")}
+        self._label = "", ""  # its text and its class
         self._busy: bool | None = None
-        self._saving: bool | None = None
         self._offline = False
         self._slow = dom.Timer(self._reveal)  # a quick command should not flash a progress bar
 
@@ -34,9 +37,10 @@ class Status:
         dom.by_id("running-bar").value = progress["done"]
         dom.by_id("running-text").textContent = progress["text"][:60]
 
-    def show_saving(self, saving: bool) -> None:
-        if saving != self._saving:
-            self._saving = saving
+    def show_saving(self, saving: bool | None) -> None:
+        """None is for a demo that holds no work, and so is not stored."""
+        if self._labels[saving] != self._label:
+            self._label = self._labels[saving]
             self._write()
 
     def show_offline(self) -> None:
@@ -47,7 +51,7 @@ class Status:
         dom.by_id("running").hidden = False
 
     def _write(self) -> None:
-        saved = {None: "", True: self._doubt or "✓ Saved", False: NOT_SAVING}[self._saving]
         label = dom.by_id("status")
-        label.textContent = " · ".join(filter(None, [saved, "works offline" * self._offline]))
-        label.className = "warning" if self._saving is False else "doubt" if self._doubt else ""
+        saved, label.className = self._label
+        offline = "works offline" if self._offline else ""
+        label.textContent = " · ".join(filter(None, [saved, offline]))

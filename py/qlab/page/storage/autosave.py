@@ -4,6 +4,9 @@ Each tab writes to a slot of its own. A reload keeps its slot. Any other visit s
 latest slot, and gets one of its own at its first change. So no tab can overwrite another's work,
 a visit that changes nothing stores nothing, and only the user ever deletes a slot. A new visit also
 gathers the shelves of the tabs that were open beside the latest one.
+
+A demo is a lab that the link in the address sets up. It starts from none of the visitor's slots.
+It is stored only once its shelf differs from the link's, in a slot that no other visit starts from.
 """
 
 import json
@@ -32,6 +35,7 @@ class Slot(TypedDict):
     redo: NotRequired[list[str]]
     gathered: NotRequired[float]  # it has the files of every slot that was saved until then
     set_aside: NotRequired[list[str]]  # and of these, which were this tab's own since then
+    demo: NotRequired[bool]
     parent: NotRequired[str]  # only in format 1
 
 
@@ -41,7 +45,8 @@ class StorageError(Exception):
 
 class Storage(Protocol):
     was_reloaded: bool
-    remembered: str  # lasts as long as the tab
+    is_demo: bool
+    remembered: str  # lasts as long as the tab; each demo has its own
 
     async def slots(self) -> list[str]: ...
     async def pieces(self, slot: str) -> dict[str, str]: ...
@@ -56,10 +61,12 @@ class Storage(Protocol):
         """All or nothing. `done` gets the number of pieces that the slot has, or None."""
 
     def ask_to_keep(self) -> None: ...
+    def leave_demo(self) -> None: ...
 
 
 class Autosave:
-    def __init__(self, storage: Storage, report: Callable[[bool], None]) -> None:
+    def __init__(self, storage: Storage, report: Callable[[bool | None], None]) -> None:
+        """`report` is told whether the lab is saved, or None for a demo that holds no work."""
         self.slot = Slot(id=_new_id(), saved=0, label="", visiting=False, drafts={}, current=[])
         self.shelves: list[OtherShelf] = []
         self._storage, self._report = storage, report
@@ -67,22 +74,24 @@ class Autosave:
         self._stored: set[str] = set()  # in this tab's own slot
         self._source = ""  # the slot that holds all this, while the tab has none of its own
         self._is_link_coming = self._is_unsaved = self._has_stopped = False
+        self._is_bare_demo = storage.is_demo  # it holds no work of the visitor's
+        self._requests = 0
 
     async def load(self) -> Checkpoint | None:
         storage, remembered = self._storage, self._storage.remembered
+        if storage.is_demo and not remembered:
+            return None
         try:
             slots = await self.slots()
-            earlier = [s for s in slots if s["id"] == remembered.removeprefix(COPY)]
-            own = [s for s in earlier if storage.was_reloaded or not s["visiting"]]
-            found = own or [slot for slot in slots if not slot["visiting"]] or slots
-            if not found:
+            if not (found := self._sources(slots, remembered.removeprefix(COPY))):
                 return None
             source = found[0]
             self._pieces = await storage.pieces(source["id"])
-            if not storage.was_reloaded:
+            if not (storage.was_reloaded or storage.is_demo):
                 source = await self._gather(source, slots)
         except StorageError:
             return None
+        self._is_bare_demo = False
         if storage.was_reloaded and source["id"] == remembered:
             self.slot, self._stored = source, set(self._pieces)
         else:
@@ -97,6 +106,15 @@ class Autosave:
             with suppress(ValueError, TypeError, LabError):
                 found.append(checked(json.loads(text), Slot, "A saved lab"))
         return sorted(found, key=lambda slot: -slot["saved"])
+
+    def _sources(self, slots: list[Slot], remembered: str) -> list[Slot]:
+        """The slots that this visit can start from, best first."""
+        earlier = [slot for slot in slots if slot["id"] == remembered]
+        if self._storage.is_demo:
+            return earlier
+        own = [slot for slot in earlier if self._storage.was_reloaded or not slot["visiting"]]
+        labs = [slot for slot in slots if not slot.get("demo")]
+        return own or [slot for slot in labs if not slot["visiting"]] or labs
 
     async def _gather(self, source: Slot, slots: list[Slot]) -> Slot:
         """Returns the source as it will be once the worker has taken the shelves in."""
@@ -120,29 +138,33 @@ class Autosave:
     def save(self, checkpoint: Checkpoint, label: str) -> None:
         """`put` holds every piece."""
         keys = _keys(checkpoint)
-        if keys == _keys(self.slot) and not self._is_unsaved:
+        if self._requests > 1 and keys["shelf"] != self.slot.get("shelf"):
+            self._is_bare_demo = False  # a demo's first request is its link
+        if keys == _keys(self.slot) and not (self._is_unsaved or self._is_bare_demo):
             self._report(True)
             return
-        if self._pieces:
+        if self._pieces and not self._is_bare_demo:
             self._storage.ask_to_keep()
         self._pieces = dict(checkpoint["put"])
         self.slot.update(keys)  # type: ignore[typeddict-item]
-        self.slot["label"], self.slot["visiting"] = label, self._is_link_coming
+        self.slot["label"] = f"{label} (from a link)" if self._storage.is_demo else label
+        self.slot["visiting"] = self._is_link_coming
         self._write()
 
     def drafted(self) -> None:
-        self.slot["visiting"] = False
+        self.slot["visiting"] = self._is_bare_demo = False
         self._storage.ask_to_keep()
         self._write()
 
     def began(self, request: Request) -> None:
         """The work is set aside before anything that is opened can run."""
+        self._requests += 1
         if is_opening := request["name"] == "open" and bool(split_command(request["text"])[1]):
             self.set_aside()
         self._is_link_coming = is_opening and "file" not in request
 
     def set_aside(self) -> None:
-        """Leaves the work so far in its slot for good, and carries on in a new one."""
+        """Leaves the work so far in its slot permanently, and continues in a new one."""
         if self._stored:
             self._source, self._stored = self.slot["id"], set()
             self.slot["set_aside"] = [*self.slot.get("set_aside", []), self._source]
@@ -157,6 +179,7 @@ class Autosave:
 
     def switch_to(self, slot: str) -> None:
         """It takes effect at the next reload, and nothing more is written until then."""
+        self._storage.leave_demo()
         self._has_stopped, self._storage.remembered = True, COPY + slot
 
     def stop(self) -> None:
@@ -165,7 +188,12 @@ class Autosave:
     def _write(self) -> None:
         if self._has_stopped or not self._pieces:
             return
+        if self._is_bare_demo:
+            self._report(None)
+            return
         slot, count = self.slot, len(self._pieces)
+        slot["demo"] = self._storage.is_demo
+        slot["visiting"] |= slot["demo"]
         put = {key: text for key, text in self._pieces.items() if key not in self._stored}
         drop = list(self._stored - self._pieces.keys())
         slot["saved"], self._storage.remembered = time.time(), slot["id"]

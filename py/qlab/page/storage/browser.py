@@ -18,6 +18,7 @@ class BrowserStorage:
     def __init__(self) -> None:
         entries = window.performance.getEntriesByType("navigation")
         self.was_reloaded = bool(entries.length) and entries[0].type == "reload"
+        self.is_demo = bool(glue.storage.demoLink())
         self._has_asked = False
 
     @property
@@ -63,6 +64,9 @@ class BrowserStorage:
         if not self._has_asked:
             self._has_asked = True
             glue.storage.persist()
+
+    def leave_demo(self) -> None:
+        glue.storage.leaveDemo()
 
     async def remove(self, slot: str) -> None:
         await _answer(glue.storage.remove(slot))

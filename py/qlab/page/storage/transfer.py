@@ -9,12 +9,13 @@ from pyscript import window
 
 from qlab.page import dom
 from qlab.text.errors import clipped
-from qlab.wire.messages import LINK_MARK, MAX_FILE, Attachment, Request
+from qlab.wire.messages import ANY_LINK, LINK_MARK, MAX_FILE, Attachment, Request
 from qlab.wire.packing import encoded
 from qlab.wire.scripts import script_in
 
 DOWNLOADS = (".json", ".csv", ".npy", ".txt", ".png", ".py", ".toml")
 MAX_PASTED_COMMANDS = 10_000
+RESTORED_DEMO = "This lab has your changes. To start again, open its link in a new tab."
 
 
 class Intake:
@@ -24,14 +25,23 @@ class Intake:
         dom.on(window, "dragover", self._dragged)
         window.addEventListener("drop", create_proxy(self._dropped), True)  # ahead of the editor
         dom.on(window, "paste", self._pasted)
-        dom.on(window, "hashchange", lambda _: self.open_link())
+        dom.on(window, "hashchange", lambda _: self._open_link())
 
-    def open_link(self) -> None:
-        """The fragment is then removed, so that a reload does not open it over later work."""
+    def _open_link(self) -> None:
+        """Only a demo's link stays in the address: a reload would open it over later work."""
         location = window.location
-        if location.hash.startswith(LINK_MARK):
+        if demo := dom.glue.storage.demoLink():
+            self._submit(Request(text=f"/open {demo}"))
+        elif location.hash.startswith(LINK_MARK):
             self._submit(Request(text=f"/open {location.hash}"))
             window.history.replaceState(None, "", location.href.partition("#")[0])
+
+    def start(self, is_restored: bool, notify: Callable[[str], None]) -> None:
+        """A demo that was restored holds the visitor's changes, so its link does not run again."""
+        if is_restored and dom.glue.storage.demoLink():
+            notify(RESTORED_DEMO)
+        else:
+            self._open_link()
 
     def open_text(self, text: str) -> None:
         self._submit(
@@ -74,7 +84,7 @@ class Intake:
             return
         text = event.clipboardData.getData("text")
         lines = [line.strip() for line in text.splitlines() if line.strip(" ")]
-        is_quoted_link = LINK_MARK in text and text.lstrip().startswith(">")
+        is_quoted_link = ANY_LINK.search(text) and text.lstrip().startswith(">")
         # An empty row of a spreadsheet is only tabs, and it counts as a line.
         is_one_line = len(lines) == 1 and "\t" not in lines[0]
         if not text.strip() or (in_box and is_one_line and not is_quoted_link):
@@ -85,7 +95,7 @@ class Intake:
         elif commands:
             for line in commands:
                 self._submit(Request(text=line))
-        elif LINK_MARK in text:
+        elif ANY_LINK.search(text):
             self._submit(Request(text=f"/open {text}"))
         else:
             self.open_text(re.sub(r"^\s*/map *", "", text))
