@@ -81,3 +81,19 @@ const memory = () => (demoLink() ? `${NAME} ${place} ${demoLink()}` : NAME);
 export const recall = () => sessionStorage.getItem(memory()) ?? "";
 
 export const remember = (text) => sessionStorage.setItem(memory(), text);
+
+// A frame is not told that the page around it was reloaded. So a demo leaves a mark as it closes.
+// A duplicated tab has no mark, and so it does not write to the slot of the tab that is still open.
+function takeMark() {
+  try {
+    const mark = `closed ${memory()}`;
+    const isMarked = mark in sessionStorage;
+    sessionStorage.removeItem(mark);
+    addEventListener("pagehide", ({ persisted }) => persisted || !recall() || sessionStorage.setItem(mark, ""));
+    return isMarked;
+  } catch {
+    return false; // storage is blocked
+  }
+}
+
+export const wasReloaded = demoLink() ? takeMark() : performance.getEntriesByType("navigation")[0]?.type === "reload";

@@ -16,8 +16,7 @@ IN_SAFARI = "Saved for now. Safari erases it after 7 days without a visit: use F
 
 class BrowserStorage:
     def __init__(self) -> None:
-        entries = window.performance.getEntriesByType("navigation")
-        self.was_reloaded = bool(entries.length) and entries[0].type == "reload"
+        self.was_reloaded = bool(glue.storage.wasReloaded)
         self.is_demo = bool(glue.storage.demoLink())
         self._has_asked = False
 
