@@ -17,7 +17,7 @@ from qlab.running.mistakes import reporting_mistakes
 from qlab.running.user_file import Role
 from qlab.text.errors import CodeError, LabError, listed
 from qlab.wire.figure import Figure
-from qlab.wire.messages import Attachment
+from qlab.wire.messages import Attachment, Downloads
 from qlab.wire.pulse import pulse
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ class Host:
     trusts_code: bool = True  # to run what arrives in a saved lab, a link or a script
     draw: Callable[["Lab", str, str], bytes] | None = None  # a kind of picture, in a format
     own_agent: str = ""  # one that the user named on starting, which /reset and lessons keep
+    downloads: Downloads = "allowed"
 
 
 class Lab:

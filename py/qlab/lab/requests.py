@@ -1,4 +1,4 @@
-"""Runs a request so that it happens whole, or falls back to the last checkpoint."""
+"""Runs a request. If it fails, the lab returns to the last checkpoint."""
 
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Reply, Slices
@@ -13,6 +13,7 @@ def perform(lab: Lab, request: Request) -> Slices:
     """Never raises for a user's mistake: the reply says what it was."""
     before, unsaved = None, lab.unsaved
     lab.stopping, lab.file = False, request.get("file")
+    lab.host.downloads = request.get("downloads", lab.host.downloads)
     if "drafts" in request:  # they are kept even if the command fails
         lab.shelf.keep_typing(request["drafts"])
         lab.commit_shelf()
@@ -76,7 +77,7 @@ def _commit_play(lab: Lab, playback: Playback) -> None:
 
 def _failure(lab: Lab, error: LabError, ran: bool) -> Reply:
     if ran and isinstance(error, CodeError) and not error.line:
-        try:  # the lab's own code tripped over something: most likely the table
+        try:  # the lab's own code has failed, most likely on a bad value in the table
             with reporting_mistakes():
                 lab.state.table()
         except CodeError as cause:
@@ -84,7 +85,7 @@ def _failure(lab: Lab, error: LabError, ran: bool) -> Reply:
     lab.fall_back()
     reply = Reply(str(error), ok=False)
     if ran and isinstance(error.__cause__, IndexError) and {*lab.state.run.world.widths} != {4}:
-        reply.text += "\nHere, not every state has four actions. self.actions(s) lists a state's."
+        reply.text += "\nNot every state here has four actions. self.actions(s) lists them."
     if isinstance(error, CodeError):
         reply.line, reply.fatal = error.line, error.fatal
         reply.in_world = isinstance(error, WorldError)

@@ -40,6 +40,7 @@ class Request(TypedDict):
     gesture: NotRequired[str]  # requests of one drag or stroke share one undo entry
     drafts: NotRequired[dict[str, str]]  # what was typed in the editor and is not on the shelf yet
     card: NotRequired[str]  # the `place` of the lesson's card on which it was pressed
+    downloads: NotRequired[Downloads]  # the page finds this out for a command that may write a file
 
 
 class Effect(TypedDict):
