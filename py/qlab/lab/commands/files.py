@@ -15,6 +15,10 @@ from qlab.wire.messages import MAX_FILE, Effect
 from qlab.wire.packing import encoded
 
 GROUP = "Files"
+WAY_OUT = (
+    "Downloads work when the lab is in its own tab. "
+    "To take your experiment there, paste the link from /share into a new tab."
+)
 
 
 def _comparison_file(lab: Lab) -> bytes:
@@ -66,7 +70,7 @@ def save(lab: Lab, name: str = "") -> Reply:
         )
     if lab.unsaved:
         notes.append(lab.unsaved_note())
-    reply = download(_named(name, "lab.json"), data, chosen=bool(name))
+    reply = download(lab, _named(name, "lab.json"), data, chosen=bool(name))
     reply.text = "\n".join([reply.text, *notes])
     return reply
 
@@ -116,11 +120,11 @@ def export(lab: Lab, text: str) -> Reply:
     if kind in ("map", "script"):
         tutor.refuse_to_reveal(lab)
     if make:
-        reply = download(file, make(lab), chosen=bool(name))
+        reply = download(lab, file, make(lab), chosen=bool(name))
         return with_draft_note(lab, reply) if kind in ("code", "world") else reply
     if lab.host.draw:
-        return download(file, lab.host.draw(lab, kind, usual.rpartition(".")[2]), bool(name))
-    return Reply(f"Saved {file}.", effects=[Effect(kind="picture", name=file, data=kind)])
+        return download(lab, file, lab.host.draw(lab, kind, usual.rpartition(".")[2]), bool(name))
+    return Reply(_outcome(lab, file), effects=[Effect(kind="picture", name=file, data=kind)])
 
 
 def files_line(shelf: Shelf) -> str:
@@ -135,6 +139,18 @@ def _named(typed: str, usual: str) -> str:
     return name if name.lower().endswith(suffix) else name + suffix
 
 
-def download(name: str, data: bytes, chosen: bool) -> Reply:
+def download(lab: Lab, name: str, data: bytes, chosen: bool) -> Reply:
     effect = Effect(kind="download", name=name, data=encoded(data))
-    return Reply(f"Saved {name}.", {"file": name, "chosen": chosen}, effects=[effect])
+    return Reply(_outcome(lab, name), {"file": name, "chosen": chosen}, effects=[effect])
+
+
+def _outcome(lab: Lab, name: str) -> str:
+    """Says only as much about a download as the host knows."""
+    if lab.host.downloads == "blocked":
+        raise LabError(f"This frame blocks downloads, so the lab cannot give you {name}. {WAY_OUT}")
+    if lab.host.downloads == "unknown":
+        return (
+            f"The lab asked your browser to download {name}. The site that shows the lab may "
+            f"block that, so check that the file arrives. {WAY_OUT}"
+        )
+    return f"Saved {name}."

@@ -43,7 +43,7 @@ def work(lab: Lab, text: str = "") -> Slices:
     if action == "download":
         stem = f"{file.name}-version-{version}" if version.isdigit() else file.name
         data = versions.get(version, file.text).encode(errors="replace")
-        return download(stem + ENDINGS[file.kind], data, chosen=False)
+        return download(lab, stem + ENDINGS[file.kind], data, chosen=False)
     if action == "delete":
         return _delete_version(lab, file, version) if version else _delete(lab, file)
     return (yield from _open(lab, file, version))
