@@ -27,7 +27,7 @@ from qlab.page.panels.work import MyWork
 from qlab.page.storage.autosave import Autosave
 from qlab.page.storage.browser import BrowserStorage, why_it_may_not_last
 from qlab.page.storage.offline import go_offline
-from qlab.page.storage.transfer import Intake, download
+from qlab.page.storage.transfer import WRITERS, Intake, download
 from qlab.page.workers.engine import Engine
 from qlab.page.workers.platform import Browser
 from qlab.text.errors import some_of
@@ -98,6 +98,8 @@ class App:
 
     def began(self, request: Request) -> None:
         self.autosave.began(request)
+        if request["name"] in WRITERS:
+            request["downloads"] = dom.glue.storage.downloads()
         if request["name"] == "compare" and split_command(request["text"])[1]:
             self.engine.pool.warm()
         self.log.begin(request)
@@ -128,7 +130,7 @@ class App:
         self.draw()
         name = request["name"]
         for effect in answer["effects"][:5]:
-            self._carry_out(effect, asked=name in ("save", "export", "work"))
+            self._carry_out(effect, asked=name in WRITERS)
         if not answer["ok"]:
             self.editor.mark(answer, in_draft=name == "apply")
         if not answer["ok"] or request["text"].endswith(" "):  # a refusal, or an emptied field
