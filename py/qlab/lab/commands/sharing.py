@@ -1,12 +1,14 @@
-"""/share: a link with the bench, the files that it runs, and the open lesson."""
+"""/share: a link with the bench, its files and the open lesson, or the HTML of a frame."""
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from qlab.course.lessons import LESSONS
 from qlab.lab.commands.agents import with_draft_note
 from qlab.lab.commands.files import GROUP, files_line
 from qlab.lab.core import Lab
+from qlab.lab.files import script_file
 from qlab.lab.grammar import Choice, Reply, command
 from qlab.lab.lessons import card, tutor
 from qlab.lab.lessons.plans import plan_of
@@ -16,26 +18,101 @@ from qlab.lab.saving.saved import LinkNote
 from qlab.lab.saving.snapshot import Snapshot
 from qlab.lab.shelf import Course, File, Shelf
 from qlab.wire.messages import Effect
+from qlab.wire.scripts import script_in
 
 ONE_FILE = "q-learning-lab.html"
 LOOPBACK = r"https?://(localhost|127\.|\[::1\]|0\.0\.0\.0)"
+MAX_REPLAYED = 100_000  # steps, which a frame with a #run= link trains each time that it loads
+SANDBOX = (
+    "allow-scripts",
+    "allow-same-origin",  # to fetch the lab's files, and to store work
+    "allow-downloads",
+    "allow-popups",  # for "Open in its own tab"
+    "allow-popups-to-escape-sandbox",  # so that the new tab is an ordinary one
+)
+
+
+class Shared(NamedTuple):
+    link: str
+    files: list[str]
+    notes: list[str]  # for the reply
+    offers: list[Effect]
 
 
 @command(
     "share",
     GROUP,
-    Choice(("here",), {"position": "here", "step": "here"}),
+    Choice(
+        ("here", "frame"),
+        {"position": "here", "step": "here", "iframe": "frame", "embed": "frame", "html": "frame"},
+    ),
     help="Makes a link that shows someone else your experiment, with only the files that it runs. "
-    "A lesson opens at its first step, or where they left it; /share here opens it at your step.",
+    "A lesson opens at its first step, or where they left it; /share here opens it at your step. "
+    "/share frame gives the HTML that shows the lab inside another page.",
     aliases=("link",),
 )
-def share(lab: Lab, here: str = "") -> Reply:
-    address, course, matches = lab.host.address, lab.shelf.course, not tutor.mismatch(lab)
-    # The tour is open in every new lab, and a lesson that the lab has left is not what is on show.
-    is_on_show = course.lesson not in LESSONS or (matches and course.lesson != "tour")
-    lesson = course.lesson if here or is_on_show else ""
-    note = LinkNote(left_out=[], here=bool(here), at_start=bool(lesson) and _is_at_start(lab))
-    # Where the receiver's set-up would replace the bench, the link has no need of it.
+def share(lab: Lab, how: str = "") -> Reply:
+    return with_draft_note(lab, _frame(lab) if how == "frame" else _link(lab, how == "here"))
+
+
+def _link(lab: Lab, here: bool) -> Reply:
+    shared = _saved_link(lab, here)
+    effects = [Effect(kind="link", name="Copy the link", data=shared.link), *shared.offers]
+    if not here:
+        effects.append(Effect(kind="offer", name="Show it in a web page", data="/share frame"))
+    lines = [f"Here is the link, {len(shared.link):,} characters long."]
+    if _is_private(lab):
+        lines.append(
+            "Others cannot reach this copy of the lab, "
+            "but they can paste the link into the command box of any copy."
+        )
+    data = {"link": shared.link, "files": shared.files}
+    return Reply("\n".join(lines + shared.notes), data, effects=effects)
+
+
+def _frame(lab: Lab) -> Reply:
+    from html import escape
+
+    shared, state = _command_link(lab) or _saved_link(lab, here=False), lab.state
+    lesson = _lesson_on_show(lab)
+    subject = card.title(lab.shelf, lesson) if lesson else f"{state.label} on {state.world_label}"
+    html = (
+        f'<iframe src="{escape(shared.link)}" title="Q-Learning Lab: {escape(subject)}" '
+        f'width="900" height="520" sandbox="{" ".join(SANDBOX)}"></iframe>'
+    )
+    lines = ["Paste this HTML into a web page. It shows the lab in a frame of 900×520."]
+    if _is_private(lab):
+        lines.append(
+            "Others cannot reach this copy of the lab. "
+            "Change the address before the # to the address of a published copy."
+        )
+    data = {"html": html, "link": shared.link, "files": shared.files}
+    effects = [Effect(kind="link", name="Copy the HTML", data=html)]
+    return Reply("\n".join(lines + shared.notes), data, effects=effects)
+
+
+def _command_link(lab: Lab) -> Shared | None:
+    """A #run= link, if the bench's script can make the bench again in a short time."""
+    from qlab.lab.saving import command_links
+    from qlab.wire.parts import FIRST_SCREEN
+
+    if _lesson_on_show(lab) or lab.state.run.steps > MAX_REPLAYED:
+        return None
+    script = script_in(script_file(lab.state).decode())
+    parts = [part for part in FIRST_SCREEN if part != "lesson"]
+    if not (fragment := command_links.write(command_links.CommandLink(script, parts))):
+        return None
+    notes = ["The frame runs the commands after run=, and shows the parts after show=."]
+    if lab.state.comparison:
+        notes.append("It leaves out the comparison.")
+    return Shared(_address(lab) + fragment, [], notes, [])
+
+
+def _saved_link(lab: Lab, here: bool) -> Shared:
+    course = lab.shelf.course
+    lesson = course.lesson if here else _lesson_on_show(lab)
+    note = LinkNote(left_out=[], here=here, at_start=bool(lesson) and _is_at_start(lab))
+    # The link does not need a bench that the receiver's set-up would replace.
     is_blank = bool(lesson) and not (here or note["at_start"]) and plan_of(lab, 0).resets
     with lab.state.program.undisturbed():
         bench = snapshot.take(Lab().state if is_blank else lab.state, generators=False)[0]
@@ -48,30 +125,32 @@ def share(lab: Lab, here: str = "") -> Reply:
         shelf.course.note(
             reached=course.step, prediction=course.here["prediction"], waived=course.here["waived"]
         )
-    # A path on this disk is of no use to anyone else, and is nobody's business.
-    link = make_link(address if address.startswith("http") else ONE_FILE, bench, shelf, note)
-
-    effects = [Effect(kind="link", name="", data=link)]
+    link, offers = make_link(_address(lab), bench, shelf, note), []
     if lesson and not here:
-        effects.append(Effect(kind="offer", name="Share my step", data="/share here"))
+        offers.append(Effect(kind="offer", name="Share my step", data="/share here"))
     if note["left_out"]:
-        effects.append(Effect(kind="offer", name="Save a file", data="/save"))
-    lines = [
-        f"Here is the link, {len(link):,} characters long.",
-        *_about(lab, lesson, note, is_blank),
-    ]
-    lines.append(files_line(shelf))  # last, where a short log shows it beside the link
-    data = {"link": link, "files": [file.file_name for file in shelf]}
-    return with_draft_note(lab, Reply("\n".join(lines), data, effects=effects))
+        offers.append(Effect(kind="offer", name="Save a file", data="/save"))
+    # The files come last, where a short log shows them beside the link.
+    notes = [*_about(lab, lesson, note, is_blank), files_line(shelf)]
+    return Shared(link, [file.file_name for file in shelf], notes, offers)
+
+
+def _lesson_on_show(lab: Lab) -> str:
+    """Not the tour, which is open in every new lab, or a lesson that the lab does not match."""
+    lesson = lab.shelf.course.lesson
+    return "" if lesson == "tour" or (lesson in LESSONS and tutor.mismatch(lab)) else lesson
+
+
+def _address(lab: Lab) -> str:
+    """A path on this disk is private, and nobody else can use it."""
+    return lab.host.address if lab.host.address.startswith("http") else ONE_FILE
+
+
+def _is_private(lab: Lab) -> bool:
+    return _address(lab) == ONE_FILE or bool(re.match(LOOPBACK, lab.host.address))
 
 
 def _about(lab: Lab, lesson: str, note: LinkNote, is_blank: bool) -> Iterator[str]:
-    address = lab.host.address
-    if not address.startswith("http") or re.match(LOOPBACK, address):
-        yield (
-            "Others cannot reach this copy of the lab, "
-            "but they can paste the link into the command box of any copy."
-        )
     if lesson and note["here"]:
         yield f"It opens {card.title(lab.shelf, lesson)} at your step."
     elif lesson:

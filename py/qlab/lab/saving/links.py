@@ -1,4 +1,4 @@
-"""A saved lab squeezed into the fragment of a link."""
+"""A saved lab packed into the fragment of a link."""
 
 import re
 import zlib
@@ -51,9 +51,7 @@ def read_link(link: str) -> Saved:
     if len(data) > MAX_UNPACKED:
         raise LabError(f"This link is too large: it unpacks to over {MAX_UNPACKED // 10**6} MB.")
     if not is_whole and len(_code(link)) > MAX_CODE:
-        raise LabError(
-            f"This link is too long: the lab's own have at most {MAX_LINK:,} characters."
-        )
+        raise LabError(f"This link is too long: the limit is {MAX_LINK:,} characters.")
     if not data or not is_whole:
         raise LabError("This link is cut off or damaged. Ask for it again, or for a saved file.")
     text = data.decode(errors="replace")
@@ -65,7 +63,7 @@ def is_cut_off(link: str) -> bool:
 
 
 def _code(link: str) -> str:
-    """Takes no notice of the address, or of the line breaks and `>` signs that mail puts in."""
+    """Ignores the address, and the line breaks and `>` signs that mail puts in."""
     code = re.sub(r"(?i)(?:\s|%20|%0A|%0D)(?:>|%3E)*", "", link.partition(LINK_MARK)[2])
     return re.split(r"[^\w-]", code, maxsplit=1, flags=re.ASCII)[0]
 
