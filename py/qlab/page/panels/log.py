@@ -10,7 +10,7 @@ from qlab.wire.messages import Answer, Request
 
 # Entries are grouped in pages, so that only the last is ever laid out again.
 PAGE, PAGES, SHOWN_PAGES = 50, 200, 4
-OFFERS = ("/save", "/share here")  # the only commands that a reply may put on a button
+OFFERS = ("/save", "/share here", "/share frame")  # a reply may put only these on a button
 MAX_TEXT, MAX_PRINTED = 200_000, 60
 
 
@@ -59,7 +59,7 @@ class Log:
                 reply.append("\n")
                 dom.literal("div", effect["data"][:MAX_TEXT], "link", reply)
                 button = dom.element("button", parent=self._entry)
-                button.textContent, button.dataset.copy = "Copy the link", ""
+                button.textContent, button.dataset.copy = effect["name"][:40], ""
             elif effect["kind"] == "offer" and effect["data"] in OFFERS:
                 dom.element("button", effect["name"], parent=self._entry).dataset.command = effect[
                     "data"
