@@ -25,6 +25,7 @@ EDITED = STOCK.replace("r + gamma", "2 * r + gamma")
         LINK.replace("&", ";&amp;amp;"),
         LINK.replace(";", " ; ").replace(",", ", "),
         LINK.replace("grid,step", "Grid,STEP,"),
+        LINK.replace(",", "+"),
         f"{LINK}.",
         "#show=grid,step&run=/grid cliff;/episode 5;",
         "#show=grid,step&run=/grid cliff;/episode 5.",

@@ -39,7 +39,7 @@ def read(text: str) -> CommandLink:
     if commands and command_name(commands[-1]) != "map":  # a map can end with a floor cell
         commands[-1] = commands[-1].rstrip(END_OF_SENTENCE)
     _check(commands)
-    names = (name.strip(f"{END_OF_SENTENCE}+") for name in ",".join(fields["show"]).split(","))
+    names = re.split(r"[\s,;+]", ",".join(fields["show"]).rstrip(END_OF_SENTENCE))
     return CommandLink(commands, checked_parts(filter(None, names)))
 
 
