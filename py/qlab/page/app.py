@@ -28,7 +28,7 @@ from qlab.page.panels.work import MyWork
 from qlab.page.storage.autosave import Autosave
 from qlab.page.storage.browser import BrowserStorage, why_it_may_not_last
 from qlab.page.storage.offline import go_offline
-from qlab.page.storage.transfer import Intake, download
+from qlab.page.storage.transfer import WRITERS, Intake, download
 from qlab.page.workers.engine import Engine
 from qlab.page.workers.platform import Browser
 from qlab.text.errors import some_of
@@ -54,7 +54,8 @@ MAKES_A_CHART = ("compare", "figure")
 
 
 async def main() -> None:
-    status, storage = Status(why_it_may_not_last()), BrowserStorage()
+    storage = BrowserStorage()
+    status = Status(why_it_may_not_last(), storage.is_demo)
     autosave = Autosave(storage, status.show_saving)
     App(status, storage, autosave, await autosave.load())
 
@@ -96,13 +97,15 @@ class App:
         dom.on(window, "resize", self._refresh)  # zooming changes the pixel ratio
         dom.on_font_loaded(self._refresh)
         dom.on("command", "input", self._anticipate)
-        intake.open_link()
+        intake.start(checkpoint is not None, self.log.notice)
         dom.glue.commands.connect(create_proxy(self._submit))
 
     # What the engine tells its listener.
 
     def began(self, request: Request) -> None:
         self.autosave.began(request)
+        if request["name"] in WRITERS:
+            request["downloads"] = dom.glue.storage.downloads()
         if request["name"] == "compare" and split_command(request["text"])[1]:
             self.engine.pool.warm()
         self.log.begin(request)
@@ -130,7 +133,7 @@ class App:
         self.draw()
         name = request["name"]
         for effect in answer["effects"][:5]:
-            self._carry_out(effect, asked=name in ("save", "export", "work"))
+            self._carry_out(effect, asked=name in WRITERS)
         if not answer["ok"]:
             self.editor.mark(answer, in_draft=name == "apply")
         if not answer["ok"] or request["text"].endswith(" "):  # a refusal, or an emptied field
