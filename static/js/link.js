@@ -47,19 +47,19 @@ export function placeInTab(inner = window) {
 // A sandbox without allow-downloads drops a download and tells the page nothing. The page can
 // read the sandbox only of a frame that its own site made.
 export function downloads() {
-  let inner = window;
-  for (; inner !== top; inner = inner.parent) {
+  if (!isInAFrame) return isSandboxed() ? "unknown" : "allowed";
+  for (let inner = window; inner !== top; inner = inner.parent) {
     if (!inner.frameElement) return "unknown";
     const tokens = inner.frameElement.getAttribute("sandbox")?.toLowerCase().split(/\s+/);
     if (tokens && !tokens.includes("allow-downloads")) return "blocked";
   }
-  return isSandboxed(inner.document) ? "unknown" : "allowed";
+  return "allowed";
 }
 
 // A tab inherits the sandbox of the frame that opened it. Every sandbox forbids this assignment.
-function isSandboxed(page) {
+function isSandboxed() {
   try {
-    if (location.protocol !== "file:") page.domain = page.domain;
+    if (location.protocol !== "file:") document.domain = document.domain;
     return false;
   } catch {
     return true;

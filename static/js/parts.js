@@ -1,4 +1,6 @@
 // Which parts of the page are on show. It works from first paint, so nothing jumps when Python starts.
+import { demoLink } from "./link.js";
+
 const root = document.documentElement;
 const everything = document.getElementById("everything");
 const KEY = "qlab:everything";
@@ -12,9 +14,8 @@ const shown = new Set(named ?? root.dataset.shown.split(" "));
 
 // A link's show= is the whole list. A control comes with its reply.
 function namedInLink() {
-  if (!/^#(run|show)=/.test(location.hash)) return null;
-  const list = new URLSearchParams(location.hash.slice(1).replaceAll("&amp;", "&")).get("show");
-  const names = list?.toLowerCase().match(/[a-z]+/g);
+  const link = demoLink().toLowerCase().replace(/%(25)?([0-7][0-9a-f])/g, (_, twice, code) => decodeURIComponent(`%${code}`));
+  const names = link.match(/[#&;]show=([^&]*)/)?.[1].match(/[a-z]+/g);
   if (!names?.every((name) => known.has(name))) return null; // the lab says what is wrong with it
   return names.every((name) => ONLY_TO_LOOK_AT.includes(name)) ? names : [...names, "latest"];
 }
@@ -48,7 +49,7 @@ try {
 } catch {}
 everything.addEventListener("change", () => showEverything(everything.checked));
 root.toggleAttribute("data-named", Boolean(named));
-root.toggleAttribute("data-link", /^#(run|lab|show)=/.test(location.hash));
+root.toggleAttribute("data-link", Boolean(demoLink()) || location.hash.startsWith("#lab="));
 update();
 
 // On a phone on its side, the header stands over the picture's column alone, and can have two rows.

@@ -52,17 +52,18 @@ class Log:
             fold = dom.element("details", parent=reply)
             dom.element("summary", answer["more_title"][:200], parent=fold)
             dom.literal("pre", answer["more"][:MAX_TEXT], parent=fold).tabIndex = 0
+        offers = dom.element("div", style="offers")
         for effect in answer["effects"][:5]:
             if effect["kind"] == "link":
                 reply.append("\n")
                 dom.literal("div", effect["data"][:MAX_TEXT], "link", reply)
-                button = dom.element("button", parent=self._entry)
-                button.textContent, button.dataset.copy = effect["name"][:40], ""
+                dom.element("button", effect["name"][:40], parent=offers).dataset.copy = ""
             elif effect["kind"] == "offer" and effect["data"] in OFFERS:
-                dom.element("button", effect["name"], parent=self._entry).dataset.command = effect[
-                    "data"
-                ]
-        self._entry.insertBefore(reply, self._entry.querySelector("button"))
+                button = dom.element("button", effect["name"][:40], parent=offers)
+                button.dataset.command = effect["data"]
+        self._entry.append(reply)
+        if offers.childElementCount:
+            self._entry.append(offers)
         self.announce(answer["text"])
 
     def notice(self, text: str, ok: bool = True) -> None:
@@ -103,5 +104,5 @@ class Log:
 def _copy(event: Any) -> None:
     """Through the selection, because a plain-HTTP address has no clipboard API."""
     if button := event.target.closest("[data-copy]"):
-        window.getSelection().selectAllChildren(button.parentElement.querySelector(".link"))
+        window.getSelection().selectAllChildren(button.closest(".entry").querySelector(".link"))
         button.textContent = "Copied" if window.document.execCommand("copy") else "Now press Ctrl+C"

@@ -7,13 +7,14 @@ from qlab.wire.messages import Progress
 
 NOT_SAVING = "Not saving: this browser’s storage is blocked or full. Use File, Save."
 BARE_DEMO = "This lab comes from a link, and a reload starts it again."
+SAVED = "✓ Saved"
 SAVED_DEMO = "✓ Saved under File, Earlier work"
 
 
 class Status:
     def __init__(self, doubt: str, is_demo: bool) -> None:
         """`doubt` is said in place of "Saved", where the storage is known not to last."""
-        saved = (doubt, "doubt") if doubt else (SAVED_DEMO if is_demo else "✓ Saved", "")
+        saved = (doubt, "doubt") if doubt else (SAVED_DEMO if is_demo else SAVED, "")
         self._labels = {True: saved, False: (NOT_SAVING, "warning"), None: (BARE_DEMO, "")}
         self._label = "", ""  # its text and its class
         self._busy: bool | None = None
@@ -41,6 +42,8 @@ class Status:
         """None is for a demo that holds no work, and so is not stored."""
         if self._labels[saving] != self._label:
             self._label = self._labels[saving]
+            if self._label[0] not in (SAVED, BARE_DEMO):  # the others speak of the File menu
+                dom.reveal("file")
             self._write()
 
     def show_offline(self) -> None:
