@@ -10,7 +10,12 @@ from qlab.drawing.shapes import box, circle, line
 from qlab.wire.pictures import ZERO, Picture
 
 BESIDE, BELOW, KEY = 5.2, 2.6, 1.5  # the room that they take, in ems
-SHADES = {"both": (254, ZERO, 0), "positive": (254, ZERO), "negative": (0, ZERO)}
+SHADES = {
+    "both": (254, ZERO, 0),
+    "positive": (254, ZERO),
+    "negative": (0, ZERO),
+    "below zero": (ZERO, 0),
+}
 Meaning = tuple[Callable[[float, float], object], str]  # draws a mark at (x, y); what it means
 
 

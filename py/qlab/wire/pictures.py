@@ -17,7 +17,8 @@ MAX_BARS, MAX_LANES = 400, 100
 MAX_PANELS, MAX_PLACES = 6, 100  # on show at once, and along a side
 MAX_ROWS = 500
 
-Signs = Literal["both", "positive", "negative"]
+# The half of the colours that a scale uses. "negative" shades errors, which are above 0.
+Signs = Literal["both", "positive", "negative", "below zero"]
 Tint = Literal["value", "chance", "trace"]  # what the shades stand for
 
 

@@ -87,11 +87,11 @@ def picture_of(state: State, table: QTable, max_labelled: int = MAX_LABELLED) ->
     moves, rows = len(world.moves), reading.q
     if world.map.exits:  # an exit's one value stands for all the moves of its cell
         rows = [row if row[1:] else [*row] * moves for row in rows]
-    per_cell = moves if view == "q" else 1
     numbers = [*chain.from_iterable(rows)] if view == "q" else reading.values
-    shown = [numbers[per_cell * s + i] for s in world.states for i in range(per_cell)]
+    actions = [q for s in world.states for q in rows[s]] if view == "q" else []
     rewards = [world.map.payouts[letter] for letter in set(world.map.cells) - {"#"}]
-    scale = reading.scale(shown, max((abs(p.reward) for p in rewards if p.ends), default=0))
+    values = [*map(reading.values.__getitem__, world.states)]
+    scale = reading.scale(values, actions, [pay.reward for pay in rewards if pay.ends])
     shades = scale.shades(numbers)
     if view == "hidden":
         for s, seen in enumerate(run.seen):

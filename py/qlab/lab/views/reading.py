@@ -7,19 +7,18 @@ from operator import sub
 
 from qlab.lab.state import State
 from qlab.lab.traces import Traces
-from qlab.lab.views.scale import Scale
+from qlab.lab.views.scale import Scale, scale_of_sizes, scale_of_traces, scale_of_values
 from qlab.lab.views.wording import words_of
 from qlab.running.episode import Run
 from qlab.running.mistakes import QTable
 from qlab.running.state_runs import Predicting
 from qlab.text.numbers import brief, short
 from qlab.wire.packing import encoded
-from qlab.wire.pictures import Picture
+from qlab.wire.pictures import Picture, Signs
 from qlab.world.policy import Values, best_moves
 from qlab.world.routes import Path, greedy_path
 
 SURE = 0.995  # a chance that reads as 1
-TRAIL = 0.6  # the power that bends the scale of traces. It is fixed, so that a trail fades evenly.
 
 
 class Reading:
@@ -143,13 +142,16 @@ class Reading:
         """Of a view that is by action."""
         return {"q": "Q(s,a)", "chances": "chance"}.get(self.view, self.words.legend)
 
-    def scale(self, numbers: Sequence[float], least: float = 0) -> Scale:
-        """`least` is a value that is to be inside the scale."""
+    def scale(
+        self, values: Sequence[float], actions: Sequence[float], endings: Sequence[float] = ()
+    ) -> Scale:
+        """For the numbers of the states and the actions on show, and the rewards of endings."""
         if self.view == "traces":
-            return Scale(numbers, 1, "both" if min(numbers) < 0 else "positive", TRAIL, "trace")
+            return scale_of_traces([*values, *actions])
         if self.view in ("visits", "error"):
-            return Scale(numbers, 0, "positive" if self.view == "visits" else "negative")
-        return Scale(numbers, least, "both")
+            sign: Signs = "positive" if self.view == "visits" else "negative"
+            return scale_of_sizes([*values, *actions], sign)
+        return scale_of_values(values, actions, endings)
 
     def picture(self, scale: Scale, shades: bytearray, labels: list[str], summary: str) -> Picture:
         is_exact = self.view in ("optimal", "sweeps")

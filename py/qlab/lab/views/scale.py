@@ -2,43 +2,109 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
-from qlab.text.numbers import short
+from qlab.drawing.decimals import decimal
 from qlab.wire.pictures import ZERO, Signs, Tint
 
+OUTLIERS, MANY = 1 / 8, 20  # of many actions, this share may lie beyond the scale
+HEADROOM = 4 / 3  # such an action is still darker than all the others
+MARGIN, NARROWEST = 1.25, 0.15  # for values that are close together
+TYPICAL = 0.22  # the least strength of the median's shade
 
+
+@dataclass(frozen=True)
 class Scale:
-    """Linear while the values are of one size; bent when most are tiny, so that those show."""
+    """A number is grey at `near`, and darkest at `limit` on either side of 0."""
 
-    def __init__(
-        self,
-        numbers: Iterable[float],
-        least: float,
-        sign: Signs,
-        power: float = 0,
-        tint: Tint = "value",
-    ) -> None:
-        """A `power` that is given fixes the bend."""
-        sizes = sorted(filter(math.isfinite, filter(None, map(abs, numbers))))
-        self.sign, self.tint, self.limit = sign, tint, max([least, *sizes[-1:]]) or 1.0
-        typical = sizes[len(sizes) // 2] / sizes[-1] if sizes else 1
-        bend = math.log(0.22) / math.log(max(typical, 1e-300)) if typical < 0.22 else 1.0
-        self.power = power or bend
+    limit: float
+    sign: Signs
+    tint: Tint = "value"
+    near: float = 0
+    power: float = 1  # below 1, it bends the scale so that small numbers show
+    low: float = 0  # the lowest and the highest number that it shades
+    high: float = 0
+    is_signed: bool = True  # a tick above 0 has a +
 
     def shades(self, numbers: Sequence[float]) -> bytearray:
-        limit, power, way = self.limit, self.power, -1 if self.sign == "negative" else 1
+        way = -1 if self.sign == "negative" else 1
         by_value = {
-            x: ZERO + round(math.copysign(min(abs(x) / limit, 1) ** power, way * x) * ZERO)
-            for x in set(numbers)
+            x: ZERO + round(math.copysign(self._strength(x), way * x) * ZERO) for x in set(numbers)
         }
         return bytearray(map(by_value.__getitem__, numbers))
 
+    def _strength(self, number: float) -> float:
+        near = self.near if number * self.near > 0 else 0
+        share = (abs(number) - abs(near)) / (self.limit - abs(near))
+        return math.pow(min(max(share, 0), 1), self.power)
+
     def ticks(self) -> list[str]:
-        top, middle = self.limit, self.limit * 0.5 ** (1 / self.power)
-        if self.sign != "both":
-            return [short(top, 3), short(middle, 2), "0"]
-        top_text, middle_text = short(top, 2), short(middle, 1 if self.power < 1 else 2)
-        return [f"+{top_text}", f"+{middle_text}", "0", f"-{middle_text}", f"-{top_text}"]
+        """From top to bottom. An end says so if there are numbers beyond it."""
+        top, bottom = self._side(1), self._side(-1)[::-1]
+        if self.sign == "both":
+            return [*top, f"0 to {self._text(self.near)}" if self.near else "0", *bottom]
+        grey = self._text(self.near)
+        return [grey, *bottom] if self.sign == "below zero" else [*top, grey]
+
+    def _side(self, way: int) -> list[str]:
+        """The end and the middle."""
+        near = max(way * self.near, 0)
+        middle = near + (self.limit - near) * 0.5 ** (1 / self.power)
+        end = self._text(way * self.limit)
+        if max(way * self.low, way * self.high) > self.limit:
+            end = f"≥ {end}" if way > 0 else f"≤ {end}"
+        return [end, self._text(way * middle, is_rough=self.power < 1)]
+
+    def _text(self, number: float, is_rough: bool = False) -> str:
+        text = decimal(number, 3 if self.near else 1 if is_rough else 2)
+        return f"+{text}" if number > 0 and self.is_signed else text
 
 
-CHANCES = Scale((), 1, "positive", 1, "chance")
+def scale_of_values(
+    values: Sequence[float], actions: Sequence[float] = (), endings: Sequence[float] = ()
+) -> Scale:
+    """It covers every state's value and most actions' values. A few far worse ones lie beyond it.
+
+    It also covers the best ending's reward, so that the shades stay calm while values grow.
+    """
+    best = abs(max(endings, default=0))
+    covered = [*values, *(min(max(reward, -best), best) for reward in endings)]
+    numbers = [*covered, *actions]
+    low, high = min(numbers), max(numbers)
+    sizes = sorted(filter(math.isfinite, map(abs, actions))) or [0]
+    usual = sizes[-1 - int(len(sizes) * OUTLIERS)] if len(sizes) > MANY else sizes[-1]
+    largest = max(filter(math.isfinite, map(abs, covered)), default=0)
+    limit = min(max(largest, sizes[-1]), HEADROOM * max(largest, usual)) or sizes[-1] or 1.0
+    sign: Signs = "positive" if low >= 0 < high else "below zero" if low < 0 >= high else "both"
+    near = _near(covered, actions, limit) if len(values) > 1 else 0
+    power = 1 if near else _bend(actions or values, limit)
+    return Scale(limit, sign, near=near, power=power, low=low, high=high)
+
+
+def scale_of_sizes(sizes: Sequence[float], sign: Signs) -> Scale:
+    """For counts and errors, which begin at 0."""
+    limit = max(filter(math.isfinite, sizes), default=0) or 1.0
+    return Scale(limit, sign, power=_bend(sizes, limit), high=max(sizes), is_signed=False)
+
+
+def scale_of_traces(traces: Sequence[float]) -> Scale:
+    """Its bend is fixed, so that a trail fades evenly."""
+    limit, is_signed = max([1, *filter(math.isfinite, map(abs, traces))]), min(traces) < 0
+    return Scale(limit, "both" if is_signed else "positive", "trace", 0, 0.6, is_signed=is_signed)
+
+
+def _near(values: Sequence[float], actions: Sequence[float], limit: float) -> float:
+    """Where all values are far from 0 on one side, the shades begin a little before the first."""
+    way = 1 if max(values) > 0 else -1
+    nearest = min(way * x for x in (*values, *(x for x in actions if way * x >= 0)))
+    near = limit - max(MARGIN * (limit - nearest), NARROWEST * limit)
+    return way * near if 0 < near < nearest <= limit else 0
+
+
+def _bend(numbers: Iterable[float], limit: float) -> float:
+    sizes = sorted(filter(math.isfinite, filter(None, map(abs, numbers))))
+    typical = sizes[len(sizes) // 2] / min(sizes[-1], limit) if sizes else 1
+    return math.log(TYPICAL) / math.log(max(typical, 1e-300)) if typical < TYPICAL else 1.0
+
+
+CHANCES = Scale(1, "positive", "chance", is_signed=False)

@@ -51,10 +51,10 @@ def of_world(recipe: PanelRecipe, lab: Lab) -> Panel:
     frame, reading = stage_parts(lab, table), Reading(lab.state, table)
     picture = frame["picture"]
     if "darkest" in recipe:
-        scale = Scale((), recipe["darkest"], "both")
+        scale = Scale(recipe["darkest"], "both")
         shown = unpacked(picture["states"], "H") if "states" in picture else range(world.size)
         picture["shades"] = encoded(scale.shades([reading.values[s] for s in shown]))
-        picture["ticks"] = scale.ticks()
+        picture["ticks"], picture["sign"] = scale.ticks(), scale.sign
     return Panel(
         heading=recipe["heading"],
         note="",

@@ -88,7 +88,7 @@ class Kind(ABC):
             picture = reading.picture(scale, bytearray([ZERO]) * len(values), labels, summary)
             picture["legend"] = "chance"
         else:
-            scale = reading.scale([*map(reading.values.__getitem__, self.world.states), *numbers])
+            scale = reading.scale(values, numbers)
             picture = reading.picture(scale, scale.shades(values), labels, summary)
         picture["states"], picture["numbers"] = packed(states, "H"), packed(values if most else ())
         picture["entries"] = Entries(
