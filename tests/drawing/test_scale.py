@@ -1,12 +1,14 @@
 """The colour scale, and the numbers that are written on a picture."""
 
 import math
+import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from drawing.recording import frame_of
+from drawing.recording import drawn, frame_of
+from qlab.drawing.decimals import beside_larger, decimal, in_a_cell
 from qlab.drawing.items import items_of
 from qlab.lab.views.scale import scale_of_values
 from qlab.wire.packing import decoded
@@ -57,3 +59,27 @@ def test_a_higher_number_never_has_a_lower_shade_or_the_wrong_colour(values, act
     assert shades == sorted(shades)
     assert all(math.copysign(1, x) * (s - ZERO) >= 0 for x, s in zip(numbers, shades, strict=True))
     assert "nan" not in "".join(scale.ticks())
+
+
+@pytest.mark.parametrize(
+    ("number", "texts"),
+    [
+        (0, ["0", "0", "0"]),
+        (0.5**15, ["0.00003052", "0.00003", "0.00003"]),
+        (-(0.5**20), ["-0.0000009537", "-1×10⁻⁶", "<0"]),
+        (3e-20, ["3×10⁻²⁰", "3×10⁻²⁰", ">0"]),
+        (12.345, ["12.35", "12.3", "12.3"]),
+    ],
+)
+def test_small_numbers_are_written_as_at_school(number, texts):
+    assert [write(number) for write in (decimal, in_a_cell, beside_larger)] == texts
+
+
+def test_the_mouses_board_has_plain_decimals(lab):
+    lab("/world mouse", "/gamma 0.5", "/cell E2:E9 wall", "/curve value", "/solve")
+    frame = frame_of(lab)
+    texts = drawn(frame).pen.texts
+    assert {"0.00003", "0.00002"} & {*texts}
+    assert "0" not in {frame["picture"]["labels"][s] for s in lab.state.run.world.states}
+    said = [*texts, lab("/inspect A9").text, frame["curve"]["line_label"]]
+    assert not re.search(r"\de-|×", " ".join(said))

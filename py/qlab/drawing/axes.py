@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterable, Sequence
 
+from qlab.drawing.decimals import decimal
 from qlab.drawing.palette import Theme
 from qlab.drawing.pen import Area, Pen, span_of
 from qlab.drawing.shapes import box
-from qlab.text.numbers import short
 
 STRIDES: list[int] = [m * 10**e for e in range(5) for m in (1, 2, 5)]
 
@@ -42,7 +42,7 @@ class ValueAxis:
         pen.stroke("".join(rules), theme.line, 1)
         pen.stroke(f"M{area.x:g} {self.y(0):g}h{area.width:g}", theme.soft, 1)
         pen.font(0.78 * em, theme.soft, 500, "right")
-        pen.write([(short(t, 3), area.x - 0.4 * em, self.y(t)) for t in ticks], 2.2 * em)
+        pen.write([(decimal(t, 3, 5), area.x - 0.4 * em, self.y(t)) for t in ticks], 2.2 * em)
         pen.font(0.8 * em, theme.soft, 500)
         pen.write_upward(title, area.x - 3.1 * em, area.centre[1], area.height + em)
 

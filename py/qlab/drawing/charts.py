@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from qlab.drawing.decimals import SUPERSCRIPTS
 from qlab.drawing.palette import DASHES, Theme
 from qlab.wire.messages import Curve
 from qlab.wire.packing import unpacked
@@ -17,7 +18,6 @@ Y_LABELS = {
 }
 SWEEP_LINES = "largest error", "largest change"
 ROUNDING = 1e-12  # on a logarithmic axis, so small a share of the largest value counts as 0
-SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 SMALLEST = 0.000_009_5  # that a cell has room for
 
 
-def decimal(number: float, digits: int = 4, places: int = 6) -> str:
+def decimal(number: float, digits: int = 4, places: int = 9) -> str:
     """With those significant digits. Past that many decimal places, it has a power of ten."""
     text = short(number, digits)
     figures, is_small, power = text.partition("e-")

@@ -47,7 +47,7 @@ class Item(NamedTuple):
 def tight(shown: Item | Entry) -> str:
     """Its number in about three characters, for a small space."""
     size, is_pale = abs(shown.number), abs(shown.shade - ZERO) < 12
-    if "." not in shown.label and not (is_pale and "e-" in shown.label):
+    if "." not in shown.label and not (is_pale and "×" in shown.label):
         return shown.label
     if size >= 0.995:
         return (

@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 from itertools import accumulate
 
+from qlab.drawing.decimals import decimal
 from qlab.lab.availability import CURVES
 from qlab.lab.state import State
 from qlab.running.history import History
-from qlab.text.numbers import counted, short
+from qlab.text.numbers import counted
 from qlab.wire.messages import Curve
 from qlab.wire.packing import packed
 from qlab.world.routes import shortest
@@ -80,7 +81,7 @@ def _target(state: State) -> tuple[float | None, str]:
     if state.curve == "value":
         exact = world.from_start(state.run.exact.__getitem__)
         if math.isfinite(exact):
-            return exact, f"{state.run.exact_name}: {short(exact)}"
+            return exact, f"{state.run.exact_name}: {decimal(exact)}"
     return None, ""
 
 
@@ -90,8 +91,8 @@ def _sweeps_summary(state: State) -> str:
         return f"{counted(len(history), 'sweep')}, not shown" if len(history) else "No sweeps yet"
     sweeps = counted(len(history), "sweep")
     if state.curve == "value":
-        return f"{sweeps} · the start is valued {short(history.estimates[-1])}"
-    error, change = short(sum(history.errors[-1:]), 3), short(history.returns[-1], 3)
+        return f"{sweeps} · the start is valued {decimal(history.estimates[-1])}"
+    error, change = decimal(sum(history.errors[-1:]), 3), decimal(history.returns[-1], 3)
     return f"{sweeps} · largest error {error}, largest change {change}"
 
 
@@ -104,14 +105,13 @@ def _summary(state: State) -> str:
             else f"{counted(len(history), 'episode')}, not shown"
         )
     recent = min(RECENT, history.kept)
+    mean_return = decimal(sum(history.returns[-recent:]) / recent, 3)
     figures = {
         "steps": f"last {recent}: {sum(history.lengths[-recent:]) / recent:.1f} steps on average",
-        "return": (
-            f"last {recent}: return {short(sum(history.returns[-recent:]) / recent, 3)} on average"
-        ),
-        "value": f"the start is valued {short(history.estimates[-1])}",
-        "error": f"RMS error {short(sum(history.errors[-1:]), 3)}",
+        "return": f"last {recent}: return {mean_return} on average",
+        "value": f"the start is valued {decimal(history.estimates[-1])}",
+        "error": f"RMS error {decimal(sum(history.errors[-1:]), 3)}",
     }
     if len(state.run.world.starts) > 1:
-        figures["value"] = f"a start is valued {short(state.run.start_value(), 3)} on average"
+        figures["value"] = f"a start is valued {decimal(state.run.start_value(), 3)} on average"
     return f"{counted(len(history), 'episode')} · {figures[state.curve]}"

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from qlab.drawing.decimals import decimal
 from qlab.lab.state import State
 from qlab.lab.traces import Traces, keeps_traces
 from qlab.lab.views.reading import chances_of
 from qlab.running.mistakes import QTable, reporting_mistakes
 from qlab.running.sweeping import Sweeping
 from qlab.text.errors import CodeError
-from qlab.text.numbers import counted, short
+from qlab.text.numbers import counted
 from qlab.wire.messages import Cell, CellRow
 
 MAX_ROWS, MAX_TERMS = 100, 12
@@ -98,8 +99,8 @@ def _text(name: str, number: float) -> str:
     if name in ("tried", "visits"):
         return f"{number:,}"
     if name in ("chance", "trace"):
-        return short(number, 3 if abs(number) >= 0.01 else 1)
-    return short(number)
+        return decimal(number, 3 if abs(number) >= 0.01 else 1)
+    return decimal(number)
 
 
 def working_of(run: Sweeping, s: int) -> list[str]:
@@ -137,9 +138,9 @@ def _bellman_sum(state: State, s: int, a: int, values: list[float]) -> str:
     world, gamma = state.run.world, state.run.settings["gamma"]
     lines, outcomes = [f"V* = Σ P·(r + γ·V*), {world.action_name(s, a)}:"], world.outcomes(s)[a]
     for to in outcomes[:MAX_TERMS]:
-        future = f" + {short(gamma)}·{short(values[to.s2], 3)}".replace("·-", "·−")
-        terms = short(to.reward) if to.done else short(to.reward) + future
-        lines.append(f"{world.name(to.via)} {short(to.chance, 3)}·({terms})")
+        future = f" + {decimal(gamma)}·{decimal(values[to.s2], 3)}".replace("·-", "·−")
+        terms = decimal(to.reward) if to.done else decimal(to.reward) + future
+        lines.append(f"{world.name(to.via)} {decimal(to.chance, 3)}·({terms})")
     if outcomes[MAX_TERMS:]:
         lines.append(f"and {counted(len(outcomes) - MAX_TERMS, 'more outcome')}")
-    return "\n".join([*lines, f"= {short(values[s])}"])
+    return "\n".join([*lines, f"= {decimal(values[s])}"])

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from operator import sub
 
+from qlab.drawing.decimals import beside_larger, in_a_cell
 from qlab.lab.state import State
 from qlab.lab.traces import Traces
 from qlab.lab.views.scale import Scale, scale_of_sizes, scale_of_traces, scale_of_values
@@ -12,7 +13,7 @@ from qlab.lab.views.wording import words_of
 from qlab.running.episode import Run
 from qlab.running.mistakes import QTable
 from qlab.running.state_runs import Predicting
-from qlab.text.numbers import brief, short
+from qlab.text.numbers import short
 from qlab.wire.packing import encoded
 from qlab.wire.pictures import Picture, Signs
 from qlab.world.policy import Values, best_moves
@@ -132,7 +133,12 @@ class Reading:
 
     def labels(self, numbers: Iterable[float]) -> list[str]:
         """Of states."""
-        return [*map({"visits": _count, "traces": share}.get(self.view, brief), numbers)]
+        return [*map(self._label, numbers)]
+
+    @cached_property
+    def _label(self) -> Callable[[float], str]:
+        usual = beside_larger if max(map(abs, self.values)) >= 0.001 else in_a_cell
+        return {"visits": _count, "traces": share}.get(self.view, usual)
 
     def row_labels(self, numbers: Iterable[float]) -> list[str]:
         return self.labels(numbers) if self.has_rows else [*map(share, numbers)]
@@ -185,7 +191,7 @@ def share(number: float) -> str:
     """A chance or a trace."""
     if SURE <= number <= 1:
         return "1"
-    return f"{number:z.2f}" if 0 < abs(number) < 1 else brief(number)
+    return f"{number:z.2f}" if 0 < abs(number) < 1 else in_a_cell(number)
 
 
 def _count(visits: float) -> str:

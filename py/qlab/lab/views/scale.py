@@ -56,7 +56,7 @@ class Scale:
         return [end, self._text(way * middle, is_rough=self.power < 1)]
 
     def _text(self, number: float, is_rough: bool = False) -> str:
-        text = decimal(number, 3 if self.near else 1 if is_rough else 2)
+        text = decimal(number, 3 if self.near else 1 if is_rough else 2, places=5)
         return f"+{text}" if number > 0 and self.is_signed else text
 
 

@@ -2,10 +2,11 @@
 
 import math
 
+from qlab.drawing.decimals import in_a_cell
 from qlab.lab.views.kinds.base import Kind, aligned, text_bars
 from qlab.lab.views.reading import Reading
 from qlab.text.errors import clipped
-from qlab.text.numbers import brief, counted
+from qlab.text.numbers import counted
 from qlab.wire.packing import packed
 from qlab.wire.pictures import MAX_ARMS, Arms, Picture
 from qlab.world.table import Table
@@ -83,7 +84,10 @@ class ArmsKind(Kind):
         row, best = reading.row(s), reading.best(s)
         marks = {a: "!" if reading.is_wrong(s, a) else "*" for a in best}
         names = [clipped(name, 30) + marks.get(a, "") for a, name in enumerate(arms["names"])]
-        columns = [["action", *names], [arms["truth"], *map(brief, self._truths(reading.gamma))]]
+        columns = [
+            ["action", *names],
+            [arms["truth"], *map(in_a_cell, self._truths(reading.gamma))],
+        ]
         if not _has_bars(reading):
             [label] = reading.labels([reading.values[s]])
             return [
