@@ -12,6 +12,7 @@ from qlab.drawing.sprites import draw_agent
 from qlab.wire.pictures import Picture, Scene, Step, Walker
 
 PORTRAIT_EM = 28
+SMALL, LEAST_EM = 17, 0.84  # in a box that is lower than this many ems, text shrinks to this share
 Pose = tuple[Point, float]  # the agent's centre and radius
 
 
@@ -34,13 +35,16 @@ class Drawing(ABC):
 
     picture: Picture
     tinted: Theme  # for that picture's shades
+    needs_scale = False  # even in a small box, because only its shades may show its numbers
 
     def __init__(self, scene: Scene, surface: Surface) -> None:
-        self.pen, self.width, self.height, self.em, self.theme, self.has_scale = surface
-        self.look = scene["look"]
+        self.pen, self.width, self.height, em, self.theme, has_scale = surface
+        self.look, self.is_small = scene["look"], self.height < SMALL * em
+        self.em = em = em_in(self.height, em)
+        self.has_scale = has_scale and (self.needs_scale or not self.is_small)
         # The legend goes beside a wide picture, and below a narrow one.
-        em, whole = self.em, Area(0, 0, self.width, self.height)
-        self.is_wide = self.width > max(30 * em, self.height)
+        whole = Area(0, 0, self.width, self.height)
+        self.is_wide = self.width > max(0 if self.is_small else 30 * em, self.height)
         beside, below = (legend.BESIDE, 0) if self.is_wide else (0, legend.BELOW)
         beside, below = (beside, below) if self.has_scale else (0, 0)
         self.area = whole.inside(0, 0, beside * em, (below + legend.KEY) * em)
@@ -93,7 +97,7 @@ class Drawing(ABC):
         pose = self._glide(step, share) if step and share is not None else None
         if walker["s"] is not None and (pose := pose or self.pose(walker["s"])):
             self._draw_agent(pen, pose)
-        if shown:
+        if shown and not self.is_small:  # there the tag would hide too much
             self._draw_change(pen, shown)
 
     @property
@@ -148,6 +152,11 @@ class Drawing(ABC):
             return
         draw = legend.draw_beside if self.is_wide else legend.draw_below
         draw(pen, self.picture, (of or self.area) if self.is_wide else self._key_line, em, theme)
+
+
+def em_in(height: float, em: float) -> float:
+    """The size of ordinary text in a box of that height."""
+    return min(max(height / SMALL, LEAST_EM * em), em)
 
 
 def require(is_within_limits: bool) -> None:

@@ -42,6 +42,7 @@ def extent_of(shown: int, states: int) -> str:
 class TableDrawing(Drawing):
     def __init__(self, scene: Scene, surface: Surface) -> None:
         super().__init__(scene, surface)
+        self.em = surface.em  # in the page, its canvas is only the top of the table
         self._count = scene["table"]["states"]
         self._room = max(0, int((self.height / self.em - TOP) / ROW) - 1)
         self._states: list[int] = []

@@ -20,7 +20,7 @@ class GraphDrawing(Drawing):
         require(len(graph["nodes"]) <= MAX_NODES and len(graph["choices"]) <= MAX_CHOICES)
         require(edges <= MAX_EDGES)
         require(all(0 <= node["x"] <= 1 and 0 <= node["y"] <= 1 for node in graph["nodes"]))
-        self.layout, self._nodes = Layout(graph, self.area, self.em), graph["nodes"]
+        self.layout, self._nodes = Layout(graph, self.area, surface.em), graph["nodes"]
         self.unit = self.layout.unit
         self._forks: list[list[Fork]] = [[] for _ in self._nodes]
         for fork in self.layout.forks:

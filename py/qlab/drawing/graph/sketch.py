@@ -16,7 +16,8 @@ class Sketch:
         nodes, self.choices = graph["nodes"], graph["choices"]
         edges = sum(len(choice["edges"]) for choice in self.choices)
         need = 42 * len(nodes) + 22 * len(self.choices) + 12 * edges
-        unit = self.unit = min(max(math.sqrt(area.width * area.height / need), 0.74 * em), 1.2 * em)
+        fitting = min(math.sqrt(area.width * area.height / need), area.height / 15)
+        unit = self.unit = min(max(fitting, 0.74 * em), 1.2 * em)
         self._longest = 11 if len(nodes) <= 4 else 7  # of a name, in font sizes
         self.names = [_lines(node, self._longest) for node in nodes]
         sizes = [_size(node, lines) * unit for node, lines in zip(nodes, self.names, strict=True)]

@@ -1,6 +1,7 @@
 """A map on the stage: its shading and legend, the agent, and the marks of its last step."""
 
 import math
+from functools import partial
 
 from qlab.drawing import legend
 from qlab.drawing.base import PORTRAIT_EM, Drawing, Pose, Shape, Surface, require
@@ -12,13 +13,20 @@ from qlab.text.cells import MAX_SIDE
 from qlab.text.directions import OFFSETS
 from qlab.wire.pictures import Picture, Scene, Step
 
+WORTH = 1.08  # in a small box, the legend goes if that makes the cells this much larger
+
 
 class GridDrawing(Drawing):
+    needs_scale = True
+
     def __init__(self, scene: Scene, surface: Surface) -> None:
         super().__init__(scene, surface)
         board = scene["grid"]
         require(max(len(board["rows"]), *map(len, board["rows"])) <= MAX_SIDE)
-        self.layout = Layout(board, self.width, self.height, self.em, has_scale=self.has_scale)
+        lay_out = partial(Layout, board, self.width, self.height, self.em)
+        self.layout = lay_out(has_scale=self.has_scale)
+        if self.is_small and (larger := lay_out(has_scale=False)).size > WORTH * self.layout.size:
+            self.layout, self.has_scale = larger, False
         self._shading = Shading(self.pen, self.layout, board, self.theme)
 
     @staticmethod

@@ -53,6 +53,7 @@ class Layout:
         self.has_text = not bare and self.size >= 1.65 * em
         self.is_roomy = self.size >= 3.4 * em  # for the agent and a number in one cell
         self.text_size = min(max(self.size * 0.215, 0.7 * em), 1.5 * em)
+        self.number_size = max(self.text_size, min(self.size * 0.28, 1.3 * em))  # alone in a cell
 
     def tile(self, s: int, share: float = 1) -> str:
         (x, y), side = self.centres[s], (self.size - self.gap) * share

@@ -124,7 +124,8 @@ class Shading:
         if picture["view"] == "traces":  # only the trail has numbers
             labels = ["" if label == "0" else label for label in labels]
         crowded = bool(picture["arrows"] or picture["sizes"])
-        self.pen.font(layout.text_size * (0.9 if crowded else 1), self.theme.ink, 600)
+        size = layout.text_size * 0.9 if crowded else layout.number_size
+        self.pen.font(size, self.theme.ink, 600)
         texts = []
         for s in self._floor:
             (x, y), is_under_agent = layout.centres[s], s == agent and not crowded

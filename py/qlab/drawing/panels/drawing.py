@@ -19,6 +19,8 @@ from qlab.wire.pictures import HIDDEN, MAX_PANELS, MAX_PLACES, NO_ACTION, Pictur
 
 
 class PanelsDrawing(Drawing):
+    needs_scale = True
+
     def __init__(self, scene: Scene, surface: Surface) -> None:
         super().__init__(scene, surface)
         panels = self._panels = scene["panels"]

@@ -39,7 +39,9 @@ class Layout:
             Area(int(x + i % across * step_x), int(y + i // across * step_y), wide, high)
             for i in range(count)
         ]
-        self.area = Area(x - left, area.y, across * step_x, area.height)
+        title = max(map(span_of, panels["titles"][:100])) * em + left if count == 1 else 0
+        taken = min(max(across * step_x, title), area.width)
+        self.area = Area(area.centre[0] - taken / 2, area.y, taken, area.height)
         self._title_room = step_x if count > 1 else area.width
         self.has_text = self.width >= 1.25 * em and self.height >= 0.9 * em
         self.is_roomy = self.size >= 2.9 * em  # for a number, an action and the agent
