@@ -1,12 +1,11 @@
 """The axes of a bar chart."""
 
-import math
 from collections.abc import Iterable, Sequence
 
-from qlab.drawing.decimals import decimal
 from qlab.drawing.palette import Theme
 from qlab.drawing.pen import Area, Pen, span_of
 from qlab.drawing.shapes import box
+from qlab.drawing.ticks import ticks_over
 
 STRIDES: list[int] = [m * 10**e for e in range(5) for m in (1, 2, 5)]
 
@@ -18,14 +17,12 @@ class ValueAxis:
         finite = [0.0, *(x for x in numbers if abs(x) < 1e300)]
         low, high = min(finite), max(finite)
         high = high if high - low > 1e-300 else 1.0
-        rough = (high - low) / min(max(area.height / (2.2 * em), 2), 6)
-        self.step = round_step(rough, (1, 2, 2.5, 5, 10))
-        self.first = math.floor(low / self.step + 1e-9)
-        self.last = math.ceil(high / self.step - 1e-9)
+        self._ticks = ticks_over(low, high, min(area.height / (1.6 * em), 6))
+        self._low, self._high = min(self._ticks), max(self._ticks)
         self.area, self.em = area, em
 
     def y(self, number: float) -> float:
-        share = (number / self.step - self.first) / (self.last - self.first)
+        share = (number - self._low) / (self._high - self._low)
         return self.area.bottom - min(max(share, 0), 1) * self.area.height
 
     def bar(self, x: float, width: float, number: float) -> str:
@@ -36,21 +33,14 @@ class ValueAxis:
         return box(x - width / 2, bottom - height, width, height, radius)
 
     def draw(self, pen: Pen, title: str, theme: Theme) -> None:
-        area, em = self.area, self.em
-        ticks = [n * self.step for n in range(self.first, self.last + 1)]
+        area, em, ticks = self.area, self.em, self._ticks
         rules = (f"M{area.x:g} {self.y(tick):g}h{area.width:g}" for tick in ticks)
         pen.stroke("".join(rules), theme.line, 1)
         pen.stroke(f"M{area.x:g} {self.y(0):g}h{area.width:g}", theme.soft, 1)
         pen.font(0.78 * em, theme.soft, 500, "right")
-        pen.write([(decimal(t, 3, 5), area.x - 0.4 * em, self.y(t)) for t in ticks], 2.2 * em)
+        pen.write([(ticks[t], area.x - 0.4 * em, self.y(t)) for t in ticks], 2.2 * em)
         pen.font(0.8 * em, theme.soft, 500)
         pen.write_upward(title, area.x - 3.1 * em, area.centre[1], area.height + em)
-
-
-def round_step(least: float, multiples: Sequence[float]) -> float:
-    """The smallest of the multiples, times a power of ten, that is large enough."""
-    power = 10.0 ** math.floor(math.log10(least))
-    return next((m * power for m in multiples if m * power >= least), 20 * power)
 
 
 def stride_for(labels: Sequence[str], pitch: float, size: float) -> int:

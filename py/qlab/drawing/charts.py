@@ -7,6 +7,7 @@ from typing import Literal
 
 from qlab.drawing.decimals import SUPERSCRIPTS
 from qlab.drawing.palette import DASHES, Theme
+from qlab.drawing.ticks import Ticks, ticks_across, ticks_over
 from qlab.wire.messages import Curve
 from qlab.wire.packing import unpacked
 
@@ -17,6 +18,7 @@ Y_LABELS = {
     "error": "RMS error",
 }
 SWEEP_LINES = "largest error", "largest change"
+FLAT = 0.1  # curves that keep to so small a share of the height cannot be told apart
 ROUNDING = 1e-12  # on a logarithmic axis, so small a share of the largest value counts as 0
 
 
@@ -35,17 +37,26 @@ class Plot:
     # For each style its line, then any band's top and bottom. A line passes over None, and breaks
     # at NaN.
     columns: list[Sequence[float | None]]
-    x_range: tuple[float, float]
+    x_range: tuple[float, float]  # what must be seen. An axis goes on to its next tick.
     y_range: tuple[float, float]
     whole_x: bool = True
     y_scale: Literal["plain", "share", "log"] = "plain"
-    y_ticks: dict[float, str] = field(default_factory=dict)  # of a logarithmic axis
+    log_ticks: Ticks = field(default_factory=dict)
     names: tuple[str, ...] = ()  # of the lines, if the plot has its own key to them
     dots: list[tuple[float, float]] = field(default_factory=list)
     crosses: list[tuple[float, float]] = field(default_factory=list)
     target: float | None = None
     target_label: str = ""
     key: str = ""  # what a cross means
+
+    def x_ticks(self, room: float) -> Ticks:
+        """The room is in font sizes, here and for y."""
+        return ticks_across(*self.x_range, room, whole=self.whole_x)
+
+    def y_ticks(self, room: float) -> Ticks:
+        if self.y_scale == "log":
+            return dict(sorted(self.log_ticks.items()))
+        return ticks_over(*self.y_range, room / 1.9, percent=self.y_scale == "share")
 
 
 def curve_labels(curve: Curve) -> tuple[str, str]:
@@ -56,12 +67,13 @@ def curve_labels(curve: Curve) -> tuple[str, str]:
 def curve_plot(curve: Curve, colours: Theme) -> Plot:
     points, mean, missed = (unpacked(curve[name]).tolist() for name in ("points", "mean", "missed"))
     x = [curve["first"] + i * curve["width"] for i in range(len(points))]
-    least = 9 if curve["unit"] == "sweep" else 19
-    x_range = curve["first"] - curve["width"], max([curve["first"] + least, *x[-1:]])
+    least = 10 if curve["unit"] == "sweep" else 20
+    start = curve["first"] - (curve["width"] + 1) / 2
+    x_range = start, max([start + least, *x[-1:]])
     if (curve["unit"], curve["kind"]) == ("sweep", "error"):
         styles = tuple(Style(colours.series[i], DASHES[i], dotted=len(x) < 60) for i in range(2))
         columns, ticks = on_a_log_axis([points, unpacked(curve["changes"])])
-        y_range = min(ticks) / 2, max(ticks) * 2
+        y_range = min(ticks), max(ticks)
         return Plot(x, styles, columns, x_range, y_range, True, "log", ticks, SWEEP_LINES)
     must_show = [] if curve["line"] is None else [curve["line"]]
     if curve["kind"] in ("steps", "error"):
@@ -86,7 +98,7 @@ def curve_plot(curve: Curve, colours: Theme) -> Plot:
 
 def on_a_log_axis(
     lines: list[Sequence[float]],
-) -> tuple[list[Sequence[float | None]], dict[float, str]]:
+) -> tuple[list[Sequence[float | None]], Ticks]:
     """The lines, and the axis's ticks. 0 has no logarithm, so it gets a tick below the others."""
     sizes = [min(y, 1e200) for line in lines for y in line if y > 1e-200] or [1.0]
     least = max(sizes) * ROUNDING
@@ -107,13 +119,13 @@ def _power_of_ten(power: int) -> str:
 
 
 def span(values: list[float], must_show: list[float]) -> tuple[float, float]:
-    """A range for the y axis. Wild early episodes may run off it, or the rest would be flat."""
-    everything = sorted(values) + must_show or [0.0]
+    """A range for the y axis. A few wild episodes run off it only if the rest would look flat."""
+    values, must_show = (sorted(filter(math.isfinite, ys)) for ys in (values, must_show))
+    everything = values + must_show or [0.0]
     low, high = min(everything), max(everything)
     if (cut := len(values) // 20) > 1:
-        usual = everything[cut : len(values) - cut] + must_show
-        reach = 1.5 * (max(usual) - min(usual))
-        if 0 < 4 * reach < high - low:
-            low, high = max(low, min(usual) - reach), min(high, max(usual) + reach)
-    margin = (high - low) * 0.08 if high - low > 1e-9 * abs(high) else abs(high) * 0.1 or 0.5
-    return 0 if low == 0 < high else low - margin, high + margin
+        usual = values[cut:-cut] + must_show
+        reach = max(usual) - min(usual)
+        if 0 < reach < FLAT * (high - low):
+            return max(low, min(usual) - 1.5 * reach), min(high, max(usual) + 1.5 * reach)
+    return low, high

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from qlab.drawing.charts import Plot, Style, span
+from qlab.drawing.decimals import decimal
 from qlab.drawing.palette import DASHES, Theme
-from qlab.text.numbers import short
 from qlab.wire.comparison import SWEEP, Comparison, SeriesView
 from qlab.wire.packing import unpacked
 
@@ -54,17 +54,17 @@ def comparison_plot(comparison: Comparison, metric: str, colours: Theme) -> Plot
         for side in ((0, 1, -1) if styles[label].banded else (0,))
     ]
     target = comparison["optimal"] if metric == "value" else None
-    is_share, pad = comparison["charts"][metric]["is_share"], (x[-1] - x[0]) * 0.03 or 0.5
+    is_share = comparison["charts"][metric]["is_share"]
     return Plot(
         x=x,
         styles=tuple(styles.values()),
         columns=columns,
-        x_range=(x[0] - pad, x[-1] + pad) if metric == SWEEP else (0, max(x[-1], 2)),
-        y_range=(0, 1.03) if is_share else _y_range(comparison, metric, lines, target),
+        x_range=(x[0], x[-1]) if metric == SWEEP else (0, max(x[-1], 2)),
+        y_range=(0, 1) if is_share else _y_range(comparison, metric, lines, target),
         whole_x=all(at % 1 == 0 for at in x) or metric != SWEEP,
         y_scale="share" if is_share else "plain",
         target=target,
-        target_label=f"V*: {short(target or 0)}",
+        target_label=f"V*: {decimal(target or 0)}",
     )
 
 

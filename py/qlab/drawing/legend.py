@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from qlab.drawing.charts import Style
+from qlab.drawing.charts import Plot, Style
 from qlab.drawing.palette import Theme
 from qlab.drawing.pen import Area, Pen, Ramp, fitted, span_of
-from qlab.drawing.shapes import box, circle, line
+from qlab.drawing.shapes import box, circle, cross, line
 from qlab.wire.pictures import ZERO, Picture
 
 BESIDE, BELOW, KEY = 5.2, 2.6, 1.5  # the room that they take, in ems
@@ -73,6 +73,29 @@ def draw_swatch(pen: Pen, style: Style, x: float, y: float, length: float) -> No
     """A sample of a chart's row."""
     dashes = tuple(dash * length / 26 for dash in style.dashes)
     pen.stroke(line([(x, y), (x + length, y)]), style.colour, length / 10, dashes)
+
+
+def draw_curve_key(pen: Pen, plot: Plot, row: Area, em: float, theme: Theme) -> None:
+    """From right to left, above a chart. It leaves out the entries that do not fit."""
+    entries: list[tuple[str, str, Style | None]] = []  # a text, its colour, and a line or a cross
+    if plot.target is not None:
+        entries.append((plot.target_label, theme.good, Style(theme.good, (9, 6))))
+    if plot.crosses:
+        entries.append((plot.key, theme.soft, None))
+    named = zip(plot.names, plot.styles, strict=False)
+    entries += reversed([(name, theme.soft, style) for name, style in named])
+    x, y = row.right, row.centre[1]
+    for text, colour, style in entries:
+        pen.font(0.82 * em, colour, 500, "right")
+        start = x - pen.width_of(text) - (1.6 if style else 0.8) * em
+        if start < row.x:
+            return
+        pen.write([(text, x, y)])
+        if style:
+            draw_swatch(pen, style, start, y, 1.3 * em)
+        else:
+            pen.stroke(cross(start + 0.2 * em, y, 0.2 * em), theme.bad, em * 0.09)
+        x = start - 0.7 * em
 
 
 def _ticks(picture: Picture) -> list[tuple[str, float]]:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 from matplotlib.transforms import ScaledTranslation
 
 from qlab.drawing import charts
@@ -20,6 +20,7 @@ from qlab.drawing.comparison import (
     styles_of,
 )
 from qlab.drawing.palette import LIGHT
+from qlab.drawing.pen import typeset
 from qlab.wire.comparison import Comparison
 from qlab.wire.messages import Curve
 
@@ -75,14 +76,20 @@ def _draw(ax: Axes, plot: charts.Plot, labels: Sequence[str]) -> Key:
         key.append((line, plot.target_label))
     if plot.y_scale == "log":
         ax.set_yscale("log")
-        ax.set_yticks([*plot.y_ticks], [*plot.y_ticks.values()])
         ax.minorticks_off()
-    elif plot.y_scale == "share":
-        ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    ax.set(xlim=plot.x_range, ylim=plot.y_range)
-    if plot.whole_x:
-        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    width, height = (side * 72 / ax.figure.dpi / SMALL for side in ax.bbox.size)
+    # The heading and the key will take some of that room.
+    for axis, ticks in (ax.xaxis, plot.x_ticks(0.8 * width)), (ax.yaxis, plot.y_ticks(height / 2)):
+        axis.set_ticks([*ticks], [*map(typeset, ticks.values())])
+    ax.set(xlim=_limits(ax.xaxis), ylim=_limits(ax.yaxis))
     return key
+
+
+def _limits(axis: Axis) -> Any:
+    """A little beyond the first and the last tick, so that a dot there is whole."""
+    scale = axis.get_transform()
+    low, high = scale.transform(axis.get_ticklocs()[[0, -1]])
+    return scale.inverted().transform(np.array([low, high]) + (high - low) * np.array([-1, 1]) / 80)
 
 
 def _describe(ax: Axes, heading: tuple[str, str], labels: tuple[str, str], key: Key) -> None:

@@ -27,7 +27,7 @@ class Axes(TypedDict):
     x: str
     y: str
     x_names: NotRequired[list[str]]  # of the places 1, 2, 3 and so on, where x is not a number
-    x_range: NotRequired[list[float]]
+    x_range: NotRequired[list[float]]  # where the places have names
     y_range: NotRequired[list[float]]  # a line may run off it
     percent: NotRequired[bool]  # y is a share
     smooth: NotRequired[int]  # each point is drawn as the mean of this many

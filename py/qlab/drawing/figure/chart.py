@@ -1,9 +1,7 @@
 """A figure's chart: its axes, its lines and its key."""
 
 import math
-from collections.abc import Callable, Sequence
 
-from qlab.drawing.axes import round_step
 from qlab.drawing.base import require
 from qlab.drawing.charts import Style, span
 from qlab.drawing.figure.lines import Label, clipped_to, label_spots, points_of
@@ -11,10 +9,11 @@ from qlab.drawing.legend import draw_swatch
 from qlab.drawing.palette import DASHES, Theme
 from qlab.drawing.pen import Area, Pen, span_of
 from qlab.drawing.shapes import Point, circle, line, pill
-from qlab.text.numbers import short
+from qlab.drawing.ticks import Ticks, ticks_across, ticks_over
 from qlab.wire.figure import MAX_LINES, Axes, Chart, Level
 
-KEY_TEXT, KEY_ROW, SWATCH = 0.85, 1.3, 2.1  # in ems
+TICK_TEXT, KEY_TEXT, KEY_ROW, SWATCH = 0.8, 0.85, 1.3, 2.1  # in ems
+STRETCH = 0.5  # a range grows by up to this share at an end, so that a line is whole
 FEW_POINTS = 25  # a line with no more has a dot at each
 
 
@@ -25,7 +24,7 @@ def draw_chart(pen: Pen, chart: Chart, area: Area, em: float, theme: Theme) -> N
     styles = _styles(axes, len(lines), theme)
     key = [] if axes.get("named") else _key_spots(labels, area.width, em)
     below = 3 * em + (key[-1][1] + KEY_ROW * em if key else 0)
-    scales = Scales(axes, lines, area.inside(3.9 * em, 0.6 * em, 1.2 * em, below))
+    scales = Scales(axes, lines, area.inside(0, 0.5 * em, 1.2 * em, below), em)
     scales.draw(pen, em, theme)
     written = [_draw_level(pen, level, scales, em, theme) for level in axes.get("levels", [])]
     placed = [[*map(scales.place, points)] for points in lines]
@@ -46,16 +45,23 @@ def draw_chart(pen: Pen, chart: Chart, area: Area, em: float, theme: Theme) -> N
 
 
 class Scales:
-    """Where each value lies in the plot."""
+    """Where each value lies in the plot. Each axis ends at a tick."""
 
-    def __init__(self, axes: Axes, lines: list[list[Point]], area: Area) -> None:
-        self.axes, self.area = axes, area
+    def __init__(self, axes: Axes, lines: list[list[Point]], room: Area, em: float) -> None:
+        """The room holds the plot and the words on its left."""
         xs = [x for points in lines for x, _ in points[:1] + points[-1:]] or [0.0]
-        low, high = min(xs), max(xs)
-        usual = 0 if 0 < low < high / 8 else low, high if high > low else low + 1
-        self.x_range = axes.get("x_range") or usual
-        ys = [y for points in lines for _, y in points if math.isfinite(y)]
-        self.y_range = axes.get("y_range") or span([], [min(ys), max(ys)] if ys else [])
+        ys = [y for points in lines for _, y in points]
+        percent, size = axes.get("percent", False), TICK_TEXT * em
+        self._ys = ticks_over(*_y_range(axes, ys), room.height / size / 2.2, percent=percent)
+        self._side = max(map(span_of, self._ys.values())) * size + 0.6 * em
+        self.axes, self.area = axes, room.inside(self._side + 1.2 * em, 0, 0, 0)
+        if "x_names" in axes:
+            self._xs: Ticks = dict(enumerate(axes["x_names"], 1))
+            self.x_range = axes.get("x_range") or (0.7, len(self._xs) + 0.3)
+        else:
+            self._xs = ticks_across(min(xs), max(xs), self.area.width / size)
+            self.x_range = min(self._xs), max(self._xs)
+        self.y_range = min(self._ys), max(self._ys)
 
     def place(self, point: Point) -> Point:
         (x, y), (left, right), (low, high), area = point, self.x_range, self.y_range, self.area
@@ -66,36 +72,32 @@ class Scales:
 
     def draw(self, pen: Pen, em: float, theme: Theme) -> None:
         area, axes = self.area, self.axes
-        name: Callable[[float], str] = "{:.0%}".format if axes.get("percent") else _number
-        xs = _ticks(self.x_range, area.width / (3.4 * em))
-        ys = _ticks(self.y_range, area.height / (1.8 * em))
-        named = (
-            enumerate(axes["x_names"], 1) if "x_names" in axes else ((x, _number(x)) for x in xs)
-        )
-        across = [(text, self.place((x, 0))[0]) for x, text in named]
-        up = [(name(y), self.place((0, y))[1]) for y in ys]
+        across = [(text, self.place((x, 0))[0]) for x, text in self._xs.items()]
+        up = [(text, self.place((0, y))[1]) for y, text in self._ys.items()]
         pen.stroke("".join(f"M{area.x:g} {y:g}h{area.width:g}" for _, y in up), theme.line, em / 15)
         marks = "".join(f"M{x:g} {area.bottom:g}v{em / 4:g}" for _, x in across)
         frame = f"M{area.x:g} {area.y:g}v{area.height:g}h{area.width:g}"
         pen.stroke(frame + marks, theme.faint, em / 15)
-        pen.font(0.8 * em, theme.soft, 500, "right")
-        pen.write([(text, area.x - 0.4 * em, y) for text, y in up], 2.3 * em)
-        pen.font(0.8 * em, theme.soft, 500)
+        pen.font(TICK_TEXT * em, theme.soft, 500, "right")
+        pen.write([(text, area.x - 0.4 * em, y) for text, y in up])
+        pen.font(TICK_TEXT * em, theme.soft, 500)
         pen.write([(text, x, area.bottom + 0.95 * em) for text, x in across])
         pen.font(0.85 * em, theme.ink, 500)
         pen.write([(axes["x"], area.centre[0], area.bottom + 2.2 * em)], area.width)
-        pen.write_upward(axes["y"], area.x - 3.3 * em, area.centre[1], area.height + em)
+        pen.write_upward(
+            axes["y"], area.x - self._side - 0.6 * em, area.centre[1] + em / 2, area.height + 3 * em
+        )
 
 
-def _ticks(limits: Sequence[float], most: float) -> list[float]:
-    low, high = limits
-    step = round_step((high - low) / min(max(most, 2), 10), (1, 2, 5, 10))
-    first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
-    return [n * step for n in range(first, last + 1)]
-
-
-def _number(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 1000 else short(value, 6)
+def _y_range(axes: Axes, ys: list[float]) -> tuple[float, float]:
+    """A line runs off the recipe's range only where it goes far beyond it, and not by noise."""
+    lowest, highest = span([], ys or axes.get("y_range", []))
+    low, high = axes.get("y_range") or (lowest, highest)
+    reach = math.inf if axes.get("jagged") else STRETCH * (high - low)
+    return (
+        lowest if low - reach <= lowest < low else low,
+        highest if high < highest <= high + reach else high,
+    )
 
 
 def _styles(axes: Axes, count: int, theme: Theme) -> list[Style]:

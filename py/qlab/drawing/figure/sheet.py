@@ -14,22 +14,33 @@ from qlab.drawing.shapes import box
 from qlab.wire.figure import MAX_PANELS, Figure, Panel, WorldPicture
 
 P = TypeVar("P", bound=Pen)
-HEADING, GAP, NARROWEST, LOWEST_CHART = 1.7, 1.2, 14, 20  # in ems
+HEADING, GAP = 1.7, 1.2  # in ems, as are the sizes of a panel below
+LEAST, COMFORTABLE = 12, 19
 REPORT_WIDTH, REPORT_EM = 1900, 30
 SOURCE = "After Sutton and Barto, Reinforcement Learning: An Introduction, second edition."
 
 
 def places(figure: Figure, width: float, room: float, em: float) -> list[Area]:
-    """Each panel's area. They fill the room's height, and go past it if they would be too small."""
+    """Each panel's area. They fit in the room, unless they would then be too small to read."""
     panels, gap = figure["panels"], GAP * em
     require(len(panels) <= MAX_PANELS)
-    across = max(1, min(figure["across"], int((width + gap) / (NARROWEST * em + gap))))
-    down, wide = math.ceil(len(panels) / across), (width - (across - 1) * gap) / across
+    has_chart = any("chart" in panel for panel in panels) or not any("world" in p for p in panels)
+
+    def most_across(narrowest: float) -> int:
+        return min(max(int((width + gap) / (narrowest * em + gap)), 1), len(panels))
+
+    def share(across: int) -> float:
+        """The height of a row that fits in the room."""
+        return (room + gap) / math.ceil(len(panels) / across) - gap
+
+    usual = min(max(figure["across"], 1), most_across(COMFORTABLE if has_chart else LEAST))
+    choices = usual, *range(usual + 1, most_across(COMFORTABLE) + 1)
+    fitting = [across for across in choices if share(across) >= LEAST * em]
+    across = fitting[0] if fitting else usual
+    wide = (width + gap) / across - gap
     natural = [_natural_height(panel, wide, em) for panel in panels if "world" in panel]
-    has_chart = any("chart" in panel for panel in panels) or not natural
-    lowest = LOWEST_CHART * em if has_chart else min(0.9 * max(natural), 24 * em)
-    tallest = max([*natural, max(0.5 * wide, 25 * em) if has_chart else 0]) + HEADING * em
-    high = min(tallest, max((room - (down - 1) * gap) / down, lowest))
+    tallest = max([*natural, max(0.5 * wide, 30 * em) if has_chart else 0]) + HEADING * em
+    high = math.floor(min(tallest, share(across) if fitting else COMFORTABLE * em))
     return [
         Area(round(i % across * (wide + gap)), round(i // across * (high + gap)), wide, high)
         for i in range(len(panels))

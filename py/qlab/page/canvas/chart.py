@@ -1,40 +1,32 @@
 """A uPlot chart of lines and bands, with marks and a target line drawn over them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from pyodide.ffi import create_proxy, jsnull
 from pyscript import window
 
 from qlab.drawing.charts import Plot, Style
-from qlab.drawing.legend import draw_swatch
+from qlab.drawing.legend import draw_curve_key
 from qlab.drawing.palette import Theme
-from qlab.drawing.pen import typeset
+from qlab.drawing.pen import Area, span_of, typeset
 from qlab.drawing.shapes import Point, cross, line
+from qlab.drawing.ticks import Ticks
 from qlab.page import dom
 from qlab.page.canvas.pen import FONT, CanvasPen
-from qlab.text.numbers import short
 
-WHOLE_STEPS = [m * 10**e for e in range(10) for m in (1, 2, 5)]
-
-
-@create_proxy  # type: ignore[untyped-decorator]
-def _tick_labels(uplot: Any, ticks: Any, *_: object) -> Any:
-    return dom.js([*map(_tick_label, ticks)])
+TEXT = 0.82  # the size of the axes' words, in ems
+LOW, SHRUNK = 12, 0.86  # a chart that is lower than this many ems has smaller words
+TOP, BOTTOM, TITLE, GAP = 1.3, 1.4, 1.3, 0.35  # the room around the plot, in ems
 
 
-def _tick_label(tick: float) -> str:
-    """uPlot's own would round 0.0001 to 0."""
-    return typeset(f"{tick:,.0f}" if 1000 <= abs(tick) < 1e10 else short(tick, 6))
-
-
-def _heights(plot: Plot, values: Sequence[float | None]) -> list[Any]:
+def _heights(plot: Plot, values: Iterable[float | None]) -> list[Any]:
     """uPlot breaks a line at null, and passes over None. A logarithmic axis holds exponents."""
     if plot.y_scale == "log":
         return [y and math.log10(y) for y in values]
     low, high = plot.y_range
-    far = 1000 * (high - low)  # a canvas leaves out a line to a point that is too far away
+    far = 1000 * (high - low or abs(high) or 1)  # a canvas leaves out a line to a farther point
 
     def near(y: float) -> Any:
         return jsnull if math.isnan(y) else min(max(y, low - far), high + far)
@@ -47,8 +39,10 @@ class Chart:
         self.holder = holder
         self.uplot: Any = None
         self._hook, self._range = create_proxy(self._draw_marks), create_proxy(self._range_of)
-        self._ticks, self._labels = create_proxy(self._log_ticks), create_proxy(self._y_labels)
+        self._splits, self._labels = create_proxy(self._places_of), create_proxy(self._labels_of)
         self._shown: tuple[Plot, Theme, float] | None = None
+        self._ticks: list[Ticks] = []  # of x and of y
+        self._places: list[list[float]] = []  # the same, as uPlot counts
         self._built_for: object = None
 
     def show(
@@ -59,52 +53,47 @@ class Chart:
         em: float,
         labels: tuple[str, str] = ("", ""),
     ) -> None:
-        self._shown = plot, theme, em
-        digits = max(len(f"{y:,.0f}") for y in plot.y_range)
-        digits = max(digits, 7) if plot.y_range[1] - plot.y_range[0] < 0.05 else digits
-        digits = digits if plot.y_scale == "plain" else 5
-        form = (plot.styles, plot.whole_x, theme, size, em, labels, min(max(digits, 4), 12))
-        if (form, plot.y_scale) != self._built_for:
-            self._built_for = form, plot.y_scale
+        em *= SHRUNK if size[1] < LOW * em else 1
+        self._shown, width, height = (plot, theme, em), size[0] / em, size[1] / em
+        ys = plot.y_ticks((height - TOP - BOTTOM - TITLE * bool(labels[0])) / TEXT)
+        left = _room_for(ys.values()) + GAP
+        xs = plot.x_ticks((width - left - 1 - TITLE * bool(labels[1])) / TEXT)
+        self._ticks, self._places = [xs, ys], [[*xs], _heights(plot, ys)]
+        form = plot.styles, theme, size, em, labels, (left, _room_for(xs.values()) / 2)
+        if form != self._built_for:
+            self._built_for = form
             if self.uplot:
                 self.uplot.destroy()
             scales = {name: {"time": False, "range": self._range} for name in "xy"}
             options = _options(*form)
             options |= {"hooks": {"draw": [self._hook]}, "scales": scales}
-            options["axes"][1]["values"] = self._labels
-            if plot.y_scale == "log":
-                options["axes"][1]["splits"] = self._ticks
+            for axis in options["axes"]:
+                axis |= {"splits": self._splits, "values": self._labels}
             self.uplot = dom.glue.uPlot.new(dom.js(options), None, self.holder)
         self.uplot.setData(dom.js([plot.x, *(_heights(plot, column) for column in plot.columns)]))
 
     def close(self) -> None:
         self.uplot.destroy()
-        for proxy in self._hook, self._range, self._ticks, self._labels:
+        for proxy in self._hook, self._range, self._splits, self._labels:
             proxy.destroy()
 
-    def _log_ticks(self, *_: object) -> Any:
-        assert self._shown
-        return dom.js(_heights(self._shown[0], sorted(self._shown[0].y_ticks)))
+    def _places_of(self, uplot: Any, axis: int, *_: object) -> Any:
+        return dom.js(self._places[axis])
 
-    def _y_labels(self, uplot: Any, ticks: Any, *_: object) -> Any:
-        assert self._shown
-        plot = self._shown[0]
-        if plot.y_scale == "log":
-            return dom.js([plot.y_ticks[tick] for tick in sorted(plot.y_ticks)])
-        return dom.js([f"{t:.0%}" if plot.y_scale == "share" else _tick_label(t) for t in ticks])
+    def _labels_of(self, uplot: Any, places: Any, axis: int, *_: object) -> Any:
+        return dom.js([*map(typeset, self._ticks[axis].values())])
 
     def _range_of(self, uplot: Any, low: object, high: object, scale: str) -> Any:
-        """Left to itself uPlot would round a range, and the marks would no longer fit the axes."""
-        assert self._shown
-        plot = self._shown[0]
-        return dom.js(plot.x_range if scale == "x" else _heights(plot, plot.y_range))
+        """An axis ends at its first and its last tick."""
+        places = self._places["xy".index(scale)]
+        return dom.js([places[0], places[-1]])
 
     def _draw_marks(self, uplot: Any, *_: object) -> None:
         assert self._shown
         plot, theme, em = self._shown
         pen, area, em = CanvasPen(uplot.ctx.canvas), uplot.bbox, em * window.devicePixelRatio
         left, top, width, height = area.left, area.top, area.width, area.height
-        (x0, x1), (y0, y1) = plot.x_range, plot.y_range
+        (x0, x1), (y0, y1) = ((min(ticks), max(ticks)) for ticks in self._ticks)
 
         def placed(points: list[Point]) -> list[Point]:
             return [
@@ -120,37 +109,25 @@ class Chart:
         pen.stroke(
             "".join(cross(x, y, r * 1.3) for x, y in placed(plot.crosses)), theme.bad, em * 0.09
         )
-        # The key runs from right to left above the plot, where no data can cross it.
-        x, y = left + width, top - 0.75 * em
-        if plot.target is not None and (ends := placed([(x0, plot.target), (x1, plot.target)])):
-            pen.font(0.82 * em, theme.good, 600, "right")
-            pen.write([(plot.target_label, x, y)])
-            x -= pen.width_of(plot.target_label) + 0.4 * em
-            dashed = line(ends) + line([(x - 1.35 * em, y), (x, y)])
-            pen.stroke(dashed, theme.good, em * 0.12, (em * 0.5, em * 0.35))
-            x -= 2.6 * em
-        if plot.crosses:
-            pen.font(0.82 * em, theme.soft, 400, "right")
-            pen.write([(plot.key, x, y)])
-            x -= pen.width_of(plot.key) + 0.6 * em
-            pen.stroke(cross(x, y, 0.2 * em), theme.bad, em * 0.09)
-        for name, style in reversed([*zip(plot.names, plot.styles, strict=False)]):
-            pen.font(0.82 * em, theme.soft, 400, "right")
-            pen.write([(name, x, y)])
-            x -= pen.width_of(name) + 1.9 * em
-            draw_swatch(pen, style, x, y, 1.5 * em)
-            x -= 0.8 * em
+        if plot.target is not None:
+            ends = placed([(x0, plot.target), (x1, plot.target)])
+            pen.stroke(line(ends) if ends else "", theme.good, em * 0.12, (em * 0.5, em * 0.35))
+        draw_curve_key(pen, plot, Area(left, top - TOP * em, width, (TOP - 0.2) * em), em, theme)
         pen.context.restore()
+
+
+def _room_for(labels: Iterable[str]) -> float:
+    """In ems. It grows in steps, because each change makes a new chart."""
+    return math.ceil(2 * TEXT * (max(map(span_of, labels)) + 0.5)) / 2
 
 
 def _options(
     styles: tuple[Style, ...],
-    whole_x: bool,
     theme: Theme,
     size: tuple[int, int],
     em: float,
     labels: tuple[str, str],
-    digits: int,
+    margins: tuple[float, float],
 ) -> dict[str, Any]:
     series: list[dict[str, Any]] = [{}]
     bands = []
@@ -162,30 +139,27 @@ def _options(
         if style.banded:
             bands.append({"series": [len(series), len(series) + 1], "fill": style.colour + "30"})
             series += [plain | {"stroke": "transparent", "width": 1}] * 2
-    font = f"{round(0.82 * em)}px {FONT}"
+    font, (left, right) = f"{round(TEXT * em)}px {FONT}", margins
     axis = {
         "stroke": theme.soft,
         "font": font,
-        "values": _tick_labels,
         "labelFont": font,
-        "labelSize": 1.4 * em,
+        "labelSize": TITLE * em,
         "ticks": {"show": False},
+        "gap": GAP * em,
+        "space": 1,
     }
-    x_axis = axis | {"size": 1.9 * em, "space": 5 * em, "grid": {"show": False}}
-    y_axis = axis | {
-        "size": (1.1 + 0.5 * digits) * em,
-        "space": 2 * em,
-        "grid": {"stroke": theme.line, "width": 1},
-    }
+    x_axis = axis | {"size": BOTTOM * em, "gap": 1.4 * GAP * em, "grid": {"show": False}}
+    y_axis = axis | {"size": left * em, "grid": {"stroke": theme.line, "width": 1}}
     for described, label in zip((x_axis, y_axis), labels, strict=True):
         described |= {"label": label} if label else {}
     return {
         "width": size[0],
         "height": size[1],
-        "padding": [1.3 * em, 1.4 * em, 0, 0],
+        "padding": [TOP * em, right * em, 0, 0],
         "legend": {"show": False},
         "cursor": {"show": False},
-        "axes": [x_axis | ({"incrs": WHOLE_STEPS} if whole_x else {}), y_axis],
+        "axes": [x_axis, y_axis],
         "series": series,
         "bands": bands,
     }
