@@ -59,6 +59,19 @@ def test_every_view_stays_inside_its_canvas(lab, world):
         assert_stays_inside(frame_of(lab), (LAPTOP, PHONE)[number % 2])
 
 
+@pytest.mark.parametrize(
+    "world",
+    "small cliff maze mouse bandit racing walk walk19 testbed gambler blackjack taxi".split(),  # noqa: SIM905
+)
+def test_a_picture_stays_whole_and_legible_in_a_small_box(lab, world):
+    lab(f"/world {world}", "/step 150")
+    for size in ((370, 150), (330, 200)):
+        assert_stays_inside(frame_of(lab), size)
+        written = drawn(frame_of(lab), size).pen.written
+        if world != "taxi":  # a sign shares its cell with a number
+            assert [(a, b) for a, b in combinations(written, 2) if overlap(a.area, b.area)] == []
+
+
 @pytest.mark.parametrize("agent", ["td-lambda", "actor-critic", "policy-evaluation", "q-lambda"])
 @pytest.mark.parametrize(
     "world", ["exits", "king", "testbed", "racing", "walk19", "many actions", "table"]

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 from matplotlib.transforms import ScaledTranslation
 
 from qlab.drawing import charts
@@ -20,7 +20,6 @@ from qlab.drawing.comparison import (
     styles_of,
 )
 from qlab.drawing.palette import LIGHT
-from qlab.drawing.pen import typeset
 from qlab.wire.comparison import Comparison
 from qlab.wire.messages import Curve
 
@@ -74,22 +73,33 @@ def _draw(ax: Axes, plot: charts.Plot, labels: Sequence[str]) -> Key:
     if plot.target is not None:
         line = ax.axhline(plot.target, color=LIGHT.good, lw=1.2, dashes=(4, 3))
         key.append((line, plot.target_label))
+    width, height = (side * 72 / ax.figure.dpi / SMALL for side in ax.bbox.size)
+    xs, ys = plot.x_ticks(0.8 * width), plot.y_ticks(height / 2)  # the words will take some room
+    ax.xaxis.set_major_locator(across := EndTicks([*xs], plot.whole_x))
+    ax.set_xlim(across.limits)
     if plot.y_scale == "log":
         ax.set_yscale("log")
+        ax.set_yticks([*ys], [*ys.values()])
         ax.minorticks_off()
-    width, height = (side * 72 / ax.figure.dpi / SMALL for side in ax.bbox.size)
-    # The heading and the key will take some of that room.
-    for axis, ticks in (ax.xaxis, plot.x_ticks(0.8 * width)), (ax.yaxis, plot.y_ticks(height / 2)):
-        axis.set_ticks([*ticks], [*map(typeset, ticks.values())])
-    ax.set(xlim=_limits(ax.xaxis), ylim=_limits(ax.yaxis))
+        ax.set_ylim(min(ys) / 2, max(ys) * 2)
+    else:
+        ax.yaxis.set_major_locator(up := EndTicks([*ys], whole=False))
+        ax.set_ylim(up.limits)
+    if plot.y_scale == "share":
+        ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     return key
 
 
-def _limits(axis: Axis) -> Any:
-    """A little beyond the first and the last tick, so that a dot there is whole."""
-    scale = axis.get_transform()
-    low, high = scale.transform(axis.get_ticklocs()[[0, -1]])
-    return scale.inverted().transform(np.array([low, high]) + (high - low) * np.array([-1, 1]) / 80)
+class EndTicks(MaxNLocator):
+    """The lab's ticks. If a script changes the axis's limits, Matplotlib chooses new ones."""
+
+    def __init__(self, ticks: list[float], whole: bool) -> None:
+        super().__init__("auto", integer=whole, steps=[1, 2, 5, 10])
+        margin = (ticks[-1] - ticks[0]) / 80  # so that a dot at an end is whole
+        self._ticks, self.limits = ticks, (ticks[0] - margin, ticks[-1] + margin)
+
+    def tick_values(self, vmin: float, vmax: float) -> Sequence[float]:
+        return self._ticks if (vmin, vmax) == self.limits else super().tick_values(vmin, vmax)
 
 
 def _describe(ax: Axes, heading: tuple[str, str], labels: tuple[str, str], key: Key) -> None:
