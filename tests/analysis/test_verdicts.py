@@ -161,7 +161,7 @@ def test_a_loop_is_not_optimal_however_far_the_goal_is(grid, gamma, slip):
 
 def test_compare_does_not_call_a_loop_optimal(lab):
     reply = lab("/grid maze", "/compare gamma=0.2,0.9 episodes=20 runs=3")
-    assert reply.text.count("optimal in 0 of 3, most never get there") == 2
+    assert reply.more.count("optimal in 0 of 3, most never get there") == 2
 
 
 def test_a_gap_too_small_to_print_is_put_in_words(lab):

@@ -21,7 +21,7 @@ def test_the_cliff_comparison_from_the_form(lab):
     page.fill("#compare-runs", "50")
     page.fill("#compare-episodes", "500")
     lab.click("#compare-form .primary")
-    assert lab.reply == Session()("/grid cliff", CLIFF).text
+    assert lab.reply.startswith(Session()("/grid cliff", CLIFF).text)
     expect(page.locator("#compare-verdict")).to_contain_text("sarsa wins")
     expect(page.locator("#compare-paths figcaption")).to_have_text(
         ["q-learning: 13 steps to the goal", "sarsa: 17 steps to the goal"]

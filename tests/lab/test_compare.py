@@ -182,7 +182,7 @@ def test_a_comparison_lasts_through_a_reload_a_saved_file_and_undo(lab):
 
 def test_a_comparison_with_no_finished_run_leaves_the_last_one(lab):
     first = shown(lab("/compare sarsa runs=2 episodes=2") and lab)
-    assert "as it was" in lab.attempt("/compare q-learning runs=9", stop_after=0).text
+    assert "Nothing has changed" in lab.attempt("/compare q-learning runs=9", stop_after=0).text
     lab.apply(agent_source("1 / 0"))
     assert not lab.attempt("/compare q-learning runs=2").ok
     assert shown(lab) == first
@@ -200,3 +200,12 @@ def test_the_csv_has_each_episodes_mean_and_interval(lab):
     )
     assert [float(row[head.index("steps_mean")]) for row in rows] == series["mean_length"]
     assert all(float(row[head.index("steps_ci95")]) > 0 for row in rows)
+
+
+def test_the_reply_has_the_verdict_and_folds_each_variants_numbers(lab):
+    reply = lab("/world cliff", "/compare q-learning sarsa runs=5 episodes=20")
+    title, *verdict = reply.text.splitlines()
+    assert (title.startswith("5 runs of 20 episodes"), len(verdict)) == (True, 2)
+    assert [line.split(":")[0] for line in reply.more.splitlines()] == ["q-learning", "sarsa"]
+    alone = lab("/compare sarsa runs=5 episodes=20")
+    assert (alone.text.splitlines()[1:], alone.more) == (reply.more.splitlines()[1:], "")

@@ -155,7 +155,7 @@ def test_stopping_keeps_what_is_finished():
 def test_stopping_at_once_keeps_the_earlier_figure():
     session = Session()
     session("/figure 3.2")
-    assert "as it was" in session.attempt("/figure 5.1", stop_after=0).text
+    assert "Nothing has changed" in session.attempt("/figure 5.1", stop_after=0).text
     assert shown(session)["figure"]["name"] == "3.2"
 
 

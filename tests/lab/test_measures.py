@@ -156,7 +156,7 @@ def test_a_sweep_has_a_line_for_each_of_the_other_things_varied(lab):
     styles = styles_of(frame(lab)["comparison"], "sweep", LIGHT)
     assert [*styles][-2:] == ["td n=16", "td n=16 alpha=1/n"]
     assert len({style.colour for style in styles.values()}) == 10
-    assert (len(reply.more.splitlines()), "e-300" in reply.text + reply.more) == (25, False)
+    assert (len(reply.more.splitlines()), "e-300" in reply.text + reply.more) == (10 + 25, False)
 
 
 def test_a_variant_that_diverges_loses_only_its_own_points(lab):
@@ -234,7 +234,7 @@ def test_a_planners_curve_has_two_lines_on_a_log_axis_that_bears_zeros(lab):
         [*history.errors[:3]],
         [*history.returns[:3]],
     ]
-    assert [plot.y_ticks[column[-1]] for column in plot.columns] == ["0", "0"]
+    assert [plot.log_ticks[column[-1]] for column in plot.columns] == ["0", "0"]
 
 
 def test_a_predictors_value_curve_aims_at_its_policys_value(lab):

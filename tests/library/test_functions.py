@@ -90,7 +90,7 @@ def test_comparing_gives_the_labs_numbers_and_words(lab):
     result = qlab.compare(
         ["sarsa", "monte-carlo"], "gambler", 5, 30, epsilon=0.2, seed=9998, heads=[0.3, 0.6]
     )
-    assert repr(result) == reply.text
+    assert sorted(repr(result).splitlines()) == sorted(f"{reply.text}\n{reply.more}".splitlines())
     for runs, series in zip(result, reply.data["series"], strict=True):
         assert runs is result[series["label"]]
         assert runs.returns.mean(axis=0).tolist() == series["mean_return"]

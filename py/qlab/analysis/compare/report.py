@@ -1,6 +1,7 @@
 """A comparison's results in words, and as a table."""
 
 import math
+from functools import cached_property
 
 from qlab.analysis.compare.experiment import Experiment
 from qlab.analysis.compare.measures import OF_VALUES
@@ -11,7 +12,8 @@ from qlab.text.numbers import counted, exact, short
 
 GREEDY_COLUMNS = ["Greedy value", "Optimal", "First optimal"]
 NOTHING = "–"
-MAX_LINES = 12  # with more variants, a sweep's reply has a line for each line of its chart
+MAX_LINES = 12  # with more variants, a sweep is also described by the lines of its chart
+MAX_TROUBLES = 2  # failures that a summary describes in full
 
 
 def title(experiment: Experiment) -> str:
@@ -83,15 +85,41 @@ class Report:
         when = f"typically first at {at}" if series.first_optimal() else "most never get there"
         return f"{scores}; median greedy value {value}; optimal in {optimal}, {when}."
 
+    def text(self, verdicts: Verdicts) -> str:
+        """The figures and the verdict, for a reader who has no table."""
+        lines = self._each_line() if self._is_long else self._each(self.experiment.series)
+        return self._around(lines, verdicts)
+
+    def summary(self, verdicts: Verdicts) -> str:
+        """What was run, what went wrong, and the verdict."""
+        lines, others = self._each(self._noted), self._troubled[len(self._noted) :]
+        if others:
+            lines.append(f"These also failed or diverged: {some_of([s.label for s in others])}.")
+        return self._around(lines, verdicts)
+
+    def details(self) -> str:
+        """The figures that the summary leaves out."""
+        rest = [series for series in self.experiment.series if series not in self._noted]
+        return "\n".join([*(self._each_line() if self._is_long else []), *self._each(rest)])
+
     @property
-    def is_shortened(self) -> bool:
+    def _is_long(self) -> bool:
         return self.experiment.design.is_a_sweep and len(self.experiment.series) > MAX_LINES
 
-    def each_variant(self) -> list[str]:
-        return [f"{series.label}: {self.sentence(series)}" for series in self.experiment.series]
+    @cached_property
+    def _troubled(self) -> list[Series]:
+        return [series for series in self.experiment.series if series.error or series.diverged]
 
-    def text(self, verdicts: Verdicts) -> str:
-        lines = self._each_line() if self.is_shortened else self.each_variant()
+    @cached_property
+    def _noted(self) -> list[Series]:
+        """The variants that the summary describes. A single variant has no verdict."""
+        every = self.experiment.series
+        return self._troubled[:MAX_TROUBLES] if every[1:] else every
+
+    def _each(self, variants: list[Series]) -> list[str]:
+        return [f"{series.label}: {self.sentence(series)}" for series in variants]
+
+    def _around(self, lines: list[str], verdicts: Verdicts) -> str:
         ending = [*self._identical(), verdicts.text(self.measure)]
         return "\n".join([f"{title(self.experiment)}.", *lines, *ending]).strip()
 

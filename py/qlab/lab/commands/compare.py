@@ -7,7 +7,7 @@ from qlab.lab.lessons.facts import configuration
 from qlab.lab.shelf import ORIGINAL
 from qlab.wire.messages import Effect
 
-STOPPED = "Stopped before any run had finished. The Compare tab is as it was."
+STOPPED = "Stopped before any run had finished. Nothing has changed."
 
 
 @command(
@@ -40,13 +40,13 @@ def compare(lab: Lab, typed: str = "") -> Slices:
     if not (experiment := (yield from comparing.run())):
         return Reply(STOPPED)
     words, verdicts, finished = Report(experiment), Verdicts(experiment), experiment.batch.finished
-    lines = [words.text(verdicts)]
+    lines = [words.summary(verdicts)]
     if experiment.has_runs:
         state.comparison = report.stored(experiment, typed if finished else "", configuration(lab))
         lab.changed()
     if not finished:
         lines = (
-            ["Stopped early; the finished runs are kept.", *lines]
+            ["Stopped early. The finished runs are kept.", *lines]
             if experiment.has_runs
             else [STOPPED]
         )
@@ -54,6 +54,7 @@ def compare(lab: Lab, typed: str = "") -> Slices:
         lines.append(NOT_APPLIED)
     any_ran = not all(series.error for series in experiment.series)
     reply = Reply("\n".join(lines), report.data(experiment, verdicts), effects=[tab], ok=any_ran)
-    if words.is_shortened:
-        reply.more_title, reply.more = "Every variant", "\n".join(words.each_variant())
+    if experiment.has_runs or finished:
+        reply.more = words.details()
+        reply.more_title = "The numbers for each variant" if reply.more else ""
     return reply

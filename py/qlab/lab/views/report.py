@@ -1,4 +1,4 @@
-"""A comparison's results as a reply's data, as the Compare tab shows them and as they are kept."""
+"""A comparison's results as a reply's data, as the page shows them and as they are kept."""
 
 import json
 from typing import Any

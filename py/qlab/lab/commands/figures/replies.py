@@ -14,7 +14,7 @@ def listing() -> Reply:
     titles = {name: recipe_of(name)["title"] for name in FIGURES}
     lines = [
         "These figures and examples are from Sutton and Barto's Reinforcement Learning: "
-        "An Introduction, second edition. The lab makes each one afresh.",
+        "An Introduction, second edition. The lab runs each one for you.",
         *(f"/figure {name}: {title}" for name, title in titles.items()),
         "After the number you can add runs=N or seed=N.",
     ]
@@ -29,14 +29,13 @@ def make(lab: Lab, order: Order) -> Slices:
         yield from making.run()
     lab.figure = None
     if not making.has_results:
-        return Reply("Stopped before anything was finished. The Compare tab is as it was.")
+        return Reply("Stopped before anything was finished. Nothing has changed.")
     made = making.result()
     lab.state.comparison = figures.stored(made)
     lab.changed()
-    lines = [made["title"], " ".join([made["caption"], *made["notes"]])]
+    lines = [made["title"], *words.main_numbers(order, made), *made["notes"], made["caption"]]
     if order.runs:
         lines.append(f"/figure {order.name} runs=N uses another number of runs.")
-    lines += words.main_numbers(order, made)
     lines += ["These commands make the figure:", *made["commands"]]
     if edited := words.edited_files(lab, order):
         lines.append(
