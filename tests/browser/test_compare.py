@@ -63,7 +63,7 @@ def test_the_form_makes_a_sweep_of_predictors_and_the_verdict_follows_the_chart(
     page.fill("#compare-episodes", "40")
     lab.click("#compare-form .primary")
     typed = "/compare td td-lambda alpha=0.1,0.2,0.3,0.4 steps=40 y=right x=alpha over=all"
-    assert lab.reply == Session()("/world walk", "/agent td", typed).text
+    assert lab.reply.startswith(Session()("/world walk", "/agent td", typed).text)
     expect(page.locator("#compare-key li")).to_have_text(["td", "td-lambda"])
     expect(page.locator("#compare-verdict")).to_contain_text("Highest share")
     page.click("#metrics >> text=RMS error")

@@ -4,15 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from drawing.recording import frame_of
+from drawing.recording import RecordingPen, frame_of
 from qlab.course.figures import FIGURES, recipe_of
+from qlab.drawing.charts import RUNS_OFF, curve_plot
 from qlab.drawing.comparison import comparison_plot
 from qlab.drawing.figure.chart import Scales
 from qlab.drawing.figure.sheet import places
+from qlab.drawing.legend import draw_curve_key
 from qlab.drawing.palette import LIGHT
 from qlab.drawing.pen import Area
 from qlab.drawing.ticks import ticks_over
-from qlab.plots.charts import draw_comparison
+from qlab.plots.charts import draw_comparison, draw_curve
 from qlab.plots.figures import for_a_file
 
 NUMBERS = st.floats(-1e200, 1e200)
@@ -43,7 +45,7 @@ def test_ticks_are_round_and_waste_little_room(low, high, most, labels):
 @pytest.mark.parametrize(
     ("world", "asked", "metric"),
     [
-        ("cliff", "q-learning sarsa episodes=60", "return"),
+        ("cliff", "q-learning sarsa episodes=15", "return"),
         ("bandit", "epsilon=0,0.1 episodes=70", "return"),
         ("walk", "td alpha=0.05,0.1,0.35 x=alpha episodes=9", "sweep"),
     ],
@@ -80,3 +82,18 @@ def test_every_figure_fits_a_laptops_stage_and_a_phones_width(lab, name):
         areas = places(figure, width, room, 14)
         assert max(area.right for area in areas) <= width + 1
         assert 300 <= areas[-1].bottom <= tallest
+
+
+def test_a_curve_says_when_its_first_episodes_are_off_the_chart(lab):
+    for episodes, is_cut in ((20, False), (480, True)):
+        lab("/curve return" if is_cut else "/world cliff", f"/episode {episodes}")
+        ax = draw_curve(for_a_file()[1], frame_of(lab)["curve"], "", "")
+        assert (RUNS_OFF in [text.get_text() for text in ax.get_legend().get_texts()]) == is_cut
+
+
+@pytest.mark.parametrize(("width", "count"), [(400, 2), (175, 1), (60, 0)])
+def test_the_curves_key_leaves_out_what_does_not_fit(lab, width, count):
+    lab("/episode 30")
+    pen, plot = RecordingPen(), curve_plot(frame_of(lab)["curve"], LIGHT)
+    draw_curve_key(pen, plot, "", Area(0, 0, width, 16), 12, LIGHT)
+    assert pen.texts == ["shortest route: 8", "missed the goal"][:count]

@@ -18,7 +18,8 @@ Y_LABELS = {
     "error": "RMS error",
 }
 SWEEP_LINES = "largest error", "largest change"
-FLAT = 0.1  # curves that keep to so small a share of the height cannot be told apart
+FLAT = 1 / 6  # curves that keep to so small a share of the height cannot be told apart
+RUNS_OFF = "some points are off the chart"
 ROUNDING = 1e-12  # on a logarithmic axis, so small a share of the largest value counts as 0
 
 
@@ -42,6 +43,7 @@ class Plot:
     whole_x: bool = True
     y_scale: Literal["plain", "share", "log"] = "plain"
     log_ticks: Ticks = field(default_factory=dict)
+    whole_y: bool = False
     names: tuple[str, ...] = ()  # of the lines, if the plot has its own key to them
     dots: list[tuple[float, float]] = field(default_factory=list)
     crosses: list[tuple[float, float]] = field(default_factory=list)
@@ -56,7 +58,18 @@ class Plot:
     def y_ticks(self, room: float) -> Ticks:
         if self.y_scale == "log":
             return dict(sorted(self.log_ticks.items()))
-        return ticks_over(*self.y_range, room / 1.9, percent=self.y_scale == "share")
+        is_share = self.y_scale == "share"
+        return ticks_over(*self.y_range, room / 1.9, whole=self.whole_y, percent=is_share)
+
+    def runs_off(self, ticks: Ticks) -> bool:
+        """Whether a line or a mark goes beyond the ticks of the y axis."""
+        ys, column = [y for _, y in self.dots + self.crosses], 0
+        for style in self.styles:
+            ys += (y for y in self.columns[column] if y is not None)
+            column += 3 if style.banded else 1
+        low, high = min(ticks), max(ticks)
+        rounding = 1e-6 * (high - low)
+        return any(y < low - rounding or y > high + rounding for y in ys)
 
 
 def curve_labels(curve: Curve) -> tuple[str, str]:
@@ -74,7 +87,9 @@ def curve_plot(curve: Curve, colours: Theme) -> Plot:
         styles = tuple(Style(colours.series[i], DASHES[i], dotted=len(x) < 60) for i in range(2))
         columns, ticks = on_a_log_axis([points, unpacked(curve["changes"])])
         y_range = min(ticks), max(ticks)
-        return Plot(x, styles, columns, x_range, y_range, True, "log", ticks, SWEEP_LINES)
+        return Plot(
+            x, styles, columns, x_range, y_range, y_scale="log", log_ticks=ticks, names=SWEEP_LINES
+        )
     must_show = [] if curve["line"] is None else [curve["line"]]
     if curve["kind"] in ("steps", "error"):
         must_show += [0.0, 2 * (curve["line"] or 0)]
@@ -88,6 +103,7 @@ def curve_plot(curve: Curve, colours: Theme) -> Plot:
         columns=[mean],
         x_range=x_range,
         y_range=span(points, must_show + mean[-1:]),
+        whole_y=curve["kind"] == "steps",
         dots=[(episode, y) for episode, y, share in marked if share < 0.5],
         crosses=[(episode, y) for episode, y, share in marked if share >= 0.5],
         target=curve["line"],

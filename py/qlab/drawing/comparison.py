@@ -12,6 +12,7 @@ from qlab.wire.packing import unpacked
 Points = dict[float, tuple[float, float]]  # a line's mean and half-width by x. A lost one is NaN.
 MAX_BANDS = 7  # more bands than this would hide the lines
 MAX_KEY = 20
+BAND_ROOM = 0.2  # the share of its range that the y axis may grow by at each end
 
 
 def axis_labels(comparison: Comparison, metric: str) -> tuple[str, str]:
@@ -113,7 +114,14 @@ def _y_range(
     must_show = [mean + side * half for mean, half in banded for side in sides]
     if target is not None:
         must_show.append(target)
-    return span(means, [*must_show, 0.0] if metric in ("rms", "episodes") else must_show)
+    low, high = span(means, [*must_show, 0.0] if metric in ("rms", "episodes") else must_show)
+    # Earlier bands get a little room too, but do not take the axis across 0.
+    reach = BAND_ROOM * (high - low)
+    least = max(low - reach, 0) if low >= 0 else low - reach
+    most = min(high + reach, 0) if high <= 0 else high + reach
+    edges = (mean + side * half for points in found for mean, half in points for side in sides)
+    near = [low, high, *(y for y in edges if least <= y <= most)]
+    return min(near), max(near)
 
 
 def comparison_heading(comparison: Comparison, styles: dict[str, Style]) -> tuple[str, str]:

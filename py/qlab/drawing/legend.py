@@ -75,8 +75,8 @@ def draw_swatch(pen: Pen, style: Style, x: float, y: float, length: float) -> No
     pen.stroke(line([(x, y), (x + length, y)]), style.colour, length / 10, dashes)
 
 
-def draw_curve_key(pen: Pen, plot: Plot, row: Area, em: float, theme: Theme) -> None:
-    """From right to left, above a chart. It leaves out the entries that do not fit."""
+def draw_curve_key(pen: Pen, plot: Plot, note: str, row: Area, em: float, theme: Theme) -> None:
+    """From right to left, above a chart. It leaves out what does not fit."""
     entries: list[tuple[str, str, Style | None]] = []  # a text, its colour, and a line or a cross
     if plot.target is not None:
         entries.append((plot.target_label, theme.good, Style(theme.good, (9, 6))))
@@ -96,6 +96,9 @@ def draw_curve_key(pen: Pen, plot: Plot, row: Area, em: float, theme: Theme) -> 
         else:
             pen.stroke(cross(start + 0.2 * em, y, 0.2 * em), theme.bad, em * 0.09)
         x = start - 0.7 * em
+    pen.font(0.82 * em, theme.soft, 400, "left")
+    if note and row.x + pen.width_of(note) <= x:
+        pen.write([(note, row.x, y)])
 
 
 def _ticks(picture: Picture) -> list[tuple[str, float]]:

@@ -7,7 +7,7 @@ from qlab.drawing.pen import span_of
 
 Ticks = dict[float, str]  # each with its label, from the lowest
 # The steps that ticks can take, times a power of ten, and how much harder each is to read.
-STEPS = {1: 0, 2: 0, 5: 0, 2.5: 0.08, 4: 0.12, 3: 0.16, 1.5: 0.25, 6: 0.25, 8: 0.25}
+STEPS = {1: 0, 2: 0, 5: 0, 2.5: 0.08, 4: 0.12, 3: 0.25, 1.5: 0.35, 6: 0.35, 8: 0.35}
 MOST, FAR = 10, 1e300
 
 

@@ -87,6 +87,8 @@ def _draw(ax: Axes, plot: charts.Plot, labels: Sequence[str]) -> Key:
         ax.set_ylim(up.limits)
     if plot.y_scale == "share":
         ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    if plot.runs_off(ys):
+        key.append((Line2D([], [], ls=""), charts.RUNS_OFF))
     return key
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from pyodide.ffi import create_proxy, jsnull
 from pyscript import window
 
-from qlab.drawing.charts import Plot, Style
+from qlab.drawing.charts import RUNS_OFF, Plot, Style
 from qlab.drawing.legend import draw_curve_key
 from qlab.drawing.palette import Theme
 from qlab.drawing.pen import Area, span_of, typeset
@@ -112,7 +112,8 @@ class Chart:
         if plot.target is not None:
             ends = placed([(x0, plot.target), (x1, plot.target)])
             pen.stroke(line(ends) if ends else "", theme.good, em * 0.12, (em * 0.5, em * 0.35))
-        draw_curve_key(pen, plot, Area(left, top - TOP * em, width, (TOP - 0.2) * em), em, theme)
+        row = Area(left, top - TOP * em, width, (TOP - 0.1) * em)
+        draw_curve_key(pen, plot, RUNS_OFF if plot.runs_off(self._ticks[1]) else "", row, em, theme)
         pen.context.restore()
 
 
