@@ -160,6 +160,6 @@ def em_in(height: float, em: float) -> float:
 
 
 def require(is_within_limits: bool) -> None:
-    """A user's code can forge a scene, and a huge one would hold the page up."""
+    """A user's code can forge a scene, and a huge one would freeze the page."""
     if not is_within_limits:
         raise ValueError("the picture is too large")

@@ -135,7 +135,7 @@ def _power_of_ten(power: int) -> str:
 
 
 def span(values: list[float], must_show: list[float]) -> tuple[float, float]:
-    """A range for the y axis. A few wild episodes run off it only if the rest would look flat."""
+    """A range for the y axis. A few extreme points run off it only if the rest would look flat."""
     values, must_show = (sorted(filter(math.isfinite, ys)) for ys in (values, must_show))
     everything = values + must_show or [0.0]
     low, high = min(everything), max(everything)

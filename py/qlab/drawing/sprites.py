@@ -1,4 +1,4 @@
-"""The agent in each of its looks, and the signs that a world can put up."""
+"""The agent in each of its looks, and the signs that a world can show."""
 
 from qlab.drawing.palette import Theme
 from qlab.drawing.pen import Glow, Pen

@@ -16,7 +16,7 @@ MAX_LIVE = 20  # with more variants, only the chart on show is drawn until the r
 
 
 def charts(experiment: Experiment) -> Comparison:
-    """With no paths and no board, which only a map has."""
+    """It leaves out the paths and the board, which only a map has."""
     design, edges, report = experiment.design, experiment.layout.edges, Report(experiment)
     widths = np.diff(edges, append=design.length)
     verdicts = Verdicts(experiment) if experiment.over else None

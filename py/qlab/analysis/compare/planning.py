@@ -39,7 +39,7 @@ MANY_RUNS, FINE_POINTS = 200, 1000  # the mean of so many runs needs little smoo
 
 @dataclass
 class Backdrop:
-    """What the reader takes for granted. Labels and the caption name whatever differs from it."""
+    """What the reader already knows. Labels and the caption name whatever differs from it."""
 
     place: str  # the world's name
     rules: Mapping[str, float]  # the values that this name stands for

@@ -18,7 +18,7 @@ from qlab.world.policy import best_moves, packed_moves
 from qlab.world.routes import greedy_path
 from qlab.world.table import Table
 
-CHUNK = 500  # steps between signs of life
+CHUNK = 500  # steps between reports that it is still running
 
 
 class Greedy(TypedDict):
@@ -82,7 +82,7 @@ class Player:
         try:
             self._play_all()
         except (IndexError, ValueError, OverflowError):
-            if self.run.program.is_builtin:  # it is not watched, so it may have tripped over a NaN
+            if self.run.program.is_builtin:  # it is not watched, so a NaN may be the cause
                 self.run.table()
             raise
         table = self.run.table()

@@ -88,7 +88,7 @@ class GridDrawing(Drawing):
         return (x, y), size * (0.27 if layout.is_roomy else 0.33)
 
     def _glide(self, step: Step, share: float) -> Pose | None:
-        """A blocked move is a nudge."""
+        """A blocked move goes a little way and comes back."""
         if step["entered"] != step["s"] or step["s"] in self._shading.exits:
             return super()._glide(step, share)
         ((x, y), r), (down, right) = self.pose(step["s"]), OFFSETS[step["moved"]]

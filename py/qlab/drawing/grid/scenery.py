@@ -74,7 +74,7 @@ def draw_scenery(pen: Pen, layout: Layout, board: Board, theme: Theme) -> None:
     for s, letter in enumerate(layout.cells):
         if letter != ".":
             places.setdefault(letter, []).append(s)
-    pen.fill(_grout(layout), theme.card)
+    pen.fill(_gaps(layout), theme.card)
     pen.fill("".join(map(layout.tile, places.get("#", []))), theme.wall)
     for letter in board["specials"]:
         if letter in places:
@@ -85,7 +85,7 @@ def draw_scenery(pen: Pen, layout: Layout, board: Board, theme: Theme) -> None:
         _draw_axes(pen, layout, board, theme)
 
 
-def _grout(layout: Layout) -> str:
+def _gaps(layout: Layout) -> str:
     x, y, size, gap = layout.x, layout.y, layout.size, layout.gap
     if layout.has_text:  # the frame runs the other way round, which makes the tiles its holes
         frame = box(x + layout.across, y, -layout.across, layout.down)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
 from qlab.drawing.decimals import decimal
 from qlab.wire.pictures import ZERO, Signs, Tint
@@ -28,15 +29,16 @@ class Scale:
 
     def shades(self, numbers: Sequence[float]) -> bytearray:
         way = -1 if self.sign == "negative" else 1
-        by_value = {
-            x: ZERO + round(math.copysign(self._strength(x), way * x) * ZERO) for x in set(numbers)
-        }
-        return bytearray(map(by_value.__getitem__, numbers))
-
-    def _strength(self, number: float) -> float:
-        near = self.near if number * self.near > 0 else 0
-        share = (abs(number) - abs(near)) / (self.limit - abs(near))
-        return math.pow(min(max(share, 0), 1), self.power)
+        by_value, distinct = dict[float, int](), set(numbers)
+        for side in (1, -1):
+            near, power, reach = max(side * self.near, 0), self.power, side * way * ZERO
+            width = self.limit - near
+            by_value |= {
+                x: ZERO + round(reach * min((side * x - near) / width, 1) ** power)
+                for x in distinct
+                if side * x > near
+            }
+        return bytearray(map(by_value.get, numbers, repeat(ZERO)))
 
     def ticks(self) -> list[str]:
         """From top to bottom. An end says so if there are numbers beyond it."""
@@ -96,7 +98,9 @@ def scale_of_traces(traces: Sequence[float]) -> Scale:
 def _near(values: Sequence[float], actions: Sequence[float], limit: float) -> float:
     """Where all values are far from 0 on one side, the shades begin a little before the first."""
     way = 1 if max(values) > 0 else -1
-    nearest = min(way * x for x in (*values, *(x for x in actions if way * x >= 0)))
+    nearest = min(values) if way > 0 else -max(values)
+    if nearest > 0:
+        nearest = min([nearest, *(way * x for x in actions if way * x >= 0)])
     near = limit - max(MARGIN * (limit - nearest), NARROWEST * limit)
     return way * near if 0 < near < nearest <= limit else 0
 
