@@ -21,7 +21,8 @@ def test_the_cliff_comparison_from_the_form(lab):
     page.fill("#compare-runs", "50")
     page.fill("#compare-episodes", "500")
     lab.click("#compare-form .primary")
-    assert lab.reply.startswith(Session()("/grid cliff", CLIFF).text)
+    native = Session()("/grid cliff", CLIFF)
+    assert lab.reply == native.text + native.more_title + native.more
     expect(page.locator("#compare-verdict")).to_contain_text("sarsa wins")
     expect(page.locator("#compare-paths figcaption")).to_have_text(
         ["q-learning: 13 steps to the goal", "sarsa: 17 steps to the goal"]
@@ -63,7 +64,8 @@ def test_the_form_makes_a_sweep_of_predictors_and_the_verdict_follows_the_chart(
     page.fill("#compare-episodes", "40")
     lab.click("#compare-form .primary")
     typed = "/compare td td-lambda alpha=0.1,0.2,0.3,0.4 steps=40 y=right x=alpha over=all"
-    assert lab.reply.startswith(Session()("/world walk", "/agent td", typed).text)
+    native = Session()("/world walk", "/agent td", typed)
+    assert lab.reply == native.text + native.more_title + native.more
     expect(page.locator("#compare-key li")).to_have_text(["td", "td-lambda"])
     expect(page.locator("#compare-verdict")).to_contain_text("Highest share")
     page.click("#metrics >> text=RMS error")
