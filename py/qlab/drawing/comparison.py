@@ -4,14 +4,15 @@ import math
 from collections.abc import Sequence
 
 from qlab.drawing.charts import Plot, Style, span
+from qlab.drawing.decimals import decimal
 from qlab.drawing.palette import DASHES, Theme
-from qlab.text.numbers import short
 from qlab.wire.comparison import SWEEP, Comparison, SeriesView
 from qlab.wire.packing import unpacked
 
 Points = dict[float, tuple[float, float]]  # a line's mean and half-width by x. A lost one is NaN.
 MAX_BANDS = 7  # more bands than this would hide the lines
 MAX_KEY = 20
+BAND_ROOM = 0.2  # the share of its range that the y axis may grow by at each end
 
 
 def axis_labels(comparison: Comparison, metric: str) -> tuple[str, str]:
@@ -54,17 +55,17 @@ def comparison_plot(comparison: Comparison, metric: str, colours: Theme) -> Plot
         for side in ((0, 1, -1) if styles[label].banded else (0,))
     ]
     target = comparison["optimal"] if metric == "value" else None
-    is_share, pad = comparison["charts"][metric]["is_share"], (x[-1] - x[0]) * 0.03 or 0.5
+    is_share = comparison["charts"][metric]["is_share"]
     return Plot(
         x=x,
         styles=tuple(styles.values()),
         columns=columns,
-        x_range=(x[0] - pad, x[-1] + pad) if metric == SWEEP else (0, max(x[-1], 2)),
-        y_range=(0, 1.03) if is_share else _y_range(comparison, metric, lines, target),
+        x_range=(x[0], x[-1]) if metric == SWEEP else (0, max(x[-1], 2)),
+        y_range=(0, 1) if is_share else _y_range(comparison, metric, lines, target),
         whole_x=all(at % 1 == 0 for at in x) or metric != SWEEP,
         y_scale="share" if is_share else "plain",
         target=target,
-        target_label=f"V*: {short(target or 0)}",
+        target_label=f"V*: {decimal(target or 0)}",
     )
 
 
@@ -113,7 +114,14 @@ def _y_range(
     must_show = [mean + side * half for mean, half in banded for side in sides]
     if target is not None:
         must_show.append(target)
-    return span(means, [*must_show, 0.0] if metric in ("rms", "episodes") else must_show)
+    low, high = span(means, [*must_show, 0.0] if metric in ("rms", "episodes") else must_show)
+    # Earlier bands get a little room too, but do not take the axis across 0.
+    reach = BAND_ROOM * (high - low)
+    least = max(low - reach, 0) if low >= 0 else low - reach
+    most = min(high + reach, 0) if high <= 0 else high + reach
+    edges = (mean + side * half for points in found for mean, half in points for side in sides)
+    near = [low, high, *(y for y in edges if least <= y <= most)]
+    return min(near), max(near)
 
 
 def comparison_heading(comparison: Comparison, styles: dict[str, Style]) -> tuple[str, str]:

@@ -73,16 +73,35 @@ def _draw(ax: Axes, plot: charts.Plot, labels: Sequence[str]) -> Key:
     if plot.target is not None:
         line = ax.axhline(plot.target, color=LIGHT.good, lw=1.2, dashes=(4, 3))
         key.append((line, plot.target_label))
+    width, height = (side * 72 / ax.figure.dpi / SMALL for side in ax.bbox.size)
+    xs, ys = plot.x_ticks(0.8 * width), plot.y_ticks(height / 2)  # the words will take some room
+    ax.xaxis.set_major_locator(across := EndTicks([*xs], plot.whole_x))
+    ax.set_xlim(across.limits)
     if plot.y_scale == "log":
         ax.set_yscale("log")
-        ax.set_yticks([*plot.y_ticks], [*plot.y_ticks.values()])
+        ax.set_yticks([*ys], [*ys.values()])
         ax.minorticks_off()
-    elif plot.y_scale == "share":
+        ax.set_ylim(min(ys) / 2, max(ys) * 2)
+    else:
+        ax.yaxis.set_major_locator(up := EndTicks([*ys], whole=False))
+        ax.set_ylim(up.limits)
+    if plot.y_scale == "share":
         ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    ax.set(xlim=plot.x_range, ylim=plot.y_range)
-    if plot.whole_x:
-        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    if plot.runs_off(ys):
+        key.append((Line2D([], [], ls=""), charts.RUNS_OFF))
     return key
+
+
+class EndTicks(MaxNLocator):
+    """The lab's ticks. If a script changes the axis's limits, Matplotlib chooses new ones."""
+
+    def __init__(self, ticks: list[float], whole: bool) -> None:
+        super().__init__("auto", integer=whole, steps=[1, 2, 5, 10])
+        margin = (ticks[-1] - ticks[0]) / 80  # so that a dot at an end is whole
+        self._ticks, self.limits = ticks, (ticks[0] - margin, ticks[-1] + margin)
+
+    def tick_values(self, vmin: float, vmax: float) -> Sequence[float]:
+        return self._ticks if (vmin, vmax) == self.limits else super().tick_values(vmin, vmax)
 
 
 def _describe(ax: Axes, heading: tuple[str, str], labels: tuple[str, str], key: Key) -> None:

@@ -53,6 +53,7 @@ class Layout:
         self.has_text = not bare and self.size >= 1.65 * em
         self.is_roomy = self.size >= 3.4 * em  # for the agent and a number in one cell
         self.text_size = min(max(self.size * 0.215, 0.7 * em), 1.5 * em)
+        self.number_size = max(self.text_size, min(self.size * 0.28, 1.3 * em))  # alone in a cell
 
     def tile(self, s: int, share: float = 1) -> str:
         (x, y), side = self.centres[s], (self.size - self.gap) * share
@@ -73,7 +74,7 @@ def draw_scenery(pen: Pen, layout: Layout, board: Board, theme: Theme) -> None:
     for s, letter in enumerate(layout.cells):
         if letter != ".":
             places.setdefault(letter, []).append(s)
-    pen.fill(_grout(layout), theme.card)
+    pen.fill(_gaps(layout), theme.card)
     pen.fill("".join(map(layout.tile, places.get("#", []))), theme.wall)
     for letter in board["specials"]:
         if letter in places:
@@ -84,7 +85,7 @@ def draw_scenery(pen: Pen, layout: Layout, board: Board, theme: Theme) -> None:
         _draw_axes(pen, layout, board, theme)
 
 
-def _grout(layout: Layout) -> str:
+def _gaps(layout: Layout) -> str:
     x, y, size, gap = layout.x, layout.y, layout.size, layout.gap
     if layout.has_text:  # the frame runs the other way round, which makes the tiles its holes
         frame = box(x + layout.across, y, -layout.across, layout.down)
