@@ -201,7 +201,7 @@ class LessonView(TypedDict):
     moves: bool  # the student plays this step with the arrow keys
     parts: list[str]  # of the page: those that the lesson has brought in so far
     wanted: list[str]  # those that this step speaks of
-    pinned: bool  # it stays in view beside the Code and Compare tabs
+    pinned: bool  # it stays in view above the editor
     back: bool
     forward: str  # the label of the button that moves on, if there is one
     lessons: list[LessonEntry]
@@ -246,7 +246,7 @@ class Frame(TypedDict, total=False):
     code: Code
     world_code: Code | None
     comparison: Comparison | None
-    figure: Figure | None  # the Compare tab shows this in place of the comparison
+    figure: Figure | None  # the stage shows this in place of the comparison
     work: list[WorkFile]
 
 

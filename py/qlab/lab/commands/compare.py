@@ -7,6 +7,7 @@ from qlab.lab.lessons.facts import configuration
 from qlab.lab.shelf import ORIGINAL
 from qlab.wire.messages import Effect
 
+CHART = Effect(kind="show", name="chart", data="")
 STOPPED = "Stopped before any run had finished. Nothing has changed."
 
 
@@ -28,8 +29,9 @@ STOPPED = "Stopped before any run had finished. Nothing has changed."
     ),
 )
 def compare(lab: Lab, typed: str = "") -> Slices:
-    state, tab = lab.state, Effect(kind="tab", name="compare", data="")
+    state = lab.state
     if not typed and not state.is_edited:
+        tab = Effect(kind="tab", name="compare", data="")
         return Reply("Say what to compare, as in /compare q-learning sarsa.", effects=[tab])
     from qlab.analysis.compare.report import Report
     from qlab.analysis.compare.verdicts import Verdicts
@@ -53,7 +55,7 @@ def compare(lab: Lab, typed: str = "") -> Slices:
     if any(lab.shelf.agent(name).shown != lab.source_of(name) for name in comparing.names):
         lines.append(NOT_APPLIED)
     any_ran = not all(series.error for series in experiment.series)
-    reply = Reply("\n".join(lines), report.data(experiment, verdicts), effects=[tab], ok=any_ran)
+    reply = Reply("\n".join(lines), report.data(experiment, verdicts), effects=[CHART], ok=any_ran)
     if experiment.has_runs or finished:
         reply.more = words.details()
         reply.more_title = "The numbers for each variant" if reply.more else ""

@@ -57,8 +57,8 @@ def make(lab: Lab, order: Order) -> Slices:
     if making.pictures:  # the last one's, as /solve gives them
         data |= {key: making.pictures[-1][key] for key in ("values", "policy")}
     title = "The pictures as text" if making.texts else ""
-    tab = Effect(kind="tab", name="compare", data="")
-    return Reply("\n".join(lines), data, title, "\n\n".join(making.texts), [tab])
+    chart = Effect(kind="show", name="chart", data="")
+    return Reply("\n".join(lines), data, title, "\n\n".join(making.texts), [chart])
 
 
 def set_up(lab: Lab, order: Order) -> Reply:
