@@ -43,7 +43,9 @@ class Card:
         if self._shown["moves"]:
             self._focus_grid()
             return
-        wanted = "#lesson-actions button, #lesson-next:not([hidden])"
+        wanted = (
+            "#lesson-actions button" if self._shown["actions"] else "#lesson-next:not([hidden])"
+        )
         first = dom.by_id("answer") if self._shown["asks"] else document.querySelector(wanted)
         (first or dom.by_id("lessons")).focus(dom.js({"preventScroll": True}))
 

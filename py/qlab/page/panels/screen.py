@@ -1,7 +1,7 @@
 """Brings in the parts of the page as they are needed, and shows each control that is spoken of.
 
-An element says in `data-part` which part it belongs to. It is the control of the commands that it
-sends, and of those in its `data-for`.
+An element says in `data-part` which part it belongs to. A command's control is the element that
+has it in `data-for`, or else the first one that sends it.
 """
 
 from collections.abc import Iterable
@@ -14,7 +14,6 @@ from qlab.page import dom
 from qlab.wire.messages import Answer, Controls, LessonView, Request, split_command
 
 PLACES = ":is(header > [data-part]:not(.menu), #tools, #training, #numbers, #curves, #tabs)"
-OF_A_LESSON = ("lesson", "next", "answer")
 
 
 class Screen:
@@ -63,7 +62,7 @@ class Screen:
         wanted = [*map(_part, parts), self._control_of(request["text"])]
         if self._controls:
             known, self._parameters = self._parameters, _parameters_of(self._controls)
-            if request["name"] not in OF_A_LESSON:
+            if all(effect["kind"] != "focus" for effect in answer["effects"]):  # it is no lesson's
                 wanted += [selector for selector in self._parameters if selector not in known]
         if not answer["ok"]:
             dom.reveal("latest")
@@ -79,8 +78,10 @@ class Screen:
             return _setting(rest.lower().partition(" ")[0])
         if not name:
             return ""
+        if document.querySelector(named := f'[data-for~="{name}"]'):
+            return named
         sends = f'[data-send="/{name}"], [data-command="/{name}"], [data-command^="/{name} "]'
-        return f'{PLACES} :is({sends}, [data-for~="{name}"])'
+        return f"{PLACES} :is({sends})"
 
     def _bring_into_view(self) -> None:
         """A small screen has room only for the wanted ones. The reply's are scrolled to last."""
