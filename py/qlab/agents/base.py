@@ -26,12 +26,12 @@ class Agent:
     rng: Random  # seeded by the lab, so that a run can be repeated
     rows: int  # rows * columns is the number of states, in any world
     columns: int
-    __world: Table  # an agent learns from experience, so it is not to look inside
-    next_action: int | None  # if learn sets it, it is played in place of asking act
+    __world: Table  # an agent learns from experience, so it must not read this
+    next_action: int | None  # if learn sets it, it is played next, and act is not called
 
     _update_counts: dict[object, int] | None = None  # of each entry, counted only while α is 1/n
 
-    # A reason here makes the lab decline /move or /explore for this agent.
+    # If you write a reason here, the lab refuses /move or /explore for this agent.
     cannot_move = ""
     cannot_explore = ""
 
@@ -39,21 +39,21 @@ class Agent:
         """Override this to give the agent more to remember."""
 
     def act(self, s: int) -> int:
-        """ε-greedy: with chance ε any of the moves, otherwise the best."""
+        """ε-greedy: with chance ε it plays a random move, and otherwise the best move."""
         if self.rng.random() < self.epsilon:
             return int(self.rng.random() * len(self.values(s)))
         return self.best_move(s)
 
     def best_move(self, s: int) -> int:
-        """The move with the highest value. Ties are broken at random."""
-        # A clear winner is the usual case, and one pass is the quickest way to find it.
+        """The move with the highest value. If several moves tie, it picks one at random."""
+        # Usually one move is the best, and one pass is the quickest way to find it.
         winner: int | None = None
         best, a = LOWEST, 0
         for value in self.values(s):
             if value >= best:
                 winner = a if value > best else None
                 best = value
-            a += 1  # noqa: SIM113 - enumerate would cost a tenth of the whole step
+            a += 1  # noqa: SIM113 - enumerate would make each step a tenth slower
         return self.__break_tie(s) if winner is None else winner
 
     def __break_tie(self, s: int) -> int:
@@ -63,13 +63,13 @@ class Agent:
         return tied[int(self.rng.random() * len(tied))]
 
     def learn(self, s: int, a: int, r: float, s2: int, done: bool) -> None:
-        """Move a in state s paid r and led to s2.
+        """In state s, move a gave the reward r and led to state s2.
 
-        `done` means that the world ended the episode. Running out of steps is not `done`.
+        `done` means that the world ended the episode. Reaching the step cap is not `done`.
         """
 
     def values(self, s: int) -> list[float]:
-        """A Q value for each action: what `act` chooses by and the picture shows."""
+        """A Q value for each action. `act` chooses from these, and the picture shows them."""
         return self.Q[s]
 
     def actions(self, s: int) -> range:
@@ -91,7 +91,7 @@ class Agent:
         """Called before an episode's first move."""
 
     def end_episode(self) -> None:
-        """Called after an episode's last update, whether it ended or ran out of steps."""
+        """Called after an episode's last update, whether it ended or reached the step cap."""
 
     def _make_tables(self, world: Table, q0: float) -> None:
         self.Q = [[q0] * width for width in world.widths]

@@ -1,4 +1,4 @@
-"""Double Q-learning (van Hasselt, 2010): one table picks the next move, the other values it."""
+"""Double Q-learning (van Hasselt, 2010): one table picks a move, the other gives its value."""
 
 from qlab import Agent
 

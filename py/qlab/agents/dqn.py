@@ -1,4 +1,4 @@
-"""DQN (Mnih and others, 2015), in miniature: a network takes the table's place."""
+"""A small DQN (Mnih and others, 2015): a neural network replaces the table."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,12 +10,14 @@ HIDDEN, BATCH, MEMORY, SYNC = 32, 32, 2000, 100
 
 
 class DQN(Agent):
-    replay = Parameter(True, help="learn from a random batch of memories, not just the last move")
-    target_network = Parameter(True, help="take targets from a copy that is frozen for 100 steps")
+    replay = Parameter(True, help="learn from a random batch of past moves, not only the last")
+    target_network = Parameter(
+        True, help="take targets from a copy that is updated every 100 steps"
+    )
     rate = Parameter(0.003, 0.0001, 0.1, "the network's step size, used in place of α")
 
     def __init__(self) -> None:
-        # A state's inputs are the numbers in it, spread over ±1, and a constant for the bias.
+        # A state's inputs are the numbers in it, scaled to −1…1, and a constant for the bias.
         states = range(len(self.Q))
         numbers = np.array([self.numbers(s) for s in states])
         self.inputs = np.column_stack([*map(spread, numbers.T), np.ones(len(states))])
@@ -48,7 +50,7 @@ class DQN(Agent):
             self.frozen = self.weights.copy()
 
     def fit(self, batch: Array) -> None:
-        """One step down the slope of the squared temporal-difference error."""
+        """Changes the weights a little, so that the squared temporal-difference error falls."""
         s, a, _, s2, done = batch.T.astype(int)
         r, each = batch[:, 2], np.arange(len(batch))
         _, q2 = self.forward(self.frozen if self.target_network else self.weights, self.inputs[s2])
@@ -75,7 +77,7 @@ class DQN(Agent):
         return hidden, hidden @ W2 + bias
 
     def layers(self, weights: Array) -> tuple[Array, Array, Array]:
-        """All the weights live in one vector; these are views of its parts."""
+        """All the weights are stored in one vector. This returns its parts, without copying."""
         first, last = self.ins * HIDDEN, -self.outs
         W1, W2, bias = weights[:first], weights[first:last], weights[last:]
         return W1.reshape(-1, HIDDEN), W2.reshape(HIDDEN, -1), bias

@@ -1,10 +1,10 @@
-"""Dyna-Q (Sutton and Barto, 8.2): after each real move, rehearse some remembered ones."""
+"""Dyna-Q (Sutton and Barto, 8.2): after each real move, learn again from remembered moves."""
 
 from qlab import Agent, Parameter
 
 
 class DynaQ(Agent):
-    planning = Parameter(5, 0, 200, "remembered moves rehearsed after each real one")
+    planning = Parameter(5, 0, 200, "updates from remembered moves after each real move")
 
     def __init__(self) -> None:
         self.model: dict[tuple[int, int], tuple[float, int, bool]] = {}  # what happened last time

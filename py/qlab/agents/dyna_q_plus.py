@@ -1,4 +1,4 @@
-"""Dyna-Q+ (Sutton and Barto, 8.3): in rehearsal, a move left untried for long earns a bonus."""
+"""Dyna-Q+ (Sutton and Barto, 8.3): in planning, a move not tried for a long time gets a bonus."""
 
 from math import sqrt
 
@@ -6,7 +6,7 @@ from qlab import Agent, Parameter
 
 
 class DynaQPlus(Agent):
-    planning = Parameter(50, 0, 200, "remembered moves rehearsed after each real one")
+    planning = Parameter(50, 0, 200, "updates from remembered moves after each real move")
     kappa = Parameter(0.001, 0, 0.1, "the bonus is κ·√(steps since the move was tried)")
 
     def __init__(self) -> None:
@@ -18,7 +18,7 @@ class DynaQPlus(Agent):
         self.clock += 1
         self.update(s, a, r, s2, done)
         if (s, a) not in self.model:
-            for move in self.actions(s):  # untried ones are rehearsed too, as staying put for 0
+            for move in self.actions(s):  # assume that an untried move stays in s, with reward 0
                 self.model[s, move] = 0.0, s, False, 0
                 self.known.append((s, move))
         self.model[s, a] = r, s2, done, self.clock

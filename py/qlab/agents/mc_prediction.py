@@ -12,7 +12,7 @@ class MonteCarloPrediction(Predictor):
 
     def learn(self, s: int, a: int, r: float, s2: int, done: bool) -> None:
         self.trail.append((s, r))
-        # If the step cap cuts the episode here, the table's guess stands in for the rest.
+        # If the step cap stops the episode here, V estimates the rewards that would follow.
         self.rest = 0.0 if done else self.V[s2]
 
     def end_episode(self) -> None:

@@ -4,15 +4,15 @@ from qlab import Agent
 
 
 class MonteCarlo(Agent):
-    alpha = 0.1  # whole returns are noisy, so this agent starts with smaller steps
-    cannot_explore = "it learns from whole episodes, and a drop is a single move"
+    alpha = 0.1  # whole returns vary a lot, so this agent starts with smaller steps
+    cannot_explore = "it learns from whole episodes, and /explore makes single moves"
 
     def start_episode(self) -> None:
         self.trail: list[tuple[int, int, float]] = []
 
     def learn(self, s: int, a: int, r: float, s2: int, done: bool) -> None:
         self.trail.append((s, a, r))
-        # If the step cap cuts the episode here, the table's guess stands in for the rest.
+        # If the step cap stops the episode here, Q estimates the rewards that would follow.
         self.rest = 0.0 if done else max(self.Q[s2])
 
     def end_episode(self) -> None:

@@ -1,17 +1,17 @@
-"""A planner takes no steps. It is given the world's table, and works V out from that."""
+"""A planner takes no steps. It is given the world's table, and calculates V from that."""
 
 from qlab.agents.state_learner import Follower
 from qlab.wire.pulse import pulse
 from qlab.world.table import Table
 from qlab.world.transitions import Transition, Transitions
 
-MAX_PASSES = 1000  # over the table, in one sweep. After so many, the sweep is taken to be stuck.
+MAX_PASSES = 1000  # over the table, in one sweep. After that, the lab treats the sweep as stuck.
 
 
 class Planner(Follower):
     """Write a subclass with a `sweep` method that changes `self.V`."""
 
-    states: list[int]  # all but the endings
+    states: list[int]  # every state except the endings
     follows = False  # True makes its exact answer the value of the given policy, and not V*
     cannot_move = cannot_explore = "it plans from the world's table, and takes no steps"
 

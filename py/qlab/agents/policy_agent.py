@@ -13,13 +13,13 @@ class PolicyAgent(StateLearner):
 
     def chances(self, s: int) -> list[float]:
         """Soft-max: an action's chance grows with e to the power of its preference."""
-        top = max(self.H[s])  # subtracting it changes no chance, and keeps exp from overflowing
+        top = max(self.H[s])  # subtracting it changes no chance, and stops exp from overflowing
         weights = [exp(preference - top) for preference in self.H[s]]
         total = fsum(weights)
         return [weight / total for weight in weights]
 
     def act(self, s: int) -> int:
-        """Draws an action by its chance."""
+        """Picks an action at random, using the chances."""
         luck = self.rng.random()
         for a, chance in enumerate(self.chances(s)):
             luck -= chance
@@ -28,7 +28,7 @@ class PolicyAgent(StateLearner):
         return self.best_move(s)  # rounding left the sum of the chances just below 1
 
     def values(self, s: int) -> list[float]:
-        """Its best move is its likeliest."""
+        """Its best move is the one with the highest chance."""
         return self.chances(s)
 
     def _make_tables(self, world: Table, q0: float) -> None:

@@ -1,4 +1,4 @@
-"""Iterative policy evaluation (Sutton and Barto, 4.1): values the policy that /follow chose."""
+"""Iterative policy evaluation (Sutton and Barto, 4.1): find the value of the /follow policy."""
 
 from qlab import Parameter, Planner
 

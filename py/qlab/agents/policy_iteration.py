@@ -1,4 +1,4 @@
-"""Policy iteration (Sutton and Barto, 4.3): one sweep values the policy, and then improves it."""
+"""Policy iteration (Sutton and Barto, 4.3): find the policy's value, then improve the policy."""
 
 from math import fsum, isclose
 

@@ -11,5 +11,5 @@ class Predictor(Follower):
     cannot_move = cannot_explore = "it values one policy, so that policy must choose every move"
 
     def act(self, s: int) -> int:
-        """Draws an action from the policy."""
+        """Picks an action at random, using the policy's chances."""
         return bisect(self._policy.sums[s], self.rng.random())

@@ -1,11 +1,11 @@
-"""Prioritised sweeping (Sutton and Barto, 8.4): rehearse the moves whose values are most wrong."""
+"""Prioritised sweeping (Sutton and Barto, 8.4): update the moves with the largest errors first."""
 
 from qlab import Agent, Parameter
 
 
 class PrioritisedSweeping(Agent):
     planning = Parameter(5, 1, 200, "the most updates after each real move")
-    theta = Parameter(0.0001, 0, 1, "a move with a smaller error is not worth an update")
+    theta = Parameter(0.0001, 0, 1, "a move with a smaller error is not updated")
 
     def __init__(self) -> None:
         self.model: dict[tuple[int, int], tuple[float, int, bool]] = {}  # what happened last time

@@ -1,12 +1,12 @@
-"""Watkins's Q(λ) (Sutton and Barto, 12.10): one error updates the whole recent trail."""
+"""Watkins's Q(λ) (Sutton and Barto, 12.10): one error updates all the recent moves."""
 
 from qlab import Agent, Parameter
 
-FADED = 1e-4  # a trace this faint is dropped, which keeps long episodes quick
+FADED = 1e-4  # a smaller trace is removed, which keeps long episodes quick
 
 
 class QLambda(Agent):
-    lambda_ = Parameter(0.8, 0, 1, "how far back along the trail an error reaches")
+    lambda_ = Parameter(0.8, 0, 1, "how much an error changes earlier moves")
 
     def __init__(self) -> None:
         self.traces: dict[tuple[int, int], float] = {}
@@ -17,7 +17,7 @@ class QLambda(Agent):
     def learn(self, s: int, a: int, r: float, s2: int, done: bool) -> None:
         Q, alpha, gamma, traces = self.Q, self.alpha, self.gamma, self.traces
         if Q[s][a] < max(Q[s]):
-            traces.clear()  # what follows an exploring move says nothing about the greedy trail
+            traces.clear()  # rewards after an exploring move must not change the earlier moves
         future = 0.0 if done else max(Q[s2])
         target = r + gamma * future
         error = target - Q[s][a]

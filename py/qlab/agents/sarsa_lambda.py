@@ -1,13 +1,13 @@
-"""SARSA(λ) (Sutton and Barto, 12.7): SARSA's error updates the whole recent trail."""
+"""SARSA(λ) (Sutton and Barto, 12.7): SARSA's error updates all the recent moves."""
 
 from qlab import Agent, Parameter
 
-FADED = 1e-4  # a trace this faint is dropped, which keeps long episodes quick
+FADED = 1e-4  # a smaller trace is removed, which keeps long episodes quick
 
 
 class SarsaLambda(Agent):
-    lambda_ = Parameter(0.8, 0, 1, "how far back along the trail an error reaches")
-    accumulate = Parameter(False, help="a repeated move adds 1 to its trace, not sets it to 1")
+    lambda_ = Parameter(0.8, 0, 1, "how much an error changes earlier moves")
+    accumulate = Parameter(False, help="add 1 to a move's trace, in place of setting it to 1")
     cannot_move = cannot_explore = "it learns from the next move, so it must choose and play it"
 
     def __init__(self) -> None:

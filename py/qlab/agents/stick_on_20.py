@@ -16,7 +16,7 @@ class StickOn20(Predictor):
         self.visited: list[int] = []
 
     def learn(self, s: int, a: int, r: float, s2: int, done: bool) -> None:
-        """Monte Carlo. Only the last move of a game pays, and no state comes twice in one."""
+        """Monte Carlo. Only a game's last move has a reward, and no state comes twice in a game."""
         self.visited.append(s)
         if done:
             V, G = self.V, r

@@ -1,4 +1,4 @@
-"""n-step TD (Sutton and Barto, 6.1 and 7.1): learn from n rewards, and a guess at the rest."""
+"""n-step TD (Sutton and Barto, 6.1 and 7.1): learn from n rewards, and an estimate of the rest."""
 
 from qlab import Parameter, Predictor
 

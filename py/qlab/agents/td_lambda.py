@@ -1,13 +1,13 @@
-"""TD(λ) (Sutton and Barto, 12.2): one error updates every state on the recent trail."""
+"""TD(λ) (Sutton and Barto, 12.2): one error updates all the recently visited states."""
 
 from qlab import Parameter, Predictor
 
-FADED = 1e-4  # a trace this faint is dropped, which keeps long episodes quick
+FADED = 1e-4  # a smaller trace is removed, which keeps long episodes quick
 
 
 class TDLambda(Predictor):
     alpha = 0.1
-    lambda_ = Parameter(0.8, 0, 1, "how far back along the trail an error reaches")
+    lambda_ = Parameter(0.8, 0, 1, "how much an error changes earlier states")
 
     def __init__(self) -> None:
         self.traces: dict[int, float] = {}

@@ -1,4 +1,4 @@
-"""An agent of your own. It starts out as Q-learning: change any line and press Apply."""
+"""An agent of your own. It begins as Q-learning. Change any line, and press Apply."""
 
 from qlab import Agent, Parameter
 

@@ -6,7 +6,7 @@ from qlab import Agent, Parameter
 
 
 class UCB(Agent):
-    c = Parameter(2.0, 0, 10, "how much doubt counts in a move's favour; it replaces ε")
+    c = Parameter(2.0, 0, 10, "the size of the bonus for rarely tried moves; it replaces ε")
 
     def __init__(self) -> None:
         self.N = [[0] * len(row) for row in self.Q]  # how often each move has been tried

@@ -2,7 +2,7 @@ from qlab import Normal, Outcomes, Parameter, World
 
 
 class Bias(World):
-    """Sutton and Barto, Example 6.7: B's actions lose on average, but the luckiest looks good."""
+    """Sutton and Barto, Example 6.7: B's actions lose on average, but one can look good by luck."""
 
     choices = Parameter(10, 1, 50, "how many actions B has")
     gamma = 1

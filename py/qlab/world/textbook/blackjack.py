@@ -19,7 +19,7 @@ def with_card(total: int, ace: bool, card: int) -> Hand:
 
 @cache
 def drawing_to(least: int, total: int, ace: bool) -> dict[Hand, float]:
-    """The chance of each hand, for someone who draws until the sum is at least this."""
+    """The chance of each hand, for someone who takes cards until the sum is `least` or more."""
     if total >= least:
         return {(total, ace): 1.0}
     hands: dict[Hand, float] = defaultdict(float)
@@ -30,7 +30,7 @@ def drawing_to(least: int, total: int, ace: bool) -> dict[Hand, float]:
 
 
 class Blackjack(World):
-    """Sutton and Barto, Example 5.1: come nearer to 21 than the dealer, from an endless deck."""
+    """Sutton and Barto, Example 5.1: get nearer to 21 than the dealer. The deck is infinite."""
 
     gamma = 1
     alpha = 0.05

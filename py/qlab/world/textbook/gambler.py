@@ -2,7 +2,7 @@ from qlab import Outcomes, Parameter, World
 
 
 class Gambler(World):
-    """Sutton and Barto, Example 4.3: reach 100 before the money runs out."""
+    """Sutton and Barto, Example 4.3: reach 100 before you lose all your money."""
 
     heads = Parameter(0.4, 0, 1, "the chance that a bet wins")
     gamma = 1

@@ -2,7 +2,7 @@ from qlab import Outcomes, World
 
 
 class Racing(World):
-    """The racing car of Berkeley's CS188: fast pays double, but the engine can overheat."""
+    """Berkeley's CS188 racing car: driving fast earns double, but the engine can overheat."""
 
     gamma = 0.9
     states = ("cool", "warm", "overheated")

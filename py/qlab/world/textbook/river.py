@@ -2,7 +2,7 @@ from qlab import Outcomes, World
 
 
 class River(World):
-    """RiverSwim (Strehl and Littman, 2008): a crumb downstream, and a prize against the current."""
+    """RiverSwim (Strehl and Littman, 2008): a small reward is near, and a large one is far."""
 
     gamma = 0.95
     start = 1

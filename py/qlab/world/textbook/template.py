@@ -2,7 +2,7 @@ from qlab import Outcomes, Parameter, World
 
 
 class MyWorld(World):
-    """An exam is near: study, rest, or sit it now."""
+    """An exam is near: study, rest, or take the exam now ("sit")."""
 
     # A Parameter appears among the controls, and works with /set and /compare.
     luck = Parameter(0.3, 0, 1, "the chance of passing without study")

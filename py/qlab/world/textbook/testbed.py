@@ -2,7 +2,7 @@ from qlab import Normal, Outcomes, Parameter, World
 
 
 class Testbed(World):
-    """Sutton and Barto, section 2.3: ten arms, with new means for each seed."""
+    """Sutton and Barto, section 2.3: ten arms, with new mean rewards for each seed."""
 
     arms = Parameter(10, 2, 50, "how many arms there are")
     alpha = 0.1
