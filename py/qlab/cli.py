@@ -21,7 +21,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     world.add_argument(
         "--world", metavar="FILE", help="start in this world: a name, or Python (no sandbox)"
     )
-    run.add_argument("--code", metavar="FILE", help="run this agent, with your rights: no sandbox")
+    run.add_argument(
+        "--code", metavar="FILE", help="run this agent (no sandbox: it can change your files)"
+    )
     run.add_argument(
         "--trust-code", action="store_true", help="run code found in labs, links and scripts"
     )

@@ -64,7 +64,7 @@ class WorldEnv(gymnasium.Env[int, int]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[int, dict[str, Any]]:
-        """A seed also winds back a map's `after` changes, and draws a world that is drawn."""
+        """A seed also undoes a map's `after` changes, and makes a random world again."""
         super().reset(seed=seed)
         self._rng.seed(int(self.np_random.integers(2**63)))
         if seed is not None:

@@ -17,7 +17,7 @@ from support import DICT_TABLES, STOCK, Session, agent_source
         (agent_source(methods="def __init__(self):\n    self.Q = [[0.0] * 4]"), "needs 25 rows", 6),
         (
             agent_source(methods="def __init__(self):\n    self.Q = [[0] * 3] * 25"),
-            "not 4 numbers",
+            "should hold 4 numbers",
             4,
         ),
         (agent_source(methods="def __init__(self):\n    self.Q = [0.0] * 25"), "wrong shape", 4),
@@ -42,7 +42,7 @@ from support import DICT_TABLES, STOCK, Session, agent_source
         ),
         (
             agent_source(methods="def values(self, s):\n    return dict.fromkeys(range(4), 0)"),
-            "not 4 numbers",
+            "should hold 4 numbers",
             6,
         ),
     ],
@@ -73,7 +73,7 @@ def test_a_failed_apply_leaves_the_previous_code_running(lab, source, words, lin
         (agent_source(methods="def act(self, s):\n    return 1.0"), "the action 1.0"),
         (agent_source(methods="def act(self, s):\n    pass"), "the action None"),
         (agent_source("self.learn(s, a, r, s2, done)"), "keeps calling itself"),
-        (agent_source("input()"), "nobody to ask"),
+        (agent_source("input()"), "input() does not work in the lab"),
         (agent_source("raise KeyboardInterrupt"), "KeyboardInterrupt"),
         (agent_source("del self.epsilon"), "epsilon"),
     ],
@@ -85,7 +85,7 @@ def test_a_bad_result_is_named_and_the_lab_falls_back(lab, source, words):
     assert not reply.ok
     assert words in reply.text
     assert lab.snapshot == before
-    assert lab("/undo").text == "Took back /episode 50."
+    assert lab("/undo").text == "The lab has undone /episode 50."
     assert lab.snapshot == before
 
 

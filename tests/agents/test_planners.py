@@ -149,7 +149,7 @@ def test_play_makes_sweeps_and_stop_reports_them(lab):
     lab("/agent value-iteration", "/play 1000"), tick(lab.lab)
     assert f"Sweep {lab.state.run.steps}: " in lab("/stop").text
     assert lab.state.run.steps > 0
-    assert "Stopped early" in lab.attempt("/iterate 10000", stop_after=3).text
+    assert "was stopped early" in lab.attempt("/iterate 10000", stop_after=3).text
 
 
 @pytest.mark.parametrize(

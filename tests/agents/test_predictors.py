@@ -126,7 +126,7 @@ def test_it_follows_the_last_learners_greedy_policy_also_from_a_script_or_a_link
     assert lab.reload()("/evaluate").data == best
     assert replayed(lab.download("/export script")) == nameless(lab.experiment)
     assert Session()(lab("/share").data["link"], "/evaluate").data == best
-    assert "now values the random policy" in lab("/world maze").text
+    assert "now finds the value of the random policy" in lab("/world maze").text
     assert "learned nothing" in lab.refusal("/follow greedy")
     assert lab("/undo", "/evaluate").data == best
 
@@ -179,12 +179,12 @@ def test_a_policy_with_chances_is_drawn_from_and_valued_exactly(lab):
 @pytest.mark.parametrize(
     ("body", "words"),
     [
-        ("pass", "policy returned None"),
+        ("pass", "policy method returned None"),
         ("return [0.5, 0.5]", "a dict of actions and their chances"),
         ("return 2", '0 or "left" and 1 or "right"'),
         ("return {0: 0.5, 1: 0.6}", "chances"),
-        ("return self.rng.choice([0, 1])", "draws a random number"),
-        ("import random; return random.choice([0, 1])", "draws a random number"),
+        ("return self.rng.choice([0, 1])", "uses a random number"),
+        ("import random; return random.choice([0, 1])", "uses a random number"),
         ("return 1 / 0", "ZeroDivisionError"),
     ],
 )

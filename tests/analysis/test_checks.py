@@ -70,11 +70,11 @@ WRONG = [
     ("q-learning", STOCK.replace("gamma * future", "future"), "γ is left out"),
     ("q-learning", STOCK.replace("alpha * (", "("), "α is left out"),
     ("q-learning", STOCK.replace("(target - Q[s][a])", "target"), "old value is not subtracted"),
-    ("q-learning", STOCK.replace("0.0 if done else ", ""), "bootstraps past an ending"),
-    ("q-learning", STOCK.replace("max(Q[s2])", "max(Q[s])"), "max is over the wrong state"),
+    ("q-learning", STOCK.replace("0.0 if done else ", ""), "adds a future value after an ending"),
+    ("q-learning", STOCK.replace("max(Q[s2])", "max(Q[s])"), "max is taken over the wrong state"),
     ("q-learning", STOCK.replace("Q[s][a]", "Q[s2][a]"), "wrong entry"),
     ("q-learning", STOCK.replace("max(Q[s2])", "max(0, *Q[s2])"), "never allowed below 0"),
-    ("q-learning", STOCK.replace("gamma * future", "0.8 * future"), "γ is hard-coded as 0.8"),
+    ("q-learning", STOCK.replace("gamma * future", "0.8 * future"), "γ is fixed in the code as 0.8"),
     ("q-learning", STOCK.replace("max(Q[s2])", "max(Q[s2][:3])"), "leaves out one of the four"),
     ("q-learning", STOCK.replace("max(Q[s2])", "max(map(max, Q))"), "wrong number"),
     ("sarsa", SARSA.replace("Q[s2][a2]", "Q[s][a2]"), "read from the wrong state"),
@@ -83,37 +83,37 @@ WRONG = [
     ("q-learning", STOCK.replace("+= alpha * (target - Q[s][a])", "= alpha * target"), "only α times the target"),
     ("q-learning", STOCK.replace("+= alpha * (target - Q[s][a])", "= alpha * Q[s][a] + (1 - alpha) * target"), "α and 1 − α are swapped"),
     ("q-learning", STOCK.replace("+= alpha * (target - Q[s][a])", "= (1 - alpha) * Q[s][a] - alpha * target"), "target is subtracted"),
-    ("q-learning", STOCK.replace("alpha * (", "0.5 * ("), "α is hard-coded as 0.5"),
+    ("q-learning", STOCK.replace("alpha * (", "0.5 * ("), "α is fixed in the code as 0.5"),
     ("q-learning", STOCK.replace("max(Q[s2])", "max(-1, *Q[s2])"), "never allowed below -1"),
     ("q-learning", STOCK.replace("max(Q[s2])", "max(-999, *Q[s2])"), "never allowed below -999"),
     ("q-learning", STOCK.replace("alpha * (", "(1 if done else alpha) * ("), "only at endings. α is left out"),
     ("q-learning", STOCK.replace("0.0 if done", "1.0 if done"), "only at endings. The update gives the wrong"),
     ("q-learning", STOCK.replace("if done", "if r == 1"), "wrong number"),
     ("q-learning", STOCK + "        Q[s][a] = round(Q[s][a], 4)\n", "is rounded"),
-    ("q-learning", STOCK.replace("target = r", "self.paid += r\n        target = self.paid") + "    def start_episode(self):\n        self.paid = 0\n", "running total"),
-    ("q-learning", STOCK + "    def best_move(self, s):\n        return self.Q[s].index(max(self.Q[s]))\n", "Ties always go one way"),
+    ("q-learning", STOCK.replace("target = r", "self.paid += r\n        target = self.paid") + "    def start_episode(self):\n        self.paid = 0\n", "total so far"),
+    ("q-learning", STOCK + "    def best_move(self, s):\n        return self.Q[s].index(max(self.Q[s]))\n", "When moves tie, it always picks the same one"),
     ("epsilon-greedy", acting(f"return rng.randrange(4) if rng.random() < self.alpha else {TIED}"), "α is used where ε should be"),
     ("epsilon-greedy", acting(f"return rng.randrange(4) if rng.random() < self.gamma else {TIED}"), "γ is used where ε should be"),
-    ("epsilon-greedy", acting(f"return rng.randrange(4) if rng.random() < self.epsilon * 0.8 else {TIED}"), "do not come up as often"),
+    ("epsilon-greedy", acting(f"return rng.randrange(4) if rng.random() < self.epsilon * 0.8 else {TIED}"), "are not chosen as often"),
     ("epsilon-greedy", acting(f"return rng.randrange(4) if rng.random() < self.epsilon else {TIED} or rng.randrange(4)"), "0 counts as false"),
     ("epsilon-greedy", acting("return rng.randrange(4) if rng.random() < self.epsilon else max(range(4), key=lambda a: q[a] + 0.01 * rng.random())"), "close are treated as tied"),
     ("sarsa", SARSA.replace("self.act(s2)", "self.rng.randrange(3) if self.rng.random() < self.epsilon else self.best_move(s2)"), "never picks one of the four moves: left"),
-    ("sarsa", SARSA.replace("self.act(s2)", "a"), "stale"),
-    ("epsilon-greedy", acting(f"return round(rng.random() * 3) if rng.random() < self.epsilon else {TIED}"), "Exploring is uneven"),
+    ("sarsa", SARSA.replace("self.act(s2)", "a"), "out of date"),
+    ("epsilon-greedy", acting(f"return round(rng.random() * 3) if rng.random() < self.epsilon else {TIED}"), "random moves do not have equal chances"),
     ("q-learning", SARSA, "wrong next move"),
     ("q-learning", original_source("my-q-learning"), "does not change"),
-    ("epsilon-greedy", acting("return rng.randrange(4) if rng.random() < self.epsilon else q.index(max(q))"), "Ties always go one way"),
+    ("epsilon-greedy", acting("return rng.randrange(4) if rng.random() < self.epsilon else q.index(max(q))"), "When moves tie, it always picks the same one"),
     ("epsilon-greedy", acting(f"return rng.randrange(4) if rng.random() > self.epsilon else {TIED}"), "1 − ε"),
     ("epsilon-greedy", acting(f"return {TIED}"), "never explores"),
     ("epsilon-greedy", acting(f"b = {TIED}\nreturn (b + rng.randint(1, 3)) % 4 if rng.random() < self.epsilon else b"), "leaves out the best move"),
     ("epsilon-greedy", acting(f"return rng.randrange(3) if rng.random() < self.epsilon else {TIED}"), "never picks one"),
-    ("epsilon-greedy", acting(f"return rng.randrange(4) if rng.random() < 0.2 else {TIED}"), "ε is hard-coded, at about 0.2"),
+    ("epsilon-greedy", acting(f"return rng.randrange(4) if rng.random() < 0.2 else {TIED}"), "ε is fixed in the code at about 0.2"),
     ("epsilon-greedy", original_source("my-epsilon-greedy"), "always plays up"),
     ("sarsa", SARSA.replace("self.next_action = ", ""), "plays a different one"),
     ("sarsa", STOCK, "as Q-learning does"),
     ("sarsa", SARSA.replace("gamma * future", "future"), "γ is left out"),
     ("sarsa", SARSA.replace("self.act(s2)", "self.best_move(s2)"), "never explores"),
-    ("sarsa", SARSA.replace("if done:", "if False:"), "bootstraps past an ending"),
+    ("sarsa", SARSA.replace("if done:", "if False:"), "adds a future value after an ending"),
     ("sarsa", SARSA.replace("self.act(s2)", "self.act(s)"), "chosen for the wrong state"),
     ("sarsa", original_source("my-sarsa"), "does not change"),
 ]  # fmt: skip
@@ -129,13 +129,13 @@ def test_a_misconception_is_named_with_a_case_and_no_code(exercise, source, word
     finding = check(1, source, exercise)[0]
     assert words in finding
     assert "should" in finding
-    assert "your code" in finding
+    assert "Your code" in finding
     assert "self." not in finding
 
 
 def test_the_case_has_the_expected_and_the_actual_number():
     [finding] = check(1, STOCK.replace("gamma * future", "future"), "q-learning")
-    pattern = r"= (\S+), reward (\S+), .* = \[(.*)\], α (\S+), γ (\S+) and .* become (\S+); your code gave (\S+)\.$"
+    pattern = r"= (\S+), reward (\S+), .* = \[(.*)\], α (\S+), γ (\S+) and .* become (\S+)\. Your code gave (\S+)\.$"
     old, r, row, alpha, gamma, expected, actual = map(
         ast.literal_eval, re.search(pattern, finding).groups()
     )

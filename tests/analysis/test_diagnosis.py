@@ -40,10 +40,10 @@ def test_it_blames_nothing_without_evidence(lab):
 
 def test_its_figures_show_the_gap_and_its_advice_helps(lab):
     verdict = lab("/grid maze", "/gamma 0.5", "/episode 3", "/why").text.splitlines()[0]
-    worth, best = verdict.split("worth ")[1].removesuffix(".").split("; V* is ")
+    worth, best = verdict.split("worth ")[1].removesuffix(".").split(", and V* is ")
     assert float(worth) < float(best)
     assert (
-        "Lower what the loop pays, or raise the goal's"
+        "Lower the rewards in the loop, or raise the goal's"
         in lab("/reset", "/set step 0.2", "/why").text
     )
 
@@ -60,8 +60,8 @@ def test_the_agents_that_value_their_own_exploring_are_found_by_running_them(lab
 def test_the_detour_on_the_cliff_is_explained_whatever_the_agent_is_called(lab, agent):
     lab("/grid cliff"), lab.apply(builtin_source(agent).replace("Sarsa", "Mine"))
     reply = lab("/episode 400", "/why")
-    assert "values its own exploring" in reply.text
-    assert "up at A3 is worth -16.73 and right only -19.37" in reply.text
+    assert "include the cost of its own random moves" in reply.text
+    assert "up at A3 is worth -16.73 and right is worth only -19.37" in reply.text
     assert "raise ε" not in reply.text
 
 
@@ -148,8 +148,8 @@ def test_the_first_wrong_choice_has_the_worlds_own_names(lab):
     lab("/world racing", "/step 1")
     lab.state.run.agent.Q[:2] = [[0.0, 1.0], [2.0, 3.0]]
     assert (
-        "The first wrong choice is in warm: it rates Q(warm, fast) at 3 (truly -10) and "
-        "Q(warm, slow) at 2 (truly 14.5, tried 0 times)."
+        "The first wrong choice is in warm. The agent's values are 3 for Q(warm, fast) and 2 for "
+        "Q(warm, slow). The exact values are -10 and 14.5. It has tried Q(warm, slow) 0 times."
     ) in lab("/why").text
 
 

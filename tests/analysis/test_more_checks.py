@@ -23,7 +23,7 @@ def test_a_misconception_is_named_with_a_case_and_no_code(exercise, source, word
     finding = check(1, source, exercise)[0]
     assert words in finding
     assert "should" in finding
-    assert "your code" in finding
+    assert "Your code" in finding
     assert not re.search(r"\bself\.", finding)
 
 
@@ -36,7 +36,7 @@ def test_the_sweep_in_a_finding_can_be_worked_on_paper():
     V = {name: float(value) for name, value in re.findall(r"V\((\w)\) = ([-\d.]+\d|\d)", finding)}
     quoted = re.sub(r", ([A-E]),", r', "\1",', finding).replace("]. With", "],. With")
     actions, gamma, should, did = numbers(
-        r" are (\[.*\],)\. .* γ (\S+), .* (\S+); .* gave (\S+)\.$", quoted
+        r" are (\[.*\],)\. .* γ (\S+), .* (\S+)\. Your code gave (\S+)\.$", quoted
     )
     for given, g in ((should, gamma), (did, 1)):
         best = max(sum(p * (r + g * V[s2]) for p, s2, r in action) for action in actions)
@@ -80,7 +80,7 @@ def test_a_file_of_another_kind_gets_a_sentence(agent, exercise, words):
     ],
 )
 def test_another_algorithm_fails(agent, exercise):
-    assert "your code gave" in check(1, builtin_source(agent), exercise)[0]
+    assert "Your code gave" in check(1, builtin_source(agent), exercise)[0]
 
 
 def test_td_is_checked_at_n_1_and_says_so(lab):

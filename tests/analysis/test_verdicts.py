@@ -167,7 +167,7 @@ def test_compare_does_not_call_a_loop_optimal(lab):
 def test_a_gap_too_small_to_print_is_put_in_words(lab):
     text = lab(f"/map {winding(25)}", "/episode 1", "/why").text
     assert "worth less than V* = -0.4, by an amount too small to show" in text
-    assert "truly" not in text
+    assert "The exact values are" not in text
 
 
 def test_an_optimal_policy_that_counts_on_slips_is_explained(lab):

@@ -17,7 +17,7 @@ PLACED = "def place(self, n):\n    return divmod(n, 6)\n"
         ("picture_agent = 'dog'", '"ball", "car" or "mouse"'),
         (PLACED + "picture_axes = ['a', 'b']", "needs two titles"),
         (PLACED + "picture_axes = {'a': [0, 1], 'b': []}", "place gives (2, 0)"),
-        (PLACED + "picture_axes = {'a': 5, 'b': []}", "where a list is needed"),
+        (PLACED + "picture_axes = {'a': 5, 'b': []}", "but it should give a list"),
         (PLACED + "picture_walls = [((0, 0), (1, 1))]", "side by side"),
         (PLACED + "picture_walls = [(0, 0)]", "which is not (row, column)"),
         (PLACED + "def picture_signs(self, n):\n    yield 'A'", "A sign is a place and a text"),

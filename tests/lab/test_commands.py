@@ -79,7 +79,7 @@ def test_the_tally_adds_up(lab):
 def test_a_maps_settings_revert_and_the_users_stay(lab):
     assert "gamma 1" in lab("/alpha 0.2", "/slip 0.1", "/grid cliff").text
     assert settings(lab) == DEFAULTS | {"grid": "cliff", "gamma": 1, "slip": 0.1}
-    assert "Back to alpha 0.2 and gamma 0.9" in lab("/epsilon 0.3", "/grid maze").text
+    assert "go back to alpha 0.2 and gamma 0.9" in lab("/epsilon 0.3", "/grid maze").text
     assert settings(lab) == DEFAULTS | {"grid": "maze", "alpha": 0.2, "epsilon": 0.3, "slip": 0.1}
 
 
@@ -149,7 +149,7 @@ def test_solve_leaves_the_learner_alone_and_reports_unbounded_values(lab):
         None,
         table,
     )
-    assert "unbounded" in lab("/gamma 1", "/set step 0.1", "/solve").text
+    assert "grow without limit" in lab("/gamma 1", "/set step 0.1", "/solve").text
 
 
 def test_iterate_goes_on_from_the_last_sweep(lab):

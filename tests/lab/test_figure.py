@@ -139,7 +139,7 @@ def test_it_is_kept_as_a_comparison_is():
     session("/undo")
     assert shown(session)["comparison"]
     assert shown(session)["figure"] is None
-    assert "now has Example 6.2" in session("/redo").text
+    assert "chart now shows Example 6.2" in session("/redo").text
     assert "/figure" not in session.download("/export script").decode()
 
 

@@ -29,7 +29,7 @@ def table_in(data):
 @pytest.mark.parametrize(
     ("data", "words"),
     [
-        (SAVED[:500], "cut off"),
+        (SAVED[:500], "incomplete"),
         ('{"name": "package"}', "not a saved lab"),
         ("[" * 100_000, "damaged"),
         (changed(version=99), "newer release"),
@@ -37,7 +37,7 @@ def table_in(data):
         (changed(own={"alpha": 7}), "alpha"),
         (changed(map="S.G"), "damaged"),
         (changed(history=["AAAA"]), "damaged"),
-        (changed(record=["/save /etc/passwd"]), "its script"),
+        (changed(record=["/save /etc/passwd"]), "Its script"),
         (changed(agent="../../x"), "names"),
         (bytes(99), "not text"),
         (b" " * 60_000_001, "too large"),

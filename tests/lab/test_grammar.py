@@ -51,7 +51,7 @@ def test_commands_as_people_type_them(text, name, value):
         ("/set planning 5", 'no setting "planning"'),
         ("/cell Z9 wall", "from A1 to E5"),
         ("/cell A5 wall", "is the start"),
-        ("/resize 2 2", "cut off the start"),
+        ("/resize 2 2", "remove the start"),
         ("/undo", "nothing to undo"),
         ("/glossary belman", "Did you mean bellman"),
         ("/", "starts with its name"),

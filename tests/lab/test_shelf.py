@@ -96,10 +96,10 @@ def test_undo_says_that_episodes_played_since_a_stroke_go_back_too(lab, monkeypa
         tick(lab.lab)
     played = lab.experiment
     assert lab("/undo").text.splitlines() == [
-        "Took back /cell B2 wall.",
+        "The lab has undone /cell B2 wall.",
         f"The table has now had 200 episodes of training: {played['episodes'] - 200:,} fewer than before.",
         "The world is now small, not my-map.",
-        "Play has stopped.",
+        "The animation has stopped.",
         "/redo brings it all back.",
     ]
     assert lab("/redo") and lab.experiment == played
@@ -170,7 +170,7 @@ def test_renaming_keeps_the_table_the_progress_and_undo(lab):
     lab.open("a.toml", 'title = "A"\n[[step]]\ntext = "1"\n[[step]]\ntext = "2"')
     lab("/next", "/new a"), lab.apply(FIRST), lab("/map title: a/S.G", "/episode 3", "/episode 4")
     assert "a.toml, a.py or a.txt" in lab.refusal("/work rename a b")
-    assert "taken" in lab.refusal("/work rename a.py sarsa")
+    assert "already in use" in lab.refusal("/work rename a.py sarsa")
     lab(*(f"/work rename a.{ending} My Best" for ending in ("py", "txt", "toml")), "/undo")
     assert (lab.state.agent, lab.state.place, lab.status["episodes"]) == ("my-best", "my-best", 3)
     assert lab.status["lesson"] == {"name": "my-best", "step": 2, "matches": True}

@@ -117,7 +117,7 @@ def test_inspect_gives_a_predictors_values_chances_and_trace(lab):
     assert lab("/inspect A4").text.splitlines()[1:4] == [
         "V -0.1, Vπ -3, visits 1, trace 0.8",
         "↑ up    chance 0, tried 0",
-        "→ right chance 1, tried 1 (likeliest)",
+        "→ right chance 1, tried 1 (most likely)",
     ]
 
 

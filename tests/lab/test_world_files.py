@@ -122,7 +122,7 @@ def test_an_agent_a_map_and_a_world_with_one_name_are_told_apart(lab):
     for name, text in (("game.py", edit("x")), ("game.py", PAID), ("game.txt", "S.G")):
         assert lab.open(name, text).ok
     assert [file.file_name for file in lab.shelf] == ["game.py", "worlds/game.py", "game-2.txt"]
-    assert "taken" in lab.refusal("/new world game-2")
+    assert "already in use" in lab.refusal("/new world game-2")
     lab("/world game", "/work rename worlds/game.py pay", "/step", "/undo", "/undo")
     assert lab("/redo").ok and (lab.state.place, lab.state.agent) == ("pay", "game")
     assert lab("/work delete pay.py").ok and lab.state.place == "small"

@@ -161,7 +161,7 @@ def test_every_kind_of_line():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("S../../..G", "Row 2 has 2 cells where row 1 has 3: they part at column 3"),
+        ("S../../..G", "Row 2 has 2 cells, but row 1 has 3. The difference starts at column 3"),
         ("S../.q./..G", r'"q" at row 2, column 2 \(B2\) is not defined'),
         ("qz./S.G", r'"q" at row 1, column 1'),
         ("qzw/S.G", r'"q" at row 1, column 1'),
@@ -199,7 +199,7 @@ def test_every_kind_of_line():
         ("S.G\ngamma: 2", "gamma takes a number from 0 to 1"),
         ("S.G\nG: end 3", "cannot be defined"),
         ("S.a\na: ten", "Define a as"),
-        ("S.G\nupdraft: 1 1", "one number a column: 3, not 2"),
+        ("S.G\nupdraft: 1 1", "one number for each column: 3, not 2"),
         ("S.G\nafter 5: D1 wall", "no cell"),
         ("S.G\nafter 5: A1 wall", "cover the start"),
         ("Maze,,\n,,\nS,,\n,,G", "could be floor"),

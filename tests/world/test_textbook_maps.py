@@ -59,7 +59,7 @@ def test_an_exit_is_stood_on_and_pays_when_it_is_left(lab):
 def test_painting_an_exit_starts_the_table_again(lab):
     lab("/world exits", "/episode 3", "/cell B3 wall")
     assert lab.status["episodes"] == 3
-    assert "blank" in lab("/cell C3 goal").text
+    assert "are reset" in lab("/cell C3 goal").text
     assert lab("/step 30", "/status").data["q"][2][2] is not None
     assert lab("/undo", "/undo", "/status").data["episodes"] == 3
 
@@ -116,7 +116,7 @@ def test_keys_as_people_type_them(typed, clean):
         (["/map S.G/endings: exit/after 2: B1 goal"], "cannot make or remove an ending"),
         (["/world jumps", "/cell B5 wall"], "a jumps to B5"),
         (["/map Sa.G/a: jump C1 pay 1/after 3: C1 wall"], "cannot be a wall"),
-        (["/map Sa.G/a: jump D1 pay 1", "/resize 1 3"], "cut off D1"),
+        (["/map Sa.G/a: jump D1 pay 1", "/resize 1 3"], "remove D1"),
     ],
 )
 def test_what_is_refused(commands, words):

@@ -44,5 +44,5 @@ def value_of(job: Job, group: dict[str, Any]) -> Any:
 
 
 def blueprint_in(stored: dict[str, Any]) -> Blueprint:
-    """A world that only the library can make has no text, and travels as itself."""
+    """A world that only the library can make has no text, so the object itself is passed."""
     return stored.get("itself") or from_stored(stored)

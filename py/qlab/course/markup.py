@@ -1,4 +1,4 @@
-"""The little markup that lessons use. It becomes spans of plain text, never HTML."""
+"""The simple markup that lessons use. It becomes spans of plain text, never HTML."""
 
 import re
 

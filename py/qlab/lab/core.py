@@ -59,7 +59,7 @@ class Lab:
         self.experiment: Experiment | None = None  # while it runs
         self.figure: Callable[[], Figure] | None = None  # gives the one that is being made
         self.stopping = False  # set by the host, between slices
-        self.stopped = False  # the last command was cut short
+        self.stopped = False  # the last command was stopped early
         self.for_lesson = False  # a lesson is running the commands, so no map is the user's work
         self.file: Attachment | None = None
         self.last_step = ""  # what the latest step did to its entry, for the grid
@@ -122,7 +122,7 @@ class Lab:
         self.changed()
 
     def gather(self, texts: snapshot.Snapshot, drafts: dict[str, str]) -> None:
-        """Takes in another tab's shelf. A damaged one stays where it is."""
+        """Adds the files of another tab's shelf. A damaged shelf is ignored."""
         with suppress(LabError, LookupError):
             other = shelving.restore(texts)
             other.keep_typing(drafts)
@@ -130,7 +130,7 @@ class Lab:
             self.commit_shelf()
 
     def keep_though_failing(self, file: File) -> File:
-        """Shelves a file for good, although the command that brought it is about to fail."""
+        """Keeps a file on the shelf, although the command that brought it is about to fail."""
         self.shelf = shelving.restore(self.timeline.shelf)
         file = self.shelf.add(file)
         self.commit_shelf()
@@ -151,7 +151,7 @@ class Lab:
             self.timeline, self.entry = self.timeline.remembering(self.entry), None
 
     def commit(self) -> None:
-        """Takes a checkpoint, but never of a table that has gone bad."""
+        """Takes a checkpoint, but never of a table that has invalid values."""
         self.state.table()
         current, self.unsaved = snapshot.take(self.state)
         self._shelve_map()
@@ -167,14 +167,15 @@ class Lab:
 
     @contextmanager
     def rehearsal(self, saved: snapshot.Snapshot | None = None) -> Iterator[State]:
-        """A throw-away copy of a state, by default of this one."""
+        """A temporary copy of a state, by default of this one."""
         with self.state.program.undisturbed():
             yield snapshot.restore(saved or snapshot.take(self.state)[0])
 
     def unsaved_note(self) -> str:
         return (
-            f"{listed(self.unsaved, 'and')} cannot be saved, so undo and saving will start that "
-            "afresh. Numbers, text, lists, tuples, dicts, sets, deques and arrays can be."
+            f"{listed(self.unsaved, 'and')} cannot be saved, so that data is reset when you undo "
+            "or open a saved lab. The lab can save numbers, text, lists, tuples, dicts, sets, "
+            "deques and arrays."
         )
 
     def commit_shelf(self) -> None:
@@ -192,7 +193,7 @@ class Lab:
                 self.shelf.put(replace(file, text=text) if is_passing else file.with_text(text))
 
     def _is_mid_stroke(self, map: str) -> bool:
-        """The stroke under way drew that map. A stroke leaves one version, not one a cell."""
+        """The current stroke drew that map. A whole stroke leaves only one earlier version."""
         if not (self.entry and self.timeline.continues(self.entry.gesture)):
             return False
         return map != snapshot.head_in(self.timeline.undo[-1].bench).get("map")

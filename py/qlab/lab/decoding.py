@@ -8,20 +8,24 @@ from qlab.wire.messages import MAX_FILE
 AS_TEXT = "Save it as plain text, and open that file."
 # What the lab cannot read: the endings of the name, the first bytes, and what to do.
 OTHER_KINDS = [
-    ("xlsx xlsm xlsb xls ods numbers", (), "is a spreadsheet. Save it as CSV, and open that file."),
-    ("docx doc odt pages rtf", (b"{\\rtf",), f"is a document with formatting. {AS_TEXT}"),
-    ("ipynb", (), "is a notebook. Save the agent's code as a .py file, and open that file."),
-    ("pdf", (b"%PDF-",), f"is a PDF. Copy its text into a text editor. {AS_TEXT}"),
+    (
+        "xlsx xlsm xlsb xls ods numbers",
+        (),
+        "{name} is a spreadsheet. Save it as CSV, and open that file.",
+    ),
+    ("docx doc odt pages rtf", (b"{\\rtf",), "{name} is a document with formatting. " + AS_TEXT),
+    ("ipynb", (), "{name} is a notebook. Save the agent's code as a .py file, and open that file."),
+    ("pdf", (b"%PDF-",), "{name} is a PDF. Copy its text into a text editor. " + AS_TEXT),
     (
         "png jpg jpeg gif bmp webp heic tif tiff svg",
         (b"\x89PNG", b"\xff\xd8\xff"),
-        f"is a picture. Type the map as rows of letters, such as S..G. {AS_TEXT}",
+        "{name} is a picture. Type the map as rows of letters, such as S..G. " + AS_TEXT,
     ),
     (
         "zip",
         (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"),
-        "is an Office file or an archive. Save a spreadsheet as CSV and a document as plain text, "
-        "or unpack the archive.",
+        "{name} is an Office file or an archive. Save a spreadsheet as CSV and a document as "
+        "plain text, or unpack the archive.",
     ),
 ]
 # In order of preference. Given every encoding, the library misreads a short file: it joins an
@@ -37,7 +41,7 @@ def text_of(name: str, data: bytes) -> str:
     ending = name.lower().rpartition(".")[2] if "." in name else ""
     for endings, starts, advice in OTHER_KINDS:
         if ending in endings.split() or data.startswith(starts):
-            raise LabError(f"{clipped(name)} {advice}")
+            raise LabError(advice.format(name=clipped(name)))
     text = utf_8(data)
     if text is None:
         text = _in_another_encoding(data)
@@ -59,7 +63,7 @@ def _in_another_encoding(data: bytes) -> str | None:
     encodings = WIDE if b"\0" in data else NARROW
     # A map is mostly punctuation, which the usual threshold rejects as noise.
     matches = from_bytes(data, cp_isolation=encodings, threshold=10)
-    # One stray zero byte does not make a file UTF-16: that reading would have no line breaks.
+    # A single zero byte does not make a file UTF-16: that reading would have no line breaks.
     sound = [match for match in matches if ("\n" in str(match)) == (b"\n" in data)]
     sound.sort(key=lambda match: encodings.index(match.encoding))
     return str(min(sound)) if sound else None  # the library orders the best match lowest

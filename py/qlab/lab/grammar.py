@@ -17,7 +17,7 @@ MAX_LISTED = 20  # options in an error
 class Reply:
     text: str
     data: dict[str, Any] = field(default_factory=dict)
-    more_title: str = ""  # the page folds `more` away under this
+    more_title: str = ""  # the page hides `more` under this title until it is opened
     more: str = ""
     effects: list[Effect] = field(default_factory=list)
     draws: bool = False  # the terminal follows the reply with the picture
@@ -98,7 +98,7 @@ class Command:
     required: bool
     restarts: bool
     examples: tuple[str, ...]  # arguments to offer for completion
-    in_setup: bool  # it only changes the lab, so a lesson may run it unasked
+    in_setup: bool  # it only changes the lab, so a lesson may run it without asking
     twin: str  # a second name, which lists and completion offer too
 
     @property
@@ -174,7 +174,7 @@ def parse(text: str) -> tuple[Command, list[Any]]:
     found = find_command(word)
     if not rest:
         if found.required:
-            raise LabError(f"/{found.name} needs more: {found.usage}.")
+            raise LabError(f"/{found.name} needs something after it. Write {found.usage}.")
         return found, []
     if not found.argument:
         raise LabError(f'/{found.name} takes nothing after it, so leave out "{clipped(rest)}".')

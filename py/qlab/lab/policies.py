@@ -45,5 +45,5 @@ class Policies:
 
     @property
     def command(self) -> str:
-        """The one that makes the same choice in a new lab."""
+        """The command that makes the same choice in a new lab."""
         return " ".join(["/follow", *filter(None, self.named(self.followed or "own"))])

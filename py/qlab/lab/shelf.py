@@ -140,7 +140,7 @@ def no_progress() -> Progress:
 @dataclass
 class Course:
     lesson: str = "tour"  # empty when none is open
-    step: int = 0  # on show; the student may look back from the furthest one reached
+    step: int = 0  # the one shown; the student may go back from the furthest one reached
     progress: dict[str, Progress] = field(default_factory=dict)
 
     @property
@@ -242,7 +242,7 @@ class Shelf:
             self.course.progress[name]["finished"] = finished
 
     def gather(self, other: "Shelf") -> None:
-        """Takes in the shelf of another tab, which may share files with this one."""
+        """Adds the shelf of another tab, which may share files with this one."""
         names: Names = {}
         for file in other:
             own = self.files.get((file.kind, self.name_of(file.kind, file.name, file.text)))
@@ -265,7 +265,7 @@ class Shelf:
         if not re.fullmatch(NAME, name):
             raise LabError(f'A name needs letters or digits, and "{clipped(typed)}" has none.')
         if name != self.unused_name(kind, name) or name in GIVEN.get(kind, ()):
-            raise LabError(f"The name {name} is taken. Choose another.")
+            raise LabError(f"The name {name} is already in use. Choose another name.")
         return name
 
     def keep_typing(self, drafts: dict[str, str]) -> None:

@@ -1,4 +1,4 @@
-"""The bench: the experiment on show. Undo and redo step through its snapshots."""
+"""The bench: the current experiment. Undo and redo step through its snapshots."""
 
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -58,7 +58,7 @@ class State:
     opened_at: int | None = field(init=False)  # the run's steps, if it came from a snapshot
 
     def restart(self, blueprint: MapWorld | CodedWorld | None = None, review: bool = False) -> None:
-        """A fresh agent, a blank table and curve, and the random draws from their beginning."""
+        """Makes a new agent, and resets the table, the curve and the random numbers."""
         blueprint = blueprint or self.blueprint
         chosen, policies = self.chosen(self.agent), self.policies
         policies = policies.within(table_for(blueprint, chosen))
@@ -173,7 +173,7 @@ class State:
 
     @property
     def in_use(self) -> dict[str, float]:
-        """α, γ or ε where decay, or the agent's own code, has moved it off its setting."""
+        """α, γ or ε where decay, or the agent's own code, has changed it from its setting."""
         live = {name: getattr(self.run.agent, name, None) for name in ON_THE_AGENT}
         numbers = {name: value for name, value in live.items() if isinstance(value, int | float)}
         settings = self.run.settings

@@ -27,12 +27,12 @@ def sweep(lab: Lab, count: int) -> Slices:
         lab, pacer, lambda n, watch: run.play(n, watch=watch), lambda: pacer.taken, count, "sweep"
     )
     if run.steps == first:
-        return Reply("Stopped before the first sweep had finished.")
+        return Reply("The planner was stopped before the first sweep had finished.")
     history, (values, policy), lines = run.history, run.settled(), report(run)
     s = run.world.start
     working = explain_sweep(run, s) if run.is_quick_to_explain else []
     if pacer.taken < count:
-        lines.insert(0, "Stopped early. The finished sweeps are kept.")
+        lines.insert(0, "The planner was stopped early. The finished sweeps are kept.")
     data = {
         "sweep": run.steps,
         "change": history.returns[-1],
@@ -47,7 +47,7 @@ def sweep(lab: Lab, count: int) -> Slices:
 
 
 def report(run: Sweeping) -> list[str]:
-    """How far it has got."""
+    """Sentences about the planner's progress."""
     history = run.history
     if not history.kept:
         return []
@@ -58,19 +58,20 @@ def report(run: Sweeping) -> list[str]:
     ]
     if bounded:
         lines.append(
-            f"The largest distance from {run.exact_name} is {short(history.errors[-1], 3)}, "
-            f"after {counted(sum(history.lengths), 'backup')} in all."
+            f"The largest distance from {run.exact_name} is {short(history.errors[-1], 3)}, after "
+            f"{counted(sum(history.lengths), 'backup')} in total."
         )
     if unbounded := len(run.world.states) - bounded:
         lines.append(
-            f"The exact value is unbounded in {counted(unbounded, 'state')}, where no distance is "
-            "measured: at γ 1, a loop's rewards add up for ever. A γ below 1 keeps them finite."
+            f"The exact value has no limit in {counted(unbounded, 'state')}, so no distance is "
+            "measured there. At γ 1, a loop's rewards add up for ever. A γ below 1 keeps the "
+            "values finite."
         )
     return lines + _settling(*run.settled())
 
 
 def _settling(values: int | None, policy: int | None) -> list[str]:
-    """A policy can change again while the values still do, so only then has it stopped."""
+    """A policy counts as stopped only after the values have stopped, since it follows them."""
     limit = f"{SETTLED:f}"
     if values is None:
         if policy is None:
@@ -79,8 +80,8 @@ def _settling(values: int | None, policy: int | None) -> list[str]:
             return ["The values are still changing. The policy has not changed yet."]
         return [f"The values are still changing. The policy last changed at sweep {policy:,}."]
     lines = [
-        f"The values stopped changing at sweep {values:,}: "
-        f"no later sweep moved one by more than {limit}."
+        f"The values stopped changing at sweep {values:,}: no later sweep moved a value by more "
+        f"than {limit}."
         if values
         else f"No sweep has moved a value by more than {limit}."
     ]

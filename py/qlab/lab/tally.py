@@ -1,4 +1,4 @@
-"""What /episode says of the episodes that it has played."""
+"""What /episode says about the episodes that it has played."""
 
 from qlab.lab.grammar import Reply
 from qlab.lab.views.curve import RECENT
@@ -23,20 +23,30 @@ def tally(run: Run, played: int) -> Reply:
         f"{counted(late, 'time-out')}."
     )
     if recent := min(RECENT, played):
-        # A fall into a trap is short too, so only arrivals are set against the shortest route.
+        # An episode that ends in a trap can be short too, so only those that reach a goal count.
         pairs = zip(history.lengths[-recent:], history.endings[-recent:], strict=True)
         lengths = [length for length, ending in pairs if chr(ending) in goal_letters]
-        mean = f"{sum(lengths) / max(len(lengths), 1):.1f} steps on average"
-        if recent == 1:
-            text += f"\nIt took {counted(history.lengths[-1], 'step')}"
-        elif len(lengths) == recent:
-            text += f"\nThe last {recent} took {mean}"
-        elif lengths:
-            text += f"\nOf the last {recent}, the {len(lengths)} that reached the goal took {mean}"
+        text += f"\n{_recent_lengths(recent, lengths, history.lengths[-1])}"
+        if best:
+            text += f" The shortest route is {counted(best, 'step')}."
         else:
-            text += f"\nNone of the last {recent} reached the goal"
-        text += f"; the shortest route is {best}." if best else "; no route leads to one."
+            text += " No route leads to a goal."
     return Reply(text, data, draws=True)
+
+
+def _recent_lengths(recent: int, lengths: list[int], last: int) -> str:
+    """`lengths` are those of the recent episodes that reached a goal."""
+    if recent == 1:
+        return f"It took {counted(last, 'step')}."
+    if not lengths:
+        return f"None of the last {recent} reached the goal."
+    mean = sum(lengths) / len(lengths)
+    if len(lengths) == recent:
+        return f"The last {recent} took {mean:.1f} steps on average."
+    return (
+        f"Of the last {recent}, the {len(lengths)} that reached the goal took {mean:.1f} steps on "
+        "average."
+    )
 
 
 def _count(run: Run, played: int, late: int) -> str:

@@ -52,7 +52,7 @@ def rival_of(given: object) -> Rival:
             f"An agent is a name or a subclass of qlab.Agent, not {clipped(repr(given))}."
         )
     if (name := given.lower().replace("_", "-")) not in (*AGENTS, *EXAMPLES):
-        hint = suggestion(name, AGENTS) or f" There is {listed(AGENTS, 'and')}."
+        hint = suggestion(name, AGENTS) or f" The agents are {listed(AGENTS, 'and')}."
         raise LabError(f'There is no agent "{clipped(given)}".{hint}')
     return Rival(name, builtin_source(name), {})
 
@@ -84,7 +84,9 @@ def _is_a_pair(item: object) -> TypeGuard[tuple[object, Mapping[str, Any]]]:
 def lists_of(given: Mapping[str, Any]) -> dict[str, list[float]]:
     """One more than the limit at most, since there may be no end to them."""
     if "seed" in given:
-        raise LabError("seed takes one number: the first run's. The others count up from it.")
+        raise LabError(
+            "seed takes one number, which is the first run's seed. Each later run adds 1 to it."
+        )
     return {
         name: [*map(plain, islice(values if is_a_list(values) else [values], MAX_VARIANTS + 1))]
         for name, values in given.items()
@@ -130,7 +132,7 @@ def plain(value: Any) -> Any:
 
 
 def set_up(world: Blueprint, rivals: Sequence[Rival], given: Mapping[str, Any]) -> Blueprint:
-    """Gives each agent its settings, and returns the world with its rules. A keyword wins."""
+    """Gives each agent its settings, and returns the world with its rules. Keywords come first."""
     for rival in rivals:
         values = checked_values(given, rival.settable(world))
         rival.chosen = world.settings | {n: x for n, x in values.items() if n not in world.rules}
@@ -145,9 +147,9 @@ def _world_in(text: str) -> NamedWorld:
     except LabError:
         if not re.fullmatch(r"[\w -]*", name):
             raise
-        hint = suggestion(name, WORLDS) or f" There is {listed(WORLDS, 'and')}."
+        hint = suggestion(name, WORLDS) or f" The worlds are {listed(WORLDS, 'and')}."
         if re.search(r"-v\d+$", name):
-            hint = f' For one of Gymnasium\'s, pass gymnasium.make("{clipped(text)}").'
+            hint = f' For a Gymnasium environment, pass gymnasium.make("{clipped(text)}").'
         raise LabError(f'There is no world "{clipped(text)}".{hint}') from None
     return NamedWorld(blueprint.title or "a map", blueprint)
 

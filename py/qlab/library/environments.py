@@ -70,7 +70,10 @@ def blueprint_of_environment(env: Any) -> tuple[str, Blueprint]:
             'CliffWalking and Taxi have one. For blackjack, use the world "blackjack".'
         )
     if getattr(inner, "fickle_passenger", False):
-        raise LabError(f"The table of {name} leaves out the fickle passenger. Turn that off.")
+        raise LabError(
+            f"The table of {name} does not include the fickle passenger. Pass "
+            "fickle_passenger=False."
+        )
     limits = []
     for wrapper in _wrappers(env):
         changing = gymnasium.ActionWrapper, gymnasium.ObservationWrapper, gymnasium.RewardWrapper

@@ -36,10 +36,10 @@ def run(batch: Batch, labels: Sequence[str], workers: int) -> None:
     def waiting() -> list[int]:
         return [number for number in range(len(batch.jobs)) if number not in batch.results]
 
-    free = [n for n in waiting() if _can_travel(batch.groups[batch.jobs[n]["group"]])]
+    free = [n for n in waiting() if _can_be_sent(batch.groups[batch.jobs[n]["group"]])]
     first_of_each, began = {batch.jobs[n]["group"]: n for n in reversed(free)}, monotonic()
     run_here(first_of_each.values())
-    # Group by group, so that dealing them out gives each process as many of the slow ones.
+    # Group by group, so that each process gets the same number of the slow jobs.
     free = sorted({*free} - batch.results.keys(), key=lambda n: (batch.jobs[n]["group"], n))
     seconds = (monotonic() - began) * len(free) / max(len(first_of_each), 1)
     count = min(workers or _cores(), int(seconds / SHARE), len(free))
@@ -60,7 +60,7 @@ def run(batch: Batch, labels: Sequence[str], workers: int) -> None:
     batch.finished = True
 
 
-def _can_travel(group: dict[str, Any]) -> bool:
+def _can_be_sent(group: dict[str, Any]) -> bool:
     return not any(isinstance(code, type) for code in (group["source"], *group["world"].values()))
 
 

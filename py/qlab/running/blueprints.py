@@ -30,7 +30,7 @@ class Blueprint(Protocol):
 
     @property
     def settings(self) -> dict[str, float]:
-        """The lab's settings that this world sets while it is on show."""
+        """The lab's settings that this world sets while it is in use."""
 
     @property
     def rules(self) -> dict[str, Setting]:
@@ -155,7 +155,7 @@ def from_stored(stored: Mapping[str, Any]) -> MapWorld | CodedWorld:
 
 @dataclass(frozen=True)
 class Declared:
-    """What a world's class says of itself."""
+    """What a world's class declares."""
 
     title: str
     settings: dict[str, float]
@@ -182,7 +182,7 @@ def _declared(source: Code) -> Declared:
 
 @lru_cache(maxsize=4)
 def _walked(source: Code, values: tuple[tuple[str, float], ...], seed: int) -> Table:
-    """The file runs afresh, so that nothing is left over from another seed or another value."""
+    """The file runs again, so that nothing remains from another seed or another value."""
     from qlab.world.walking import table_of_world  # late, because the lab starts on a map
 
     with _in_the_world():

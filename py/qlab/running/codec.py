@@ -1,6 +1,6 @@
 """An agent's attributes as JSON, so that agents need no code for saving.
 
-Numbers, text and None stand for themselves. Anything else is a list that starts with its kind.
+Numbers, text and None are stored as they are. Anything else is a list that starts with its kind.
 Containers are numbered as they are met, so two names for one list are still one list afterwards.
 """
 

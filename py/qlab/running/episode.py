@@ -12,12 +12,12 @@ from qlab.text.numbers import ONE_OVER_N
 from qlab.world.policy import Values
 from qlab.world.table import Outcome, Table
 
-# Told of each step after its update. It returns True to pause the loop.
+# It is called for each step, after its update. It returns True to pause the loop.
 Watcher = Callable[[int, int, Outcome], bool]
 
 
 class Run:
-    """A new agent in a world, and how far it has got. `starting.run_of` makes one of any kind."""
+    """A new agent in a world, and its progress. `starting.run_of` makes one of any kind."""
 
     kind = "agent"
     unit = "episode"  # what its history counts
@@ -116,7 +116,7 @@ class Run:
         self.abandon_episode()
 
     def use(self, world: Table) -> None:
-        """Takes up a world with the same states and actions. What was learned is kept."""
+        """Switches to a world with the same states and actions. What was learned is kept."""
         if (now := world.at(len(self.history), self.steps)) is not self.world:
             self.enter(now)
 
@@ -157,7 +157,7 @@ class Run:
         return max(self.agent.values(s))
 
     def state_values(self, table: QTable | None = None) -> list[float]:
-        """The value of every state, checked. Pass the table if it is at hand."""
+        """The value of every state, checked. Pass the table if you have it."""
         return [*map(max, table or self.table())]
 
     def start_value(self) -> float:

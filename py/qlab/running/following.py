@@ -43,8 +43,8 @@ def given_policy(world: Table, gamma: float, following: Following) -> Policy:
         return Policy.evenly(world, lambda s: range(world.widths[s]))
     if not (moves := unpacked_moves(world, following.moves)):
         raise LabError(
-            f"This world has other states or actions than {POLICIES[following.name]} had. "
-            "Choose another policy with /follow."
+            f"The lab cannot use {POLICIES[following.name]}, because this world has different "
+            "states or actions. Choose another policy with /follow."
         )
     return Policy.evenly(world, moves)
 
@@ -67,11 +67,12 @@ def own_policy(ask: Callable[[int], Any], world: Table, draws: Callable[[], obje
         try:
             rows[s] = _row(world, s, ask(s))
         except LabError as error:
-            raise CodeError(f"In {world.name(s)}, {error}", line) from None
+            raise CodeError(f"In {world.name(s)}: {error}", line) from None
     if draws() != before:
         raise CodeError(
-            "policy draws a random number, so its exact value cannot be worked out. Return a dict "
-            "of actions and their chances, as in {0: 0.9, 1: 0.1}, and the lab draws from that.",
+            "The policy method uses a random number, so its exact value cannot be calculated. "
+            "Return a dict of actions and their chances, as in {0: 0.9, 1: 0.1}. The lab then "
+            "picks the action at random.",
             line,
         )
     return Policy(rows)
@@ -80,7 +81,7 @@ def own_policy(ask: Callable[[int], Any], world: Table, draws: Callable[[], obje
 def _row(world: Table, s: int, answer: Any) -> tuple[float, ...]:
     pairs = answer.items() if isinstance(answer, Mapping) else [(answer, 1)]
     if fault := faults.of_chances([chance for _, chance in pairs]):
-        raise LabError(f"the chances that policy returned are wrong. {fault}")
+        raise LabError(f"The chances that the policy method returned are wrong. {fault}")
     row = [0.0] * world.widths[s]
     for action, chance in pairs:
         row[_number_of(world, s, action)] += float(chance)
@@ -96,7 +97,7 @@ def _number_of(world: Table, s: int, action: Any) -> int:
     if found is None:
         known = some_of([f'{a} or "{clipped(name)}"' for a, name in enumerate(names)])
         raise LabError(
-            f"policy returned {clipped(repr(action))}. It must return an action, or a dict of "
-            f"actions and their chances. The actions here are {known}."
+            f"The policy method returned {clipped(repr(action))}. It must return an action, or a "
+            f"dict of actions and their chances. The actions here are {known}."
         )
     return found

@@ -7,7 +7,7 @@ from typing import Any
 from qlab.wire.packing import packed, unpacked
 
 BLOCK = 2000  # episodes packed together; a full block never changes, so snapshots share it
-KEPT = 500_000  # older episodes are forgotten, so that memory levels off
+KEPT = 500_000  # older episodes are forgotten, so that memory stops growing
 TIME_OUT = "-"
 NEW_POLICY, SAME_POLICY = "+", "="  # how a sweep can end
 

@@ -21,7 +21,7 @@ QTable = list[list[float]]
 ADVICE = {
     RecursionError: "A function keeps calling itself.",
     MemoryError: "The code asked for more memory than the lab may use.",
-    SystemExit: "Code cannot exit the lab: return from the method instead.",
+    SystemExit: "Code cannot exit the lab. Return from the method instead.",
 }
 
 
@@ -54,20 +54,24 @@ def described(error: BaseException) -> CodeError:
         what = error.msg
     if not (places or isinstance(error, tuple(ADVICE)) or _is_next_to_user_code(error)):
         return LabFaultError(error)
-    lines = [f"{type(error).__name__}{': ' if what else ''}{clipped(what, 300)}"]
+    lines = [f"{type(error).__name__}: {clipped(what, 300)}" if what else type(error).__name__]
     for line, function, code in list(dict.fromkeys(places))[-6:]:
         lines += [f"  line {line}{function}", f"    {clipped((code or '').strip(), 120)}"]
     lines += [clipped(str(note), 300) for note in getattr(error, "__notes__", [])[:3]]
     lines += [advice for kind, advice in ADVICE.items() if isinstance(error, kind)]
-    if isinstance(error, AttributeError) and isinstance(error.obj, Agent):
-        lines += [OTHER_TABLE] if error.name in ("Q", "V") else []
+    if (
+        isinstance(error, AttributeError)
+        and isinstance(error.obj, Agent)
+        and error.name in ("Q", "V")
+    ):
+        lines.append(OTHER_TABLE)
     return CodeError(
         "\n".join(lines), places[-1][0] if places else None, fatal=isinstance(error, MemoryError)
     )
 
 
 def _is_next_to_user_code(error: BaseException) -> bool:
-    """The lab's code can trip over whatever a user's code has stored or returned."""
+    """The lab's code can fail on whatever a user's code has stored or returned."""
     modules = [f.f_globals.get("__name__", "") for f, _ in traceback.walk_tb(error.__traceback__)]
     last = next((name for name in reversed(modules) if name.startswith("qlab.")), "")
     return last.startswith(
@@ -82,14 +86,14 @@ def _is_next_to_user_code(error: BaseException) -> bool:
 
 
 def as_action(agent: Agent, world: Table, s: int, action: Any) -> int:
-    """Lets NumPy's integers through, and names anything else."""
+    """Accepts NumPy's integers, and raises an error for anything else."""
     actions = range(world.widths[s])
     if isinstance(action, Integral) and not isinstance(action, bool) and int(action) in actions:
         return int(action)
     known = some_of([f"{a} ({world.action_name(s, a)})" for a in actions])
     raise CodeError(
-        f"In {world.name(s)} the agent chose the action {clipped(repr(action))}. "
-        f"act must return, and next_action must be, one of self.actions(s): here {known}.",
+        f"In {world.name(s)} the agent chose the action {clipped(repr(action))}. The result of "
+        f"act, and next_action, must be one of self.actions(s). Here those are {known}.",
         line_of(agent, "act") or line_of(agent, "learn"),
     )
 
@@ -121,8 +125,9 @@ def checked_row(agent: Agent, world: Table, s: int, when: str = "") -> list[floa
         values = []
     if len(values) != world.widths[s]:
         raise CodeError(
-            f"The table has the wrong shape{when}: {world.name(s)} holds {clipped(repr(row), 60)}, "
-            f"not {counted(world.widths[s], 'number')}, one for each of self.actions(s).",
+            f"The table has the wrong shape{when}: {world.name(s)} holds "
+            f"{clipped(repr(row), 60)}. It should hold {counted(world.widths[s], 'number')}, one "
+            "for each of self.actions(s).",
             line_of(agent, "values") or line_of(agent, "learn"),
         )
     for a, value in enumerate(values):
@@ -193,8 +198,7 @@ def _check_shape(agent: Agent, world: Table) -> None:
                 line,
             )
     elif not hasattr(Q, "__len__") or len(Q) != size:
-        found = f"has {len(Q)} rows" if hasattr(Q, "__len__") else f"is {clipped(repr(Q))}"
+        found = f"Q has {len(Q)} rows." if hasattr(Q, "__len__") else f"Q is {clipped(repr(Q))}."
         raise CodeError(
-            f"The table has the wrong shape: Q {found}, and this world needs {size} rows.",
-            line,
+            f"The table has the wrong shape. {found} This world needs {size} rows.", line
         )

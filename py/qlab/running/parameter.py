@@ -7,7 +7,7 @@ Number = TypeVar("Number", bool, int, float)
 
 
 class Parameter(Generic[Number]):
-    """A setting of an agent's or a world's own, for /set, the controls and /compare.
+    """A setting that belongs to an agent or a world, for /set, the controls and /compare.
 
     The default decides the kind: True or False makes a switch, and 5 a whole number.
     A trailing underscore is left out of the name, so `lambda_` is set as `lambda`.

@@ -30,5 +30,5 @@ class Printer(io.TextIOBase):
         if self._partial:
             self._show(self._partial)
         if self._lines > MAX_LINES:
-            self._show(f"… and {self._lines - MAX_LINES:,} more printed lines, not shown.")
+            self._show(f"… and {self._lines - MAX_LINES:,} more printed lines are not shown.")
         self._lines, self._partial = 0, ""

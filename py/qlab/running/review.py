@@ -1,4 +1,4 @@
-"""Mistakes in a user's class that Python would let pass, or would report with no line.
+"""Mistakes in a user's class that Python would not report, or would report with no line.
 
 An agent's are looked for when code is applied or checked. A lab saved with one still opens.
 """
@@ -131,6 +131,7 @@ def _check_arguments(name: str, function: FunctionType, expected: str) -> None:
     try:
         signature.bind(*arguments)
     except TypeError:
-        lacks_self = list(signature.parameters)[:1] != ["self"]
-        fault = "has no self" if lacks_self else "has the wrong arguments"
-        raise _at(function, f"{name} {fault}. Write def {name}({', '.join(arguments)}):") from None
+        advice = f"Write def {name}({', '.join(arguments)}):"
+        if list(signature.parameters)[:1] != ["self"]:
+            raise _at(function, f"{name} has no self. {advice}") from None
+        raise _at(function, f"{name} has the wrong arguments. {advice}") from None

@@ -79,15 +79,15 @@ def _rule(name: str, label: str, help: str) -> Setting:
 
 MAIN = _table(
     _main("alpha", "α learning rate", 0.5, "how far a value moves towards its target"),
-    _main("gamma", "γ discount", 0.9, "what a reward is worth for each step of delay", True),
+    _main("gamma", "γ discount", 0.9, "multiplies a reward once for each step of delay", True),
     _main("epsilon", "ε exploration", 0.1, "the chance of a random move"),
-    _main("slip", "Wind", 0.0, "the chance that a move is turned a quarter turn", True),
-    Setting("seed", "Seed", Range(1, 9999, whole=True), 1, "which random draws are made", True),
+    _main("slip", "Wind", 0.0, "the chance that a move is turned 90° left or right", True),
+    Setting("seed", "Seed", Range(1, 9999, whole=True), 1, "which random numbers are used", True),
 )
 SETTINGS = MAIN | _table(
-    Setting("q0", "Starting Q", maps.REWARD, 0.0, "the value that a blank Q or V holds", True),
+    Setting("q0", "Starting Q", maps.REWARD, 0.0, "the value of each Q or V before learning", True),
     Setting("epsilon_decay", "ε decay", Range(0, 1), 1.0, "multiplies ε after each episode"),
-    Setting("epsilon_min", "Least ε", Range(0, 1), 0.0, "decay takes ε no lower than this"),
+    Setting("epsilon_min", "Smallest ε", Range(0, 1), 0.0, "the value at which ε stops decaying"),
     Setting("alpha_decay", "α decay", Range(0, 1), 1.0, "multiplies α after each episode"),
 )
 # Of the lab's settings, those that an agent's file cannot declare as a Parameter of its own.
@@ -155,5 +155,5 @@ def find(word: str, known: dict[str, Setting], lacking: Mapping[str, Setting] = 
     spelled = "_".join(ALIASES.get(part, part) for part in name.split("_"))
     if setting := known.get(name) or known.get(spelled) or lacking.get(spelled):
         return setting
-    hint = suggestion(name, known) or f" There is {listed(known, 'and')}."
+    hint = suggestion(name, known) or f" The settings are {listed(known, 'and')}."
     raise LabError(f'There is no setting "{clipped(word)}" here.{hint}')

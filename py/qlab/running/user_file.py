@@ -147,7 +147,7 @@ class UserFile:
         return subclass_of(given)
 
     def _use_generator(self, name: str) -> Any:
-        """Students reach for the shared generators. Seeding those keeps their runs repeatable."""
+        """Students often use the shared generators. Seeding those keeps their runs repeatable."""
         if name not in self.generators:
             self.generators[name] = import_module(name)
             self.generators[name].seed(self.seed)
@@ -176,4 +176,4 @@ def _compiled(source: str, role: Role) -> CodeType:
 
 
 def _no_input(prompt: object = "") -> NoReturn:
-    raise RuntimeError("input() has nobody to ask here. Declare a Parameter and use /set.")
+    raise RuntimeError("input() does not work in the lab. Declare a Parameter and use /set.")

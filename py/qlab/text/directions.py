@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-# The last four are a king's. Each four go clockwise.
+# The last four are the diagonal moves. Each group of four goes clockwise.
 MOVES = ("up", "right", "down", "left", "up-right", "down-right", "down-left", "up-left")
 ARROWS = "↑→↓←↗↘↙↖"
 COMPASS = ("north", "east", "south", "west", "north-east", "south-east", "south-west", "north-west")
@@ -32,7 +32,7 @@ def direction_of(name: str) -> int | None:
 
 
 def initials(names: Sequence[str]) -> list[str]:
-    """As few letters as tell the names apart, or else their numbers. A direction needs none."""
+    """The fewest letters that keep the names different, or else numbers. Directions need none."""
     others = [name for name in names if direction_of(name) is None]
     if all(len(name) <= 3 and not name.isalpha() for name in others):
         return [*names]

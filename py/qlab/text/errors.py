@@ -1,4 +1,4 @@
-"""Errors whose text is written for the person at the keyboard."""
+"""Errors whose text is written for the user."""
 
 import traceback
 from collections.abc import Iterable
@@ -36,7 +36,10 @@ class LabFaultError(CodeError):
     """A fault in the lab's own code. It stops a command as a fault in an agent's does."""
 
     def __init__(self, cause: BaseException) -> None:
-        lines = ["The lab's own code has failed. This is not your mistake. Please report it with:"]
+        lines = [
+            "The lab's own code has failed. This is not your mistake. Please report it with these "
+            "lines:"
+        ]
         for frame in traceback.extract_tb(cause.__traceback__)[-12:]:
             path = "/".join(frame.filename.replace("\\", "/").split("/")[-2:])
             lines.append(f"  {path}, line {frame.lineno}, in {frame.name}")

@@ -87,7 +87,7 @@ def short(value: float, digits: int = 4) -> str:
 
 
 def apart(a: float, b: float) -> tuple[str, str]:
-    """Two numbers, with as many digits as it takes to tell them apart."""
+    """Two numbers, with as many digits as are needed to show that they differ."""
     digits = next((n for n in (4, 6, 9, 12) if a == b or short(a, n) != short(b, n)), 17)
     return short(a, digits), short(b, digits)
 

@@ -1,4 +1,4 @@
-"""Deals a batch's jobs out to workers. The page's pool and the terminal's share it."""
+"""Shares a batch's jobs among workers. The page's pool and the terminal's share it."""
 
 from collections import deque
 from collections.abc import Sequence

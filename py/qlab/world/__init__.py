@@ -1,1 +1,1 @@
-"""Maps, and the rules that turn a map into a world."""
+"""Worlds, the table that each one becomes, and its exact answer."""

@@ -9,7 +9,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Normal:
-    """A reward that is drawn from a normal distribution each time that it is paid."""
+    """A random reward. Each time, it is a new sample from a normal distribution."""
 
     mean: float
     sd: float = 1.0
@@ -35,17 +35,17 @@ class World:
     start: Any  # a state, or a dict of states and their chances
     states: Iterable[Any] = ()  # optional: their order, and any that the start cannot reach
     cap = 100  # the most steps in an episode
-    rng: Random  # for a world that is drawn afresh in each run. The lab sets it before __init__.
+    rng: Random  # for a world that is made at random in each run. The lab sets it before __init__.
 
     # Optional, for the picture. The last two need `place`.
     picture_agent = "ball"  # or "car" or "mouse"
     picture_axes: Mapping[str, Iterable[Any]] = {}  # a title and an order for rows, then columns
     picture_walls: Iterable[Any] = ()  # pairs of neighbours: ((row, column), (row, column))
 
-    # alpha, gamma and epsilon can be set here too. They apply while this world is on show.
+    # alpha, gamma and epsilon can be set here too. They apply while this world is in use.
 
     def __init__(self) -> None:
-        """Override this to work something out from `self.rng` or from a Parameter."""
+        """Override this to calculate something from `self.rng` or from a Parameter."""
 
     def actions(self, state: Any) -> Iterable[Any]:
         """What the agent can do. A state with no actions ends the episode."""

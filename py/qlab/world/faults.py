@@ -1,4 +1,4 @@
-"""Says what is wrong with something that a world's code gave. Nothing is said if it is right."""
+"""Says what is wrong with something that a world's code gave. It is empty if all is right."""
 
 import math
 from collections.abc import Sequence
@@ -12,8 +12,9 @@ SLACK = 1e-6  # by which chances may miss a sum of 1
 MAX_REWARD = 1e12
 SHAPE = "Each outcome is (chance, next state, reward), as in: yield 1, state, 0"
 LUCK = (
-    "The code draws a random number, but the lab asks only once. Yield each thing that can happen, "
-    "with its chance. To draw a whole world for each seed, use self.rng in __init__."
+    "The code uses a random number, but the lab runs it only once. Yield each thing that can "
+    "happen, with its chance. To make a different random world for each seed, use self.rng in "
+    "__init__."
 )
 TOO_MANY = (
     "The world has over {limit:,} outcomes, which is the limit. Join the outcomes that lead to one "
@@ -53,8 +54,8 @@ def of_state(state: Any) -> str:
         hash(state)
     except TypeError:
         return (
-            f"The state {shown(state)} cannot be hashed. Use a number, text or a tuple: "
-            "(1, 2) in place of [1, 2], and frozenset in place of set."
+            f"The state {shown(state)} cannot be hashed, so it cannot be a key in a dict. Use a "
+            "number, text or a tuple: (1, 2) in place of [1, 2], and frozenset in place of set."
         )
     return ""
 

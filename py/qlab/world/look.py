@@ -149,7 +149,7 @@ def _sign(world: World, look: Look, sign: Any) -> tuple[Cell | None, str]:
 
 def _some(values: Any, limit: int, name: str) -> list[Any]:
     if values is not None and not isinstance(values, Iterable):
-        raise WorldError(f"{name} gives {shown(values)}, where a list is needed.")
+        raise WorldError(f"{name} gives {shown(values)}, but it should give a list.")
     found = [] if values is None else [*islice(values, limit + 1)]
     if len(found) > limit:
         raise WorldError(f"{name} gives more than one picture can hold.")

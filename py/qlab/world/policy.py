@@ -117,7 +117,7 @@ links_of = lru_cache(maxsize=2)(Links)
 
 
 def reachable(world: Table, moves: Moves) -> list[int]:
-    """The states that a policy can come to stand on, slips included, nearest first."""
+    """The states that a policy can reach, slips included, nearest first."""
     after = links_of(world).after
     _, *found = spread(world.starts, lambda s: after(s, moves(s)), {END: 0})
     return found
@@ -134,8 +134,8 @@ class Optimum:
     def is_met(self, world: Table, values: Values) -> bool:
         """Whether the greedy policy is worth V* from the start, with slip and without the cap.
 
-        It is, just when every move that it can come to make is an optimal one and, at γ 1, it
-        does not put off for ever a reward that it counts on.
+        That is true exactly when every move that it can make is optimal and, at γ 1, it does not
+        delay for ever a reward that its value depends on.
         """
         after, states = links_of(world).after, [*world.starts]
         into: dict[int, list[int]] = {s: [] for s in (END, *states)}

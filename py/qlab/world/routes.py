@@ -54,7 +54,7 @@ def greedy_path(
     """Follows the best moves without slips.
 
     The agent breaks ties at random, so where tied moves that it has tried lead to an ending, the
-    path takes those. Untried ties get no such help: that would be reading the map for it.
+    path takes those. Untried moves are not used in this way, since the agent does not know the map.
     """
 
     def known(s: int) -> list[int]:

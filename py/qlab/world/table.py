@@ -125,7 +125,7 @@ class Table:
         return max(self.outcomes(s)[a], key=lambda outcome: outcome.chance)
 
     def at(self, episodes: int, steps: int) -> "Table":
-        """The world as it stands after that much play."""
+        """The world as it is after that much play."""
         return self
 
     def is_goal(self, outcome: Outcome) -> bool:
@@ -191,15 +191,15 @@ class Table:
     def action(self, s: int, typed: str) -> int:
         if (a := position_of(typed, self.actions[s])) is None:
             known = some_of([clipped(name) for name in self.actions[s]])
-            raise LabError(f'{self.name(s)} has no action "{clipped(typed)}", only {known}.')
+            raise LabError(f'{self.name(s)} has no action "{clipped(typed)}". It has only {known}.')
         return a
 
     def description(self, s: int) -> str:
         """Of a state in which the agent cannot stand."""
-        return "An ending: it has no actions, so the episode is over."
+        return "This is an ending. It has no actions, so the episode is over."
 
     def taken(self, s: int, a: int, outcome: Outcome) -> int:
-        """The action that took effect, which a slip makes another than the one chosen."""
+        """The action that took effect. After a slip, it differs from the one chosen."""
         return a
 
     def events(self, s: int, a: int, outcome: Outcome) -> list[str]:

@@ -1,4 +1,4 @@
-"""Walks a world's code once, from its start, into a table. The code never runs again."""
+"""Runs a world's code once for each state, to make a table. The code never runs again."""
 
 import math
 from array import array
@@ -126,12 +126,12 @@ class Walk(dict[Any, int]):
                 state,
                 [*chain.from_iterable(map(repeat, actions, columns.counts))][beyond],
                 f"It leads to {shown(self.found[MAX_STATES])}, and the world then has over "
-                f"{MAX_STATES:,} states, which is the limit. Do its states never stop growing? "
-                "Give them a limit, or an ending.",
+                f"{MAX_STATES:,} states, which is the limit. Perhaps each state leads to a new "
+                "one for ever. Give the states a limit, or an ending.",
             )
 
     def refuse_luck(self, draws: Callable[[], object]) -> None:
-        """One lucky draw would be taken for what always happens. This finds where it was made."""
+        """One random result would be stored as what always happens. This finds where it was."""
         for state in self.found:
             pulse()
             before = draws()
@@ -169,13 +169,19 @@ class Walk(dict[Any, int]):
         except LabError:
             raise
         except Exception as error:
-            about = f", action {shown(actions[len(ends) - 1])}" if actions else ""
-            error.add_note(f"This was in the state {shown(state)}{about}.")
+            if actions:
+                action = actions[len(ends) - 1]
+                error.add_note(f"This was in the state {shown(state)}, action {shown(action)}.")
+            else:
+                error.add_note(f"This was in the state {shown(state)}.")
             raise
         # Text can be meant as one action a letter, but not a word whose letters all do the same.
         if isinstance(given, str) and given[3:] and rows == rows[: ends[1]] * len(given):
-            fault = f"actions gave the text {shown(given)}, and not a list. Write [{shown(given)}]."
-            raise WorldError.at(self.world.actions, f"In the state {shown(state)}, {fault}")
+            raise WorldError.at(
+                self.world.actions,
+                f"In the state {shown(state)}, actions gave the text {shown(given)}, and not a "
+                f"list. Write [{shown(given)}].",
+            )
         return actions, rows, ends
 
     def _columns(self, rows: list[Any], ends: list[int]) -> Columns:

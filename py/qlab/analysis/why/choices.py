@@ -1,4 +1,4 @@
-"""Points at the actions that keep a greedy policy from being optimal."""
+"""Finds the actions that make a greedy policy worse than the optimal one."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -29,7 +29,7 @@ def more_exploring(run: Run, uses_epsilon: bool) -> str:
 
 
 def mistakes_of(run: Run, table: QTable, solution: Solution) -> Mistakes:
-    """Those that the greedy policy can come to make, nearest first."""
+    """The mistakes in the states that the greedy policy can reach, nearest first."""
     return {
         s: sorted(wrong)
         for s in reachable(run.world, lambda s: best_moves(table[s]))
@@ -53,20 +53,21 @@ def detour(
     if not world.is_a_race:
         return {
             "own-exploring": (
-                "The agent values its own exploring. In a test, it learned the values of the "
-                "actions that it really plays, random ones included, and not Q*. With random "
-                f"actions at ε {short(epsilon)}, {world.entry_name(s, a)} is {safe} and "
-                f"{world.entry_name(s, b)} only {direct}. So more training at this ε keeps that "
-                "choice."
+                "The agent's values include the cost of its own random actions. In a test, it "
+                "learned the values of the actions that it really plays, random actions "
+                f"included, and not Q*. With random actions at ε {short(epsilon)}, "
+                f"{world.entry_name(s, a)} is {safe} and {world.entry_name(s, b)} is only "
+                f"{direct}. So more training at this ε will not change that choice."
             )
         }
     return {
         "own-exploring": (
-            "The agent takes a detour because it values its own exploring. In a test, it learned "
-            "the values of the moves that it really plays, random ones included, and not Q*. With "
-            f"random moves at ε {short(epsilon)}, {world.action_name(s, a)} at {world.name(s)} is "
-            f"worth {safe} and {world.action_name(s, b)} only {direct}. So more training at this ε "
-            "keeps the detour."
+            "The agent takes a longer route because its values include the cost of its own "
+            "random moves. In a test, it learned the values of the moves that it really plays, "
+            f"random moves included, and not Q*. With random moves at ε {short(epsilon)}, "
+            f"{world.action_name(s, a)} at {world.name(s)} is worth {safe} and "
+            f"{world.action_name(s, b)} is worth only {direct}. So more training at this ε will "
+            "not change the route."
         )
     }
 
@@ -101,7 +102,7 @@ def untried(run: Run, solution: Solution, uses_epsilon: bool) -> dict[str, str]:
             f"The best action was never tried in {some_of(names)}, where the optimal policy goes."
         )
     if uses_epsilon:
-        fact += f" At ε {short(run.agent.epsilon)} that can take long."
+        fact += f" At ε {short(run.agent.epsilon)} that can take a long time."
     return {"untried": f"{fact} {more_exploring(run, uses_epsilon)}"}
 
 
@@ -120,12 +121,12 @@ def unlikely_move(
     }
     if chances[s][b] > RARE:
         return found | {
-            "more": "A policy learns only from the actions that it draws. Try more episodes."
+            "more": "A policy learns only from the actions that it plays. Try more episodes."
         }
     return found | {
-        "alpha": "That action is now so rare that the agent will hardly ever try it. Large returns "
-        "and a large α can do that in a few episodes. Start again with a smaller α, such as "
-        f"/alpha {short(run.agent.alpha / 10, 1)}."
+        "alpha": "That action is now so rare that the agent will almost never try it. Large "
+        "returns and a large α can cause that in a few episodes. Start again with a smaller α, "
+        f"such as /alpha {short(run.agent.alpha / 10, 1)}."
     }
 
 
@@ -143,17 +144,17 @@ def first_mistake(
     (own_a, own_b), (true_a, true_b) = apart(table[s][a], table[s][b]), apart(q[a], q[b])
     name, tried = world.name(s), counted(run.tries[s][b], "time")
     if world.has_routes:
-        place = f"The first wrong turn is at {name}"
+        place = f"The first wrong move is at {name}."
         wrong, right = world.action_name(s, a), world.action_name(s, b)
     else:  # an action's name may be a number, which would be read as a value
-        place = f"The first wrong choice is in {name}"
+        place = f"The first wrong choice is in {name}."
         wrong, right = world.entry_name(s, a), world.entry_name(s, b)
     if not is_visibly_less(q[a], q[b]):
         return {
-            "wrong-move": f"{place}: it rates {wrong} at {own_a} and {right} at {own_b} "
-            f"(tried {tried}), but {right} is better."
+            "wrong-move": f"{place} The agent's values are {own_a} for {wrong} and {own_b} for "
+            f"{right}, but {right} is better. It has tried {right} {tried}."
         }
     return {
-        "wrong-move": f"{place}: it rates {wrong} at {own_a} (truly {true_a}) and {right} at "
-        f"{own_b} (truly {true_b}, tried {tried})."
+        "wrong-move": f"{place} The agent's values are {own_a} for {wrong} and {own_b} for "
+        f"{right}. The exact values are {true_a} and {true_b}. It has tried {right} {tried}."
     }

@@ -35,7 +35,7 @@ def diagnose(
     symptoms: dict[str, str],
     is_on_policy: Callable[[], bool],
 ) -> dict[str, str]:
-    """Any symptoms of wrong code, the verdict, then what stands in the way: sentences, by name.
+    """Sentences, by name: any signs of wrong code, then the verdict, then the causes.
 
     `used` has those of α, γ and ε that the agent reads.
     """
@@ -52,7 +52,7 @@ def diagnose(
     if not run.steps:
         return found | {"untrained": "The agent has not taken a step yet. Try /episode 100."}
     if symptoms:
-        return found  # more training or other settings would not mend the code
+        return found  # more training or other settings would not fix the code
     if "alpha" in used and run.agent.alpha == 0:
         return found | {"alpha": "α is 0, so no update changes anything. Try /alpha 0.5."}
     advice = more_exploring(run, "epsilon" in used)
@@ -71,7 +71,10 @@ def diagnose(
 def _with_the_starts(world: Table, verdict: str) -> str:
     if len(world.starts) == 1:
         return verdict
-    return f"{verdict} This world has {len(world.starts):,} starts, so each value is their mean."
+    return (
+        f"{verdict} This world has {len(world.starts):,} starts, so each value is the average "
+        "over them."
+    )
 
 
 def _gap(run: Run, table: QTable, solution: Solution) -> str:
@@ -80,16 +83,19 @@ def _gap(run: Run, table: QTable, solution: Solution) -> str:
     best = solution.start_value
     if is_visibly_less(worth, best):
         own, most = apart(worth, best)
-        return f"Not optimal yet: from the start the greedy policy is worth {own}; V* is {most}."
+        return (
+            f"The greedy policy is not optimal yet. From the start it is worth {own}, and V* is "
+            f"{most}."
+        )
     if math.isinf(best):
         return (
-            f"Not optimal yet: V* is {short(best)}, so policies are ranked as for a γ just below "
-            "1. There, another policy is worth more than the greedy policy."
+            f"The greedy policy is not optimal yet. V* is {short(best)}, so policies are compared "
+            "at a γ just below 1. At that γ, another policy is worth more."
         )
     return (
-        f"Not optimal yet: from the start the greedy policy is worth less than V* = {short(best)}, "
-        f"by an amount too small to show. At γ {short(gamma)}, its mistakes change only rewards "
-        "that are very small, very distant or very unlikely."
+        "The greedy policy is not optimal yet. From the start it is worth less than V* = "
+        f"{short(best)}, by an amount too small to show. At γ {short(gamma)}, its mistakes change "
+        "only rewards that are very small, very distant or very unlikely."
     )
 
 
@@ -97,7 +103,7 @@ def _about_gamma(world: Table, solution: Solution) -> dict[str, str]:
     if math.isinf(solution.start_value):
         return {
             "gamma": "At γ 1, the rewards of a policy that never ends add up without limit here, "
-            "so the agent's values cannot settle. Try /gamma 0.9."
+            "so the agent's values never stop changing. Try /gamma 0.9."
         }
     if not solution.optimum.looks_ahead and not all(
         all(world.choices(s).endings) for s in world.starts
@@ -113,16 +119,16 @@ def _about_the_episodes(run: Run, solution: Solution, advice: str) -> dict[str, 
     history, found = run.history, {}
     if never_found_the_goal(run):
         found["never-found"] = (
-            f"The goal was never found in {counted(run.steps, 'step')}, so there is no "
-            f"reward to spread. {advice}"
+            f"The goal was never found in {counted(run.steps, 'step')}, so the agent cannot learn "
+            f"from its reward. {advice}"
         )
     recent = min(20, history.kept)
     late = history.count(TIME_OUT, -recent) if recent else 0
-    # A time-out is no fault where even the optimal policy goes on for ever.
+    # A time-out is not a problem where even the optimal policy goes on for ever.
     if late > recent / 2 and sum(final_chances(run.world, solution.policy.__getitem__)) >= 0.5:
         found["time-outs"] = (
-            f"{late} of the last {recent} episodes ran into the cap of {run.world.cap:,} steps. "
-            "If the cap is too short for a lost agent to arrive, raise it with /set cap."
+            f"{late} of the last {recent} episodes reached the cap of {run.world.cap:,} steps. If "
+            "the agent needs more steps to finish, raise it with /set cap."
         )
     return found
 
@@ -133,11 +139,14 @@ def _about_alpha(run: Run, uses_alpha: bool) -> dict[str, str]:
         return _about_averaging(run) if uses_alpha else {}
     if not (uses_alpha and alpha > 0.15 and any(_has_luck(world.choices(s)) for s in world.states)):
         return {}
-    noise, outcomes = "the wind" if world.slip else "such noise", round(2 / alpha - 1)
+    if world.slip:
+        verdict = f"α {short(alpha)} is too high for a world with wind."
+    else:
+        verdict = f"α {short(alpha)} is too high for a world with such random results."
+    outcomes = counted(round(2 / alpha - 1), "outcome")
     return {
-        "alpha": f"α {short(alpha)} is too high for {noise}: each value is mostly its last "
-        f"{counted(outcomes, 'outcome')}, so luck reorders the moves. "
-        "Try /alpha 0.05, or /set alpha_decay 0.995."
+        "alpha": f"{verdict} Each value depends mostly on its last {outcomes}, so luck changes "
+        "which move looks best. Try /alpha 0.05, or /set alpha_decay 0.995."
     }
 
 
@@ -146,8 +155,9 @@ def _about_averaging(run: Run) -> dict[str, str]:
     if not run.settings["gamma"] or all(all(world.choices(s).endings) for s in world.states):
         return {}
     return {
-        "alpha": "α 1/n gives the first targets as much weight as the latest. Here the first ones "
-        "were built on a blank table, so the values improve slowly. Try /alpha 0.1."
+        "alpha": "α 1/n gives the first targets as much weight as the latest. Here the first "
+        "targets came from a table that had learned nothing, so the values improve slowly. Try "
+        "/alpha 0.1."
     }
 
 

@@ -9,10 +9,10 @@ from qlab.world.routes import greedy_path, policy_path, route, shortest
 
 
 def about_the_route(run: Run, solution: Solution) -> dict[str, str]:
-    """What keeps even the optimal policy from the goal."""
+    """Why even the optimal policy does not reach the goal."""
     world, cap, steps, found = run.world, run.world.cap, shortest(run.world), {}
     if not steps:
-        return {"unreachable": "The goal is unreachable: no route leads from the start to one."}
+        return {"unreachable": "The goal is unreachable: no route leads from the start to a goal."}
     path = policy_path(world, solution.policy.__getitem__)
     if steps > cap:
         found["cap"] = (
@@ -43,36 +43,40 @@ def _about_the_rewards(run: Run, solution: Solution, outcome: str) -> dict[str, 
         if route(world, moves, world.is_goal):
             return {"trap": "With these rewards, ending in the trap is as good as the goal."}
         return {
-            "trap": "These rewards make the trap the best policy: ending there is worth more than "
-            "the walk to the goal. Raise the step reward or lower the trap's with /set."
+            "trap": "With these rewards, the best policy goes to the trap: ending there is worth "
+            "more than walking to the goal. Use /set to raise the step reward or to lower the "
+            "trap reward."
         }
     if goal + trap < 0.5:
+        if best > 0:
+            advice = "Lower the rewards in the loop, or raise the goal's reward."
+        else:
+            advice = "Make each step cost more, or raise the goal's reward."
         return {
-            "loop": "These rewards make a loop the best policy: never finishing is worth "
-            f"{short(best)}. "
-            f"{'Lower what the loop pays' if best > 0 else 'Make each step cost more'}, "
-            "or raise the goal's reward."
+            "loop": "With these rewards, the best policy is a loop: never finishing is worth "
+            f"{short(best)}. {advice}"
         }
     return {}
 
 
 def about_the_path(run: Run, table: QTable) -> dict[str, str]:
-    """Explains an optimal policy whose path, as /policy traces it, misses the goal."""
+    """Explains an optimal policy whose path, as /policy shows it, misses the goal."""
     world = run.world
     if greedy_path(world, table.__getitem__, run.tries).outcome == "goal":
         return {}
     if policy_path(world, lambda s: best_moves(table[s])).outcome == "goal":
         return {
             "path": "It reaches the goal only by picking among tied moves at random, so the one "
-            "path that /policy shows does not get there. Here a longer route is worth no less."
+            "path that /policy shows does not get there. Here a longer route is worth as much as "
+            "a short one."
         }
     if world.slip:
-        return {"path": "Its path without slips misses the goal, but its value counts the slips."}
+        return {"path": "Its path without slips misses the goal, but its value includes the slips."}
     return {"path": "It does not reach the goal, but with these rewards that loses nothing."}
 
 
 def never_found_the_goal(run: Run) -> bool:
-    """Neither in an episode, nor in a drop of /explore."""
+    """It has not reached the goal in an episode or in a move of /explore."""
     world = run.world
     if not world.is_a_race or run.history.count(world.goals):
         return False

@@ -5,16 +5,16 @@ from qlab.text.numbers import apart, counted, short
 from qlab.world.exact.solver import largest_residual, solve
 
 CLOSE = 1e-6  # of the size of the exact values
-NEXT = "Point at that state, or use /inspect, to see the lines that ran for it."
+NEXT = "Use /inspect on that state to see the lines that ran for it."
 
 
 def diagnose_planner(run: Sweeping) -> dict[str, str]:
-    """The verdict, then what stands in the way: sentences, by name."""
+    """Sentences, by name: the verdict, then the causes."""
     world, (values, exact) = run.world, run.against_exact()
     if unbounded := len(world.states) - len(exact):
         return {
-            "gamma": f"The exact value is unbounded in {counted(unbounded, 'state')}: at γ 1, a "
-            "loop's rewards add up for ever. So V cannot settle there. Try /gamma 0.9."
+            "gamma": f"The exact value has no limit in {counted(unbounded, 'state')}: at γ 1, a "
+            "loop's rewards add up for ever. So V never stops changing there. Try /gamma 0.9."
         }
     distance, worst = max(
         (abs(x - y), s) for x, y, s in zip(values, exact, world.states, strict=True)
@@ -45,7 +45,7 @@ def _cause(run: Sweeping, distance: float) -> dict[str, str]:
         return {"untrained": "The planner has not made a sweep yet. Try /iterate 10."}
     if run.before is None:
         return {"more": "The last sweep was made in another world or lab. Try /iterate 10."}
-    # Where V breaks the Bellman equation, a right sweep would change it.
+    # Where V breaks the Bellman equation, a correct sweep would change it.
     policy = run.policy if run.follows else None
     residual, change = (
         largest_residual(run.world, gamma, run.state_values(), policy),
@@ -64,7 +64,7 @@ def _cause(run: Sweeping, distance: float) -> dict[str, str]:
     if not run.program.is_builtin and gamma < 1 and distance > 2 * max(history.errors[0], SETTLED):
         return {
             "wrong-values": "Check the code first: V is further from the exact values than after "
-            f"the first sweep, and a right sweep brings it nearer. {NEXT}"
+            f"the first sweep, but a correct sweep always brings it nearer. {NEXT}"
         }
     return {"more": f"The last sweep changed a value by {short(change, 3)}. Try more sweeps."}
 
@@ -72,4 +72,7 @@ def _cause(run: Sweeping, distance: float) -> dict[str, str]:
 def _other_aim(run: Sweeping) -> str:
     if run.follows:
         return ""
-    return "If it is to value a given policy, and not to find V*, add follows = True to its class."
+    return (
+        "If it should find the value of a given policy, and not V*, add follows = True to its "
+        "class."
+    )

@@ -14,7 +14,7 @@ from qlab.text.numbers import ONE_OVER_N, apart, counted, short
 from qlab.wire.pulse import pulse
 from qlab.world.policy import reachable
 
-Spare = Callable[[], AbstractContextManager[Run]]  # gives a throw-away copy of the run
+Spare = Callable[[], AbstractContextManager[Run]]  # gives a temporary copy of the run
 CLOSE, FAR = 0.01, 0.2  # as shares of the size of the values
 FEW_VISITS, MANY_VISITS, MANY_EPISODES = 30, 200, 50
 SAMPLES, STEPS_BETWEEN, SMALL_ALPHA, REPEATS = 40, 300, 0.05, 3  # of a test
@@ -23,13 +23,14 @@ SAMPLES, STEPS_BETWEEN, SMALL_ALPHA, REPEATS = 40, 300, 0.05, 3  # of a test
 def diagnose_predictor(
     run: Predicting, uses_alpha: bool, symptoms: dict[str, str], spare: Spare
 ) -> dict[str, str]:
-    """Any symptoms of wrong code, the verdict, then what stands in the way: sentences, by name."""
+    """Sentences, by name: any signs of wrong code, then the verdict, then the causes."""
     world, values, exact = run.world, run.state_values(), run.exact
     reached = reachable(world, run.policy.moves)
     if unbounded := [world.name(s) for s in reached if math.isinf(exact[s])]:
         return {
-            "gamma": f"The exact value is unbounded in {some_of(unbounded)}: at γ 1, this policy "
-            "can enter a loop whose rewards add up for ever. So V cannot settle. Try /gamma 0.9."
+            "gamma": f"The exact value has no limit in {some_of(unbounded)}: at γ 1, this policy "
+            "can enter a loop whose rewards add up for ever. So V never stops changing. Try "
+            "/gamma 0.9."
         }
     worst = max(reached, key=lambda s: abs(values[s] - exact[s]))
     own, right = apart(values[worst], exact[worst])
@@ -77,8 +78,8 @@ def _noise_or_time(run: Predicting, reached: list[int], spare: Spare) -> dict[st
     """The error that α alone causes is the one that grows from the exact values."""
     if run.settings["alpha"] == ONE_OVER_N:
         return {
-            "more": "With α 1/n, each update is smaller than the last, so the error falls ever "
-            "more slowly. Try many more episodes."
+            "more": "With α 1/n, each update is smaller than the last, so the error falls more "
+            "and more slowly. Try many more episodes."
         }
     alpha, exact = run.agent.alpha, [run.exact[s] for s in reached]
     with spare() as copy:
@@ -87,18 +88,18 @@ def _noise_or_time(run: Predicting, reached: list[int], spare: Spare) -> dict[st
     floor = max((math.dist(sample, exact) for sample in samples), default=0)
     if now > 1.5 * floor:
         return {
-            "more": f"The luck of the episodes does not explain so large an error at α "
-            f"{short(alpha)}. The values are still on their way. Try more episodes, or a larger α."
+            "more": f"At α {short(alpha)}, luck alone does not explain such a large error. The "
+            "values are still moving towards the exact ones. Try more episodes, or a larger α."
         }
     return {
-        "alpha": f"At α {short(alpha)}, each value follows the luck of its last few visits. In a "
-        "test that began with the exact values, the error grew to about the same size. So more "
-        f"episodes will not help much. Try /alpha {short(alpha / 5, 1)}."
+        "alpha": f"At α {short(alpha)}, each value depends on the random results of its last few "
+        "visits. In a test that began with the exact values, the error grew to about the same "
+        f"size. So more episodes will not help much. Try /alpha {short(alpha / 5, 1)}."
     }
 
 
 def _drift(run: Predicting, reached: list[int], spare: Spare) -> dict[str, str]:
-    """A right update keeps the exact values. Luck does not move one the same way in every test."""
+    """A correct update keeps the exact values. Luck does not move one the same way in each test."""
     with spare() as copy:
         moved = _moved_values(copy, reached)
         for _ in range(REPEATS):
@@ -110,7 +111,7 @@ def _drift(run: Predicting, reached: list[int], spare: Spare) -> dict[str, str]:
     return {
         "wrong-values": "Check the code first. In a test that began with the exact values, it "
         f"moved {run.entry_name(s, 0)} from {short(run.exact[s])} to "
-        f"{short(run.exact[s] + shift)}. A right update would have kept it near.",
+        f"{short(run.exact[s] + shift)}. A correct update would have kept it near the exact value.",
         "check": NEXT,
     }
 
@@ -121,7 +122,7 @@ def _moved_values(copy: Run, states: list[int]) -> dict[int, float]:
     size = max(abs(x) for s in states for x in (exact[s], *copy.world.choices(s).rewards))
     columns = zip(*_from_the_answer(copy, states, SMALL_ALPHA), strict=True)
     if len(copy.history) - episodes < MANY_EPISODES:
-        return {}  # in very long episodes, right every-visit Monte Carlo favours the last visits
+        return {}  # in very long episodes, correct every-visit Monte Carlo favours late visits
     return {
         s: fmean(values) - exact[s]
         for s, values in zip(states, columns, strict=False)
@@ -130,7 +131,7 @@ def _moved_values(copy: Run, states: list[int]) -> dict[int, float]:
     }
 
 
-def _sign_of_life(*step: object) -> bool:
+def _report_progress(*step: object) -> bool:
     pulse()
     return False
 
@@ -145,7 +146,7 @@ def _from_the_answer(copy: Run, states: list[int], alpha: float) -> list[list[fl
         for s in states:
             copy.agent.V[s] = copy.exact[s]
         for _ in range(SAMPLES):
-            copy.play(STEPS_BETWEEN, watch=_sign_of_life)
+            copy.play(STEPS_BETWEEN, watch=_report_progress)
             values = copy.state_values()
             if copy.world is not world:
                 break

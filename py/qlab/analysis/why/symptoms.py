@@ -16,7 +16,7 @@ from qlab.world.table import Table
 WATCHED_STEPS, ENOUGH_TIES, FEWEST_TIES, FEWEST_REPEATS = 400, 60, 16, 10
 ONE_WAY = 0.85  # the share of ties; fair choices give a half at most
 NOISE = 6  # standard deviations: no noisy reward is further than this from its mean
-NEXT = "/check tests the code, and /compare original runs it beside the code that it began as."
+NEXT = "/check tests the code, and /compare original compares it with the original code."
 
 
 class Tie(NamedTuple):
@@ -106,8 +106,8 @@ def _one_way_ties(fresh: Run) -> dict[str, str]:
     first = next(tie.name for tie in ties if tie.played == next(iter(order)))
     return {
         "one-way-ties": (
-            f"Check the code first: its ties go one way. In a test with ε 0, it broke "
-            f"{explained} of {len(ties)} ties in a fixed order, with {first} "
+            "Check the code first: it always picks the same move when moves tie. In a test with "
+            f"ε 0, it decided {explained} of {len(ties)} ties in a fixed order, with {first} "
             "first. In a new table all moves tie, so the agent repeats one move and explores "
             "very little. Pick among tied moves at random."
         )

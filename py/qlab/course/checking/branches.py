@@ -7,7 +7,7 @@ T = TypeVar("T")
 
 
 class Branching:
-    """Stands in for `self.rng`, in code that uses only `random() < p` and `choice`."""
+    """Replaces `self.rng`, in code that uses only `random() < p` and `choice`."""
 
     def __init__(self) -> None:
         self.taken: list[int] = []

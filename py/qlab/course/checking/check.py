@@ -13,7 +13,7 @@ from qlab.running.starting import start_run
 KINDS = {
     "Agent": "an Agent, which learns Q values",
     "Predictor": "a Predictor, which learns the V of a given policy",
-    "Planner": "a Planner, which works V out from the world's table",
+    "Planner": "a Planner, which calculates V from the world's table",
     "PolicyAgent": "a PolicyAgent, which learns chances and no Q values",
 }
 NEEDS_N = (
@@ -25,7 +25,7 @@ NEEDS_N = (
 def check(
     seed: int, source: str, exercise: str, parameters: dict[str, float] | None = None
 ) -> list[str]:
-    """What is wrong with the code; nothing if it passes."""
+    """What is wrong with the code. The list is empty if it passes."""
     student, own = Student(source, parameters or {}), read_exercise(exercise)
     if found := _unsuited(Program(source, seed), own, exercise):
         return found

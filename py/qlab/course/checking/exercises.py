@@ -2,7 +2,7 @@
 
 A variant is the reference's text with `old` replaced by `new`, and then the pairs in `more`.
 Where `new` has the word CONSTANT, the checker tries each of `constants` there or, if none is
-listed, works out the number that fits.
+listed, calculates the number that fits.
 """
 
 import tomllib
@@ -40,7 +40,7 @@ class Exercise(TypedDict):
     any_exploration: NotRequired[bool]
     may_wait: NotRequired[bool]
     n: NotRequired[list[int]]  # the values to give to a Parameter n: the rewards in each target
-    cap: NotRequired[int]  # it is also tested on episodes that are cut short after so many steps
+    cap: NotRequired[int]  # it is also tested on episodes that are stopped after so many steps
 
 
 @cache

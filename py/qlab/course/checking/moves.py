@@ -30,7 +30,7 @@ SETTINGS = [Settings(0.7, 0.9, 0.2), Settings(0.5, 0.6, 0), Settings(0.1, 0.3, 0
 TRIALS, STEPS = 11, 400  # for each of SETTINGS; in each trial every row is in another cell
 SURPRISE = 21  # a right agent's count is this surprising less than once in a thousand million
 NEAR = 0.05  # a gap between two values that counts as a near tie
-UNKNOWN = "The moves do not come up as often as they should."
+UNKNOWN = "The moves are not chosen as often as they should be."
 NEAR_TIES = "Values that are close are treated as tied: noise or rounding hides the best move."
 
 
@@ -68,10 +68,12 @@ def findings(
     if only_named and not named:
         return []
     settings, rows, what, right, got = misfits[0]
-    where = f"Q(s,·) = {row_text(rows[0])} and " if len(rows) == 1 else ""
+    given = f"ε {short(settings.epsilon)}"
+    if len(rows) == 1:
+        given = f"Q(s,·) = {row_text(rows[0])} and {given}"
     return [
-        f"{named or UNKNOWN} With {where}ε {short(settings.epsilon)}, {what} should be played "
-        f"{right:.1%} of the time; your code played it {got:.1%} of the time."
+        f"{named or UNKNOWN} With {given}, {what} should be played {right:.1%} of the time. Your "
+        f"code played it {got:.1%} of the time."
     ]
 
 
@@ -137,7 +139,9 @@ def _misfits(counts: Counts, agent: Any, remembers: bool) -> list[Misfit]:
             return [Misfit(choice.settings, [row], "", 0, 1)]
         best = [a for a in ACTIONS if row[a] == max(row)]
         groups = [(row, MOVES[a], [a]) for a in ACTIONS] + [(None, "a best move", best)]
-        groups += [(None, f"{MOVES[a]}, when not best,", [a]) for a in ACTIONS if a not in best]
+        groups += [
+            (None, f"{MOVES[a]} (when it is not best)", [a]) for a in ACTIONS if a not in best
+        ]
         for where, what, among in groups:
             sums = expected.setdefault((choice.settings, where, what), [0.0, 0.0, 0.0])
             sums[0] += n

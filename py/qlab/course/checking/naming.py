@@ -13,7 +13,7 @@ UNKNOWN = "The update gives the wrong number."
 ONLY: dict[When, str] = {
     "always": "",
     "ending": "The mistake is made only at endings.",
-    "cap": "The mistake is made only when the step cap cuts an episode short.",
+    "cap": "The mistake is made only when the step cap stops an episode.",
 }
 
 
@@ -30,7 +30,7 @@ class Case(Protocol):
     def is_explained_by(self, agent: Agent, within: float = ROUNDING) -> bool: ...
 
     def excess(self, agent: Agent) -> float | None:
-        """The agent's new value less the student's, where that is linear in a constant."""
+        """The agent's new value minus the student's, where that is linear in a constant."""
 
     def example(self, reference: Agent) -> str: ...
 

@@ -126,13 +126,13 @@ class StepCase:
             s, a = strays[0]
             should, did = apart(right[s][a], self.after[s][a])
             return (
-                f"With n {self.n}, no update is due after {counted(last.number, 'step')} of an "
-                f"episode, so {name(s, a)} should still be {should}; your code gave {did}."
+                f"With n {self.n}, no update should happen after {counted(last.number, 'step')} "
+                f"of an episode, so {name(s, a)} should still be {should}. Your code gave {did}."
             )
         s, a = due[:2]
         should, did = apart(right[s][a], self.after[s][a])
-        text = f"With {self._given(due)}, it should become {should}; your code gave {did}."
-        for other in [stray for stray in strays if stray != (s, a)][:1]:
+        text = f"With {self._given(due)}, it should become {should}. Your code gave {did}."
+        if other := next((stray for stray in strays if stray != (s, a)), None):
             should, did = apart(right[other[0]][other[1]], self.after[other[0]][other[1]])
             text += f" {name(*other)} should be {should}, and became {did}."
         if getattr(reference, "next_action", None) is not None and not last.is_last:

@@ -30,7 +30,7 @@ class Settings(NamedTuple):
     epsilon: float
 
 
-class Unjudged(Predicting):
+class PredictingWithoutRms(Predicting):
     def rms(self) -> float:
         """A check needs no exact values, so it does not wait for NumPy."""
         return 0.0
@@ -61,7 +61,7 @@ class Student(NamedTuple):
         pulse()
         fixed = {"seed": seed, "slip": world.slip, "q0": q0, "alpha_decay": 1, "epsilon_decay": 1}
         given, program = self.parameters | settings._asdict() | fixed, Program(self.source, seed)
-        start = Unjudged if issubclass(program.main_class, Predictor) else run_of
+        start = PredictingWithoutRms if issubclass(program.main_class, Predictor) else run_of
         run = start(program, world, given, ANY_WORLD)
         run.entries()
         # As /alpha does. Values that __init__ chooses are only where the settings start.
@@ -70,7 +70,7 @@ class Student(NamedTuple):
 
 
 def fill(run: Run, table: QTable) -> None:
-    """V is left as it is at the endings, because an update may count on the 0 there."""
+    """V is left as it is at the endings, because an update may depend on the 0 there."""
     if run.has_v:
         places = [(s, 0) for s in run.world.states]
     else:

@@ -20,7 +20,7 @@ from qlab.world.transitions import Transition
 Model = list[list[list[Transition]]]  # by state, then by action
 NAMES = "ABCDE"  # one of them is the ending
 SWEEPS = 3  # of each world
-# The fewest and the most actions of a state. Code that counts on four runs in the first worlds.
+# The fewest and the most actions of a state. Code that assumes four runs in the first worlds.
 WIDTHS = ((4, 4), (4, 6), (5, 6), (4, 6), *[(2, 2), (2, 2), (1, 3), (1, 5)] * 4)
 GAMMAS = (0.5, 0.9, 0.8, 1.0, 0.5, 0.6, 0.99, 0.0, 0.3)
 REWARDS = ((-9, -1), (-4, 6), (0, 9), (-5000, -2000), (-4, 6), (-9, -1), (-1, 1))
@@ -48,7 +48,7 @@ class SweepCase:
         return 1000 * depends + len(self._given()) - 40 * (has_future + has_choice_and_luck)
 
     def results(self, agent: Any) -> Iterator[float]:
-        """Each other state may have had its turn already, or not. So any order is right."""
+        """Each other state may or may not have been updated already, so any order passes."""
         s, states = self.s, [s for s, actions in enumerate(self.model) if actions]
         pairs = enumerate(zip(self.before, self.after, strict=True))
         seen = [(old,) if state == s or old == new else (old, new) for state, (old, new) in pairs]
@@ -79,8 +79,8 @@ class SweepCase:
     def example(self, reference: Agent) -> str:
         should, did = apart(next(self.results(reference)), self.after[self.s])
         return (
-            f"{self._given()}, one sweep should make V({NAMES[self.s]}) {should}; "
-            f"your code gave {did}."
+            f"{self._given()}, one sweep should make V({NAMES[self.s]}) {should}. Your code gave "
+            f"{did}."
         )
 
     def _given(self) -> str:
@@ -92,7 +92,7 @@ class SweepCase:
         values = [f"V({NAMES[s]}) = {short(self.before[s], 6)}" for s in read]
         values.append(f"γ {short(self.settings.gamma)}")
         return (
-            f"Action by action, the outcomes (p, s2, r) in state {NAMES[self.s]} are "
+            f"In state {NAMES[self.s]}, the outcomes (p, s2, r) of each action are "
             f"{', '.join(f'[{action}]' for action in actions)}. With {listed(values, 'and')}"
         )
 

@@ -31,8 +31,8 @@ TRIALS = 21
 STEPS_WITH_CUTS = 400  # in all the further trials of an exercise that has a cap
 LEAST_GAMMA = 0.75  # for n steps. A running sum of rewards divides by γ, which magnifies rounding.
 CARRIED_OVER = (
-    "Each run's first episode is right, so something is kept from one episode to the next. "
-    "Forget any waiting moves when an episode starts."
+    "Each run's first episode is right, so something is kept from one episode to the next. Empty "
+    "the list of waiting moves when an episode starts."
 )
 Trial = list[StepCase]
 
@@ -112,7 +112,7 @@ def _played(run: Run, n: int, remembers: bool, cap: int | None) -> Iterator[Step
         pulse()
         number, total = run.length + 1, run.total
         if number == cap:
-            # No move follows a cut. With level rows, it does not matter which one stands in.
+            # No move follows a cut. With equal values in a row, any move gives the same target.
             fill(run, [[row[0]] * len(row) for row in table])
             table = read(run)
         settings, before = settings_of(run), table

@@ -18,7 +18,7 @@ from qlab.wire.checking import checked
 from qlab.wire.messages import Job, JobResult
 
 GROUP = "Agents and code"
-NOT_APPLIED = "The editor has changes that are not applied yet, and this went without them."
+NOT_APPLIED = "The editor has changes that are not applied yet, so they were not used here."
 SYNONYMS = {
     "q": "q-learning",
     "dyna": "dyna-q",
@@ -55,7 +55,7 @@ def agent(lab: Lab, text: str = "") -> Reply:
     state = lab.state
     if not text:
         return Reply(
-            f"The agent is {state.agent}. There is {listed(lab.agents, 'and')}.",
+            f"The agent is {state.agent}. You can choose {listed(lab.agents)}.",
             {"agent": state.agent},
         )
     before = state.run.settings
@@ -66,16 +66,20 @@ def agent(lab: Lab, text: str = "") -> Reply:
     except LabFaultError:
         raise
     except CodeError as error:
-        advice = "Mend its code, or choose the world that it was written for first."
+        advice = "Fix its code, or choose the world that it was written for first."
         raise error.reworded(f"{error}\n{file.name} cannot run in this world. {advice}") from None
     after = state.run.settings
     changed = [name for name in ON_THE_AGENT if before[name] != after[name]]
     notes = [f"{name} {exact(after[name])}" for name in changed if name in settings_used(lab)]
     notes += [f"{name} {s.show(after[name])}" for name, s in parameters_of(state.program).items()]
-    with_notes = f", with {listed(notes, 'and')}" if notes else ""
-    lines = [f"The agent is now {state.label}{with_notes}. {RESTARTED}"]
+    if notes:
+        lines = [f"The agent is now {state.label}, with {listed(notes, 'and')}. {RESTARTED}"]
+    else:
+        lines = [f"The agent is now {state.label}. {RESTARTED}"]
     if state.run.follows:
-        lines.append(f"It values {POLICIES[state.followed]}. /follow chooses another.")
+        lines.append(
+            f"It finds the value of {POLICIES[state.followed]}. /follow chooses another policy."
+        )
     if state.run.kind == "planner":
         lines.append("/iterate makes a sweep.")
     return Reply("\n".join(lines), {"agent": state.agent})
@@ -95,7 +99,9 @@ def check(lab: Lab, exercise: str = "") -> Slices:
     state = lab.state
     exercise = exercise or (lab.shelf.agent(state.agent).base or state.agent).removeprefix("my-")
     if exercise not in EXERCISES:
-        raise LabError(f"Say what to check {state.agent} against: /check {listed(EXERCISES)}.")
+        raise LabError(
+            f"Name the exercise to check {state.agent} with: /check {listed(EXERCISES)}."
+        )
     parameters = {name: state.values[name] for name in state.program.parameters}
     group = {"source": state.source, "exercise": exercise, "parameters": parameters}
     batch = Batch([group], [Job(kind="check", group=0, seed=1)])
@@ -131,7 +137,7 @@ def switch_to(lab: Lab, file: File, is_new_code: bool = False) -> None:
     )
     state.restart(review=is_new_code)
     if state.policies.followed and policy_method(state.run.agent) and not had_a_policy:
-        state.policies = replace(state.policies, followed="")  # whoever writes one wants it used
+        state.policies = replace(state.policies, followed="")  # a newly written policy is used
         state.restart()
     if state.run.follows and state.followed == "greedy" and not state.policies.greedy:
         state.policies = state.policies.without("greedy")
@@ -140,4 +146,4 @@ def switch_to(lab: Lab, file: File, is_new_code: bool = False) -> None:
     state.settle_looks(curve)
     lab.shelf.put(replace(file, parameters=tuple(state.program.parameters)))
     if lab.playback and lab.playback.verb == "explore":
-        lab.playback = None  # drops may make no sense for the new agent
+        lab.playback = None  # the new agent may refuse /explore

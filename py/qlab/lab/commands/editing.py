@@ -1,4 +1,4 @@
-"""Commands that put a user's code to work: an agent's file, or a world's."""
+"""Commands that open and apply a user's code: an agent's file, or a world's."""
 
 from dataclasses import replace
 
@@ -16,13 +16,13 @@ from qlab.text.errors import CodeError, LabError, WorldError
 from qlab.wire.messages import Effect
 
 UNTRUSTED = (
-    "That holds Python code, and the terminal has no sandbox. If you trust it, run again with "
-    "--trust-code."
+    "That contains Python code. The terminal has no sandbox, so the code could change your files. "
+    "If you trust the code, run again with --trust-code."
 )
-UNCHANGED = "The table stays."
+UNCHANGED = "The table is kept."
 NO_CODE = (
-    "This world is a map, so it has no code: /map shows its text, and /cell paints it. "
-    "/new world starts a world in Python."
+    "This world is a map, so it has no code. /map shows its text, and /cell paints it. /new world "
+    "starts a world in Python."
 )
 ROLES = Choice(("agent", "world"))
 FIRST_NAMES: dict[Role, str] = {"agent": "my-agent", "world": BLANK_WORLD}
@@ -33,22 +33,22 @@ OTHER: dict[Role, Role] = {"agent": "world", "world": "agent"}
     "code",
     GROUP,
     ROLES,
-    help="Opens the source of the agent, or of the world.",
+    help="Opens the code of the agent, or of the world.",
     aliases=("edit",),
     in_setup=True,
 )
 def code(lab: Lab, role: Role = "agent") -> Reply:
     _, name, source = lab.state.code[_with_code(lab, role)]
     text = f"This is the code that {name} runs."
-    return Reply(text, {"source": source}, "The source", source, [code_tab(role)])
+    return Reply(text, {"source": source}, "The code", source, [code_tab(role)])
 
 
 @command(
     "apply",
     GROUP,
     Text("[world] file", long=True),
-    help="Puts the editor's text to work (Ctrl+Enter). In the terminal, name a file. A file "
-    "with a World class in it, and no Agent class, becomes the world.",
+    help="Runs the code that you have edited (Ctrl+Enter). /code opens it. In the terminal, name "
+    "a file. A file with a World class in it, and no Agent class, becomes the world.",
     restarts=True,
 )
 def apply(lab: Lab, text: str = "") -> Reply:
@@ -57,7 +57,8 @@ def apply(lab: Lab, text: str = "") -> Reply:
         source = found[1]
     elif source is None and (text or (lab.host.read and not lab.has_draft)):
         raise LabError(
-            "/apply needs code: edit it in the Code tab or, in the terminal, name a file."
+            "/apply needs code. In the page, open the code with /code and edit it. In the "
+            "terminal, name a file."
         )
     elif not lab.host.trusts_code:  # a draft, too, may have come in a saved lab
         raise LabError(UNTRUSTED)
@@ -79,8 +80,8 @@ def apply(lab: Lab, text: str = "") -> Reply:
     "new",
     GROUP,
     Text("[world] name"),
-    help="Starts an agent of your own from a template, or with /new world, a world. "
-    "It joins the menu.",
+    help="Starts an agent of your own from a template. /new world starts a world of your own. You "
+    "can choose it again later with /agent or /world.",
     restarts=True,
     examples=("world",),
 )
@@ -88,7 +89,10 @@ def new(lab: Lab, text: str = "") -> Reply:
     role, name = _role_in(text)
     file = _new_file(lab, role, name)
     reply = start(lab, file)
-    reply.text = f"{file.name} is a new {role}, yours to edit.\n{reply.text}"
+    if role == "agent":
+        reply.text = f"{file.name} is a new agent for you to edit.\n{reply.text}"
+    else:
+        reply.text = f"{file.name} is a new world for you to edit.\n{reply.text}"
     reply.effects.append(code_tab(role))
     return reply
 
@@ -97,7 +101,8 @@ def new(lab: Lab, text: str = "") -> Reply:
     "restore",
     GROUP,
     ROLES,
-    help="Puts back the original code of the agent, or of the world. Yours is kept in My work.",
+    help="Puts back the original code of the agent, or of the world. Your code is kept, and /work "
+    "lists it.",
     restarts=True,
 )
 def restore(lab: Lab, role: Role = "agent") -> Reply:
@@ -109,30 +114,28 @@ def restore(lab: Lab, role: Role = "agent") -> Reply:
     lab.shelf.put(file := lab.file_of(role).with_text(file.original))
     reply = Reply(UNCHANGED) if was_running == file.original else start(lab, file)
     reply.text = (
-        f"{name} has its original code again. /undo brings yours back, and My work keeps it as an "
-        f"earlier version.\n{reply.text}"
+        f"{name} has its original code again. /undo brings your code back. It is also kept in My "
+        f"work, as an earlier version.\n{reply.text}"
     )
     return reply
 
 
 def open_code(lab: Lab, path: str, source: str, role: Role = "agent") -> Reply:
-    """A .py file becomes the agent, or else the world, that bears its name."""
+    """A .py file becomes an agent, or else a world, with the file's name."""
     name = name_of(path, FIRST_NAMES[role])
     empty, before = blank(role, name), dict(lab.shelf.files)
     file = lab.shelf.add(replace(empty, text=source))
     try:
-        reply = _put_to_work(lab, file)
+        reply = _start_new_code(lab, file)
     except CodeError as error:
         lab.shelf.files = before
         if role == "agent" and isinstance(error, OtherRoleError):
             return open_code(lab, path, source, "world")
         kept = lab.keep_though_failing(replace(empty, draft=source))
-        note = (
-            f"The text is a draft in My work. /work open {kept.file_name} shows it in the editor."
-        )
+        note = f"The text is kept as a draft. /work open {kept.file_name} opens it."
         raise CodeError(f"{error}\n{note}", fatal=error.fatal) from None
     if file.name != name:
-        reply.text += f"\nThe name {name} is taken, so this file is called {file.name}."
+        reply.text += f"\nThe name {name} is already in use, so this file is called {file.name}."
     reply.effects.append(code_tab(role))
     return reply
 
@@ -178,20 +181,20 @@ def _apply(lab: Lab, role: Role, source: str) -> Reply:
     if running and source == running.source:
         lab.shelf.put(file)
         return Reply(f"{file.name} already runs this code. {UNCHANGED}", {role: file.name})
-    return _put_to_work(lab, file)
+    return _start_new_code(lab, file)
 
 
 def _move_to_a_new_file(lab: Lab, role: Role, draft: str) -> Reply:
-    """For a world that was pasted over an agent's text, or the other way round."""
+    """For a world that was pasted over an agent's text, or an agent over a world's."""
     lab.change_draft(role, None)
     try:
-        return _put_to_work(lab, _new_file(lab, OTHER[role], "").with_text(draft))
+        return _start_new_code(lab, _new_file(lab, OTHER[role], "").with_text(draft))
     except CodeError as error:  # the text stays where it was, so that is the file to mark
         kind = WorldError if role == "world" else CodeError
         raise kind(str(error), error.line, fatal=error.fatal) from None
 
 
-def _put_to_work(lab: Lab, file: File) -> Reply:
+def _start_new_code(lab: Lab, file: File) -> Reply:
     state = lab.state
     previous, bench = state.agent if file.kind == "agent" else state.place, vars(state).copy()
     try:
@@ -201,7 +204,10 @@ def _put_to_work(lab: Lab, file: File) -> Reply:
         vars(state).update(bench)  # so that the text can be tried in the other role
         message = f"{error}\nNothing was applied: the previous {previous} is still running."
         raise error.reworded(message) from None
-    whose = "its original" if file.own_text is None else "your"
+    if file.own_text is None:
+        headline = f"Applied: {file.name} now runs its original code."
+    else:
+        headline = f"Applied: {file.name} now runs your code."
     separator = " " if file.kind == "agent" else "\n"
-    reply.text = f"Applied: {file.name} now runs {whose} code.{separator}{reply.text}"
+    reply.text = f"{headline}{separator}{reply.text}"
     return reply

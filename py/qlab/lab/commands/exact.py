@@ -23,7 +23,7 @@ GROUP = "The exact answer"
 @command(
     "solve",
     GROUP,
-    help="Computes Q* from the transition table and shows it. The learner's table is left alone.",
+    help="Computes Q* from the transition table and shows it. The learner's table does not change.",
     in_setup=True,
 )
 def solve(lab: Lab) -> Reply:
@@ -32,19 +32,23 @@ def solve(lab: Lab) -> Reply:
     run, world = lab.state.run, lab.state.run.world
     solution = solver.solve(world, run.settings["gamma"])
     values, own = solution.values, short(run.start_value())
-    lines = [f"V*(start) is {short(solution.start_value, 6)}; the learner has {own}."]
+    lines = [f"V*(start) is {short(solution.start_value, 6)}. The learner's estimate is {own}."]
     if len(world.starts) > 1:
-        lines.append(f"Both are means over the {len(world.starts):,} states in which it can start.")
+        lines.append(
+            f"Both are averages over the {len(world.starts):,} states in which an episode can "
+            "start."
+        )
     unbounded = [s for s in world.states if math.isinf(values[s])]
     if rising := sum(values[s] > 0 for s in unbounded):
         lines.append(
-            f"Values are unbounded in {counted(rising, 'state')}: at γ 1, a loop pays for ever. "
-            "A γ below 1 keeps them finite."
+            f"Values grow without limit in {counted(rising, 'state')}: at γ 1, a loop gives "
+            "rewards for ever. A γ below 1 keeps them finite."
         )
     if falling := len(unbounded) - rising:
         lines.append(
-            f"Values are unbounded in {counted(falling, 'state')}: at γ 1, no policy is sure to "
-            "reach an ending from there, and the costs never stop. A γ below 1 keeps them finite."
+            f"Values fall without limit in {counted(falling, 'state')}: at γ 1, no policy is sure "
+            "to reach an ending from there, and the costs never stop. A γ below 1 keeps them "
+            "finite."
         )
     chances = {}
     if world.has_routes:
@@ -73,10 +77,10 @@ def _about_the_route(world: Table, policy: Moves, goal: float, trap: float) -> l
         )
     elif path.outcome == "loop":
         text = "The optimal policy never finishes: it loops."
+    elif path.outcome == "goal":
+        text = f"The optimal policy reaches the goal in {counted(len(path.steps), 'step')}."
     else:
-        text = (
-            f"The optimal policy reaches the {path.outcome} in {counted(len(path.steps), 'step')}."
-        )
+        text = f"The optimal policy reaches the trap in {counted(len(path.steps), 'step')}."
     return [text, *beyond_the_cap(world, path)]
 
 
@@ -89,7 +93,7 @@ def _names(world: Table, s: int, actions: list[int]) -> list[str]:
     GROUP,
     Number(Range(0, MAX_SWEEPS, whole=True), "n", "sweep"),
     help="Runs n more sweeps of the planner. With any other agent, it shows value iteration after "
-    "n more sweeps, from zero when you come from another view. /iterate 0 starts again.",
+    "n more sweeps. If another view was showing, it counts from zero. /iterate 0 starts again.",
     aliases=("sweep",),
     examples=("1", "10"),
     in_setup=True,
@@ -113,7 +117,7 @@ def iterate(lab: Lab, count: int = 1) -> Reply | Slices:
     headline = f"Sweep {total:,}: V(start) is {short(world.from_start(lambda s: max(q[s])))}."
     lines = [f"{headline} {news}" if total else headline]
     if total == count:
-        lines.append(f"This is the lab's own value iteration, and {state.agent} has no part in it.")
+        lines.append(f"This is the lab's own value iteration, and it does not use {state.agent}.")
     return Reply(
         "\n".join(lines),
         {"sweep": total, "change": change, "values": by_state(world, lambda s: max(q[s]))},

@@ -9,9 +9,9 @@ from qlab.lab.grammar import Reply, Slices, Text, command
     "figure",
     GROUP,
     Text("number runs=n seed=n"),
-    help="Makes one of Sutton and Barto's figures, without touching the learner: /figure 6.5, or "
-    "/figure example 6.5. Alone, it lists them. /figure 6.5 setup sets the lab up as the figure "
-    "does, so that you can change its commands.",
+    help="Makes one of Sutton and Barto's figures, as in /figure 6.5 or /figure example 6.5. The "
+    "learner does not change. /figure alone lists the figures. /figure 6.5 setup sets the lab up "
+    "as the figure does, so that you can change its commands.",
     aliases=("fig",),
     examples=("6.5", "example 6.5"),
 )

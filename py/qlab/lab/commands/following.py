@@ -8,8 +8,8 @@ from qlab.lab.state import State
 from qlab.running.following import POLICIES
 
 
-def take_up(lab: Lab, policies: Policies) -> Reply:
-    """What was learned of one policy says nothing of another, so a follower starts again."""
+def switch_policy(lab: Lab, policies: Policies) -> Reply:
+    """The values of one policy are wrong for another, so a predictor starts again."""
     state = lab.state
     lab.changed(policies.command)
     state.policies = policies
@@ -22,5 +22,8 @@ def take_up(lab: Lab, policies: Policies) -> Reply:
 def following_note(state: State) -> str:
     policy = POLICIES[state.followed]
     if state.run.follows:
-        return f"{state.agent} values {policy}."
-    return f"A predictor, such as /agent td, will value {policy}. {state.agent} finds its own."
+        return f"{state.agent} finds the value of {policy}."
+    return (
+        f"A predictor, such as /agent td, will find the value of {policy}. {state.agent} finds "
+        "its own policy."
+    )

@@ -38,15 +38,16 @@ def glossary(lab: Lab, word: str = "") -> Reply:
 def help_(lab: Lab, name: str = "") -> Reply:
     if name:
         found = find_command(split_command(name)[0] or name)
-        return Reply(
-            f"{found.usage}\n{found.help}"
-            + "\n↺ It blanks the table and the curve." * found.restarts
-        )
+        lines = [found.usage, found.help]
+        if found.restarts:
+            lines.append("↺ It resets the table and the curve.")
+        return Reply("\n".join(lines))
     lines = [
         f"{group}: {' '.join(f'/{n}' for c in commands for n in c.names)}"
         for group, commands in by_group()
     ]
-    return Reply("\n".join([*lines, "/help step explains one of them."]), {"commands": all_names()})
+    headline = "These are the commands. To learn about one, add its name, as in /help step."
+    return Reply("\n".join([headline, *lines]), {"commands": all_names()})
 
 
 def by_group() -> list[tuple[str, list[Command]]]:

@@ -21,6 +21,16 @@ from qlab.text.numbers import as_data, counted, short
 from qlab.world.routes import shortest
 
 GROUP = "Look"
+LEARNER_CURVES = {
+    "steps": "The curve shows the steps in each episode.",
+    "return": "The curve shows each episode's total reward, with no discount.",
+    "value": "The curve shows the learner's value of the start after each episode, beside {exact}.",
+    "error": "The curve shows the RMS error from {exact} after each episode.",
+}
+PLANNER_CURVES = {
+    "value": "The curve shows the planner's value of the start after each sweep, beside {exact}.",
+    "error": "The curve shows each sweep's largest change, and the largest distance from {exact}.",
+}
 
 
 @command("view", GROUP, Choice(VIEWS), help="Chooses what the picture shows.", in_setup=True)
@@ -42,35 +52,26 @@ def view(lab: Lab, name: str = "") -> Reply:
     "curve",
     GROUP,
     Choice(CURVES),
-    help="Chooses what the curve shows: steps, return, the start's value against the exact one, "
-    "or the error of a predictor or a planner.",
+    help="Chooses what the curve shows: steps, return, the value of the start beside its exact "
+    "value, or the error of a predictor or a planner.",
     in_setup=True,
 )
 def curve(lab: Lab, name: str = "") -> Reply:
     if reason := why_no_curve(name, lab.state.run, lab.state.agent):
         raise LabError(reason)
     run, lab.state.curve = lab.state.run, name or lab.state.curve
-    shows = {
-        "steps": "the steps in each episode",
-        "return": "each episode's total reward, undiscounted",
-        "value": f"the learner's value of the start after each episode, against {run.exact_name}",
-        "error": f"the RMS error against {run.exact_name} after each episode",
-    }
-    if run.kind == "planner":
-        shows = {
-            "value": f"the planner's value of the start after each sweep, against {run.exact_name}",
-            "error": f"each sweep's largest change, and the largest distance from {run.exact_name}",
-        }
-    return Reply(f"The curve shows {shows[lab.state.curve]}.", {"curve": lab.state.curve})
+    sentences = PLANNER_CURVES if run.kind == "planner" else LEARNER_CURVES
+    text = sentences[lab.state.curve].format(exact=run.exact_name)
+    return Reply(text, {"curve": lab.state.curve})
 
 
 @command(
     "policy",
     GROUP,
-    help="Traces the greedy path from the start, without slips. With wind, it also gives the "
-    "exact chance of reaching the goal. In a world that is not a grid, it lists the best actions "
-    "and gives their exact value. For a policy with chances, it takes the likeliest actions, and "
-    "gives the exact value of the chances.",
+    help="Shows the greedy path from the start, without slips. With wind, it also gives the exact "
+    "chance of reaching the goal. In a world that is not a grid, it lists the best actions and "
+    "gives their exact value. For a policy with chances, it takes the most likely actions, and "
+    "gives the exact value of the policy with its chances.",
     in_setup=True,
 )
 def policy(lab: Lab) -> Reply:
@@ -92,7 +93,7 @@ def inspect(lab: Lab, name: str = "") -> Reply:
     state, run = lab.state, lab.state.run
     cell = cell_of(state, state.table(), run.world.state(name) if name else run.s)
     width = max((len(row["action"]) for row in cell["rows"]), default=0)
-    best = " (best)" if run.has_q or state.view == "optimal" else " (likeliest)"
+    best = " (best)" if run.has_q or state.view == "optimal" else " (most likely)"
     lines = [cell["title"], _pairs(cell["facts"].items())]
     for row in cell["rows"]:
         numbers = _pairs(zip(cell["heads"], row["numbers"], strict=True))
@@ -157,10 +158,12 @@ def status(lab: Lab) -> Reply:
 def _so_far(state: State) -> str:
     run, start = state.run, short(state.run.start_value())
     if run.kind == "planner":
-        text = f"{counted(run.steps, 'sweep')} so far. The planner values the start at {start}."
+        text = f"{counted(run.steps, 'sweep')} so far. The planner's value of the start is {start}."
     else:
         text = (
-            f"{counted(len(run.history), 'episode')} and {counted(run.steps, 'step')} so far. "
-            f"The agent is on {run.world.name(run.s)} and values the start at {start}."
+            f"{counted(len(run.history), 'episode')} and {counted(run.steps, 'step')} so far. The "
+            f"agent is on {run.world.name(run.s)}. Its value of the start is {start}."
         )
-    return f"{text} It values {POLICIES[state.followed]}." if run.follows else text
+    if run.follows:
+        return f"{text} It finds the value of {POLICIES[state.followed]}."
+    return text

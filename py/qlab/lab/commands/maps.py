@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from qlab.lab.commands.following import take_up
+from qlab.lab.commands.following import switch_policy
 from qlab.lab.commands.settings import RESTARTED
 from qlab.lab.commands.worlds import GROUP, enter, route_note, world_data
 from qlab.lab.core import Lab
@@ -25,8 +25,8 @@ ARROW_USAGE = "/arrow takes cells and their moves, as in /arrow A1:C1 right."
     "map",
     GROUP,
     Text("rows", long=True),
-    help="Loads a map, with / between its lines, as in /map S..#/...G/step: -1. Alone, it shows "
-    "the current one.",
+    help="Loads a map, with / between its lines, as in /map S..#/...G/step: -1. /map alone shows "
+    "the current map.",
     restarts=True,
     examples=("S..#/...G",),
     in_setup=True,
@@ -44,8 +44,8 @@ def map_(lab: Lab, text: str = "") -> Reply:
     "cell",
     GROUP,
     Text("cells kind", long=True),
-    help="Paints cells as floor, wall, start, goal, trap or cliff, as in /cell C3 wall or "
-    "/cell B2:B5 D1 trap. What has been learned stays.",
+    help="Paints cells as floor, wall, start, goal, trap or cliff, as in /cell C3 wall or /cell "
+    "B2:B5 D1 trap. What has been learned is kept.",
     required=True,
     examples=("C3 wall",),
     aliases=("paint",),
@@ -67,10 +67,14 @@ def cell(lab: Lab, text: str) -> Reply:
         run.repaint(table)
     else:  # an exit has one action, so its row of the table has another length
         state.restart(blueprint)
-    subject = f"{old.name(states[0])} is" if len(states) == 1 else f"{len(states):,} cells are"
-    text = f"{subject} now {kind}; the table stays. {route_note(state)}"
-    if not is_kept:
-        text = f"{subject} now {kind}. {route_note(state)}\n{RESTARTED}"
+    if len(states) == 1:
+        headline = f"{old.name(states[0])} is now {kind}."
+    else:
+        headline = f"{len(states):,} cells are now {kind}."
+    if is_kept:
+        text = f"{headline} The table is kept. {route_note(state)}"
+    else:
+        text = f"{headline} {route_note(state)}\n{RESTARTED}"
     return Reply(text, world_data(state), draws=True)
 
 
@@ -78,7 +82,8 @@ def cell(lab: Lab, text: str) -> Reply:
     "resize",
     GROUP,
     Text("rows columns"),
-    help=f"Adds or cuts rows at the bottom and columns on the right, up to {MAX_SIDE}×{MAX_SIDE}.",
+    help="Adds or removes rows at the bottom and columns on the right, up to "
+    f"{MAX_SIDE}×{MAX_SIDE}.",
     required=True,
     restarts=True,
     examples=("7 7",),
@@ -103,8 +108,8 @@ def resize(lab: Lab, text: str) -> Reply:
     "arrow",
     GROUP,
     Text("cells moves", long=True),
-    help="Paints a policy for a predictor to value, as in /arrow A1:C1 right or /arrow B2 up "
-    "right. A cell with no arrow, or with /arrow B2 any, moves at random.",
+    help="Paints a policy whose value a predictor will learn, as in /arrow A1:C1 right or /arrow "
+    "B2 up right. A cell with no arrow, or with /arrow B2 any, moves at random.",
     restarts=True,
     examples=("A1 right",),
     in_setup=True,
@@ -115,7 +120,7 @@ def arrow(lab: Lab, text: str = "") -> Reply:
     state, world, drawn = lab.state, lab.state.run.world, map_of(lab, "has no cells for arrows")
     if not state.run.follows:
         raise LabError(
-            f"Arrows are a policy to value, and {state.agent} finds its own policy. "
+            f"Arrows give the agent a policy to follow, but {state.agent} finds its own policy. "
             "Choose /agent td or /agent policy-evaluation first."
         )
     words = text.replace(",", " ").split()
@@ -132,7 +137,7 @@ def arrow(lab: Lab, text: str = "") -> Reply:
     arrows = packed_moves(world, (chosen if s in states else old(s) for s in range(world.size)))
     if state.view not in ("chances", "evaluated"):  # a planner's arrows view has its greedy moves
         state.view = "chances" if state.run.kind == "planner" else "arrows"
-    return take_up(lab, replace(state.policies, followed="arrows", arrows=arrows))
+    return switch_policy(lab, replace(state.policies, followed="arrows", arrows=arrows))
 
 
 def load_map(lab: Lab, text: str, name: str = "") -> Reply:

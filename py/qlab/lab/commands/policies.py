@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from qlab.lab.commands.exact import GROUP
-from qlab.lab.commands.following import following_note, take_up
+from qlab.lab.commands.following import following_note, switch_policy
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Text, command
 from qlab.lab.policies import Policies
@@ -26,9 +26,9 @@ NAMES = Choice(
     "follow",
     GROUP,
     Text(NAMES.usage, long=True),
-    help="Chooses the policy that predictors and policy-evaluation value: the random one, the "
-    "optimal one, the last learner's greedy one, the arrows of /arrow, or the file's own "
-    "policy method.",
+    help="Chooses the policy whose value predictors and policy-evaluation find: the random "
+    "policy, the optimal policy, the last learner's greedy policy, the arrows of /arrow, or the "
+    "file's own policy method.",
     restarts=True,
     examples=NAMES.options,
     in_setup=True,
@@ -44,15 +44,15 @@ def follow(lab: Lab, text: str = "") -> Reply:
             raise LabError(f'/follow takes one word, so leave out "{clipped(moves)}".')
         policies = replace(policies, **{name: moves})
     _require(state, policies, name)
-    return take_up(lab, replace(policies, followed="" if name == "own" else name))
+    return switch_policy(lab, replace(policies, followed="" if name == "own" else name))
 
 
 @command(
     "evaluate",
     GROUP,
     NAMES,
-    help="Computes a policy's exact value in each state, and shows it. Alone, it takes the policy "
-    "that /follow chose, or else the agent's own.",
+    help="Computes a policy's exact value in each state, and shows it. /evaluate alone uses the "
+    "policy that /follow chose, or else the agent's own policy.",
     aliases=("eval",),
     in_setup=True,
 )
@@ -66,14 +66,14 @@ def evaluate(lab: Lab, name: str = "") -> Reply:
     start = world.from_start(values.__getitem__)
     lines = [f"From the start, the exact value of {POLICIES[name]} is {short(start, 6)}."]
     if len(world.starts) > 1:
-        lines.append(f"That is the mean over the {len(world.starts):,} starts.")
+        lines.append(f"That is the average over the {len(world.starts):,} starts.")
     if unbounded := [s for s in world.states if math.isinf(values[s])]:
         lines.append(
-            f"Values are unbounded in {counted(len(unbounded), 'state')}: at γ 1, this policy can "
+            f"Values have no limit in {counted(len(unbounded), 'state')}: at γ 1, this policy can "
             "enter a loop whose rewards add up for ever. A γ below 1 keeps them finite."
         )
     if run.follows and name == state.followed:
-        lines.append(f"{state.agent} has {short(run.start_value())} for the start.")
+        lines.append(f"The estimate of {state.agent} is {short(run.start_value())}.")
     elif run.follows:
         lines.append(f"{following_note(state)} /follow {name} changes that.")
     state.view, state.policies = "evaluated", replace(state.policies, evaluated=name)
@@ -89,13 +89,13 @@ def evaluate(lab: Lab, name: str = "") -> Reply:
 def _require(state: State, policies: Policies, name: str) -> None:
     if name == "own" and not policy_method(state.run.agent):
         raise LabError(
-            f"{state.agent} has no policy of its own to value. Give a predictor a method "
-            "def policy(self, s): that returns an action. /agent stick-on-20 has an example."
+            f"{state.agent} has no policy method. Give a predictor a method def policy(self, s): "
+            "that returns an action. /agent stick-on-20 has an example."
         )
     if name == "arrows" and not policies.arrows:
         raise LabError("No arrows are painted. On a grid, paint some with /arrow A1:C1 right.")
     if name == "greedy" and state.run.follows and not policies.greedy:
         raise LabError(
-            "The last learner learned nothing in this world. Train one, as with /agent q-learning "
-            f"and /episode 100, and then go back to /agent {state.agent}."
+            "The last learner learned nothing in this world. Train a learner, for example with "
+            f"/agent q-learning and /episode 100, and then go back to /agent {state.agent}."
         )

@@ -19,7 +19,7 @@ from qlab.text.errors import CodeError, LabError
 from qlab.text.numbers import as_data
 
 GROUP = "Settings"
-RESTARTED = "↺ The table and the curve are blank, and the random draws restart."
+RESTARTED = "↺ The table, the curve and the random numbers are reset."
 LETTERS = {"alpha": "α", "epsilon": "ε"}  # the settings that an agent may have no use for
 SYMBOLS = {
     "alpha": ("α", "lr"),
@@ -66,7 +66,7 @@ def change(setting: Setting, lab: Lab, value: float | None = None) -> Reply:
             setattr(
                 run.agent, state.program.attributes[name], bool(value) if setting.switch else value
             )
-    then = RESTARTED if setting.restarts else "It applies from the next step; the table stays."
+    then = RESTARTED if setting.restarts else "It applies from the next step. The table is kept."
     main = name.partition("_")[0] if name in SETTINGS else ""  # epsilon_decay is about epsilon
     if main in LETTERS and main not in settings_used(lab):
         then = f"But {state.agent} does not use {LETTERS[main]}."
@@ -76,7 +76,7 @@ def change(setting: Setting, lab: Lab, value: float | None = None) -> Reply:
 
 
 def settings_used(lab: Lab) -> Collection[str]:
-    """Of α, γ and ε. Edited code is tried only once it has shown that it can make a step."""
+    """Which of α, γ and ε the agent reads. Edited code is tested only after its first step."""
     state = lab.state
     if state.run.kind == "planner":
         return ["gamma"]
@@ -105,8 +105,8 @@ for _setting in MAIN.values():
     "set",
     GROUP,
     Text("name value"),
-    help="Changes a reward, the cap, the starting Q value, the decay of ε or α, the least ε, "
-    "or a parameter of the agent or of the world. Alone, it lists them.",
+    help="Changes a reward, the step cap, the starting Q value, the decay of ε or α, the smallest "
+    "ε, or a parameter of the agent or of the world. /set alone lists them.",
     examples=(
         "step",
         "goal",
@@ -123,9 +123,7 @@ for _setting in MAIN.values():
 def set_(lab: Lab, text: str = "") -> Reply:
     settable, values = lab.state.settable, lab.state.values
     if not text:
-        lines = (
-            f"{n} {s.show(values[n])}{' ↺' * s.restarts}: {s.help}" for n, s in settable.items()
-        )
+        lines = [_listed_setting(setting, values[name]) for name, setting in settable.items()]
         return Reply("\n".join(lines), as_data(values))
     match = re.fullmatch(
         r"(?i)([^\s=:]*(?: decay| min| network| place| visit)?)(?: reward)?\s*[=:]?\s*(.*)", text
@@ -135,10 +133,17 @@ def set_(lab: Lab, text: str = "") -> Reply:
     return change(setting, lab, setting.read(match[2]) if match[2] else None)
 
 
+def _listed_setting(setting: Setting, value: float) -> str:
+    if setting.restarts:
+        return f"{setting.name} {setting.show(value)} ↺: {setting.help}"
+    return f"{setting.name} {setting.show(value)}: {setting.help}"
+
+
 @command(
     "reset",
     GROUP,
-    help="Goes back to the small grid, Q-learning, and the default settings and view. Code stays.",
+    help="Goes back to the small grid, Q-learning, and the default settings and view. Your code "
+    "is kept.",
     restarts=True,
     in_setup=True,
 )
@@ -153,5 +158,7 @@ def reset(lab: Lab) -> Reply:
     state.restart(builtin(DEFAULT_GRID))
     state.settle_looks(state.curve)
     lab.playback = None
-    kept = " Your code and maps stay in My work." if lab.shelf.files else ""
-    return Reply(f"Back to the small grid and the default settings.{kept} {RESTARTED}")
+    headline = "The lab is back on the small grid, with the default settings."
+    if lab.shelf.files:
+        return Reply(f"{headline} Your code and maps are kept in My work. {RESTARTED}")
+    return Reply(f"{headline} {RESTARTED}")

@@ -17,8 +17,8 @@ from qlab.text.numbers import counted
 @command(
     "undo",
     GROUP,
-    help=f"Takes back the last change, up to {UNDO_DEPTH} times (Ctrl+Z). Looking is no change. "
-    "Your files and your lesson progress stay.",
+    help=f"Undoes the last change, up to {UNDO_DEPTH} times (Ctrl+Z). A command that only shows "
+    "something does not count as a change. Your files and your lesson progress are kept.",
 )
 def undo(lab: Lab) -> Reply:
     timeline, steps = lab.timeline, lab.state.run.steps
@@ -28,17 +28,17 @@ def undo(lab: Lab) -> Reply:
     lab.timeline = timeline._replace(undo=timeline.undo[:-1], redo=(*timeline.redo, way_back))
     if lab.state.run.steps < steps:
         lines.append("/redo brings it all back.")
-    return Reply("\n".join([f"Took back {way_back.label}.", *lines]))
+    return Reply("\n".join([f"The lab has undone {way_back.label}.", *lines]))
 
 
-@command("redo", GROUP, help="Brings back what /undo took back (Ctrl+Shift+Z or Ctrl+Y).")
+@command("redo", GROUP, help="Brings back the change that /undo removed (Ctrl+Shift+Z or Ctrl+Y).")
 def redo(lab: Lab) -> Reply:
     timeline = lab.timeline
     if not timeline.redo:
         raise LabError("There is nothing to redo.")
     way_back, lines = _go_to(lab, timeline.redo[-1])
     lab.timeline = timeline._replace(undo=(*timeline.undo, way_back), redo=timeline.redo[:-1])
-    return Reply("\n".join([f"Brought back {way_back.label}.", *lines]))
+    return Reply("\n".join([f"The lab has redone {way_back.label}.", *lines]))
 
 
 def _go_to(lab: Lab, entry: Entry) -> tuple[Entry, list[str]]:
@@ -69,7 +69,7 @@ def _go_to(lab: Lab, entry: Entry) -> tuple[Entry, list[str]]:
         elif before.text not in (file.text, file.draft, file.original):
             lines.append("My work keeps the code that was running as an earlier version.")
     if lab.playback:
-        lines.append("Play has stopped.")
+        lines.append("The animation has stopped.")
     lab.playback = None
     return Entry(entry.label, lab.timeline.current, editor), lines
 
@@ -80,16 +80,20 @@ def _training(old: State, new: State) -> list[str]:
         ("step", old.run.steps, new.run.steps),
     )
     for unit, was, now in counts:
-        if was != now:
-            change = f"{was - now:,} fewer" if now < was else f"{now - was:,} more"
+        training, difference = counted(now, unit), abs(now - was)
+        if now < was:
             return [
-                f"The table has now had {counted(now, unit)} of training: {change} than before."
+                f"The table has now had {training} of training: {difference:,} fewer than before."
+            ]
+        if now > was:
+            return [
+                f"The table has now had {training} of training: {difference:,} more than before."
             ]
     return []
 
 
 def _changes(old: State, new: State, label: str) -> list[str]:
-    """All but the setting that the label itself names."""
+    """A sentence for each change, except for the setting that the label names."""
     lines, was, named = [], old.values, label.removeprefix("/").split()[:2]
     if old.place != new.place:
         lines.append(f"The world is now {new.place}, not {old.place}.")
@@ -97,24 +101,29 @@ def _changes(old: State, new: State, label: str) -> list[str]:
         lines.append("The map has changed." if new.is_on_a_map else "The world's code has changed.")
     if old.agent != new.agent:
         lines.append(f"The agent is now {new.agent}, not {old.agent}.")
+    elif old.source != new.source and new.is_edited:
+        lines.append(f"{new.agent} now runs a different version of your code.")
     elif old.source != new.source:
-        code = "a different version of your code" if new.is_edited else "its original code"
-        lines.append(f"{new.agent} now runs {code}.")
+        lines.append(f"{new.agent} now runs its original code.")
     for name, value in new.values.items():
         if was.get(name, value) != value and name not in named:
             lines.append(f"{fact_in_words(name)} is now {shown(value)}, not {shown(was[name])}.")
     if old.followed != new.followed and "follow" not in named:
-        lines.append(f"A predictor now values {POLICIES[new.followed]}.")
-    if old.comparison != new.comparison and (figure := figure_in(new.comparison)):
-        lines.append(f"The Compare tab now has {clipped(figure['title'], 100)}.")
-    elif old.comparison != new.comparison:
-        lines.append(
-            f"The Compare tab now has {'another' if old.comparison else 'a'} comparison."
-            if new.comparison
-            else "The Compare tab is now empty."
-        )
+        lines.append(f"A predictor now finds the value of {POLICIES[new.followed]}.")
+    if old.comparison != new.comparison:
+        lines.append(_chart_change(old, new))
     if old.view != new.view:
         lines.append(f"The view is now {new.view}, not {old.view}.")
     if old.curve != new.curve:
         lines.append(f"The curve now shows {new.curve}, not {old.curve}.")
     return lines
+
+
+def _chart_change(old: State, new: State) -> str:
+    if not new.comparison:
+        return "There is now no comparison or figure."
+    if figure := figure_in(new.comparison):
+        return f"The chart now shows {clipped(figure['title'], 100)}."
+    if old.comparison:
+        return "The chart now shows another comparison."
+    return "The chart now shows a comparison."

@@ -16,8 +16,8 @@ from qlab.running.sweeping import Sweeping
 @command(
     "why",
     GROUP,
-    help="Says, from evidence, why the agent is not optimal yet, or why the values of a predictor "
-    "or a planner are not the exact ones.",
+    help="Runs tests to find out why the agent is not optimal yet, or why the values of a "
+    "predictor or a planner are not the exact ones.",
 )
 def why(lab: Lab) -> Reply:
     tutor.refuse_to_reveal(lab)

@@ -54,19 +54,22 @@ def _find(lab: Lab, typed: str) -> File:
     found = [file for file in lab.shelf if word == file.file_name]
     found = found or [f for f in lab.shelf if word in (f.name, f.name + ENDINGS[f.kind])]
     if len(found) > 1:
-        raise LabError(f"Say which one: {listed(file.file_name for file in found)}.")
+        raise LabError(
+            f"Several files have that name. Choose {listed(file.file_name for file in found)}."
+        )
     if not found:
         hint = suggestion(word, (file.file_name for file in lab.shelf)) or " /work lists the files."
-        raise LabError(f'My work has no file called "{clipped(typed)}".{hint}')
+        raise LabError(f'You have no file called "{clipped(typed)}".{hint}')
     return found[0]
 
 
 def _listing(lab: Lab) -> Reply:
     files, lines = catalogue.catalogue(lab), []
     for file in files:
-        lines.append(
-            f"{file['file']}: {file['summary']}{' It is in use.' if file['in_use'] else ''}"
-        )
+        if file["in_use"]:
+            lines.append(f"{file['file']}: {file['summary']} It is in use.")
+        else:
+            lines.append(f"{file['file']}: {file['summary']}")
         lines += [f"  {version['name']}: {version['summary']}" for version in file["versions"]]
     effect = Effect(kind="tab", name="work", data="")
     if not files:
@@ -81,7 +84,7 @@ def _open(lab: Lab, file: File, version: str) -> Slices:
         return (yield from course.resume(lab, file.name))
     if file.kind == "map":
         if text is None and is_in_use(lab, file):
-            return Reply(f"{file.name} is already on show. The table stays.")
+            return Reply(f"{file.name} is already in use. The table is kept.")
         lab.shelf.put(file if text is None else file.with_text(text))
         return worlds.world(lab, file.name)
     lines = []
@@ -120,13 +123,13 @@ def _delete_version(lab: Lab, file: File, version: str) -> Reply:
     text = versions_of(file)[version]
     kept = tuple(other for other in file.replaced if other != text)
     lab.shelf.put(replace(file, replaced=kept, draft=None if version == DRAFT else file.draft))
-    return Reply(
-        f"Deleted {'the draft' if version == DRAFT else f'version {version}'} of {file.file_name}."
-    )
+    if version == DRAFT:
+        return Reply(f"The draft of {file.file_name} was deleted.")
+    return Reply(f"Version {version} of {file.file_name} was deleted.")
 
 
 def _delete(lab: Lab, file: File) -> Reply:
-    shelf, lines = lab.shelf, [f"Deleted {file.file_name}."]
+    shelf, lines = lab.shelf, [f"{file.file_name} was deleted."]
     shelf.remove(file)
     if file.kind == "lesson":
         shelf.course.progress.pop(file.name, None)

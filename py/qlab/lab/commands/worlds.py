@@ -24,8 +24,8 @@ MAZE_SIDE = Range(3, MAX_SIDE, whole=True)
     "world",
     GROUP,
     Text("name"),
-    help=f"Switches to {listed([*WORLDS, 'a world of your own'])}; your settings stay. "
-    "/world random [size] makes a maze from the seed. /grid is another name for this command.",
+    help=f"Switches to {listed([*WORLDS, 'a world of your own'])}. Your settings are kept. /world "
+    "random [size] makes a maze from the seed. /grid is another name for this command.",
     restarts=True,
     twin="grid",
     examples=(*WORLDS, RANDOM),
@@ -34,9 +34,9 @@ MAZE_SIDE = Range(3, MAX_SIDE, whole=True)
 def world(lab: Lab, text: str = "") -> Reply:
     state, shelf = lab.state, lab.shelf
     if not text:
-        known = listed([*WORLDS, RANDOM, *lab.own_worlds], "and")
+        known = listed([*WORLDS, RANDOM, *lab.own_worlds])
         return Reply(
-            f"The world is {state.world_label}. There is {known}.", {"grid": state.grid_name}
+            f"The world is {state.world_label}. You can choose {known}.", {"grid": state.grid_name}
         )
     word, _, size = text.partition(" ")
     name = RANDOM if word.lower() == RANDOM else Choice(shelf.worlds).read(text, "/world")
@@ -71,31 +71,34 @@ def enter(lab: Lab, grid: str, blueprint: MapWorld | CodedWorld, map_name: str =
     rules = {} if state.is_on_a_map else blueprint.rules
     kept = {name: after[name] for name, rule in rules.items() if after[name] != rule.default}
     own = {name: after[name] for name in rules if name != "cap" and name not in kept}
-    if sets := blueprint.settings | own:
-        lines.append(f"This {'map' if state.is_on_a_map else 'world'} sets {_in_words(sets)}.")
+    sets = blueprint.settings | own
+    if sets and state.is_on_a_map:
+        lines.append(f"This map sets {_in_words(sets)}.")
+    elif sets:
+        lines.append(f"This world sets {_in_words(sets)}.")
     if kept:
         lines.append(f"You set {_in_words(kept)}, and that still applies.")
     others = [name for name in MAIN if name in before.keys() & after.keys() - {*sets, *kept}]
     if reverted := {name: after[name] for name in others if after[name] != before[name]}:
-        lines.append(f"Back to {_in_words(reverted)}.")
+        lines.append(f"The settings go back to {_in_words(reverted)}.")
     if state.run.follows and state.followed != followed:
-        lines.append(f"{state.agent} now values {POLICIES[state.followed]}.")
+        lines.append(f"{state.agent} now finds the value of {POLICIES[state.followed]}.")
     return Reply("\n".join([*lines, RESTARTED]), world_data(state), draws=True)
 
 
 def route_note(state: State) -> str:
-    """Nothing, in a world that has no routes."""
+    """It is empty in a world that has no routes."""
     table = state.run.world
     if not table.has_routes:
         return ""
     if steps := shortest(table):
-        text = f"The shortest route is {counted(steps, 'step')}"
+        text = f"The shortest route is {counted(steps, 'step')}."
         if steps > table.cap:
-            return f"{text}, more than the cap of {table.cap:,}: see /set cap."
-        return f"{text}."
+            return f"{text} That is more than the step cap of {table.cap:,}. /set cap raises it."
+        return text
     if not table.can_end:
         return f"There is no goal, so each episode runs for {counted(table.cap, 'step')}."
-    return "The goal is unreachable: no route leads from the start to one."
+    return "The goal is unreachable: no route leads from the start to a goal."
 
 
 def world_data(state: State) -> dict[str, object]:
@@ -117,7 +120,7 @@ def _restart(state: State, blueprint: MapWorld | CodedWorld) -> None:
     except (WorldError, LabFaultError, OtherRoleError):
         raise
     except CodeError as error:
-        advice = "Mend its code, or choose another agent first."
+        advice = "Fix its code, or choose another agent first."
         raise error.reworded(f"{error}\n{state.agent} cannot run in this world. {advice}") from None
 
 
@@ -125,7 +128,9 @@ def _introduction(state: State) -> str:
     table, title = state.run.world, state.blueprint.title
     if state.is_on_a_map:
         size = "{}×{}".format(*table.shape)
-        return f"{state.place}, {size}{f': {title}' if title else ''}. {route_note(state)}"
+        if title:
+            return f"{state.place} is a grid of {size} cells: {title}. {route_note(state)}"
+        return f"{state.place} is a grid of {size} cells. {route_note(state)}"
     states, endings = len(table.states), table.size - len(table.states)
     text = f"{state.world_label} has {counted(states, 'state')} and {counted(endings, 'ending')}."
     return f"{text} {title}." if title else text

@@ -39,7 +39,7 @@ def compressed(numbers: bytes) -> str:
 @lru_cache(maxsize=2)
 def read(text: str) -> Stored:
     loose = parsed(text, dict[str, Any])
-    if isinstance(loose.get("view"), dict):  # older files hold a board, in the form of their day
+    if isinstance(loose.get("view"), dict):  # older files hold a board, in an older form
         loose["view"]["board"] = None
         if "measures" not in loose:
             _add_measures(loose)

@@ -49,7 +49,7 @@ def _read(text: str) -> Figure:
 
 def _drop_unreadable_picture(panel: dict[str, Any]) -> None:
     """Another release may send pictures in another form, and its labs must still open."""
-    from qlab.drawing.figure.trying import can_be_drawn  # late, so that start-up does not pay
+    from qlab.drawing.figure.trying import can_be_drawn  # late, to keep start-up quick
 
     with suppress(LabError):
         if "world" not in panel or can_be_drawn(checked(panel["world"], WorldPicture, "It")):

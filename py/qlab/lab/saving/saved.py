@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 from qlab.lab.grammar import COMMANDS, command_name
 from qlab.lab.saving import comparisons, figures, format_1, snapshot
 from qlab.lab.saving.shelving import SavedCourse, shelf_of
-from qlab.lab.saving.snapshot import DAMAGED, DAMAGED_DATA, VERSION, Snapshot
+from qlab.lab.saving.snapshot import DAMAGED, DAMAGED_DATA, NOT_JSON, VERSION, Snapshot
 from qlab.lab.shelf import File, Kind, Shelf, original_source
 from qlab.running.blueprints import from_stored
 from qlab.text.errors import LabError, clipped
@@ -88,7 +88,7 @@ def read(text: str) -> Saved:
     if type(version := data.get("version")) is int and version > VERSION:
         raise LabError(
             f"This lab was saved by a newer release (format {version}; this one reads {VERSION}). "
-            "Open it in an up-to-date copy."
+            "Open it in a newer release of the lab."
         )
     saved = Saved(*format_1.from_document(data)) if version == 1 else _from_document(data)
     _check(saved)
@@ -99,9 +99,9 @@ def _json(text: str) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        raise LabError(f"The saved lab is damaged or cut off, at line {error.lineno}.") from None
+        raise LabError(f"The saved lab is damaged or incomplete, at line {error.lineno}.") from None
     except (ValueError, RecursionError):
-        raise LabError(f"{DAMAGED} is not valid JSON.") from None
+        raise LabError(NOT_JSON) from None
 
 
 def _from_document(data: object) -> Saved:
@@ -137,7 +137,7 @@ def _check(saved: Saved) -> None:
         known = name in ("new", "restore") or (name and COMMANDS[name].in_setup)
         carried = (word, rest.removeprefix("world ")[:1]) in (("apply", '"'), ("open", "#"))
         if not (known or carried) or not line.isprintable():
-            raise LabError(f'{DAMAGED}s script has "{clipped(line)}".')
+            raise LabError(f'{DAMAGED} Its script has "{clipped(line)}".')
     for file in saved.shelf:
         if file.kind == "map":
             from_stored({"map": file.text})

@@ -32,8 +32,9 @@ Snapshot = tuple[str, ...]
 VERSION = 2  # of everything that a lab stores
 MAX_MEMORY = 8_000_000  # bytes of an agent's variables, as codec.encode counts them
 TABLE_ROOM = 24  # bytes more for each entry of Q, so that a large world has room for its tables
-DAMAGED = "The saved lab is damaged: it"
-DAMAGED_DATA = f"{DAMAGED}s data"
+DAMAGED = "The saved lab is damaged."
+DAMAGED_DATA = f"{DAMAGED} Its data"
+NOT_JSON = f"{DAMAGED} It is not valid JSON."
 
 
 class StoredWorld(TypedDict):
@@ -123,7 +124,7 @@ def head_in(snapshot: Snapshot) -> Head:
     require(not any(RESERVED & found.keys() for found in head["parameters"].values()), "agent")
     for name, value in (*head["own"].items(), *head["from_map"].items()):
         if name in SETTINGS:
-            SETTINGS[name].range.check(value, f"{DAMAGED}s {name}")
+            SETTINGS[name].range.check(value, f"{DAMAGED} Its {name}")
     return head
 
 
@@ -174,7 +175,7 @@ def restore(snapshot: Snapshot) -> State:
         try:
             _restore_run(state, parsed(run, SavedRun), tuple(blocks))
         except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError):
-            raise LabError(f"{DAMAGED}s table or curve cannot be read.") from None
+            raise LabError(f"{DAMAGED} Its table or curve cannot be read.") from None
         state.record, state.strayed = head["record"], head["strayed"]
         state.opened_at = state.run.steps
     state.settle_looks("")
@@ -185,12 +186,12 @@ def parsed(text: str, shape: type[T]) -> T:
     try:
         return checked(json.loads(text), shape, DAMAGED_DATA)
     except (ValueError, RecursionError):
-        raise LabError(f"{DAMAGED} is not valid JSON.") from None
+        raise LabError(NOT_JSON) from None
 
 
 def require(sound: bool, what: str) -> None:
     if not sound:
-        raise LabError(f"{DAMAGED}s {what} makes no sense.")
+        raise LabError(f"{DAMAGED} Its {what} is not valid.")
 
 
 def _saved_run(state: State, generators: bool) -> tuple[SavedRun, list[str]]:
@@ -204,8 +205,8 @@ def _saved_run(state: State, generators: bool) -> tuple[SavedRun, list[str]]:
     except codec.TooLargeError as error:
         raise CodeError(
             f"{clipped(str(error))} is too large. An agent can keep {MAX_MEMORY // 10**6} MB of "
-            "data beside its tables, which is about a million numbers. Keep less: for example, "
-            "collections.deque(maxlen=10_000) keeps only the latest items."
+            "data in addition to its tables, which is about a million numbers. Keep less data. "
+            "For example, collections.deque(maxlen=10_000) keeps only the latest items."
         ) from None
     saved = SavedRun(
         variables=held,

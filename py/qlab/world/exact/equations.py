@@ -17,7 +17,8 @@ FEW_BLOCKS, MOST_BLOCKS = 425, 6400  # enough for any 1,000 states, and for any 
 UNLIKELY = 0.05  # as a share of the likeliest link from the same state
 TOO_HARD = (
     "The exact values cannot be computed: this world has too many links between its states, and "
-    "a policy in it takes too many steps to settle. Try a smaller γ, or fewer states."
+    "the values of a policy in it take too many steps to stop changing. Try a smaller γ, or fewer "
+    "states."
 )
 
 
@@ -62,7 +63,7 @@ def _reordered(system: System, solver_in_order: Callable[[System], Solver]) -> S
 
 
 def _by_trying(system: System) -> Solver:
-    """Keeps to one method until it fails, and then takes up the next."""
+    """Uses one method until it fails, and then uses the next."""
 
     def methods() -> Iterator[Callable[[Floats], Floats | None]]:
         leaving = system.leaving()

@@ -44,7 +44,7 @@ def best_values(model: Model, gamma: float, guess: Floats | None = None) -> Floa
 
 
 def _short_cut(model: Model, choices: Flags, improves: Flags, v: Floats) -> Flags:
-    """A guess at where a slow improvement will end: all make for the best state that it leads to.
+    """Guesses where a slow improvement will end: every state moves towards its best state.
 
     Without it, an improvement would pass along a chain of 10,000 states a few states at a time.
     """

@@ -24,7 +24,7 @@ class Solution:
     start_value: float  # the mean over the starts
     q: list[list[float]]
     optimum: Optimum
-    policy: list[list[int]]  # of the optimal moves, those that make for an ending
+    policy: list[list[int]]  # of the optimal moves, those that lead towards an ending
 
 
 @lru_cache(maxsize=2)

@@ -18,7 +18,7 @@ class Undiscounted(NamedTuple):
     v: Floats
     q: Floats
     best: Flags  # every move that is worth V*
-    policy: Flags  # of those, the ones that make for an ending
+    policy: Flags  # of those, the ones that lead towards an ending
     idle: Flags  # the states where never finishing loses nothing
 
 

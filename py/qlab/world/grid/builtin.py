@@ -1,4 +1,4 @@
-"""The grids that come with the lab, and mazes made to order."""
+"""The grids that come with the lab, and random mazes."""
 
 from functools import cache
 from random import Random
@@ -21,7 +21,7 @@ def builtin_map(name: str) -> Map:
 
 
 def random_maze(size: int, seed: int) -> Map:
-    """Corridors dug at random from the bottom left, with a few walls removed to give choices."""
+    """Random corridors from the bottom left, with a few walls removed to give choices."""
     rng = Random(seed)
     start, goal = (size - 1, 0), (0, size - 1)
     floor, trail = {start}, [start]
@@ -47,5 +47,5 @@ def random_maze(size: int, seed: int) -> Map:
         rows=tuple("".join(letter(row, column) for column in range(size)) for row in range(size)),
         title=f"Random maze, {size}×{size}, seed {seed}",
         cap=max(100, 4 * size * size),
-        settings={"gamma": 0.99} if size > 12 else {},  # or a far goal is worth next to nothing
+        settings={"gamma": 0.99} if size > 12 else {},  # or a far goal is worth almost nothing
     )

@@ -14,7 +14,10 @@ INVISIBLE = str.maketrans({"\u00a0": " ", "\u202f": " ", "\ufeff": "", "\u200b":
 WRAPPING = re.compile(r"```.*|sep=.")  # put around a map by a chat or by Excel
 ASSIGNS = re.compile("[:=]")
 GAP = r"(?:[\t,;]+ *| +)"
-NO_ROWS = "There are no rows here. A map is rows of S G X # C and . such as S..#/...G"
+NO_ROWS = (
+    "There are no rows here. A map is rows of the characters S, G, X, #, C and the dot, such as "
+    "S..#/...G"
+)
 SIZE = re.compile(rf"\d\d?(?:(?:{GAP}| ?[x×] ?)\d\d?)?")
 # A number that belongs in a setting and not in a title, such as -1, 0.9 or 20%.
 SETTING = re.compile(r"(?i)[\s,;:=](?:[-−–+]\.?\d|0?[.,]\d|\d+ ?%)|rewards?\W+\d")

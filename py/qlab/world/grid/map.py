@@ -114,7 +114,7 @@ class Map:
         raise LabError(f'A cell can be {listed([*KINDS, *self.letters])}, not "{clipped(kind)}".')
 
     def after(self, episodes: int, steps: int) -> "Map":
-        """The map as it stands after that much play."""
+        """The map as it is after that much play."""
         due = [change for change in self.changes if change.is_due(episodes, steps)]
         result = self
         for change in due:
@@ -122,7 +122,7 @@ class Map:
         return result
 
     def painted(self, states: list[int], letter: str, episodes: int, steps: int) -> "Map":
-        """The user's paint wins over changes that have already happened to those cells."""
+        """The user's paint replaces changes that have already happened to those cells."""
         if letter == "S" and len(states) > 1:
             raise LabError("A map has one start, so name one cell.")
         start = self.cells.index("S")
@@ -157,11 +157,11 @@ class Map:
         rows = [row.ljust(width, ".")[:width] for row in rows]
         if "S" not in "".join(rows):
             start = self.name(self.cells.index("S"))
-            raise LabError(f"That would cut off the start at {start}. Move the start first.")
+            raise LabError(f"That would remove the start at {start}. Move the start first.")
         for letter, pay in self.letters.items():
             row, column = divmod(self.state(pay.jump) if pay.jump else 0, self.columns)
             if row >= height or column >= width:
-                raise LabError(f"That would cut off {pay.jump}, where {letter} jumps to.")
+                raise LabError(f"That would remove {pay.jump}, the cell that {letter} jumps to.")
         places = [(change, *divmod(change.s, self.columns)) for change in self.changes]
         return replace(
             self,

@@ -74,13 +74,13 @@ def _is_second(key: str, value: str, first: tuple[str, ...], second: tuple[str, 
 def _updraft(value: str, columns: int) -> tuple[int, ...]:
     numbers = re.split(r"[\s,;]+", value.strip("[]() "))
     if len(numbers) != columns:
-        raise LabError(f"updraft needs one number a column: {columns}, not {len(numbers)}.")
+        raise LabError(f"updraft needs one number for each column: {columns}, not {len(numbers)}.")
     return tuple(int(UPDRAFT.read(number, "updraft")) for number in numbers)
 
 
 def _payout(map: Map, letter: str, value: str) -> Payout:
     if letter in "sgxcfh" or not "a" <= letter <= "z":
-        raise LabError(f'"{letter}" cannot be defined. Use a letter but S, G, X, C, F and H.')
+        raise LabError(f'"{letter}" cannot be defined. Use any letter except S, G, X, C, F and H.')
     verbs = r"(end|pay)s?|jumps?(?:\s+to)?\s+(\w+),?(?:\s+pays?)?"
     match = re.fullmatch(rf"(?:{verbs})\s+(\S+?)(?:,?\s+sd\s+(\S+))?", value.lower())
     if not match:

@@ -76,8 +76,8 @@ def _without_doubtful_end(table: Table) -> Table:
 
 def _empty(problem: str) -> LabError:
     return LabError(
-        f"{problem} It could be floor, or no part of the map. "
-        "To keep it, put a dot (.) in one of its cells. Otherwise, delete it."
+        f"{problem} It could be floor, or it could be outside the map. To keep it, put a dot (.) "
+        "in one of its cells. Otherwise, delete it."
     )
 
 
@@ -102,8 +102,9 @@ def standard(table: Table, letters: dict[str, str]) -> tuple[str, ...]:
                 raise LabError(f'"{clipped(cell)}" at {place} is not defined. {_advice(cell)}')
         if len(row) != usual:
             raise LabError(
-                f"Row {r + 1} has {len(row)} cells where row {lengths.index(usual) + 1} has "
-                f"{usual}: they part at column {min(len(row), usual) + 1}. Make the rows equal."
+                f"Row {r + 1} has {len(row)} cells, but row {lengths.index(usual) + 1} has "
+                f"{usual}. The difference starts at column {min(len(row), usual) + 1}. Make the "
+                "rows equally long."
             )
     starts = places.get("s", [])
     if not starts:
@@ -127,7 +128,9 @@ def _advice(cell: str) -> str:
     if cell in "Ww":
         return f"If {cell} is a wall, write # in its place."
     if cell.isspace():
-        return "This map writes its floor, so write a dot (.) there or delete the space."
+        return (
+            "This map uses a character for its floor, so write a dot (.) there or delete the space."
+        )
     if len(cell) == 1 and cell.isascii() and cell.isalpha():
         return f'{CELLS} For a reward of your own, add a line such as "{cell.lower()}: end 10".'
     return CELLS

@@ -115,14 +115,16 @@ class GridTable(Table):
     def description(self, s: int) -> str:
         letter = self.map.cells[s]
         if letter == "#":
-            return "A wall: a move into it stays put."
+            return "This is a wall. A move into it leaves the agent where it is."
         pay = self.map.payouts[letter]
-        pays = signed(pay.reward) + (f" on average (sd {short(pay.sd)})" if pay.sd else "")
+        reward = f"Its reward is {signed(pay.reward)}."
+        if pay.sd:
+            reward = f"Its reward is {signed(pay.reward)} on average (sd {short(pay.sd)})."
         if not pay.ends:
-            return f"A cliff: it pays {pays} and sends the agent back to the start."
-        return (
-            f"A {'goal' if letter in self.goals else 'trap'}: it pays {pays} and ends the episode."
-        )
+            return f"This is a cliff, which sends the agent back to the start. {reward}"
+        if letter in self.goals:
+            return f"This is a goal, which ends the episode. {reward}"
+        return f"This is a trap, which ends the episode. {reward}"
 
     def taken(self, s: int, a: int, outcome: Outcome) -> int:
         return a if self.actions[s] == EXIT else self.odds[a][outcome.branch][1]
@@ -137,9 +139,11 @@ class GridTable(Table):
             if map.updraft and (lift := map.updraft[s % map.columns]):
                 events.append(f"The updraft added {counted(lift, 'cell')}.")
             if outcome.via == s:
-                events.append("The way was blocked, so it stayed put.")
+                events.append("The way was blocked, so it did not move.")
         if outcome.via != outcome.s2:
-            events.append(f"It fell off the cliff at {self.name(outcome.via)}: back to the start.")
+            events.append(
+                f"It fell off the cliff at {self.name(outcome.via)} and went back to the start."
+            )
         elif outcome.done:
             events.append("It reached a goal." if self.is_goal(outcome) else "It fell into a trap.")
         return events
