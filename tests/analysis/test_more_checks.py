@@ -46,7 +46,7 @@ def test_the_sweep_in_a_finding_can_be_worked_on_paper():
 def test_the_n_step_update_in_a_finding_can_be_worked_on_paper():
     [finding] = check(1, changed(QUEUE, "self.gamma**i * r", "r"), "n-step-sarsa")
     old, rewards, row, alpha, gamma, should = numbers(
-        r"= (\S+), n \d, rewards (\[.*?\]), .* = (\[.*\]), α (\S+), γ (\S+) .* become (\S+);",
+        r"= (\S+), n \d, rewards (\[.*?\]), .* = (\[.*\]), α (\S+), γ (\S+) .* become (\S+)\. Your",
         finding,
     )
     future = row[["up.", "right.", "down.", "left."].index(finding.split()[-1])]
