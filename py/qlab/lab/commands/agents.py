@@ -8,6 +8,7 @@ from qlab.lab.commands.settings import RESTARTED, settings_used
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Slices, Text, command
 from qlab.lab.shelf import STUBS, File
+from qlab.lab.showing import show
 from qlab.running.following import POLICIES, policy_method
 from qlab.running.loading import AGENTS, EXAMPLES, ON_THE_AGENT
 from qlab.running.mistakes import reporting_mistakes
@@ -39,6 +40,7 @@ def agent_names(lab: Lab) -> Choice:
 def with_draft_note(lab: Lab, reply: Reply) -> Reply:
     if lab.has_draft:
         reply.text += f"\n{NOT_APPLIED}"
+        reply.effects += show("code")
     return reply
 
 

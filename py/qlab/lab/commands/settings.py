@@ -10,6 +10,7 @@ from qlab.lab.availability import CURVES, VIEWS
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Number, Reply, Text, command
 from qlab.lab.policies import Policies
+from qlab.lab.showing import show
 from qlab.lab.state import DEFAULT_AGENT, DEFAULT_GRID
 from qlab.running.blueprints import builtin
 from qlab.running.loading import ON_THE_AGENT
@@ -160,5 +161,6 @@ def reset(lab: Lab) -> Reply:
     lab.playback = None
     headline = "The lab is back on the small grid, with the default settings."
     if lab.shelf.files:
-        return Reply(f"{headline} Your code and maps are kept in My work. {RESTARTED}")
+        text = f"{headline} Your code and maps are kept in My work. {RESTARTED}"
+        return Reply(text, effects=show("work"))
     return Reply(f"{headline} {RESTARTED}")

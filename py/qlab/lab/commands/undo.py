@@ -8,6 +8,7 @@ from qlab.lab.saving import snapshot
 from qlab.lab.saving.figures import figure_in
 from qlab.lab.saving.timeline import UNDO_DEPTH, Entry
 from qlab.lab.shelf import Kind
+from qlab.lab.showing import show
 from qlab.lab.state import State
 from qlab.running.following import POLICIES
 from qlab.text.errors import LabError, clipped
@@ -24,11 +25,11 @@ def undo(lab: Lab) -> Reply:
     timeline, steps = lab.timeline, lab.state.run.steps
     if not timeline.undo:
         raise LabError("There is nothing to undo.")
-    way_back, lines = _go_to(lab, timeline.undo[-1])
+    way_back, lines, parts = _go_to(lab, timeline.undo[-1])
     lab.timeline = timeline._replace(undo=timeline.undo[:-1], redo=(*timeline.redo, way_back))
     if lab.state.run.steps < steps:
         lines.append("/redo brings it all back.")
-    return Reply("\n".join([f"The lab has undone {way_back.label}.", *lines]))
+    return Reply("\n".join([f"The lab has undone {way_back.label}.", *lines]), effects=show(*parts))
 
 
 @command("redo", GROUP, help="Brings back the change that /undo removed (Ctrl+Shift+Z or Ctrl+Y).")
@@ -36,13 +37,13 @@ def redo(lab: Lab) -> Reply:
     timeline = lab.timeline
     if not timeline.redo:
         raise LabError("There is nothing to redo.")
-    way_back, lines = _go_to(lab, timeline.redo[-1])
+    way_back, lines, parts = _go_to(lab, timeline.redo[-1])
     lab.timeline = timeline._replace(undo=(*timeline.undo, way_back), redo=timeline.redo[:-1])
-    return Reply("\n".join([f"The lab has redone {way_back.label}.", *lines]))
+    return Reply("\n".join([f"The lab has redone {way_back.label}.", *lines]), effects=show(*parts))
 
 
-def _go_to(lab: Lab, entry: Entry) -> tuple[Entry, list[str]]:
-    """Returns the entry that leads back again, and what has changed."""
+def _go_to(lab: Lab, entry: Entry) -> tuple[Entry, list[str], list[str]]:
+    """Returns the entry that leads back, what has changed, and the page's parts that this names."""
     old, shelf = lab.state, lab.shelf
     new = lab.state = snapshot.restore(entry.bench)
     if new.map_name:
@@ -51,11 +52,11 @@ def _go_to(lab: Lab, entry: Entry) -> tuple[Entry, list[str]]:
         new.rename(role, shelf.name_of(role, name, source))
     used: list[tuple[Kind, str]] = [(c.role, c.name) for c in new.code.values() if c.is_edited]
     lines = _training(old, new) + _changes(old, new, entry.label)
-    lines += [
-        f"This experiment uses {name}, which was deleted. It is in My work again."
-        for kind, name in [*used, ("map", new.map_name)]
-        if name and (kind, name) not in shelf.files
-    ]
+    parts = ["chart"] if new.comparison not in ("", old.comparison) else []
+    for kind, name in [*used, ("map", new.map_name)]:
+        if name and (kind, name) not in shelf.files:
+            lines.append(f"This experiment uses {name}, which was deleted. It is in My work again.")
+            parts.append("work")
     editor = None
     for role, running in new.code.items():
         before = file = lab.file_of(role)
@@ -66,12 +67,14 @@ def _go_to(lab: Lab, entry: Entry) -> tuple[Entry, list[str]]:
         shelf.put(file)
         if file.draft != before.draft and file.draft is not None:
             lines.append("Your text is in the editor as a draft. It is not applied.")
+            parts.append("code")
         elif before.text not in (file.text, file.draft, file.original):
             lines.append("My work keeps the code that was running as an earlier version.")
+            parts.append("work")
     if lab.playback:
         lines.append("The animation has stopped.")
     lab.playback = None
-    return Entry(entry.label, lab.timeline.current, editor), lines
+    return Entry(entry.label, lab.timeline.current, editor), lines, parts
 
 
 def _training(old: State, new: State) -> list[str]:

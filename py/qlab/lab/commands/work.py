@@ -8,6 +8,7 @@ from qlab.lab.commands.files import GROUP, download
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Slices, Text, command
 from qlab.lab.shelf import ENDINGS, GIVEN, File
+from qlab.lab.showing import show
 from qlab.lab.state import DEFAULT_AGENT, DEFAULT_GRID
 from qlab.lab.views import catalogue
 from qlab.lab.views.catalogue import DRAFT, is_in_use, versions_of
@@ -71,11 +72,11 @@ def _listing(lab: Lab) -> Reply:
         else:
             lines.append(f"{file['file']}: {file['summary']}")
         lines += [f"  {version['name']}: {version['summary']}" for version in file["versions"]]
-    effect = Effect(kind="tab", name="work", data="")
+    effects = [Effect(kind="tab", name="work", data=""), *show("work")]
     if not files:
-        return Reply(EMPTY, {"files": files}, effects=[effect])
+        return Reply(EMPTY, {"files": files}, effects=effects)
     text = f"My work has {listed((file['file'] for file in files), 'and')}."
-    return Reply(text, {"files": files}, "Drafts and earlier versions", "\n".join(lines), [effect])
+    return Reply(text, {"files": files}, "Drafts and earlier versions", "\n".join(lines), effects)
 
 
 def _open(lab: Lab, file: File, version: str) -> Slices:
@@ -93,9 +94,8 @@ def _open(lab: Lab, file: File, version: str) -> Slices:
     if version.isdigit():
         lab.change_draft(file.kind, text)
         lines.append(f"Version {version} is in the editor as a draft. /apply runs it.")
-    return Reply(
-        "\n".join(lines) or f"{file.name} is in the editor.", effects=[code_tab(file.kind)]
-    )
+    effects = [code_tab(file.kind), *show("code")]
+    return Reply("\n".join(lines) or f"{file.name} is in the editor.", effects=effects)
 
 
 def _rename(lab: Lab, file: File, typed: str) -> Reply:

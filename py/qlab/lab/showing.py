@@ -1,0 +1,8 @@
+"""The page hides most controls. A reply that names one asks the page to show it."""
+
+from qlab.wire.messages import Effect
+from qlab.wire.parts import checked_parts
+
+
+def show(*parts: str) -> list[Effect]:
+    return [Effect(kind="show", name=part, data="") for part in checked_parts(dict.fromkeys(parts))]

@@ -1,0 +1,53 @@
+"""A reply that names a part of the page asks for that part to be shown."""
+
+import pytest
+
+from support import STOCK
+
+EDITED = STOCK + "# mine\n"
+
+
+def shown(reply):
+    return [effect["name"] for effect in reply.effects if effect["kind"] == "show"]
+
+
+@pytest.mark.parametrize("command", ["/work", "/reset", "/restore"])
+def test_a_reply_that_names_my_work_shows_it(lab, command):
+    lab.apply(EDITED)
+    reply = lab(command)
+    assert ("My work" in reply.text, shown(reply)) == (True, ["work"])
+
+
+def test_a_reply_that_names_nothing_shows_nothing(lab):
+    assert [shown(lab(command)) for command in ("/step", "/undo", "/redo", "/reset")] == [[]] * 4
+
+
+def test_a_reply_that_names_the_editor_shows_it(lab):
+    lab.apply(EDITED)
+    for reply in lab("/undo"), lab("/step"), lab("/work open q-learning.py"):
+        assert ("editor" in reply.text, shown(reply)) == (True, ["code"])
+
+
+def test_undo_shows_a_file_that_it_brings_back(lab):
+    reply = lab("/cell B2 wall", "/work delete my-map", "/undo")
+    assert ("My work" in reply.text, shown(reply)) == (True, ["work"])
+
+
+def test_undo_and_redo_show_the_chart_only_if_there_is_one(lab):
+    reply = lab("/compare q-learning sarsa runs=2 episodes=2", "/undo")
+    assert ("no comparison" in reply.text, shown(reply)) == (True, [])
+    reply = lab("/redo")
+    assert ("The chart now shows a comparison." in reply.text, shown(reply)) == (True, ["chart"])
+
+
+def test_only_a_new_parameter_shows_the_parameters(lab):
+    assert shown(lab.apply(EDITED)) == []
+    assert shown(lab("/new mine")) == ["parameters"]
+    assert shown(lab.apply(lab.editor + "# more\n")) == []
+    assert shown(lab.apply(lab.editor.replace("bonus", "gift"))) == ["parameters"]
+    assert shown(lab("/new world")) == ["parameters"]
+
+
+@pytest.mark.parametrize(("command", "named"), [("/apply x", "/code"), ("/work open x", "/work")])
+def test_an_error_names_a_command_in_place_of_a_control(lab, command, named):
+    assert named in lab.refusal(command)
