@@ -90,7 +90,11 @@ def test_an_agent_for_four_moves_is_told_why_it_fails_elsewhere(lab):
     assert "self.actions(s)" in lab("/world racing").text + lab.attempt("/step").text
     lab("/world small")
     lab.apply(agent_source(methods="def __init__(self):\n    self.Q = [[0.0] * 4 for _ in self.Q]"))
-    assert "q-learning cannot run in this world" in lab.refusal("/world racing")
+    assert lab.refusal("/world racing").startswith("q-learning cannot run in this world.")
+    lab("/agent sarsa", "/world racing")
+    headline, cause, *_ = lab.refusal("/agent q-learning").splitlines()
+    assert headline.startswith("q-learning cannot run in this world.")
+    assert "wrong shape" in cause
 
 
 def test_a_file_goes_to_the_role_that_it_is_written_for(lab):

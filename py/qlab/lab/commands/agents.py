@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from qlab.analysis.jobs import Batch
 from qlab.course.checking.exercises import EXERCISES, read_exercise
+from qlab.lab.commands.agent_errors import reporting_agent_errors
 from qlab.lab.commands.settings import RESTARTED, settings_used
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Slices, Text, command
@@ -11,9 +12,8 @@ from qlab.lab.shelf import STUBS, File
 from qlab.lab.showing import show
 from qlab.running.following import POLICIES, policy_method
 from qlab.running.loading import AGENTS, EXAMPLES, ON_THE_AGENT
-from qlab.running.mistakes import reporting_mistakes
 from qlab.running.settings import parameters_of
-from qlab.text.errors import CodeError, LabError, LabFaultError, listed
+from qlab.text.errors import LabError, listed
 from qlab.text.numbers import exact
 from qlab.wire.checking import checked
 from qlab.wire.messages import Job, JobResult
@@ -62,14 +62,9 @@ def agent(lab: Lab, text: str = "") -> Reply:
         )
     before = state.run.settings
     file = lab.shelf.agent(agent_names(lab).read(text, "/agent"))
-    try:
-        with reporting_mistakes():
-            switch_to(lab, file)
-    except LabFaultError:
-        raise
-    except CodeError as error:
-        advice = "Fix its code, or choose the world that it was written for first."
-        raise error.reworded(f"{error}\n{file.name} cannot run in this world. {advice}") from None
+    advice = "Fix its code, or first choose the world that it was written for."
+    with reporting_agent_errors(file.name, advice):
+        switch_to(lab, file)
     after = state.run.settings
     changed = [name for name in ON_THE_AGENT if before[name] != after[name]]
     notes = [f"{name} {exact(after[name])}" for name in changed if name in settings_used(lab)]

@@ -1,5 +1,6 @@
 """/world chooses the world, and says what it is like."""
 
+from qlab.lab.commands.agent_errors import reporting_agent_errors
 from qlab.lab.commands.settings import RESTARTED
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Text, command
@@ -7,11 +8,9 @@ from qlab.lab.shelf import RANDOM, File
 from qlab.lab.state import State
 from qlab.running.blueprints import WORLDS, CodedWorld, MapWorld, builtin, from_stored
 from qlab.running.following import POLICIES
-from qlab.running.mistakes import reporting_mistakes
 from qlab.running.settings import MAIN
-from qlab.running.user_file import OtherRoleError
 from qlab.text.cells import MAX_SIDE
-from qlab.text.errors import CodeError, LabFaultError, WorldError, listed
+from qlab.text.errors import listed
 from qlab.text.numbers import Range, counted, short
 from qlab.world.grid.builtin import random_maze
 from qlab.world.routes import shortest
@@ -64,7 +63,9 @@ def enter(lab: Lab, grid: str, blueprint: MapWorld | CodedWorld, map_name: str =
     lab.changed()
     state.grid, state.map_name, state.from_map = grid, map_name, dict(blueprint.settings)
     followed, state.policies = state.followed, state.policies.without("greedy", "arrows")
-    _restart(state, blueprint)
+    with reporting_agent_errors(state.agent, "Fix its code, or first choose another agent."):
+        state.restart(blueprint)
+        state.table()
     state.sweeps = 0
     state.settle_looks(usual_curve)
     after, lines = state.values, [_introduction(state)]
@@ -109,19 +110,6 @@ def world_data(state: State) -> dict[str, object]:
         "map": list(table.rows) or None,
         "shortest": shortest(table),
     }
-
-
-def _restart(state: State, blueprint: MapWorld | CodedWorld) -> None:
-    """An agent that was written for one world may fail in another."""
-    try:
-        with reporting_mistakes():
-            state.restart(blueprint)
-            state.table()
-    except (WorldError, LabFaultError, OtherRoleError):
-        raise
-    except CodeError as error:
-        advice = "Fix its code, or choose another agent first."
-        raise error.reworded(f"{error}\n{state.agent} cannot run in this world. {advice}") from None
 
 
 def _introduction(state: State) -> str:
