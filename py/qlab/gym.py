@@ -13,7 +13,7 @@ from gymnasium.utils import RecordConstructorArgs
 from numpy.typing import NDArray
 
 from qlab.library.arguments import by_setting, checked_values, world_of
-from qlab.library.calling import public
+from qlab.library.public_calls import public
 from qlab.running.settings import SETTINGS
 from qlab.world.grid.map import Map
 from qlab.world.grid.rules import GridTable

@@ -21,8 +21,8 @@ from qlab.library.arguments import (
     set_up,
     world_of,
 )
-from qlab.library.calling import public
 from qlab.library.compared import Compared
+from qlab.library.public_calls import public
 from qlab.library.results import Solved, Trained
 from qlab.running.history import KEPT
 from qlab.running.loading import AGENTS

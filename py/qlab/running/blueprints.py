@@ -183,7 +183,7 @@ def _declared(source: Code) -> Declared:
 @lru_cache(maxsize=4)
 def _walked(source: Code, values: tuple[tuple[str, float], ...], seed: int) -> Table:
     """The file runs again, so that nothing remains from another seed or another value."""
-    from qlab.world.walking import table_of_world  # late, because the lab starts on a map
+    from qlab.world.table_builder import table_of_world  # late, because the lab starts on a map
 
     with _in_the_world():
         file, rng = UserFile("world", source, seed), Random(f"drawn{seed}")

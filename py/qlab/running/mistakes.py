@@ -78,7 +78,7 @@ def _is_next_to_user_code(error: BaseException) -> bool:
         (
             "qlab.agents.",
             "qlab.running.",
-            "qlab.world.walking",
+            "qlab.world.table_builder",
             "qlab.world.look",
             "qlab.world.transitions",
         )

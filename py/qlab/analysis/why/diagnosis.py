@@ -4,7 +4,12 @@ import math
 from collections.abc import Callable, Collection
 from itertools import islice
 
-from qlab.analysis.why.choices import (
+from qlab.analysis.why.goals import (
+    about_the_path,
+    about_the_route,
+    never_found_the_goal,
+)
+from qlab.analysis.why.wrong_actions import (
     detour,
     first_mistake,
     is_visibly_less,
@@ -12,11 +17,6 @@ from qlab.analysis.why.choices import (
     more_exploring,
     unlikely_move,
     untried,
-)
-from qlab.analysis.why.goals import (
-    about_the_path,
-    about_the_route,
-    never_found_the_goal,
 )
 from qlab.running.episode import Run
 from qlab.running.history import TIME_OUT

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from qlab.agents.base import Agent
 from qlab.course.checking.branches import outcomes
-from qlab.course.checking.naming import ROUNDING, When
+from qlab.course.checking.judging import ROUNDING, When
 from qlab.course.checking.student import Settings, row_text
 from qlab.running.episode import Run
 from qlab.running.mistakes import QTable

@@ -9,7 +9,7 @@ from typing import Any
 from qlab.agents.base import Agent
 from qlab.course.checking.branches import outcomes
 from qlab.course.checking.exercises import Exercise
-from qlab.course.checking.naming import ROUNDING, When, judged, worded
+from qlab.course.checking.judging import ROUNDING, When, judged, worded
 from qlab.course.checking.student import Settings, Student
 from qlab.running.sweeping import Sweeping
 from qlab.text.errors import listed

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from qlab.agents.base import ACTIONS
 from qlab.course.checking.exercises import Exercise
-from qlab.course.checking.naming import Finding, judged, worded
+from qlab.course.checking.judging import Finding, judged, worded
 from qlab.course.checking.steps import Step, StepCase
 from qlab.course.checking.student import Settings, Student, alphas_of, fill, read, settings_of
 from qlab.running.episode import Run

@@ -10,7 +10,7 @@ from qlab.world.exact.blocks import BLOCK, blocks_needed, by_blocks
 from qlab.world.exact.gmres import by_correction
 from qlab.world.exact.graph import neighbours_together
 from qlab.world.exact.linear import Floats, Solver, System
-from qlab.world.exact.thinning import removable, without
+from qlab.world.exact.state_elimination import removable, without
 
 LEAST_EXIT = 1e-250  # keeps every value within the range of a float
 FEW_BLOCKS, MOST_BLOCKS = 425, 6400  # enough for any 1,000 states, and for any 4,000 (128 MB)
