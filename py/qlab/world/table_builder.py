@@ -20,23 +20,23 @@ from qlab.world.table import GOAL, MAX_OUTCOMES, MAX_STATES, TRAP, Choices, Tabl
 
 def table_of_world(world: World, cap: int, draws: Callable[[], object]) -> Table:
     """`draws` gives something that changes whenever the world's code draws a random number."""
-    walk = Walk(world)
+    builder = TableBuilder(world)
     if not isinstance(world.states, Iterable):
         raise WorldError(f"states is {shown(world.states)}. It must list the states.")
-    listed = walk.add(_listed(world.states, MAX_STATES))
-    starts = walk.starts()
+    listed = builder.add(_listed(world.states, MAX_STATES))
+    starts = builder.starts()
     before = draws()
-    for state in walk.found:  # the list grows as the walk goes on
-        walk.visit(state)
+    for state in builder.found:  # the list grows as states are found
+        builder.visit(state)
         pulse()
     if draws() != before:
-        walk.refuse_luck(draws)
+        builder.refuse_luck(draws)
     # A set of names comes in another order in each run, so the order of finding cannot be used.
-    rest = range(len(set(listed)), len(walk.found))
-    order = [*dict.fromkeys(listed), *sorted(rest, key=lambda n: order_of(walk.found[n]))]
+    rest = range(len(set(listed)), len(builder.found))
+    order = [*dict.fromkeys(listed), *sorted(rest, key=lambda n: order_of(builder.found[n]))]
     numbers = sorted(range(len(order)), key=order.__getitem__)
-    states, actions = [walk.found[n] for n in order], [walk.actions[n] for n in order]
-    columns, is_ending = [walk.columns[n] for n in order], [not names for names in actions]
+    states, actions = [builder.found[n] for n in order], [builder.actions[n] for n in order]
+    columns, is_ending = [builder.columns[n] for n in order], [not names for names in actions]
 
     def choices(s: int) -> Choices:
         counts, chances, found, rewards, sds = columns[s]
@@ -47,10 +47,10 @@ def table_of_world(world: World, cap: int, draws: Callable[[], object]) -> Table
         ]
         return Choices(counts, chances, nexts, rewards, sds or [0.0] * len(nexts), endings, nexts)
 
-    if ended := [n for n in starts if not walk.actions[n]]:
+    if ended := [n for n in starts if not builder.actions[n]]:
         raise WorldError.at(
             world.actions,
-            f"The start {shown(walk.found[ended[0]])} has no actions, so the episode would be "
+            f"The start {shown(builder.found[ended[0]])} has no actions, so the episode would be "
             "over before it began.",
         )
     starts = dict(sorted((numbers[n], chance) for n, chance in starts.items()))
@@ -69,7 +69,7 @@ class Columns(NamedTuple):
     sds: Sequence[float] = ()  # empty if no reward is drawn
 
 
-class Walk(dict[Any, int]):
+class TableBuilder(dict[Any, int]):
     """Numbers each state as it is found."""
 
     def __init__(self, world: World) -> None:

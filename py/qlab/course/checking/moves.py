@@ -44,7 +44,7 @@ class Choice(NamedTuple):
     last_move: int = 0
 
 
-class Misfit(NamedTuple):
+class Mismatch(NamedTuple):
     settings: Settings
     rows: list[Row]
     what: str
@@ -59,15 +59,15 @@ def findings(
     student: Student, solution: str, mistakes: list[Mistake], only_named: bool
 ) -> list[str]:
     counts = _counted(student)
-    misfits = _misfits(counts, variant(solution), remembers=False)
-    if not misfits:
+    mismatches = _mismatches(counts, variant(solution), remembers=False)
+    if not mismatches:
         return []
     named = _named(counts, solution, mistakes)
     if not named and _only_near_ties(counts, solution):
         named = NEAR_TIES
     if only_named and not named:
         return []
-    settings, rows, what, right, got = misfits[0]
+    settings, rows, what, right, got = mismatches[0]
     given = f"ε {short(settings.epsilon)}"
     if len(rows) == 1:
         given = f"Q(s,·) = {row_text(rows[0])} and {given}"
@@ -127,7 +127,7 @@ def _chances(agent: Any, choice: Choice) -> list[float]:
     return chances
 
 
-def _misfits(counts: Counts, agent: Any, remembers: bool) -> list[Misfit]:
+def _mismatches(counts: Counts, agent: Any, remembers: bool) -> list[Mismatch]:
     """Each row is tested alone, and then all the rows together, which shows a smaller error."""
     expected: dict[tuple[Settings, Row | None, str], list[float]] = {}  # [n, right, got]
     known: dict[Choice, list[float]] = {}
@@ -136,7 +136,7 @@ def _misfits(counts: Counts, agent: Any, remembers: bool) -> list[Misfit]:
         chances = known.get(key) or known.setdefault(key, _chances(agent, key))
         n, row = moves.total(), choice.row
         if any(moves[a] and not chances[a] for a in ACTIONS) and remembers:
-            return [Misfit(choice.settings, [row], "", 0, 1)]
+            return [Mismatch(choice.settings, [row], "", 0, 1)]
         best = [a for a in ACTIONS if row[a] == max(row)]
         groups = [(row, MOVES[a], [a]) for a in ACTIONS] + [(None, "a best move", best)]
         groups += [
@@ -149,7 +149,7 @@ def _misfits(counts: Counts, agent: Any, remembers: bool) -> list[Misfit]:
             sums[2] += sum(moves[a] for a in among)
     ranked = sorted(expected.items(), key=lambda item: _plainness(item[0][1], item[1]))
     return [
-        Misfit(settings, [row] if row else ROWS, what, right / n, got / n)
+        Mismatch(settings, [row] if row else ROWS, what, right / n, got / n)
         for (settings, row, what), (n, right, got) in ranked
         if _surprise(n, right / n, got / n) > SURPRISE
     ]
@@ -170,7 +170,7 @@ def _named(counts: Counts, solution: str, mistakes: list[Mistake]) -> str:
     for mistake in mistakes:
         for constant in mistake.get("constants", [0]):
             pulse()
-            if not _misfits(
+            if not _mismatches(
                 counts, variant(solution, mistake, constant), remembers="of" in mistake
             ):
                 return in_words(mistake, constant)
@@ -182,4 +182,4 @@ def _only_near_ties(counts: Counts, solution: str) -> bool:
         return any(0 < max(row) - value <= NEAR for value in row)
 
     clear = {choice: moves for choice, moves in counts.items() if not has_near_tie(choice.row)}
-    return not _misfits(clear, variant(solution), remembers=False)
+    return not _mismatches(clear, variant(solution), remembers=False)
