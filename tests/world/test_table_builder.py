@@ -8,7 +8,7 @@ import pytest
 
 from qlab.running.blueprints import CodedWorld
 from qlab.text.errors import WorldError
-from qlab.world import walking
+from qlab.world import table_builder
 from support import qlab, world_source
 
 
@@ -106,7 +106,7 @@ def test_the_limits_are_exact(monkeypatch):
     assert table(chain(10_000)).size == 10_000
     with pytest.raises(WorldError, match="over 10,000 states"):
         table(chain(10_001))
-    monkeypatch.setattr(walking, "MAX_OUTCOMES", 50)
+    monkeypatch.setattr(table_builder, "MAX_OUTCOMES", 50)
     assert table(chain(51)).size == 51
     with pytest.raises(WorldError, match="over 50 outcomes"):
         table(chain(52))
