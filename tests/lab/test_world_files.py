@@ -90,7 +90,11 @@ def test_an_agent_for_four_moves_is_told_why_it_fails_elsewhere(lab):
     assert "self.actions(s)" in lab("/world racing").text + lab.attempt("/step").text
     lab("/world small")
     lab.apply(agent_source(methods="def __init__(self):\n    self.Q = [[0.0] * 4 for _ in self.Q]"))
-    assert "q-learning cannot run in this world" in lab.refusal("/world racing")
+    assert lab.refusal("/world racing").startswith("q-learning cannot run in this world.")
+    lab("/agent sarsa", "/world racing")
+    headline, cause, *_ = lab.refusal("/agent q-learning").splitlines()
+    assert headline.startswith("q-learning cannot run in this world.")
+    assert "wrong shape" in cause
 
 
 def test_a_file_goes_to_the_role_that_it_is_written_for(lab):
@@ -122,7 +126,7 @@ def test_an_agent_a_map_and_a_world_with_one_name_are_told_apart(lab):
     for name, text in (("game.py", edit("x")), ("game.py", PAID), ("game.txt", "S.G")):
         assert lab.open(name, text).ok
     assert [file.file_name for file in lab.shelf] == ["game.py", "worlds/game.py", "game-2.txt"]
-    assert "taken" in lab.refusal("/new world game-2")
+    assert "already in use" in lab.refusal("/new world game-2")
     lab("/world game", "/work rename worlds/game.py pay", "/step", "/undo", "/undo")
     assert lab("/redo").ok and (lab.state.place, lab.state.agent) == ("pay", "game")
     assert lab("/work delete pay.py").ok and lab.state.place == "small"

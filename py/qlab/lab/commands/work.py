@@ -8,6 +8,7 @@ from qlab.lab.commands.files import GROUP, download
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Slices, Text, command
 from qlab.lab.shelf import ENDINGS, GIVEN, File
+from qlab.lab.showing import show
 from qlab.lab.state import DEFAULT_AGENT, DEFAULT_GRID
 from qlab.lab.views import catalogue
 from qlab.lab.views.catalogue import DRAFT, is_in_use, versions_of
@@ -54,25 +55,28 @@ def _find(lab: Lab, typed: str) -> File:
     found = [file for file in lab.shelf if word == file.file_name]
     found = found or [f for f in lab.shelf if word in (f.name, f.name + ENDINGS[f.kind])]
     if len(found) > 1:
-        raise LabError(f"Say which one: {listed(file.file_name for file in found)}.")
+        raise LabError(
+            f"Several files have that name. Choose {listed(file.file_name for file in found)}."
+        )
     if not found:
         hint = suggestion(word, (file.file_name for file in lab.shelf)) or " /work lists the files."
-        raise LabError(f'My work has no file called "{clipped(typed)}".{hint}')
+        raise LabError(f'You have no file called "{clipped(typed)}".{hint}')
     return found[0]
 
 
 def _listing(lab: Lab) -> Reply:
     files, lines = catalogue.catalogue(lab), []
     for file in files:
-        lines.append(
-            f"{file['file']}: {file['summary']}{' It is in use.' if file['in_use'] else ''}"
-        )
+        if file["in_use"]:
+            lines.append(f"{file['file']}: {file['summary']} It is in use.")
+        else:
+            lines.append(f"{file['file']}: {file['summary']}")
         lines += [f"  {version['name']}: {version['summary']}" for version in file["versions"]]
-    effect = Effect(kind="tab", name="work", data="")
+    effects = [Effect(kind="tab", name="work", data=""), *show("work")]
     if not files:
-        return Reply(EMPTY, {"files": files}, effects=[effect])
+        return Reply(EMPTY, {"files": files}, effects=effects)
     text = f"My work has {listed((file['file'] for file in files), 'and')}."
-    return Reply(text, {"files": files}, "Drafts and earlier versions", "\n".join(lines), [effect])
+    return Reply(text, {"files": files}, "Drafts and earlier versions", "\n".join(lines), effects)
 
 
 def _open(lab: Lab, file: File, version: str) -> Slices:
@@ -81,7 +85,7 @@ def _open(lab: Lab, file: File, version: str) -> Slices:
         return (yield from course.resume(lab, file.name))
     if file.kind == "map":
         if text is None and is_in_use(lab, file):
-            return Reply(f"{file.name} is already on show. The table stays.")
+            return Reply(f"{file.name} is already in use. The table is kept.")
         lab.shelf.put(file if text is None else file.with_text(text))
         return worlds.world(lab, file.name)
     lines = []
@@ -90,9 +94,8 @@ def _open(lab: Lab, file: File, version: str) -> Slices:
     if version.isdigit():
         lab.change_draft(file.kind, text)
         lines.append(f"Version {version} is in the editor as a draft. /apply runs it.")
-    return Reply(
-        "\n".join(lines) or f"{file.name} is in the editor.", effects=[code_tab(file.kind)]
-    )
+    effects = [code_tab(file.kind), *show("code")]
+    return Reply("\n".join(lines) or f"{file.name} is in the editor.", effects=effects)
 
 
 def _rename(lab: Lab, file: File, typed: str) -> Reply:
@@ -120,13 +123,13 @@ def _delete_version(lab: Lab, file: File, version: str) -> Reply:
     text = versions_of(file)[version]
     kept = tuple(other for other in file.replaced if other != text)
     lab.shelf.put(replace(file, replaced=kept, draft=None if version == DRAFT else file.draft))
-    return Reply(
-        f"Deleted {'the draft' if version == DRAFT else f'version {version}'} of {file.file_name}."
-    )
+    if version == DRAFT:
+        return Reply(f"The draft of {file.file_name} was deleted.")
+    return Reply(f"Version {version} of {file.file_name} was deleted.")
 
 
 def _delete(lab: Lab, file: File) -> Reply:
-    shelf, lines = lab.shelf, [f"Deleted {file.file_name}."]
+    shelf, lines = lab.shelf, [f"{file.file_name} was deleted."]
     shelf.remove(file)
     if file.kind == "lesson":
         shelf.course.progress.pop(file.name, None)

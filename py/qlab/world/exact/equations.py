@@ -10,14 +10,15 @@ from qlab.world.exact.blocks import BLOCK, blocks_needed, by_blocks
 from qlab.world.exact.gmres import by_correction
 from qlab.world.exact.graph import neighbours_together
 from qlab.world.exact.linear import Floats, Solver, System
-from qlab.world.exact.thinning import removable, without
+from qlab.world.exact.state_elimination import removable, without
 
 LEAST_EXIT = 1e-250  # keeps every value within the range of a float
 FEW_BLOCKS, MOST_BLOCKS = 425, 6400  # enough for any 1,000 states, and for any 4,000 (128 MB)
 UNLIKELY = 0.05  # as a share of the likeliest link from the same state
 TOO_HARD = (
     "The exact values cannot be computed: this world has too many links between its states, and "
-    "a policy in it takes too many steps to settle. Try a smaller γ, or fewer states."
+    "the values of a policy in it take too many steps to stop changing. Try a smaller γ, or fewer "
+    "states."
 )
 
 
@@ -62,7 +63,7 @@ def _reordered(system: System, solver_in_order: Callable[[System], Solver]) -> S
 
 
 def _by_trying(system: System) -> Solver:
-    """Keeps to one method until it fails, and then takes up the next."""
+    """Uses one method until it fails, and then uses the next."""
 
     def methods() -> Iterator[Callable[[Floats], Floats | None]]:
         leaving = system.leaving()

@@ -8,7 +8,7 @@ import pytest
 
 from qlab.running.blueprints import CodedWorld
 from qlab.text.errors import WorldError
-from qlab.world import walking
+from qlab.world import table_builder
 from support import qlab, world_source
 
 
@@ -39,7 +39,7 @@ def wrong_at_2(outcomes):
         ("[(1, 3, 1e200)]", "is too large"),
         ("[(1, 3, Normal(0, -1))]", "has a negative sd."),
         ("[(1, 3, Normal(float('nan'), 1))]", "is not a finite number."),
-        ("[(1, [3, 4], 0)]", "The state [3, 4] cannot be hashed."),
+        ("[(1, [3, 4], 0)]", "The state [3, 4] cannot be hashed,"),
         ("[(1, 3)]", "The outcome (1, 3) has the wrong shape."),
         ("[(1, 3, 0, True)]", "The outcome (1, 3, 0, True) has the wrong shape."),
         ("(1, 3, 0)", "The outcome 1 has the wrong shape."),
@@ -66,11 +66,11 @@ def test_a_mistake_is_named_with_its_state_and_action(lab, outcomes, words):
         (world_source(actions="{0: ['go']}[state]"), "This was in the state 1.", 6),
         (world_source(actions="2"), "actions gave 2", 5),
         (world_source(actions="('walk') if state < 3 else ()"), "Write ['walk'].", 5),
-        (world_source("yield 1, state + 1, self.rng.random() if state == 2 else 0"), HERE + "The code draws", 7),
-        (world_source("import random\nyield 1, 3, random.random() < 0.3"), "In the state 0, action 'go': The code draws", 7),
-        (world_source(actions="[self.rng.random()] if state < 3 else []"), "In the state 0: The code draws", 5),
+        (world_source("yield 1, state + 1, self.rng.random() if state == 2 else 0"), HERE + "The code uses a random number", 7),
+        (world_source("import random\nyield 1, 3, random.random() < 0.3"), "In the state 0, action 'go': The code uses a random number", 7),
+        (world_source(actions="[self.rng.random()] if state < 3 else []"), "In the state 0: The code uses a random number", 5),
         (world_source("yield (1, 2"), "SyntaxError", 8),
-        (world_source(actions="['go']"), "Do its states never stop growing?", 7),
+        (world_source(actions="['go']"), "Perhaps each state leads to a new one for ever.", 7),
         (world_source("while True: yield 0, 0, 0"), "over 1,000,000 outcomes", 7),
         (world_source(actions="range(10**12)"), "over 1,000,000 outcomes", 7),
         (world_source(actions="[]"), "The start 0 has no actions", 5),
@@ -106,7 +106,7 @@ def test_the_limits_are_exact(monkeypatch):
     assert table(chain(10_000)).size == 10_000
     with pytest.raises(WorldError, match="over 10,000 states"):
         table(chain(10_001))
-    monkeypatch.setattr(walking, "MAX_OUTCOMES", 50)
+    monkeypatch.setattr(table_builder, "MAX_OUTCOMES", 50)
     assert table(chain(51)).size == 51
     with pytest.raises(WorldError, match="over 50 outcomes"):
         table(chain(52))

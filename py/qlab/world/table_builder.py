@@ -1,4 +1,4 @@
-"""Walks a world's code once, from its start, into a table. The code never runs again."""
+"""Runs a world's code once for each state, to make a table. The code never runs again."""
 
 import math
 from array import array
@@ -20,23 +20,23 @@ from qlab.world.table import GOAL, MAX_OUTCOMES, MAX_STATES, TRAP, Choices, Tabl
 
 def table_of_world(world: World, cap: int, draws: Callable[[], object]) -> Table:
     """`draws` gives something that changes whenever the world's code draws a random number."""
-    walk = Walk(world)
+    builder = TableBuilder(world)
     if not isinstance(world.states, Iterable):
         raise WorldError(f"states is {shown(world.states)}. It must list the states.")
-    listed = walk.add(_listed(world.states, MAX_STATES))
-    starts = walk.starts()
+    listed = builder.add(_listed(world.states, MAX_STATES))
+    starts = builder.starts()
     before = draws()
-    for state in walk.found:  # the list grows as the walk goes on
-        walk.visit(state)
+    for state in builder.found:  # the list grows as states are found
+        builder.visit(state)
         pulse()
     if draws() != before:
-        walk.refuse_luck(draws)
+        builder.refuse_luck(draws)
     # A set of names comes in another order in each run, so the order of finding cannot be used.
-    rest = range(len(set(listed)), len(walk.found))
-    order = [*dict.fromkeys(listed), *sorted(rest, key=lambda n: order_of(walk.found[n]))]
+    rest = range(len(set(listed)), len(builder.found))
+    order = [*dict.fromkeys(listed), *sorted(rest, key=lambda n: order_of(builder.found[n]))]
     numbers = sorted(range(len(order)), key=order.__getitem__)
-    states, actions = [walk.found[n] for n in order], [walk.actions[n] for n in order]
-    columns, is_ending = [walk.columns[n] for n in order], [not names for names in actions]
+    states, actions = [builder.found[n] for n in order], [builder.actions[n] for n in order]
+    columns, is_ending = [builder.columns[n] for n in order], [not names for names in actions]
 
     def choices(s: int) -> Choices:
         counts, chances, found, rewards, sds = columns[s]
@@ -47,10 +47,10 @@ def table_of_world(world: World, cap: int, draws: Callable[[], object]) -> Table
         ]
         return Choices(counts, chances, nexts, rewards, sds or [0.0] * len(nexts), endings, nexts)
 
-    if ended := [n for n in starts if not walk.actions[n]]:
+    if ended := [n for n in starts if not builder.actions[n]]:
         raise WorldError.at(
             world.actions,
-            f"The start {shown(walk.found[ended[0]])} has no actions, so the episode would be "
+            f"The start {shown(builder.found[ended[0]])} has no actions, so the episode would be "
             "over before it began.",
         )
     starts = dict(sorted((numbers[n], chance) for n, chance in starts.items()))
@@ -69,7 +69,7 @@ class Columns(NamedTuple):
     sds: Sequence[float] = ()  # empty if no reward is drawn
 
 
-class Walk(dict[Any, int]):
+class TableBuilder(dict[Any, int]):
     """Numbers each state as it is found."""
 
     def __init__(self, world: World) -> None:
@@ -126,12 +126,12 @@ class Walk(dict[Any, int]):
                 state,
                 [*chain.from_iterable(map(repeat, actions, columns.counts))][beyond],
                 f"It leads to {shown(self.found[MAX_STATES])}, and the world then has over "
-                f"{MAX_STATES:,} states, which is the limit. Do its states never stop growing? "
-                "Give them a limit, or an ending.",
+                f"{MAX_STATES:,} states, which is the limit. Perhaps each state leads to a new "
+                "one for ever. Give the states a limit, or an ending.",
             )
 
     def refuse_luck(self, draws: Callable[[], object]) -> None:
-        """One lucky draw would be taken for what always happens. This finds where it was made."""
+        """One random result would be stored as what always happens. This finds where it was."""
         for state in self.found:
             pulse()
             before = draws()
@@ -169,13 +169,19 @@ class Walk(dict[Any, int]):
         except LabError:
             raise
         except Exception as error:
-            about = f", action {shown(actions[len(ends) - 1])}" if actions else ""
-            error.add_note(f"This was in the state {shown(state)}{about}.")
+            if actions:
+                action = actions[len(ends) - 1]
+                error.add_note(f"This was in the state {shown(state)}, action {shown(action)}.")
+            else:
+                error.add_note(f"This was in the state {shown(state)}.")
             raise
         # Text can be meant as one action a letter, but not a word whose letters all do the same.
         if isinstance(given, str) and given[3:] and rows == rows[: ends[1]] * len(given):
-            fault = f"actions gave the text {shown(given)}, and not a list. Write [{shown(given)}]."
-            raise WorldError.at(self.world.actions, f"In the state {shown(state)}, {fault}")
+            raise WorldError.at(
+                self.world.actions,
+                f"In the state {shown(state)}, actions gave the text {shown(given)}, and not a "
+                f"list. Write [{shown(given)}].",
+            )
         return actions, rows, ends
 
     def _columns(self, rows: list[Any], ends: list[int]) -> Columns:
