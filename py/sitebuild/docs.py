@@ -10,8 +10,8 @@ INTRODUCTION = """\
 
 <!-- `python3 build.py docs` writes this page from the commands' declarations. -->
 
-Every button sends one of these, and `qlab run` takes the same ones. Those marked ↺ blank the table
-and the curve, and restart the random draws. A setting's name alone shows its value.
+Every button sends one of these, and `qlab run` takes the same ones. Those marked ↺ reset the table,
+the curve and the random numbers. A setting's name alone shows its value.
 
 The slash and capitals are optional, and `α`, `γ` and `ε` stand for their names. A number can be
 written `0.5`, `0,5`, `.5`, `50%` or `1/2`, and a whole one `10,000`. A command that fails changes

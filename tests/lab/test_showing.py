@@ -8,7 +8,7 @@ EDITED = STOCK + "# mine\n"
 
 
 def shown(reply):
-    return [effect["name"] for effect in reply.effects if effect["kind"] == "show"]
+    return [part for e in reply.effects if e["kind"] == "show" for part in e["name"].split()]
 
 
 @pytest.mark.parametrize("command", ["/work", "/reset", "/restore"])
@@ -38,14 +38,6 @@ def test_undo_and_redo_show_the_chart_only_if_there_is_one(lab):
     assert ("no comparison" in reply.text, shown(reply)) == (True, [])
     reply = lab("/redo")
     assert ("The chart now shows a comparison." in reply.text, shown(reply)) == (True, ["chart"])
-
-
-def test_only_a_new_parameter_shows_the_parameters(lab):
-    assert shown(lab.apply(EDITED)) == []
-    assert shown(lab("/new mine")) == ["parameters"]
-    assert shown(lab.apply(lab.editor + "# more\n")) == []
-    assert shown(lab.apply(lab.editor.replace("bonus", "gift"))) == ["parameters"]
-    assert shown(lab("/new world")) == ["parameters"]
 
 
 @pytest.mark.parametrize(("command", "named"), [("/apply x", "/code"), ("/work open x", "/work")])

@@ -129,7 +129,7 @@ class Progress(TypedDict):
     finished: bool  # it stays finished after a restart
     prediction: str
     waived: list[str]  # needs of the step that the lab could not meet for the student
-    chosen: dict[str, float]  # the settings that the lesson let the student choose
+    chosen: dict[str, float]  # the settings that the student chose in the lesson, and their score
     map: str  # the map that it let them draw
 
 

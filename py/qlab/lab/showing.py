@@ -5,4 +5,5 @@ from qlab.wire.parts import checked_parts
 
 
 def show(*parts: str) -> list[Effect]:
-    return [Effect(kind="show", name=part, data="") for part in checked_parts(dict.fromkeys(parts))]
+    names = " ".join(checked_parts(dict.fromkeys(parts)))
+    return [Effect(kind="show", name=names, data="")] if parts else []

@@ -5,9 +5,9 @@ from qlab.lab.core import Lab
 from qlab.lab.grammar import Reply, Slices, Text, command
 from qlab.lab.lessons.facts import configuration
 from qlab.lab.shelf import ORIGINAL
+from qlab.lab.showing import show
 from qlab.wire.messages import Effect
 
-CHART = Effect(kind="show", name="chart", data="")
 STOPPED = "Stopped before any run had finished. Nothing has changed."
 
 
@@ -52,10 +52,12 @@ def compare(lab: Lab, typed: str = "") -> Slices:
             if experiment.has_runs
             else [STOPPED]
         )
+    effects = show("chart")
     if any(lab.shelf.agent(name).shown != lab.source_of(name) for name in comparing.names):
         lines.append(NOT_APPLIED)
+        effects += show("code")
     any_ran = not all(series.error for series in experiment.series)
-    reply = Reply("\n".join(lines), report.data(experiment, verdicts), effects=[CHART], ok=any_ran)
+    reply = Reply("\n".join(lines), report.data(experiment, verdicts), effects=effects, ok=any_ran)
     if experiment.has_runs or finished:
         reply.more = words.details()
         reply.more_title = "The numbers for each variant" if reply.more else ""

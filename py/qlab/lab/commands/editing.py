@@ -10,7 +10,7 @@ from qlab.lab.files import attached, name_of, unquoted
 from qlab.lab.grammar import Choice, Reply, Text, command
 from qlab.lab.shelf import BLANK_WORLD, File, blank
 from qlab.lab.showing import show
-from qlab.running.blueprints import CodedWorld, own_names
+from qlab.running.blueprints import CodedWorld
 from qlab.running.mistakes import reporting_mistakes
 from qlab.running.user_file import OtherRoleError, Role
 from qlab.text.errors import CodeError, LabError, WorldError
@@ -144,23 +144,15 @@ def open_code(lab: Lab, path: str, source: str, role: Role = "agent") -> Reply:
 
 def start(lab: Lab, file: File, is_new_code: bool = False) -> Reply:
     """Starts a file on the bench. A value set for a world stays, unless its default has changed."""
-    state, before = lab.state, _parameter_names(lab)
+    state = lab.state
     if file.kind == "agent":
         switch_to(lab, file, is_new_code)
-        reply = Reply(f"{RESTARTED}{state.in_use_note}", {"agent": file.name})
-    else:
-        old, kept = state.blueprint, {}
-        if isinstance(old, CodedWorld) and state.grid == file.name:
-            defaults = CodedWorld(file.text).values.items() & CodedWorld(old.source).values.items()
-            kept = {name: x for name, x in old.chosen.items() if name in dict(defaults)}
-        reply = enter_file(lab, file, kept)
-    if _parameter_names(lab) - before:  # a new Parameter has a new control
-        reply.effects += show("parameters")
-    return reply
-
-
-def _parameter_names(lab: Lab) -> set[str]:
-    return {*lab.state.program.parameters, *own_names(lab.state.blueprint)}
+        return Reply(f"{RESTARTED}{state.in_use_note}", {"agent": file.name})
+    old, kept = state.blueprint, {}
+    if isinstance(old, CodedWorld) and state.grid == file.name:
+        defaults = CodedWorld(file.text).values.items() & CodedWorld(old.source).values.items()
+        kept = {name: x for name, x in old.chosen.items() if name in dict(defaults)}
+    return enter_file(lab, file, kept)
 
 
 def code_tab(role: Role) -> Effect:

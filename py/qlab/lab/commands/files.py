@@ -37,7 +37,7 @@ EXPORTS: dict[str, tuple[str, Callable[[Lab], bytes] | None]] = {
     "q": ("q-table.csv", lambda lab: files.csv_file(files.table_rows(lab.state))),
     "npy": ("q-table.npy", lambda lab: files.npy_file(lab.state)),
     "episodes": ("episodes.csv", lambda lab: files.csv_file(files.episode_rows(lab.state))),
-    "map": ("map.txt", lambda lab: map_of(lab, "has no map to export").text.encode()),
+    "map": ("map.txt", lambda lab: map_of(lab).text.encode()),
     "script": ("script.txt", lambda lab: files.script_file(lab.state)),
     "code": ("agent.py", lambda lab: lab.state.source.encode()),
     "world": ("world.py", lambda lab: _world_text(lab).encode()),

@@ -34,7 +34,7 @@ ARROW_USAGE = "/arrow takes cells and their moves, as in /arrow A1:C1 right."
 def map_(lab: Lab, text: str = "") -> Reply:
     if not text:
         tutor.refuse_to_reveal(lab)
-        found = map_of(lab, "has no map to show")
+        found = map_of(lab)
         return Reply(found.text.strip(), {"map": list(found.rows)})
     quoted = unquoted(text)
     return load_map(lab, text if quoted is None else quoted)
@@ -52,7 +52,7 @@ def map_(lab: Lab, text: str = "") -> Reply:
     in_setup=True,
 )
 def cell(lab: Lab, text: str) -> Reply:
-    state, run, old = lab.state, lab.state.run, map_of(lab, "has no cells to paint")
+    state, run, old = lab.state, lab.state.run, map_of(lab)
     *places, kind = text.replace(",", " ").split() or [""]
     if not places:
         raise LabError("/cell takes a cell and what it becomes, as in /cell C3 wall.")
@@ -94,7 +94,7 @@ def resize(lab: Lab, text: str) -> Reply:
     if len(sides) != 2:
         raise LabError(f'/resize takes rows and columns, as in /resize 6 9, not "{clipped(text)}".')
     height, width = (int(SIDE.read(side, "/resize")) for side in sides)
-    old = map_of(lab, "has no rows and columns to resize")
+    old = map_of(lab)
     lab.state.restart(_drawn(lab, old, old.resized(height, width)))
     lab.changed()
     return Reply(
@@ -117,7 +117,7 @@ def resize(lab: Lab, text: str) -> Reply:
 def arrow(lab: Lab, text: str = "") -> Reply:
     if not text:
         raise LabError(f"{ARROW_USAGE} Did you mean /view arrows?")
-    state, world, drawn = lab.state, lab.state.run.world, map_of(lab, "has no cells for arrows")
+    state, world, drawn = lab.state, lab.state.run.world, map_of(lab)
     if not state.run.follows:
         raise LabError(
             f"Arrows give the agent a policy to follow, but {state.agent} finds its own policy. "
@@ -148,10 +148,10 @@ def load_map(lab: Lab, text: str, name: str = "") -> Reply:
     return enter(lab, CUSTOM, MapWorld(found), name)
 
 
-def map_of(lab: Lab, lack: str) -> Map:
+def map_of(lab: Lab) -> Map:
     if not isinstance(lab.state.blueprint, MapWorld):
         raise LabError(
-            f"{lab.state.place} is written in Python and is not a grid, so it {lack}. "
+            f"{lab.state.place} is written in Python, so it has no map and no cells. "
             "/code world shows its code, and /world small goes to a grid."
         )
     return lab.state.blueprint.map

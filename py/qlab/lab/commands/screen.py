@@ -4,6 +4,7 @@ from qlab.lab.commands.looking import GROUP
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Text, command
 from qlab.lab.lessons import tutor
+from qlab.lab.showing import show
 from qlab.text.errors import LabError
 from qlab.wire.messages import Effect
 from qlab.wire.parts import PARTS, parts_in
@@ -19,7 +20,7 @@ SWITCH = {"everything": True, "all": True, "less": False}
     "you name. Alone, it lists the parts.",
     examples=("everything", "less", "chart"),
 )
-def show(lab: Lab, text: str = "") -> Reply:
+def show_(lab: Lab, text: str = "") -> Reply:
     if not text:
         lines = [f"{name}: {description}" for name, description in PARTS.items()]
         first = "/show everything shows all of these parts. /show seed adds one of them."
@@ -34,7 +35,7 @@ def show(lab: Lab, text: str = "") -> Reply:
     return Reply(
         "\n".join(f"The page shows {PARTS[part]}." for part in parts),
         {"parts": parts},
-        effects=[Effect(kind="show", name=" ".join(parts), data="")],
+        effects=show(*parts),
     )
 
 

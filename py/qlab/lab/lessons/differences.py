@@ -27,7 +27,7 @@ NAMES = {
     "q0": "The starting Q value",
     "epsilon_decay": "The decay of ε",
     "alpha_decay": "The decay of α",
-    "epsilon_min": "The least ε",
+    "epsilon_min": "The smallest ε",
     "follow": "The policy to follow",
     "agent": "The agent",
     "grid": "The world",

@@ -7,6 +7,7 @@ from qlab.lab.commands.figures.order import Order
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Reply, Slices, command_name
 from qlab.lab.saving import figures
+from qlab.lab.showing import show
 from qlab.wire.messages import Effect
 
 
@@ -57,8 +58,7 @@ def make(lab: Lab, order: Order) -> Slices:
     if making.pictures:  # the last one's, as /solve gives them
         data |= {key: making.pictures[-1][key] for key in ("values", "policy")}
     title = "The pictures as text" if making.texts else ""
-    chart = Effect(kind="show", name="chart", data="")
-    return Reply("\n".join(lines), data, title, "\n\n".join(making.texts), [chart])
+    return Reply("\n".join(lines), data, title, "\n\n".join(making.texts), show("chart"))
 
 
 def set_up(lab: Lab, order: Order) -> Reply:
