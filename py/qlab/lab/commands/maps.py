@@ -151,7 +151,7 @@ def load_map(lab: Lab, text: str, name: str = "") -> Reply:
 def map_of(lab: Lab) -> Map:
     if not isinstance(lab.state.blueprint, MapWorld):
         raise LabError(
-            f"{lab.state.place} is written in Python, so it has no map and no cells. "
+            f"{lab.state.place} is not a grid, so it has no map and no cells. "
             "/code world shows its code, and /world small goes to a grid."
         )
     return lab.state.blueprint.map
