@@ -9,6 +9,7 @@ Object.assign(provided, { version, loadPython, serve });
 const HOME = "memory://python/";
 const SITE_PACKAGES = "import site; site.getsitepackages()[0]";
 const MAX_MEMORY = 512 * 2 ** 20;
+const CHECK_EVERY = 100_000; // Python's calls and turns of loops: a few milliseconds of work
 
 async function loadPython(packed, options = {}) {
   const [wasm, core, app] = packed.map(inflate);
@@ -36,6 +37,21 @@ async function loadPython(packed, options = {}) {
   }
 }
 
+// WebKit's terminate() does not interrupt WebAssembly, so an endless loop would keep a core for as
+// long as the tab is open. Python reads its interrupt buffer through JavaScript, and the worker can
+// end there. No interrupt is ever sent, because Python code could catch it.
+function allowTermination(python) {
+  const runtime = python._module;
+  const countdown = runtime.__Py_emscripten_signal_clock / Int32Array.BYTES_PER_ELEMENT;
+  python.setInterruptBuffer({
+    get 0() {
+      runtime.HEAP32[countdown] = CHECK_EVERY; // Python's own 50 would slow training
+      return JSON.parse("0"); // WebKit checks for termination here, but not in optimised JavaScript
+    },
+    set 0(cleared) {},
+  });
+}
+
 // The worker's side: hands messages to qlab.worker.Worker, and calls it when it asks to be called.
 async function serve({ files }, port) {
   const { grow } = WebAssembly.Memory.prototype;
@@ -45,6 +61,7 @@ async function serve({ files }, port) {
   };
   const silent = () => {};
   const python = await loadPython(files.splice(0), { stdout: silent, stderr: silent });
+  allowTermination(python);
   const late = python.runPython("import pkgutil; pkgutil.get_data('qlab', 'late.txt').decode()");
   // As bytes, because Pyodide builds a string one character at a time.
   const post = (bytes) => port.postMessage(new TextDecoder().decode(bytes.toJs()));
