@@ -5,6 +5,7 @@ const listed = JSON.parse(document.getElementById("assets").textContent);
 const downloads = new Map();
 const parsed = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 let [wanted, received, report] = [0, 0, () => {}];
+let interpreter;
 
 export const onProgress = (listener) => (report = listener);
 
@@ -67,7 +68,13 @@ export function packed(name) {
   return downloads.get(name);
 }
 
-export const pythonFiles = () => Promise.all(["wasm", "core", "app"].map(packed));
+// The interpreter is compiled once, for the page and every worker. It is still a promise here, so
+// that the other files can be unpacked meanwhile.
+export async function pythonFiles() {
+  const [wasm, core, app] = await Promise.all(["wasm", "core", "app"].map(packed));
+  interpreter ??= inflate(wasm).then((bytes) => WebAssembly.compile(bytes));
+  return { interpreter, wasm, core, app };
+}
 
 export const text = async (name) => new TextDecoder().decode(await inflate(await packed(name)));
 

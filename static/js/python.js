@@ -12,13 +12,17 @@ const MAX_MEMORY = 512 * 2 ** 20;
 const CHECK_EVERY = 100_000; // Python's calls and turns of loops: a few milliseconds of work
 
 async function loadPython(packed, options = {}) {
-  const [wasm, core, app] = packed.map(inflate);
-  const files = { "pyodide.asm.wasm": wasm, "python_stdlib.zip": core };
-  const realFetch = globalThis.fetch;
+  const wasm = packed.interpreter ?? inflate(packed.wasm).then((bytes) => WebAssembly.compile(bytes));
+  const [core, app] = [packed.core, packed.app].map(inflate);
+  // Pyodide can only fetch its files and compile what it fetched, so both steps are replaced.
+  const [realFetch, { instantiateStreaming }] = [globalThis.fetch, WebAssembly];
   globalThis.fetch = async (url, ...rest) => {
     if (!String(url).startsWith(HOME)) return realFetch(url, ...rest);
-    const headers = { "Content-Type": "application/wasm" };
-    return new Response(await files[String(url).slice(HOME.length)], { headers });
+    return new Response(String(url) === `${HOME}python_stdlib.zip` ? await core : null);
+  };
+  WebAssembly.instantiateStreaming = async (response, imports) => {
+    const module = await wasm;
+    return { module, instance: await WebAssembly.instantiate(module, imports) };
   };
   try {
     const starting = loadPyodide({
@@ -34,6 +38,7 @@ async function loadPython(packed, options = {}) {
     return python;
   } finally {
     globalThis.fetch = realFetch;
+    WebAssembly.instantiateStreaming = instantiateStreaming;
   }
 }
 
@@ -53,14 +58,14 @@ function allowTermination(python) {
 }
 
 // The worker's side: hands messages to qlab.worker.Worker, and calls it when it asks to be called.
-async function serve({ files }, port) {
+async function serve(files, port) {
   const { grow } = WebAssembly.Memory.prototype;
   WebAssembly.Memory.prototype.grow = function (pages) {
     if (this.buffer.byteLength + Number(pages) * 65536 > MAX_MEMORY) throw new RangeError("memory");
     return grow.call(this, pages);
   };
   const silent = () => {};
-  const python = await loadPython(files.splice(0), { stdout: silent, stderr: silent });
+  const python = await loadPython(files, { stdout: silent, stderr: silent });
   allowTermination(python);
   const late = python.runPython("import pkgutil; pkgutil.get_data('qlab', 'late.txt').decode()");
   // As bytes, because Pyodide builds a string one character at a time.

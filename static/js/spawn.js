@@ -4,14 +4,16 @@ import { packed, pythonFiles, text } from "./assets.js";
 // Pyodide avoids a crash on iOS (WebKit bug 293113), and knows an iPad by its maxTouchPoints, which
 // a worker lacks. BroadcastChannel is removed because before Chrome 149 it reaches the page's own
 // channels, and Worker because a new worker would have it again.
-const STUB = `onmessage = async ({ data, ports: [port] }) => {
+const STUB = `let interpreter;
+onmessage = async ({ data, ports: [port] }) => {
+  if (!port) return (interpreter = data);
   onmessage = null;
   navigator.maxTouchPoints = data.maxTouchPoints;
   for (const name of ["BroadcastChannel", "Worker", "SharedWorker"]) delete self[name];
   try {
     const provided = {};
     new Function("provided", data.code)(provided);
-    await provided.serve(data, port);
+    await provided.serve({ ...data.files, interpreter }, port);
   } catch (error) {
     port.postMessage(JSON.stringify({ crashed: String(error) }));
   }
@@ -44,6 +46,13 @@ export function spawn() {
     if (++count > MAX_A_SECOND) crash("It flooded the page with messages.");
     return alive;
   }
+  async function start() {
+    const [code, { interpreter, ...files }] = await Promise.all([text("python"), pythonFiles()]);
+    // This has a message of its own, because a browser may refuse to send it or to deliver it.
+    // The worker then compiles its own copy.
+    await interpreter.then((compiled) => alive && worker.postMessage(compiled)).catch(() => {});
+    if (alive) worker.postMessage({ code, files, maxTouchPoints }, [port2]);
+  }
 
   worker.onmessage = admit; // only an agent's code posts here, and nothing listens
   worker.onerror = (event) => {
@@ -54,10 +63,7 @@ export function spawn() {
     const { data } = event;
     if (admit(event) && typeof data === "string" && data.length < MAX_LENGTH) listener(data);
   };
-  Promise.all([text("python"), pythonFiles()]).then(
-    ([code, files]) => alive && worker.postMessage({ code, files, maxTouchPoints }, [port2]),
-    (error) => crash(error.message),
-  );
+  start().catch((error) => crash(error.message));
 
   return {
     kill,
