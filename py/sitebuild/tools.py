@@ -101,10 +101,24 @@ def find_chromium() -> str | None:
     return next(filter(None, map(shutil.which, names)), None)
 
 
+def find_firefox() -> str | None:
+    return shutil.which("firefox-esr") or shutil.which("firefox")
+
+
+def find_webkit() -> str | None:
+    """WebKitGTK's driver. Its browser needs a screen, which Xvfb provides."""
+    return shutil.which("WebKitWebDriver") if shutil.which("Xvfb") else None
+
+
 def browsers() -> None:
     """Debian's builds where the build may install them, and otherwise Playwright's Chromium."""
-    missing = ["chromium"] * (not find_chromium())
-    missing += ["firefox-esr"] * (not shutil.which("firefox-esr") and not shutil.which("firefox"))
+    finders = {
+        "chromium": find_chromium,
+        "firefox-esr": find_firefox,
+        "webkit2gtk-driver": find_webkit,
+        "xvfb": find_webkit,
+    }
+    missing = [package for package, find in finders.items() if not find()]
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
     release = Path("/etc/os-release")
     if missing and is_root and release.exists() and "ID=debian" in release.read_text().split():

@@ -1,76 +1,127 @@
-"""A smoke test in a stock Firefox, over WebDriver BiDi: Playwright needs its own build of it."""
+"""The lab in Firefox and in WebKit: its numbers, editing, and recovery from an endless loop."""
 
 import json
-import shutil
-import subprocess
-from contextlib import contextmanager
-from itertools import count
 
 import pytest
-from websockets.sync.client import connect
 
+from browser.engines import CONTROL, END, ENTER, firefox, threads_named, wait_until, webkit
 from sitebuild.site import ONE_FILE
-from sitebuild.tools import DIST
-from support import Session, agent_source
+from sitebuild.tools import DIST, find_firefox, find_webkit
+from support import STOCK, Session, agent_source
 
-FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
-SCRIPT = [
-    "/episode 120",
-    "/policy",
-    "/compare q-learning sarsa runs=5 episodes=50",
-    "/apply " + json.dumps(agent_source("self.Q[s][a] = np.e", "import numpy as np")),
-    "/step",
-]
-VISIT = """async (script) => {
-  const until = async (test) => { while (!test()) await new Promise((go) => setTimeout(go, 50)) };
-  for (command.value of script) command.form.requestSubmit();
-  await until(() => /ready|failed/.test(document.documentElement.dataset.state));
-  if (document.documentElement.dataset.state === "failed") throw new Error(loading.textContent);
-  document.getElementById("tab-code").click();
-  await until(() => document.querySelector(".cm-line"));
-  const { data } = grid.getContext("2d").getImageData(0, 0, grid.width, grid.height);
-  return JSON.stringify({
-    replies: [...document.querySelectorAll(".reply")].map((reply) => reply.textContent),
-    golden: data.filter((red, i) => i % 4 === 0 && red > 240 && data[i + 2] < 60).length,
-  });
-}"""
+TRAIN = ["/episode 120", "/policy"]
+COMPARE = ["/compare q-learning sarsa runs=5 episodes=50"]
+NUMPY = ["/apply " + json.dumps(agent_source("self.Q[s][a] = np.e", "import numpy as np")), "/step"]
+EDIT = "        Q[s][a] -= 1"
+LOOP = "while self.epsilon == 1: done = done or not print(6 * 7007)"  # it prints once
+STATE = "document.documentElement.dataset.state"
+REPLIES = "[...document.querySelectorAll('#log .reply')].map((reply) => reply.textContent)"
+EDITOR = "document.querySelector('.cm-content')"
+GOLDEN_PIXELS = """grid.getContext("2d").getImageData(0, 0, grid.width, grid.height).data
+  .filter((red, i, data) => i % 4 === 0 && red > 240 && data[i + 2] < 60).length"""
 
 
-@contextmanager
-def firefox(profile):
-    """Yields a function that sends one BiDi command and returns its result."""
-    command = [FIREFOX, "--headless", "--profile", profile, "--remote-debugging-port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            address = next(line for line in process.stderr if "ws://" in line).split()[-1]
-            with connect(f"{address}/session", proxy=None) as socket:
-                numbers = count()
+class Visit:
+    """A page, and a lab outside the browser that says what the page should reply."""
 
-                def send(method, **params):
-                    socket.send(
-                        json.dumps({"id": next(numbers), "method": method, "params": params})
-                    )
-                    return json.loads(socket.recv(timeout=120))["result"]
+    def __init__(self, tab, url):
+        self.tab, self.twin, self.sent = tab, Session(), 0
+        tab.go_to(url)
 
-                send("session.new", capabilities={})
-                yield send
-        finally:
-            process.terminate()
+    def send(self, command):
+        self.tab.read(f"command.value = {json.dumps(command)}, command.focus()")
+        self.tab.press(ENTER)
+        self.sent += 1
+
+    def replies(self):
+        """Waits until every command has its reply."""
+        is_done = f"{STATE} === 'ready' && {REPLIES}.length >= {self.sent}"
+        self.tab.wait_for(f"{is_done} || {STATE} === 'failed'")
+        assert self.tab.read(STATE) == "ready", self.tab.read("document.body.innerText")
+        return self.tab.read(REPLIES)
+
+    def run(self, *commands):
+        """Checks each reply against the twin's, and returns the last."""
+        for command in commands:
+            self.send(command)
+        replies = self.replies()[-len(commands) :]
+        for command, reply in zip(commands, replies, strict=True):
+            assert reply.startswith(self.twin(command).text)
+        return replies[-1]
+
+    def code(self):
+        self.run("/code")
+        self.tab.wait_for(f"{EDITOR}?.checkVisibility() && {EDITOR}.textContent")
+        return "\n".join(self.tab.read(f"[...{EDITOR}.children].map((line) => line.textContent)"))
+
+    def type_at_end(self, keys):
+        self.code()
+        self.tab.read(f"{EDITOR}.focus()")
+        self.tab.press(CONTROL + END, *keys)
+
+    def apply(self, source):
+        """Presses Ctrl+Enter in the editor, which must hold that source."""
+        self.tab.press(CONTROL + ENTER)
+        self.sent += 1
+        assert self.replies()[-1].startswith(self.twin.apply(source).text)
+        assert self.code() == source
 
 
-@pytest.mark.skipif(not FIREFOX, reason="Firefox is not installed")
-@pytest.mark.parametrize("edition", ["site", "one file"])
-def test_firefox(site, edition, tmp_path):
-    with firefox(tmp_path) as send:
-        tab = send("browsingContext.create", type="tab")["context"]
-        url = site if edition == "site" else (DIST / ONE_FILE).as_uri()
-        send("browsingContext.navigate", context=tab, url=url, wait="complete")
-        visit = f"({VISIT})({json.dumps(SCRIPT)})"
-        outcome = send(
-            "script.evaluate", expression=visit, target={"context": tab}, awaitPromise=True
-        )
-    assert outcome["type"] == "success", outcome
-    seen, twin = json.loads(outcome["result"]["value"]), Session()
-    for command, reply in zip(SCRIPT, seen["replies"], strict=True):
-        assert reply.startswith(twin(command).text)
-    assert seen["golden"] > 500
+def train_and_draw(visit):
+    visit.run(*TRAIN)
+    assert visit.tab.read(GOLDEN_PIXELS) > 500
+
+
+def edit_and_recover(visit):
+    visit.type_at_end(EDIT)
+    visit.apply(STOCK + EDIT)
+    assert "Q[s][a] -= 1" in visit.run("/step")
+
+    source = f"{STOCK}{EDIT}\n        {LOOP}"
+    visit.type_at_end(ENTER + LOOP)
+    visit.apply(source)
+    table = visit.run("/episode 20", "/epsilon 1", "/status")
+    visit.type_at_end(" # a draft")
+    visit.twin.type(f"{source} # a draft")
+
+    visit.send("/episode 5")
+    visit.tab.wait_for("log.textContent.includes(6 * 7007)")  # the loop has begun
+    visit.send("/stop")
+    assert "would not stop" in visit.replies()[-2]
+    assert visit.run("/status") == table
+
+    visit.send("/episode 5")  # this time, nobody stops it
+    assert "no step for 5 seconds" in visit.replies()[-1]
+    assert visit.run("/status") == table
+    assert visit.code() == f"{source} # a draft"
+    visit.run("/epsilon 0.1", "/episode 5")
+
+
+@pytest.mark.skipif(not find_firefox(), reason="Firefox is not installed")
+def test_firefox(site, tmp_path):
+    with firefox(tmp_path) as tab:
+        visit = Visit(tab, site)
+        train_and_draw(visit)
+        edit_and_recover(visit)
+        visit.run(*COMPARE, *NUMPY)
+
+        visit = Visit(tab, (DIST / ONE_FILE).as_uri())
+        train_and_draw(visit)
+        visit.run(*COMPARE, *NUMPY)
+
+
+@pytest.mark.skipif(not find_webkit(), reason="WebKitWebDriver or Xvfb is not installed")
+def test_webkit(site, tmp_path):
+    with webkit(tmp_path) as tab:
+        visit = Visit(tab, site)
+        train_and_draw(visit)
+        [first_worker] = workers(tab)
+        edit_and_recover(visit)
+        # WebKit can leave a killed worker running, and each one slows every later start.
+        wait_until(lambda: len(workers(tab)) == 1, "only the lab's worker is left")
+        assert first_worker not in workers(tab)
+        visit.run(*NUMPY)
+
+
+def workers(tab):
+    return threads_named("WebCore: Worker", tab.process)
