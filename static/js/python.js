@@ -58,7 +58,7 @@ function allowTermination(python) {
 }
 
 // The worker's side: hands messages to qlab.worker.Worker, and calls it when it asks to be called.
-async function serve(files, port) {
+async function serve(files, port, isWebKit) {
   const { grow } = WebAssembly.Memory.prototype;
   WebAssembly.Memory.prototype.grow = function (pages) {
     if (this.buffer.byteLength + Number(pages) * 65536 > MAX_MEMORY) throw new RangeError("memory");
@@ -66,7 +66,7 @@ async function serve(files, port) {
   };
   const silent = () => {};
   const python = await loadPython(files, { stdout: silent, stderr: silent });
-  allowTermination(python);
+  if (isWebKit) allowTermination(python); // other engines do not need its checks
   const late = python.runPython("import pkgutil; pkgutil.get_data('qlab', 'late.txt').decode()");
   // As bytes, because Pyodide builds a string one character at a time.
   const post = (bytes) => port.postMessage(new TextDecoder().decode(bytes.toJs()));

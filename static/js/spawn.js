@@ -13,7 +13,7 @@ onmessage = async ({ data, ports: [port] }) => {
   try {
     const provided = {};
     new Function("provided", data.code)(provided);
-    await provided.serve({ ...data.files, interpreter }, port);
+    await provided.serve({ ...data.files, interpreter }, port, data.isWebKit);
   } catch (error) {
     port.postMessage(JSON.stringify({ crashed: String(error) }));
   }
@@ -21,6 +21,7 @@ onmessage = async ({ data, ports: [port] }) => {
 const MAX_A_SECOND = 500; // messages that answer none of ours
 const MAX_LENGTH = 100e6;
 const { maxTouchPoints } = navigator;
+const isWebKit = navigator.vendor === "Apple Computer, Inc."; // also every browser on iOS
 
 export function spawn() {
   const worker = new Worker(`data:text/javascript,${encodeURIComponent(STUB)}`, { type: "module" });
@@ -51,7 +52,7 @@ export function spawn() {
     // This has a message of its own, because a browser may refuse to send it or to deliver it.
     // The worker then compiles its own copy.
     await interpreter.then((compiled) => alive && worker.postMessage(compiled)).catch(() => {});
-    if (alive) worker.postMessage({ code, files, maxTouchPoints }, [port2]);
+    if (alive) worker.postMessage({ code, files, maxTouchPoints, isWebKit }, [port2]);
   }
 
   worker.onmessage = admit; // only an agent's code posts here, and nothing listens
