@@ -26,7 +26,7 @@ from qlab.wire.pulse import pulse
 
 T = TypeVar("T")
 Task = Generator[float | None, None, T]  # yields seconds to sleep, or None to wait for a message
-TURN = 0.01  # seconds of work before messages get a look in
+TURN = 0.01  # seconds of work before messages are read
 FRAME = 1 / 60
 HELD = 0.3  # seconds for which results can wait, and between frames while jobs are out
 
@@ -59,7 +59,7 @@ class Worker:
         self._next_frame = 0.0
         self._loop = self._serve()
         pulse.listener = self.send
-        gc.freeze()  # all that start-up made is here to stay
+        gc.freeze()  # the objects that start-up made are never freed
         gc.enable()
 
     def receive(self, text: str) -> None:
@@ -115,7 +115,7 @@ class Worker:
                 return (yield from task())
             except LibrariesNeeded as needed:
                 bundle = str(needed)
-            for wanted in dict.fromkeys(("stdlib", bundle)):  # NumPy stands on the library
+            for wanted in dict.fromkeys(("stdlib", bundle)):  # NumPy needs the standard library
                 if wanted in self._late.missing.values():
                     self.send(waiting=wanted)
                 while wanted in self._late.missing.values():
@@ -193,7 +193,7 @@ class Worker:
             elif not isinstance(news, Batch):
                 self._show_progress(lab, news)
             pulse()
-            # It sleeps while jobs are out, but not past the page's patience.
+            # It sleeps while jobs are out, and wakes in time to give the page a sign of life.
             yield 0.5 if isinstance(news, Batch) and not self._stop else 0
             lab.stopping = self._stop
         self._batch = None
@@ -237,7 +237,7 @@ class Worker:
                 self.send(notice=_answer(Reply(text, ok=False)))
             return {}
         except CodeError:
-            return {}  # a table that has just gone bad: the run's next checkpoint reports it
+            return {}  # the table has a bad value, which the run's next checkpoint reports
 
 
 def _answer(reply: Reply) -> Answer:

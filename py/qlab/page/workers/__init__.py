@@ -1,1 +1,1 @@
-"""Starts the workers, feeds them, and replaces one that is lost."""
+"""Starts the workers, sends them work, and replaces one that is lost."""

@@ -1,4 +1,4 @@
-"""Feeds commands to the lab's worker in turn, and replaces that worker when it is lost.
+"""Sends commands to the lab's worker in turn, and replaces that worker when it is lost.
 
 It knows no browser: a Platform gives it its workers and its clock.
 """
@@ -25,12 +25,12 @@ RECOVERED = "The lab is back at its last checkpoint, and the editor's text is as
 # What to leave out of a checkpoint that will not start, in turn, and what to say of that.
 ATTEMPTS: tuple[tuple[Literal["", "code", "bench"], str], ...] = (
     ("", ""),
-    ("code", "Any edited code is set aside, unapplied, in the Code tab."),
+    ("code", "Any edited code is set aside in the Code tab, and is not applied."),
     (
         "bench",
-        "This is a blank experiment, with your files. The other is under File, Earlier work.",
+        "This is a new experiment, with your files. The saved lab is under File, Earlier work.",
     ),
-    ("", "This is a blank one. The other is under File, Earlier work."),
+    ("", "This is a new lab. The saved lab is under File, Earlier work."),
 )
 
 
@@ -91,7 +91,7 @@ class Engine:
         self._cancelled: list[Request] = []  # runs that were waiting when /stop came
         self._card = ""
         self._attempt = 0
-        self._unheeded = platform.delay(self._force_stop)
+        self._stop_deadline = platform.delay(self._force_stop)
 
     @property
     def is_busy(self) -> bool:
@@ -102,7 +102,7 @@ class Engine:
         self._connect()
 
     def submit(self, request: Request, replaces: bool = True) -> None:
-        """Commands queue behind a run, except /stop. Of a drag's, only the latest waits."""
+        """Commands queue behind a run, except /stop. Only a drag's latest command waits."""
         request["name"] = self._platform.spellings.get(split_command(request["text"])[0], "")
         if _is_stop(request) and self.is_started and (self._active or self.is_playing):
             self._cancelled = [waiting for waiting in self._queue if waiting["name"] in RUNS]
@@ -111,7 +111,7 @@ class Engine:
                 self.send(ToWorker(stop=True))
                 # A comparison's agents run in the pool, and killing the lab would lose its runs.
                 if not (self._active and self._active["name"] in ("compare", "figure")):
-                    self._unheeded.set(STOP_SECONDS)
+                    self._stop_deadline.set(STOP_SECONDS)
                 self.pool.cancel()
         elif replaces and self.is_queued(request.get("gesture")):
             self._queue[-1] = request
@@ -171,7 +171,7 @@ class Engine:
             self._card = lesson["place"]
         self._listener.heard(message)
         if "stopping" in message and self._connection and not self._connection.is_waiting:
-            self._unheeded.cancel()
+            self._stop_deadline.cancel()
         if "jobs" in message and self._active:
             self.pool.run(message["jobs"])
         if "checkpoint" in message:
@@ -248,7 +248,7 @@ class Engine:
     def _restart(self) -> None:
         assert self._connection
         self._connection.kill()
-        self._unheeded.cancel()
+        self._stop_deadline.cancel()
         self.pool.cancel()
         self._connect()
 

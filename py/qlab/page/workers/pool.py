@@ -1,4 +1,4 @@
-"""Runs the lab's jobs in workers of their own, sized to the device."""
+"""Runs the lab's jobs in workers of their own, one for each core up to a limit."""
 
 import json
 from collections import deque
