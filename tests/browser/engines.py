@@ -65,7 +65,11 @@ def running(*command, **options):
 def firefox(folder):
     """Over WebDriver BiDi, which Firefox serves itself."""
     options = ["--headless", "--profile", folder, "--remote-debugging-port", "0"]
-    with running(find_firefox(), *options, stderr=subprocess.PIPE) as process:
+    # A new profile would otherwise ask Mozilla's server for settings.
+    no_server = 'user_pref("services.settings.server", "data:,#remote-settings-dummy/v1");'
+    Path(folder, "user.js").write_text(no_server)
+    environment = os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
+    with running(find_firefox(), *options, stderr=subprocess.PIPE, env=environment) as process:
         address = next(line for line in process.stderr if "ws://" in line).split()[-1]
         with connect(f"{address}/session", proxy=None) as connection:
             numbers = count()
