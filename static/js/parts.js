@@ -1,9 +1,11 @@
 // Which parts of the page are on show. It works from first paint, so nothing jumps when Python starts.
 import { demoLink } from "./link.js";
+import { labs } from "./storage.js";
 
 const root = document.documentElement;
 const everything = document.getElementById("everything");
 const KEY = "qlab:everything";
+const NEVER_DENIED = ["latest", "file"];
 const ONLY_TO_LOOK_AT = ["grid", "curve", "cell"];
 
 const elements = [...document.querySelectorAll("[data-part]")];
@@ -29,9 +31,9 @@ function update() {
   }
 }
 
-// A link that names its parts gains no other, except the place for an error.
+// A link that names its parts gains no other, except the place for an error and the way to save work.
 export function reveal(names) {
-  const added = names.split(" ").filter((n) => known.has(n) && !shown.has(n) && (!named || n === "latest"));
+  const added = names.split(" ").filter((n) => known.has(n) && !shown.has(n) && (!named || NEVER_DENIED.includes(n)));
   added.forEach((name) => shown.add(name));
   if (added.length) update();
 }
@@ -49,7 +51,10 @@ try {
 } catch {}
 everything.addEventListener("change", () => showEverything(everything.checked));
 root.toggleAttribute("data-named", Boolean(named));
-root.toggleAttribute("data-link", Boolean(demoLink()) || location.hash.startsWith("#lab="));
+root.toggleAttribute("data-brings-lab", Boolean(demoLink()) || location.hash.startsWith("#lab="));
+labs()
+  .then((saved) => saved.some((lab) => JSON.parse(lab).undo?.length) && root.setAttribute("data-brings-lab", ""))
+  .catch(() => {}); // autosave says what is wrong with the storage
 update();
 
 // On a phone on its side, the header stands over the picture's column alone, and can have two rows.

@@ -125,3 +125,9 @@ def test_a_teachers_lesson_can_use_the_words_and_the_scores(lab):
     assert lab.card_text == "2 0.96"
     steps = Session()("/map S.G", "/episode 1", "/status").data["steps"]
     assert lab(f"/answer {steps}").data["correct"]
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_skip_stops_at_the_first_goal_so_the_question_fits_the_picture(lab, seed):
+    lab(f"/seed {seed}", "/lesson be-the-agent", "/next")
+    assert sum(max(row) > 0 for row in lab.state.table()) == 1

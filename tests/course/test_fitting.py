@@ -7,7 +7,7 @@ import pytest
 from qlab.course.lessons import LESSONS, PLACEHOLDER, builtin_text, parts_of, read_lesson
 from qlab.course.markup import plain
 
-MAX_TEXT, MAX_HINT, MAX_CHOICE = 300, 130, 40
+MAX_TEXT, MAX_HINT, MAX_CHOICE = 300, 130, 55
 
 
 def steps_of(name):

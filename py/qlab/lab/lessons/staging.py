@@ -21,6 +21,7 @@ from qlab.wire.messages import Progress
 Work = Generator[Progress | Batch, None, list[str]]  # it returns lines for the reply
 LOOKS = ("compare", "why")  # Skip runs these too
 TRAINS = ("episode", "explore", "step", "iterate")
+ENDINGS = ("goals", "traps")
 ROUNDS = 10  # of training, to reach a goal in the student's place
 
 
@@ -71,7 +72,8 @@ def skip(lab: Lab, step: Step) -> Work:
         text for text, _ in plan.solution if parse(text)[0].in_setup or command_name(text) in LOOKS
     ]
     with _for_lesson(lab, not lab.state.map_name):  # it may paint on the student's own map
-        return (yield from _run_all(lab, texts)) + (yield from _reach_goal(lab, step, plan))
+        lines = yield from _run_all(lab, texts)
+        return (yield from _reach_goal(lab, step, plan)) or lines
 
 
 def set_up_of(step: Step) -> list[str]:
@@ -104,7 +106,8 @@ def _reach_goal(lab: Lab, step: Step, plan: Plan) -> Work:
     """Trains further, if the step's own commands have not been enough."""
     own = [text for text, _ in plan.solution if command_name(text) in TRAINS]
     lines: list[str] = []
-    for _ in range(ROUNDS):
+    is_by_episode = not own and any(c.name in ENDINGS for c in goal_of(step))
+    for _ in range(10 * ROUNDS if is_by_episode else ROUNDS):
         facts = facts_of(lab)
         unmet = [
             c
@@ -120,6 +123,8 @@ def _reach_goal(lab: Lab, step: Step, plan: Plan) -> Work:
 
 def _training_for(goal: Condition, now: float | str, own: list[str]) -> list[str]:
     command = {"episodes": "/episode", "steps": "/step", "sweeps": "/iterate"}.get(goal.name)
+    if goal.name in ENDINGS and not own:
+        command = "/episode"  # each has one ending at most, so this stops exactly at the goal
     if not command or isinstance(now, str) or isinstance(goal.value, str):
         return own or ["/iterate 100" if goal.name == "settled" else "/episode 10"]
     missing = math.ceil(goal.value - now) + (goal.sign == ">")

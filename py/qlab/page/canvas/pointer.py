@@ -50,6 +50,8 @@ class Pointer:
     def show(self, board: Board | None) -> None:
         """Only a map has a board, and can be painted."""
         self._board, self._clicked = board, None
+        if not self._editing:  # in another world, the same number is another state
+            self._point(None)
         if not board or not board["rows"] or not board["rows"][0]:
             self._look = ""
             self._painter.drop()

@@ -44,6 +44,8 @@ class Dialogs:
             dom.start(_load_licences())
         elif action == "size":
             dom.by_id("size-rows").form.reset()
+        if dom.by_id("file-menu").open:  # a dialog gives the focus back, but not into a closed menu
+            dom.by_id("file-menu").firstElementChild.focus()
         dom.by_id(f"{action}-dialog").showModal()
 
     async def _erase(self) -> None:

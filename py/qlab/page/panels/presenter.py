@@ -8,7 +8,7 @@ from qlab.page import dom
 from qlab.page.workers.engine import Engine
 from qlab.wire.messages import Frame, Request, split_command
 
-FORWARD, BACK = (" ", "PageDown"), ("PageUp",)
+KEYS = (" ", "PageDown", "PageUp", "Escape")
 
 
 class Presenter:
@@ -17,45 +17,56 @@ class Presenter:
         self._page = document.documentElement
         self._has_lesson = False
         dom.on_key(window, self._key, first=True)
-        dom.on("leave", "click", lambda _: self._leave())
+        dom.on_click("clicker", "key", self._press)
+        dom.on("command-form", "submit", self._close_the_box)
+
+    @property
+    def _is_on(self) -> bool:
+        return bool(self._page.hasAttribute("data-present"))
 
     def enter(self, has_lesson: bool) -> None:
         self._has_lesson = has_lesson
         self._page.dataset.present = "lesson" if has_lesson else "steps"
         _take_keys()
 
-    def _leave(self) -> None:
-        self._page.removeAttribute("data-present")
-        dom.by_id("command").focus(dom.js({"preventScroll": True}))
+    def _close_the_box(self, event: Any) -> None:
+        if self._is_on:
+            _take_keys()
 
     def _key(self, event: Any) -> None:
         target, key = event.target, event.key
         is_typing = target.matches("input") and target.value
-        is_press = key == " " and target.matches("#leave, summary")
+        is_press = key == " " and target.matches("#clicker button")
         has_modifier = event.ctrlKey or event.metaKey or event.altKey
-        if not self._page.hasAttribute("data-present") or is_typing or is_press or has_modifier:
+        if key not in KEYS or not self._is_on or is_typing or is_press or has_modifier:
             return
-        if key in ("Escape", *FORWARD, *BACK):
-            event.preventDefault()
-            event.stopPropagation()
+        event.preventDefault()
+        event.stopPropagation()
+        is_closing_the_box = key == "Escape" and target.matches("#command")
+        _take_keys()
+        if not is_closing_the_box and not (event.repeat and self._engine.is_busy):
+            self._press("PageUp" if key == " " and event.shiftKey else key)
+
+    def _press(self, key: str) -> None:
         if key == "Escape":
-            self._leave()
-        elif key in (*FORWARD, *BACK) and not (event.repeat and self._engine.is_busy):
-            goes_back = key in BACK or (key == " " and event.shiftKey)
-            if command := self._back() if goes_back else self._forward():
-                _take_keys()
-                self._engine.submit(Request(text=command))
+            self._page.removeAttribute("data-present")
+            dom.by_id("step").focus(dom.js({"preventScroll": True}))
+        elif command := self._back() if key == "PageUp" else self._forward():
+            self._engine.submit(Request(text=command))
+
+    @property
+    def _is_in_lesson(self) -> bool:
+        """When the lesson is finished, the keys make steps."""
+        return self._has_lesson and bool(self._frame["lesson"]["count"])
 
     def _forward(self) -> str:
         if self._engine.is_playing:
             return "/stop"
-        return "/next" if self._has_lesson and self._frame["lesson"]["count"] else "/step"
+        return "/next" if self._is_in_lesson else "/step"
 
     def _back(self) -> str:
         """It takes back only steps, so that a clicker cannot undo what was set up for the talk."""
-        if split_command(self._frame["controls"]["undo"])[0] == "step" and not (
-            self._has_lesson and self._frame["lesson"]["count"]
-        ):
+        if not self._is_in_lesson and split_command(self._frame["controls"]["undo"])[0] == "step":
             return "/undo"
         return "/lesson back" if self._has_lesson and self._frame["lesson"]["back"] else ""
 
