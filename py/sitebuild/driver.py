@@ -10,6 +10,24 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from qlab.terminal.server import SiteServer
 from sitebuild.tools import find_chromium
 
+# It keeps a choice that was made in the page, and does nothing where storage is blocked.
+SHOW_EVERYTHING = """try {
+  if (!localStorage.getItem("qlab:everything")) localStorage.setItem("qlab:everything", "true");
+} catch {}"""
+# Playwright's own waits poll, and so can be half a second late.
+SETTLED = """() => new Promise((resolve, reject) => {
+  const look = () => {
+    const state = document.documentElement?.dataset.state;
+    if (state !== "ready" && state !== "failed") return;
+    observer.disconnect(), clearTimeout(timer);
+    resolve(state === "failed" ? document.getElementById("loading-text").innerText : null);
+  };
+  const observer = new MutationObserver(look);
+  const timer = setTimeout(reject, 120_000, new Error("The page was not ready in two minutes."));
+  observer.observe(document, { subtree: true, attributeFilter: ["data-state"] });
+  look();
+})"""
+
 
 @contextmanager
 def chromium() -> Iterator[Browser]:
@@ -42,15 +60,13 @@ class LabPage:
         return self.ready()
 
     def ready(self) -> "LabPage":
-        settled = "html:is([data-state=ready], [data-state=failed])"
-        self.page.wait_for_selector(settled, state="attached", timeout=120_000)
-        if self.page.get_attribute("html", "data-state") == "failed":
-            raise RuntimeError(self.page.inner_text("#loading-text"))
+        if (failure := self.page.evaluate(SETTLED)) is not None:
+            raise RuntimeError(failure)
         return self
 
     def type(self, command: str) -> None:
         self.page.fill("#command", command)
-        self.page.press("#command", "Enter")
+        self.page.keyboard.press("Enter")
 
     def run(self, *commands: str) -> str:
         """Returns the last reply."""

@@ -1,11 +1,18 @@
 import shutil
+from contextlib import ExitStack, nullcontext
+from functools import partial
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+from browser.shared_page import SharedPage
 from browser.visitor import Visitor
-from sitebuild.driver import serving
+from sitebuild.driver import SHOW_EVERYTHING, serving
 from sitebuild.tools import DIST, find_chromium
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "shared: `lab` is the shared page, not a first visit")
 
 
 @pytest.fixture(scope="session")
@@ -14,15 +21,17 @@ def playwright():
         yield started
 
 
+def launch(playwright, *flags):
+    """No test gains from an emulated GPU, or sees the pages that make up the address bar."""
+    unseen = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
+    quick = ["--disable-gpu", f"--disable-features={unseen}", *flags]
+    return playwright.chromium.launch(executable_path=find_chromium(), args=quick)
+
+
 @pytest.fixture(scope="session")
 def browser(playwright):
-    """Most visits are too short to gain from optimised WebAssembly, or from an emulated GPU.
-
-    Each profile would also start pages for the address bar, which no test sees.
-    """
-    unseen = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
-    quick = ["--js-flags=--liftoff-only", "--disable-gpu", f"--disable-features={unseen}"]
-    return playwright.chromium.launch(executable_path=find_chromium(), args=quick)
+    """Most visits are too short to gain from optimised WebAssembly."""
+    return launch(playwright, "--js-flags=--liftoff-only")
 
 
 @pytest.fixture(scope="session")
@@ -34,23 +43,37 @@ def site(tmp_path_factory):
         yield f"{address}course/lab/"
 
 
+def new_profile(browser, newcomer=False, **options):
+    """Storing the site for offline use is slow, so a test asks for it."""
+    usual = {"viewport": {"width": 1366, "height": 768}, "service_workers": "block"}
+    context = browser.new_context(**usual | options)
+    if not newcomer:
+        context.add_init_script(SHOW_EVERYTHING)
+    return context
+
+
 @pytest.fixture
 def profile(browser):
-    """Makes fresh browser profiles. Storing the site for offline use is slow, so a test asks for it."""
-    made, usual = [], {"viewport": {"width": 1366, "height": 768}, "service_workers": "block"}
+    """Makes fresh browser profiles. Show everything is on, except with `newcomer=True`."""
+    with ExitStack() as made:
+        yield lambda **options: made.enter_context(new_profile(browser, **options))
 
-    def new(**options):
-        made.append(browser.new_context(**usual | options))
-        return made[-1]
 
-    yield new
-    for context in made:
-        context.close()
+@pytest.fixture(scope="session")
+def shared_page(playwright, site):
+    """It lasts, so it has a browser that optimises its WebAssembly."""
+    return SharedPage(partial(new_profile, launch(playwright)), site)
 
 
 @pytest.fixture
-def lab(profile, site):
-    """A first visit, which must end with no error in the console."""
-    visitor = Visitor(profile().new_page()).open(site)
-    yield visitor
-    assert visitor.errors == []
+def lab(request, profile, site):
+    """A first visit, or the shared page. The test must end with no error in the console."""
+    session, failures = request.session, request.session.testsfailed
+    if request.node.get_closest_marker("shared"):
+        shared_page = request.getfixturevalue("shared_page")
+        visit = shared_page.lent(has_failed=lambda: session.testsfailed > failures)
+    else:
+        visit = nullcontext(Visitor(profile().new_page()).open(site))
+    with visit as visitor:
+        yield visitor
+        assert visitor.errors == []

@@ -1,5 +1,6 @@
 import io
 
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -13,6 +14,7 @@ def is_orange(r, g, b):
     return r > g + 90 and g > b + 60
 
 
+@pytest.mark.shared
 def test_the_cliff_comparison_from_the_form(lab):
     page = lab.page
     lab.run("/grid cliff")
@@ -26,12 +28,13 @@ def test_the_cliff_comparison_from_the_form(lab):
     expect(page.locator("#compare-paths figcaption")).to_have_text(
         ["q-learning: 13 steps to the goal", "sarsa: 17 steps to the goal"]
     )
-    exported = Image.open(io.BytesIO(lab.download("text=PNG")))
+    exported = Image.open(io.BytesIO(lab.download("#results [data-command='/export chart']")))
     for colours in (lab.colours("#compare-chart canvas"), colours_of(exported)):
         assert min(count(colours, is_blue), count(colours, is_orange)) > 300
-    assert len(lab.download("#compare >> text=CSV").splitlines()) == 1001
+    assert len(lab.download("#results [data-command='/export compare']").splitlines()) == 1001
 
 
+@pytest.mark.shared
 def test_a_sweep_has_its_plot_and_stop_keeps_the_finished_runs(lab):
     lab.type("/compare alpha=0.1,0.5,0.9 runs=300 episodes=1000")
     expect(lab.page.locator("#compare-table tbody tr").last).to_contain_text("±", timeout=30_000)
@@ -49,6 +52,7 @@ def test_a_sweep_has_its_plot_and_stop_keeps_the_finished_runs(lab):
     assert len(lab.download("/exports compare").splitlines()) == 28
 
 
+@pytest.mark.shared
 def test_the_form_makes_a_sweep_of_predictors_and_the_verdict_follows_the_chart(lab):
     page = lab.page
     lab.run("/world walk", "/agent td")
@@ -70,6 +74,7 @@ def test_the_form_makes_a_sweep_of_predictors_and_the_verdict_follows_the_chart(
     expect(page.locator("#compare-verdict")).to_contain_text("Lowest RMS error (steps 1–40)")
 
 
+@pytest.mark.shared
 def test_a_runaway_agent_fails_its_own_series_and_its_check(lab):
     lab.apply(agent_source("while True: pass"))
     reply = lab.run("/compare original dqn runs=4 episodes=3")

@@ -1,8 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from support import Session
 
 
+@pytest.mark.shared
 def test_a_drawn_worlds_parameter_is_swept_as_in_the_terminal(lab):
     commands = "/world testbed", "/compare arms=2,10 runs=6 episodes=30"
     for command in commands:

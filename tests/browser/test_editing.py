@@ -13,6 +13,7 @@ def marked(lab):
     return lab.page.locator(".cm-line:has(.cm-lintRange-error)")
 
 
+@pytest.mark.shared
 def test_a_typed_change_changes_the_numbers_here_and_in_the_terminal(lab, tmp_path):
     page = lab.page
     lab.run("/episode 5", "/code")
@@ -43,6 +44,7 @@ def test_a_typed_change_changes_the_numbers_here_and_in_the_terminal(lab, tmp_pa
     expect(page.locator("#edited")).to_be_hidden()
 
 
+@pytest.mark.shared
 def test_the_editors_tools(lab):
     page = lab.page
     lab.apply(EDITED)
@@ -100,6 +102,7 @@ def test_a_library_first_imported_in_mid_run_changes_nothing(lab):
     assert lab.status["q"] == replies("/episode 20", "/status")[1]["data"]["q"]
 
 
+@pytest.mark.shared
 def test_mistakes_are_marked_and_named(lab):
     lab.apply(EDITED)
     for source, words, line in [
@@ -141,6 +144,7 @@ RUNAWAYS = {
 
 
 @pytest.mark.parametrize("first", range(3))
+@pytest.mark.shared
 def test_runaway_code_loses_neither_the_page_nor_the_work(lab, first):
     for name in list(RUNAWAYS)[first::3]:
         recover_from(lab, name)
@@ -171,6 +175,7 @@ def recover_from(lab, name):
         lab.errors.clear()  # Pyodide reports its own death in the console
 
 
+@pytest.mark.shared
 def test_code_that_hangs_at_import_or_in_play_is_stopped(lab):
     lab.write(agent_source(above="while True: pass"))
     lab.page.click("#apply")
@@ -182,6 +187,7 @@ def test_code_that_hangs_at_import_or_in_play_is_stopped(lab):
     assert "q-learning (edited)" in lab.run("/status")
 
 
+@pytest.mark.shared
 def test_slow_code_that_makes_progress_is_left_to_run(lab):
     body = "self.n += 1\nif self.n > 3000:\n    time.sleep(0.5)"
     lab.apply(agent_source(body, "import time", "n = 0"))

@@ -1,11 +1,12 @@
 """The page with a predictor or a planner on the bench."""
 
+import pytest
 from playwright.sync_api import expect
 
-from browser.test_access import AUDIT, AXE
 from support import experiment_after
 
 
+@pytest.mark.shared
 def test_a_predictors_policy_is_chosen_and_painted(lab):
     page = lab.page
     expect(page.locator("#following")).to_be_hidden()
@@ -28,19 +29,19 @@ def test_a_predictors_policy_is_chosen_and_painted(lab):
     assert lab.status == experiment_after("/agent td", "/alpha 1/n", *painted)
     page.mouse.click(*c4)
     assert lab.ready().status == experiment_after("/agent td", "/alpha 1/n", *painted[:2])
-    page.evaluate(AXE)
-    assert page.evaluate(AUDIT) == []
+    assert lab.violations() == []
     lab.run("/undo", "/undo", "/undo")
     expect(page.locator("#follow")).to_have_value("random")
     lab.click("#averaging")
     expect(page.locator("#shown-alpha")).to_have_text("0.10")
 
 
+@pytest.mark.shared
 def test_a_planner_sweeps_and_shows_the_lines_of_a_clicked_state(lab):
     page, lines = lab.page, lab.page.locator("#cell-working")
     lab.run("/agent value-iteration")
     expect(page.locator("#set-alpha")).to_be_hidden()
-    lab.click("button:text-is('Sweep'):visible")
+    lab.click("#step:text-is('Sweep')")
     expect(lines).to_contain_text("Sweep 1: V(A5)")
     box = lines.bounding_box()
     page.mouse.move(*lab.cell_centre(2, 2, goal=(0, 4)))
@@ -49,8 +50,7 @@ def test_a_planner_sweeps_and_shows_the_lines_of_a_clicked_state(lab):
     page.mouse.click(*lab.cell_centre(0, 3, goal=(0, 4)))
     lines.hover()
     expect(lines).to_contain_text("Sweep 1: V(D1): 0 → 1")
-    page.evaluate(AXE)
-    assert page.evaluate(AUDIT) == []
+    assert lab.violations() == []
     lab.run("/agent q-learning")
     expect(lines).to_be_hidden()
     expect(page.locator("#step")).to_have_text("Step")

@@ -1,9 +1,9 @@
 """The page as people who read and type in another language meet it."""
 
-import re
-
+import pytest
 from playwright.sync_api import expect
 
+from browser.visitor import steps_of
 from support import STOCK
 
 # A translator needs a network service. This changes the page in the way that Chrome's does.
@@ -37,10 +37,11 @@ def test_a_translated_page_works_and_keeps_its_code(lab):
         lab.ready()
 
     lab.click("#lesson-actions button")
-    expect(page.locator("#lesson-count")).to_have_text("«2 of 9»")
-    lab.run("/lesson tour 9")
-    expect(page.locator("#lesson-text .run").first).to_have_text(re.compile("^/"))
-    lab.run("/step", "/oops")
+    expect(page.locator("#lesson-count")).to_have_text(f"«2 of {len(steps_of('tour'))}»")
+    expect(page.locator("#lesson-actions code")).to_have_text("/step")
+    lab.choose_file("mine.toml", b"title = 'Mine'\n[[step]]\ntext = 'Try `/episode 3`.'")
+    expect(page.locator("#lesson-text .run")).to_have_text("/episode 3")
+    lab.run("/work delete mine.toml", "/step", "/oops")
     expect(page.locator(".reply.error .literal")).to_have_text(["/oops", "/help"])
     lab.apply(STOCK + "# mine")
     lab.run("/step", "/cell B2 wall", "/grid cliff", "/share")
@@ -68,6 +69,7 @@ def test_a_translated_page_works_and_keeps_its_code(lab):
         assert texts and "«" not in "".join(texts), kept
 
 
+@pytest.mark.shared
 def test_keys_are_left_to_an_input_method_while_it_composes(lab):
     lab.run("/step")
     box, session = lab.page.locator("#command"), lab.page.context.new_cdp_session(lab.page)

@@ -1,19 +1,23 @@
+import pytest
 from playwright.sync_api import expect
 
-from browser.visitor import Visitor
+from browser.visitor import Visitor, steps_of
 from solutions import LOOPS
+from support import Session
 
 
-def shows(lab, count):
-    expect(lab.page.locator("#lesson-count")).to_have_text(count)
-
-
+@pytest.mark.shared
 def test_after_reset_the_card_says_why_and_one_button_mends_it(lab):
     page = lab.page
     page.select_option("#lessons", "cliff")
     lab.ready().click("#reset")
-    expect(page.locator("#lesson-text")).to_contain_text("This step needs cliff")
-    expect(page.locator("#lesson-buttons button:visible")).to_have_text(["Set this step up again"])
+    twin = Session()
+    twin("/lesson cliff", "/reset")
+    [[differs], [why]] = twin.card["paragraphs"]
+    assert "cliff" in why["text"]
+    expect(page.locator("#lesson-text p")).to_have_text([differs["text"], why["text"]])
+    only_button = page.locator("#lesson-buttons button:visible")
+    expect(only_button).to_have_attribute("data-command", "/lesson setup")
     page.dblclick("#lesson-actions button")
     assert (lab.ready().status["settings"]["grid"], lab.status["episodes"]) == ("cliff", 0)
     lab.click("#lesson-next")
@@ -21,18 +25,20 @@ def test_after_reset_the_card_says_why_and_one_button_mends_it(lab):
     expect(lab.reload().page.locator("#lesson-text")).not_to_contain_text("13 steps")
     lab.click("#lesson-actions button")
     expect(page.locator("#lesson-text")).to_contain_text("13 steps")
-    shows(lab, "2 of 6")
+    lab.expect_step("cliff", 2)
 
 
+@pytest.mark.shared
 def test_a_double_click_runs_one_step_however_slow_it_is(lab):
     for step, delay in ((2, 0), (3, 120), (4, 120)):
         lab.page.dblclick("#lesson-actions button", delay=delay)
-        shows(lab.ready(), f"{step} of 9")
+        lab.ready().expect_step("tour", step)
     lab.page.dblclick("#lesson-next", delay=120)
-    shows(lab.ready(), "5 of 9")
+    lab.ready().expect_step("tour", 5)
     assert lab.page.locator(".reply").count() == 4
 
 
+@pytest.mark.shared
 def test_dragging_gamma_past_a_half_does_not_stall_the_tour(lab):
     lab.run("/lesson tour 6")
     box, mouse = lab.page.locator("#set-gamma").bounding_box(), lab.page.mouse
@@ -42,9 +48,10 @@ def test_dragging_gamma_past_a_half_does_not_stall_the_tour(lab):
     mouse.up()
     assert 0.4 < lab.ready().status["settings"]["gamma"] < 0.5
     lab.click("#lesson-actions button")
-    shows(lab, "8 of 9")
+    lab.expect_step("tour", 8)
 
 
+@pytest.mark.shared
 def test_focus_and_the_arrow_keys(lab):
     page, keys = lab.page, lab.page.keyboard
     lab.run("/lesson rewards")
@@ -54,7 +61,7 @@ def test_focus_and_the_arrow_keys(lab):
     expect(page.locator("#answer")).to_be_focused()
     assert page.locator(".reply").count() == 2
     keys.type(".35\n")
-    expect(page.locator(":focus")).to_have_text("/iterate")
+    expect(page.locator(":focus")).to_have_attribute("data-command", "/iterate")
 
     page.click("#edit-map")
     page.select_option("#lessons", "be-the-agent")
@@ -63,33 +70,35 @@ def test_focus_and_the_arrow_keys(lab):
     lab.ready().reload()
     keys.press("ArrowRight")
     assert lab.ready().status["cell"] == "B1"
-    lab.click("text=Solve")
+    lab.click("#solve")
     assert (lab.status["view"], page.locator(".reply.error").count()) == ("hidden", 1)
 
 
 def test_closing_restarting_and_leaving_by_button(lab):
     page = lab.page
     lab.run("/lesson rewards 3")
-    lab.click("#lesson-tools >> text=Restart")
-    shows(lab, "1 of 7")
-    lab.click("#lesson-tools >> text=next lesson")
+    lab.click("#lesson-tools [data-command='/lesson restart']")
+    lab.expect_step("rewards", 1)
+    lab.click("#lesson-tools [data-command='/lesson next']")
     expect(page.locator("#lessons")).to_have_value("cliff")
-    lab.click("#lesson-tools >> text=Close")
+    lab.click("#lesson-tools [data-command='/lesson close']")
     expect(lab.reload().page.locator("#lesson button:visible")).to_have_count(0)
-    lab.run("/lesson tour 9")
+    lab.run(f"/lesson tour {len(steps_of('tour'))}")
     lab.click("#lesson-next")
-    lab.click("text=Next lesson: Be the agent")
-    shows(lab, "1 of 7")
+    lab.click("#lesson-actions [data-command='/lesson next']")
+    lab.expect_step("be-the-agent", 1)
 
 
+@pytest.mark.shared
 def test_a_link_to_a_lesson_opens_at_its_start_unless_the_sender_asks(lab, profile):
     lab.run("/lesson rewards 4", "/share")
-    lab.click("text=Share my step")
+    lab.click("#latest [data-command='/share here']")
     links = lab.page.locator(".link").all_text_contents()
-    for link, count in zip(links, ("1 of 7", "4 of 7"), strict=True):
-        shows(Visitor(profile().new_page()).open(link), count)
+    for link, step in zip(links, (1, 4), strict=True):
+        Visitor(profile().new_page()).open(link).expect_step("rewards", step)
 
 
+@pytest.mark.shared
 def test_the_lesson_on_planners_leads_to_an_exercise_that_is_checked(lab):
     lab.run("/lesson two-planners 5")
     lab.click("#lesson-actions button")

@@ -144,7 +144,7 @@ def test_a_plain_http_classroom_address(browser, site):
         lab = Visitor(other.new_page()).open(site.replace("127.0.0.1", "classroom.test"))
         assert lab.page.evaluate("isSecureContext") is False
         lab.run("/episode 5", "/solve", "/share")
-        lab.page.click("text=Copy the link")
+        lab.page.click("[data-copy]")
         expect(lab.page.locator("[data-copy]")).to_have_text("Copied")
         expect(lab.page.locator("#status")).to_have_text("✓ Saved")
         assert lab.errors == []
@@ -158,5 +158,5 @@ def test_inside_another_sites_iframe(profile, site, tmp_path):
         page = profile(service_workers="allow").new_page()
         page.goto(address.replace("127.0.0.1", "localhost"))
         frame = page.frame_locator("iframe")
-        frame.get_by_role("button", name="+20 episodes").click()
+        frame.locator("#training [data-command='/episode 20']").click()
         expect(frame.locator(".reply")).to_contain_text("20 episodes", timeout=30_000)

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 from playwright.sync_api import expect
 
-from browser.visitor import GOLD, GREY, RED, Visitor, count, is_blue, is_green
+from browser.visitor import GOLD, GREY, RED, Visitor, count, is_blue, is_green, steps_of
 from qlab.running.loading import AGENTS, FAMILIES
 from sequences import SAMPLES
 from support import STOCK, Session, experiment_after, of_the_bench, replies
@@ -20,7 +20,7 @@ def test_the_whole_tour_under_a_sub_path_with_no_other_host(profile, site):
 
     greens = [count(grid, is_green)]
     for step in range(1, 9):
-        expect(lab.page.locator("#lesson-count")).to_have_text(f"{step} of 9")
+        lab.expect_step("tour", step)
         lab.click("#lesson-actions button")
         greens.append(count(lab.colours("#grid"), is_green))
         if step == 4:
@@ -32,16 +32,26 @@ def test_the_whole_tour_under_a_sub_path_with_no_other_host(profile, site):
     assert "reaches the goal in 8 steps" in lab.reply
     assert count(lab.colours("#grid"), is_blue) > 3500
 
-    for button in lab.page.locator("#lesson-text .run").all():
-        button.click()
-    lab.click("#lesson-text .term >> nth=0")
+    lab.click("#lesson-text [data-command='/glossary Bellman equation' i]")
     assert "P(s′|s,a)" in lab.reply
-    assert lab.page.locator(".reply").count() == 19
+    presses = 9
+    for step in range(9, len(steps_of("tour")) + 1):
+        lab.page.click("#tab-lesson")
+        lab.expect_step("tour", step)
+        for button in (
+            *lab.page.locator("#lesson-text .run").all(),
+            lab.page.locator("#lesson-next"),
+        ):
+            button.click()
+            lab.ready()
+            presses += 1
+    assert lab.page.locator(".reply").count() == presses
     assert lab.page.locator(".reply.error").count() == 0
     assert lab.errors == []
     assert all(url.startswith((site, "data:")) for url in asked)
 
 
+@pytest.mark.shared
 def test_the_dashed_line_sits_at_the_shortest_route(lab):
     lab.run("/map S.......G", "/epsilon 0", "/episode 200")
     picture = lab.picture("#curve canvas")
@@ -56,6 +66,7 @@ def test_the_dashed_line_sits_at_the_shortest_route(lab):
     assert height(is_green) == pytest.approx(height(is_blue), abs=1.5)
 
 
+@pytest.mark.shared
 def test_the_page_and_the_terminal_give_the_same_numbers(lab):
     set_up = "/grid medium", "/slip 0.2", "/seed 77"
     steps = {
@@ -69,6 +80,7 @@ def test_the_page_and_the_terminal_give_the_same_numbers(lab):
         assert lab.status == of_the_bench(status["data"])
 
 
+@pytest.mark.shared
 def test_every_control_sends_its_command(lab):
     page = lab.page
     assert page.locator("option[hidden]:enabled").count() == 0  # Safari shows hidden options
@@ -86,10 +98,10 @@ def test_every_control_sends_its_command(lab):
     page.press("#set-seed", "Enter")
     for name in (
         "Step",
-        "+1 episode",
-        "+20 episodes",
+        "1 episode",
+        "20 episodes",
         "Move up",
-        "+100 episodes",
+        "100 episodes",
         "Undo",
         "Arrows",
     ):
@@ -104,6 +116,7 @@ def test_every_control_sends_its_command(lab):
     expect(page.locator("#set-seed")).to_have_value("9")
 
 
+@pytest.mark.shared
 def test_a_slider_drag_is_one_undo(lab):
     box = lab.page.locator("#set-gamma").bounding_box()
     lab.run("/episode 9")
@@ -121,6 +134,7 @@ def test_a_slider_drag_is_one_undo(lab):
     assert lab.status["episodes"] == 9
 
 
+@pytest.mark.shared
 def test_the_command_box_has_history_and_completion(lab):
     box = lab.page.locator("#command")
     lab.run("/step", "/alpha 0,3")
@@ -140,12 +154,13 @@ def test_the_command_box_has_history_and_completion(lab):
     assert "too long" in lab.run("/step " + "9" * 10**6)
 
 
+@pytest.mark.shared
 def test_play_animates_while_other_commands_run(lab):
     lab.click("#play")
     first = lab.picture("#grid")
     assert "alpha is now" in lab.run("/alpha 0.2")
     lab.run("/play max")
-    expect(lab.page.locator("#speed-text")).to_have_text("max")
+    expect(lab.page.locator("#speed-text")).to_have_text("Full speed")
     expect(lab.page.locator("#curve-summary")).to_contain_text(",")
     assert lab.picture("#grid") != first
     lab.click("#play")
@@ -154,6 +169,7 @@ def test_play_animates_while_other_commands_run(lab):
     assert experiment_after(*script) == lab.status
 
 
+@pytest.mark.shared
 def test_a_long_run_shows_progress_and_stop_keeps_it(lab):
     lab.type("/step 10000000")
     lab.type("/gamma")
@@ -172,7 +188,7 @@ def test_the_layout_is_there_while_python_loads_and_typing_waits(profile, site):
     page.route("**/wasm-*", lambda route: held.append(route))
     page.goto(site, wait_until="domcontentloaded")
     lab = Visitor(page)
-    expect(page.locator("#lesson-text")).to_contain_text("nobody gives it the map")
+    expect(page.locator("#lesson-text")).to_contain_text(Session().card_text[:80])
     expect(page.locator("#loading-bar")).to_be_visible()
     lab.type("/episode 3")
     assert page.get_attribute("html", "data-state") == "loading"

@@ -4,15 +4,16 @@ import io
 import json
 import re
 
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from browser.test_access import AUDIT, AXE
 from browser.visitor import Visitor, colours_of, count, is_blue, is_green
 from drawing.recording import applying, ring
 from support import agent_source, experiment_after
 
 
+@pytest.mark.shared
 def test_each_kind_is_drawn_pointed_at_and_exported(lab):
     page = lab.page
     for world, kind, (across, down), title in [
@@ -33,6 +34,7 @@ def test_each_kind_is_drawn_pointed_at_and_exported(lab):
     assert (picture.width > 1500, count(colours_of(picture), is_green) > 50_000) == (True, True)
 
 
+@pytest.mark.shared
 def test_keys_play_actions_and_read_states(lab):
     page = lab.page
     for world, keys, moves in [
@@ -61,6 +63,7 @@ def test_keys_play_actions_and_read_states(lab):
     expect(page.locator("#moves button").first).to_be_in_viewport(ratio=1)
 
 
+@pytest.mark.shared
 def test_the_table_sorts_and_keeps_names_as_text(lab):
     page, names = lab.page, lab.page.locator("#sheet tbody th")
     lab.run(*applying(ring(300, "f'<img src=x>{n}'")), "/move on", "/move on")
@@ -80,11 +83,10 @@ def test_the_table_sorts_and_keeps_names_as_text(lab):
     names.nth(3).hover()
     expect(page.locator("#cell-name")).to_have_text(f"State {names.nth(3).text_content()}")
     assert Image.open(io.BytesIO(lab.download("/export grid"))).height > 1400
-    page.evaluate(AXE)
-    assert page.evaluate(AUDIT) == []
+    assert lab.violations() == []
     lab.run("/world gambler")
     expect(page.locator("#sheet")).to_be_hidden()
-    assert page.evaluate(AUDIT) == []
+    assert lab.violations() == []
 
 
 def test_a_forged_picture_does_not_break_the_page(profile, site):

@@ -1,5 +1,6 @@
 import io
 
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -26,9 +27,10 @@ def test_everything_comes_back_after_a_reload_and_on_the_next_visit(lab, site):
     later = lab.another_tab(site)
     for tab in (lab, later):
         assert (tab.status, tab.code) == (before, EDITED + "# not applied")
-        expect(tab.page.locator("#lesson-count")).to_have_text("2 of 7")
+        tab.expect_step("rewards", 2)
 
 
+@pytest.mark.shared
 def test_a_draft_is_never_lost_and_never_hides_opened_code(lab, profile, site):
     lab.apply(EDITED)
     theirs = lab.download("/save")
@@ -48,6 +50,7 @@ def test_a_draft_is_never_lost_and_never_hides_opened_code(lab, profile, site):
     assert (at_home.code, at_home.status["edited"]) == (STOCK + "# mine", False)
 
 
+@pytest.mark.shared
 def test_a_reload_in_mid_run_comes_back_at_a_checkpoint(lab):
     lab.type("/step 10000000")
     lab.page.wait_for_timeout(2500)
@@ -65,6 +68,7 @@ def test_two_tabs_keep_their_own_work(lab, site):
     assert (other.reload().status["episodes"], lab.reload().status["episodes"]) == (7, 5)
 
 
+@pytest.mark.shared
 def test_saved_code_that_hangs_locks_nobody_out(lab):
     hangs_when_restored = (
         "def __setattr__(self, name, value):\n"
@@ -114,6 +118,7 @@ def test_starting_afresh_erases_everything(lab, site):
     assert lab.ready().status == other.ready().status == experiment_after()
 
 
+@pytest.mark.shared
 def test_a_link_opens_in_a_fresh_profile_and_spares_the_visitors_work(lab, profile, site):
     lab.apply(EDITED)
     lab.run("/grid medium", "/episode 40", "/view arrows", "/share")
@@ -136,6 +141,7 @@ def test_a_link_opens_in_a_fresh_profile_and_spares_the_visitors_work(lab, profi
     assert visitor.status["episodes"] == 6
 
 
+@pytest.mark.shared
 def test_markup_in_a_title_a_lesson_or_a_link_stays_text(lab, profile):
     lab.choose_file("week-1.toml", (FIXTURES / "week-1.toml").read_bytes())
     assert "<img src=x>" in lab.choose_file("<i>.txt", b"title: <img src=x>\nS.G")
@@ -147,6 +153,7 @@ def test_markup_in_a_title_a_lesson_or_a_link_stays_text(lab, profile):
         assert tab.page.locator("img, i, main script").count() == 0
 
 
+@pytest.mark.shared
 def test_pictures_for_a_report(lab):
     lab.run("/episode 100")
     grid, curve = (

@@ -26,6 +26,7 @@ def press(lab, name):
     return lab.ready()
 
 
+@pytest.mark.shared
 def test_undo_and_redo_by_button_and_by_key_keep_the_text_across_a_reload(lab):
     lab.run("/episode 4")
     lab.apply(edit("mine"))
@@ -52,6 +53,7 @@ def test_undo_and_redo_by_button_and_by_key_keep_the_text_across_a_reload(lab):
     assert (lab.code, lab.status["edited"]) == (edit("mine"), True)
 
 
+@pytest.mark.shared
 def test_a_deleted_draft_stays_deleted_and_an_idle_apply_keeps_the_table(lab):
     sender = Session()
     sender("/episode 6"), sender.type(edit("a draft"))
@@ -63,6 +65,7 @@ def test_a_deleted_draft_stays_deleted_and_an_idle_apply_keeps_the_table(lab):
     assert (lab.reload().code, lab.status["episodes"]) == (STOCK, 6)
 
 
+@pytest.mark.shared
 def test_my_work_opens_renames_downloads_and_deletes(lab):
     page = lab.page
     lab.run("/cell B2 wall", "/lesson rewards")
@@ -86,6 +89,7 @@ def test_my_work_opens_renames_downloads_and_deletes(lab):
     assert press(lab, "Open best-one.py 1").code == edit("first")
 
 
+@pytest.mark.shared
 def test_a_comparison_lasts_through_a_reload_a_runaway_and_an_early_stop(lab):
     lab.run("/compare q-learning sarsa runs=5 episodes=20")
     table, csv = lab.page.text_content("#compare-table"), lab.download("/export compare")
@@ -95,9 +99,10 @@ def test_a_comparison_lasts_through_a_reload_a_runaway_and_an_early_stop(lab):
         lab.click("#running button")
     lab.page.click("#tab-compare")
     expect(lab.page.locator("#compare-table")).to_have_text(table)
-    assert lab.download("#compare >> text=CSV") == csv
+    assert lab.download("#results [data-command='/export compare']") == csv
 
 
+@pytest.mark.shared
 def test_an_agent_that_keeps_every_move_is_stopped_and_the_lab_goes_on(lab):
     lab.apply(
         agent_source(

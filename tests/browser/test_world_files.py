@@ -1,5 +1,6 @@
 """A student edits a world in the Code tab."""
 
+import pytest
 from playwright.sync_api import expect
 
 from qlab.world.textbook import builtin_world
@@ -11,6 +12,7 @@ BOLD = RACING.replace("Outcomes, World", "Outcomes, Parameter, World").replace(
 ).replace("-10", "-self.cost")  # fmt: skip
 
 
+@pytest.mark.shared
 def test_a_world_is_edited_set_played_and_kept(lab):
     page = lab.page
     with lab.replying():

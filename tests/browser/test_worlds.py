@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from browser.visitor import WALL, Visitor
@@ -5,6 +6,7 @@ from qlab.lab.availability import VIEWS
 from support import Session, experiment_after
 
 
+@pytest.mark.shared
 def test_painting_a_maze_for_the_mouse(lab):
     mouse = lab.page.mouse
     lab.run("/grid mouse")
@@ -26,6 +28,7 @@ def test_painting_a_maze_for_the_mouse(lab):
     expect(lab.page.locator(".notice")).to_contain_text("All the drops are made")
 
 
+@pytest.mark.shared
 def test_painting_from_the_keyboard_during_play_keeps_the_table(lab):
     page = lab.page
     lab.run("/episode 100", "/play")
@@ -57,6 +60,7 @@ def test_painting_by_touch(profile, site):
     expect(lab.ready().page.locator(".reply").last).to_be_in_viewport()
 
 
+@pytest.mark.shared
 def test_arrow_keys_move_and_pointing_inspects(lab):
     lab.page.focus("#grid")
     for key in ("ArrowUp", "ArrowRight", "ArrowLeft"):
@@ -69,6 +73,7 @@ def test_arrow_keys_move_and_pointing_inspects(lab):
     expect(lab.page.locator("#cell-note")).to_contain_text("0.8·(-0.04 + 0.9·")
 
 
+@pytest.mark.shared
 def test_maps_come_by_paste_drop_and_file(lab):
     send = """([type, text]) => {
       const data = new DataTransfer();
@@ -96,6 +101,7 @@ def test_maps_come_by_paste_drop_and_file(lab):
     assert "row 2, column 1" in lab.choose_file("m.txt", b"S.\nqG")
 
 
+@pytest.mark.shared
 def test_every_view_draws_something_of_its_own_at_every_size(lab):
     for grid in ("windy", "random 50"):
         lab.run(f"/grid {grid}", "/step 300", "/iterate 5")

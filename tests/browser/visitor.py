@@ -4,12 +4,21 @@ import io
 from collections import Counter
 from contextlib import contextmanager
 
+import numpy as np
 from PIL import Image
+from playwright.sync_api import expect
 
+from qlab.course.lessons import builtin_text, read_lesson
 from sitebuild.driver import LabPage
+from sitebuild.tools import MODULES
 from support import Session
 
 GOLD, RED, GREY, WALL = (245, 184, 35), (207, 50, 50), (228, 229, 233), (69, 76, 94)
+AUDIT = """async () => {
+  const runOnly = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
+  const { violations } = await axe.run({ runOnly, preload: false, resultTypes: ["violations"] });
+  return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 120)}`));
+}"""
 
 
 class Visitor(LabPage):
@@ -67,6 +76,16 @@ class Visitor(LabPage):
         replies.nth(before).wait_for(state="attached")
         self.ready()
 
+    def expect_step(self, lesson, number):
+        count = f"{number} of {len(steps_of(lesson))}"
+        expect(self.page.locator("#lesson-count")).to_have_text(count)
+
+    def violations(self):
+        """The rules of WCAG 2.2 AA that axe finds broken in what is on show."""
+        if not self.page.evaluate("'axe' in window"):
+            self.page.evaluate((MODULES / "axe-core/axe.min.js").read_text(encoding="utf-8"))
+        return self.page.evaluate(AUDIT)
+
     def picture(self, selector):
         return Image.open(io.BytesIO(self.page.locator(selector).screenshot())).convert("RGB")
 
@@ -76,19 +95,20 @@ class Visitor(LabPage):
     def cell_centre(self, row, column, goal):
         """Finds a cell on the screen from where the golden goal, at (row, column) `goal`, is."""
         picture, box = self.picture("#grid"), self.page.locator("#grid").bounding_box()
-        gold = [
-            divmod(i, picture.width)
-            for i, c in enumerate(picture.get_flattened_data())
-            if c == GOLD
-        ]
-        ys, xs = zip(*gold, strict=True)
-        size = (max(xs) - min(xs) + 1) / 0.95
-        x, y = (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
+        ys, xs = np.nonzero((np.asarray(picture) == GOLD).all(axis=2))
+        left, right, top, bottom = map(int, (xs.min(), xs.max(), ys.min(), ys.max()))
+        size = (right - left + 1) / 0.95
+        x, y = (left + right) / 2, (top + bottom) / 2
         return box["x"] + x + (column - goal[1]) * size, box["y"] + y + (row - goal[0]) * size
 
 
+def steps_of(lesson):
+    return read_lesson(builtin_text(lesson))["step"]
+
+
 def colours_of(picture):
-    return Counter(picture.convert("RGB").get_flattened_data())
+    found = picture.convert("RGB").getcolors(picture.width * picture.height)
+    return Counter({colour: n for n, colour in found})
 
 
 def count(colours, test):

@@ -15,7 +15,7 @@ from playwright.sync_api import Browser
 from qlab.lab import Lab
 from qlab.terminal.driver import drive
 from qlab.wire.messages import Request
-from sitebuild.driver import LabPage
+from sitebuild.driver import SHOW_EVERYTHING, LabPage
 
 # From Enter until the page is ready again, by when it has redrawn both canvases.
 STOPWATCH = """([text, refused]) => new Promise((resolve, reject) => {
@@ -24,7 +24,7 @@ STOPWATCH = """([text, refused]) => new Promise((resolve, reject) => {
     if (html.dataset.state !== "ready") return;
     observer.disconnect();
     const seconds = (performance.now() - began) / 1000;
-    const reply = document.querySelector("#entries > :last-child > :last-child .reply");
+    const reply = document.querySelector("#latest .reply");
     reply.matches(".error") !== refused ? reject(new Error(reply.textContent)) : resolve(seconds);
   }).observe(html, { attributeFilter: ["data-state"] });
   box.value = text;
@@ -41,8 +41,9 @@ class Bench:
 
     @contextmanager
     def page(self) -> Iterator[LabPage]:
-        """A first visit, once its background downloads are over."""
+        """A first visit with every control on show, once its background downloads are over."""
         with self.browser.new_context(viewport={"width": 1366, "height": 768}) as context:
+            context.add_init_script(SHOW_EVERYTHING)
             lab = LabPage(context.new_page()).open(f"{self.address}dist/")
             lab.page.get_by_text("works offline").wait_for()
             yield lab

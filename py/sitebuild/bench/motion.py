@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from qlab.course.lessons import builtin_text, read_lesson
+from qlab.course.lessons import builtin_text, read_lesson, several
 from qlab.lab.availability import VIEWS
 from sitebuild.bench.harness import Bench, in_page, ms, row
 from sitebuild.driver import LabPage
@@ -82,7 +82,8 @@ def throttled_tour(bench: Bench) -> None:
         debugger = lab.page.context.new_cdp_session(lab.page)
         debugger.send("Emulation.setCPUThrottlingRate", {"rate": 4})
         for step in read_lesson(builtin_text("tour"))["step"][:-1]:
-            row(f"{step['command']}, main thread 4× slower", ms(in_page(lab)(str(step["command"]))))
+            for command in several(step.get("command", "/next")):
+                row(f"{command}, main thread 4× slower", ms(in_page(lab)(command)))
 
 
 def memory(bench: Bench) -> None:

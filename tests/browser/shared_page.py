@@ -1,0 +1,89 @@
+"""One page that serves many tests, because a visit takes about three seconds."""
+
+import json
+from contextlib import contextmanager
+
+from browser.visitor import Visitor
+from qlab.lab.shelf import no_progress
+from support import Session
+
+SEND = """(texts) => {
+  for (command.value of texts) command.form.requestSubmit();
+}"""
+TIDY = """() => {
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  all("dialog[open]").forEach((dialog) => dialog.close());
+  all("details[open]").forEach((fold) => (fold.open = false));
+  all("#edit-map[aria-pressed=true], #show-changes[aria-pressed=true]").forEach((on) => on.click());
+  all("[data-brush=wall], #own-file").forEach((usual) => usual.click());
+  const form = document.getElementById("compare-form");
+  form.reset(), form.dispatchEvent(new Event("change"));
+}"""
+# The next Tab goes to the first control, and the log holds only the next test's replies.
+CLEAR = """() => {
+  const { body } = document;
+  body.tabIndex = -1, body.focus(), body.removeAttribute("tabindex");
+  document.querySelectorAll("#entries > *, #latest .entry").forEach((box) => box.replaceChildren());
+}"""
+CONTROLS = """() => {
+  const controls = document.querySelectorAll("[aria-pressed], input, select, #lessons option");
+  const { tab, stage, shown, present } = document.documentElement.dataset;
+  return [location.href, tab, stage, shown, present, ...[...controls]
+    .filter((control) => !control.closest("#results, #editor, dialog"))
+    .map((c) => [c.id, c.value, c.label, c.checked, c.hidden, c.ariaPressed].join(" "))];
+}"""
+
+
+class SharedPage:
+    """Each test gets a blank lab with no files, at the tour's first step, and an empty log.
+
+    What stays is the undo history, the typed commands, the slots of Earlier work and any library
+    that has arrived. A test of those, or one that changes the page's own scripts, needs its own page.
+    """
+
+    def __init__(self, new_profile, site):
+        self._new_profile, self._site = new_profile, site
+        self._blank = Session().download("/save")
+        self._lab = None
+
+    @contextmanager
+    def lent(self, has_failed):
+        """The page is replaced if the test fails, opens a tab or leaves a control changed."""
+        if not self._lab:
+            lab = Visitor(self._new_profile().new_page()).open(self._site)
+            self._size = lab.page.viewport_size
+            self._usual, self._lab = self._put_back(lab), lab
+        lab, self._lab = self._lab, None
+        try:
+            yield lab
+            is_sound = not has_failed() and lab.page.context.pages == [lab.page]
+            if is_sound and self._put_back(lab) == self._usual:
+                self._lab = lab
+        finally:
+            if not self._lab:
+                lab.page.context.close()
+
+    def _put_back(self, lab):
+        """Returns the state of the controls afterwards."""
+        page = lab.page
+
+        def send(*commands):
+            page.evaluate(SEND, commands)
+            lab.ready()
+
+        page.set_viewport_size(self._size)
+        page.emulate_media(color_scheme="light", reduced_motion="no-preference")
+        page.mouse.move(0, 0)
+        page.evaluate(TIDY)
+        send("/stop")
+        progress = json.loads(lab.download("/save"))["course"]["progress"]
+        begun = [name for name in progress if name != "tour" and progress[name] != no_progress()]
+        # Another agent gives the Compare form its usual ticks again.
+        send(*(f"/lesson {name} 1" for name in begun), "/agent sarsa", "/work", "/play 8")
+        send("/stop")
+        lab.choose_file("blank.json", self._blank)  # /reset would keep a comparison
+        files = page.locator("#work-list li > .row [data-does=delete]")
+        names = files.evaluate_all("(buttons) => buttons.map((button) => button.dataset.target)")
+        send(*(f"/work delete {name}" for name in names), "/lesson tour 1")
+        page.evaluate(CLEAR)
+        return page.evaluate(CONTROLS)
