@@ -21,17 +21,16 @@ def playwright():
         yield started
 
 
-def launch(playwright, *flags):
-    """No test gains from an emulated GPU, or sees the pages that make up the address bar."""
-    unseen = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
-    quick = ["--disable-gpu", f"--disable-features={unseen}", *flags]
-    return playwright.chromium.launch(executable_path=find_chromium(), args=quick)
-
-
 @pytest.fixture(scope="session")
 def browser(playwright):
-    """Most visits are too short to gain from optimised WebAssembly."""
-    return launch(playwright, "--js-flags=--liftoff-only")
+    """Most visits are too short to gain from optimised WebAssembly, or from an emulated GPU.
+
+    Each profile would also start pages for the address bar, which no test sees.
+    """
+    unseen = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
+    quick = ["--js-flags=--liftoff-only", "--disable-gpu", f"--disable-features={unseen}"]
+    classroom = "--host-resolver-rules=MAP classroom.test 127.0.0.1"
+    return playwright.chromium.launch(executable_path=find_chromium(), args=[*quick, classroom])
 
 
 @pytest.fixture(scope="session")
@@ -60,17 +59,15 @@ def profile(browser):
 
 
 @pytest.fixture(scope="session")
-def shared_page(playwright, site):
-    """It lasts, so it has a browser that optimises its WebAssembly."""
-    return SharedPage(partial(new_profile, launch(playwright)), site)
+def shared_page(browser, site):
+    return SharedPage(partial(new_profile, browser), site)
 
 
 @pytest.fixture
-def lab(request, profile, site):
+def lab(request, profile, site, shared_page):
     """A first visit, or the shared page. The test must end with no error in the console."""
     session, failures = request.session, request.session.testsfailed
     if request.node.get_closest_marker("shared"):
-        shared_page = request.getfixturevalue("shared_page")
         visit = shared_page.lent(has_failed=lambda: session.testsfailed > failures)
     else:
         visit = nullcontext(Visitor(profile().new_page()).open(site))

@@ -7,9 +7,6 @@ from browser.visitor import Visitor
 from qlab.lab.shelf import no_progress
 from support import Session
 
-SEND = """(texts) => {
-  for (command.value of texts) command.form.requestSubmit();
-}"""
 TIDY = """() => {
   const all = (selector) => [...document.querySelectorAll(selector)];
   all("dialog[open]").forEach((dialog) => dialog.close());
@@ -19,11 +16,13 @@ TIDY = """() => {
   const form = document.getElementById("compare-form");
   form.reset(), form.dispatchEvent(new Event("change"));
 }"""
-# The next Tab goes to the first control, and the log holds only the next test's replies.
-CLEAR = """() => {
+# The next Tab goes to the first control. The log and Earlier work are empty.
+CLEAR = """async () => {
   const { body } = document;
   body.tabIndex = -1, body.focus(), body.removeAttribute("tabindex");
   document.querySelectorAll("#entries > *, #latest .entry").forEach((box) => box.replaceChildren());
+  const { labs, recall, remove } = qlabGlue.storage;
+  for (const { id } of (await labs()).map((slot) => JSON.parse(slot))) if (id !== recall()) await remove(id);
 }"""
 CONTROLS = """() => {
   const controls = document.querySelectorAll("[aria-pressed], input, select, #lessons option");
@@ -37,8 +36,8 @@ CONTROLS = """() => {
 class SharedPage:
     """Each test gets a blank lab with no files, at the tour's first step, and an empty log.
 
-    What stays is the undo history, the typed commands, the slots of Earlier work and any library
-    that has arrived. A test of those, or one that changes the page's own scripts, needs its own page.
+    What stays is the undo history, the typed commands and any library that has arrived. A test of
+    those, or one that changes the page's scripts or styles for good, needs a first visit.
     """
 
     def __init__(self, new_profile, site):
@@ -48,7 +47,7 @@ class SharedPage:
 
     @contextmanager
     def lent(self, has_failed):
-        """The page is replaced if the test fails, opens a tab or leaves a control changed."""
+        """The page is replaced if the test fails, or if its controls cannot be put back."""
         if not self._lab:
             lab = Visitor(self._new_profile().new_page()).open(self._site)
             self._size = lab.page.viewport_size
@@ -56,34 +55,33 @@ class SharedPage:
         lab, self._lab = self._lab, None
         try:
             yield lab
-            is_sound = not has_failed() and lab.page.context.pages == [lab.page]
-            if is_sound and self._put_back(lab) == self._usual:
+            if not has_failed() and self._is_put_back(lab):
                 self._lab = lab
         finally:
             if not self._lab:
                 lab.page.context.close()
 
-    def _put_back(self, lab):
+    def _is_put_back(self, lab):
+        # These take longer. They give the speed and the Compare form their usual values.
+        seldom_needed = "/agent sarsa", "/play 8", "/stop"
+        return any(self._put_back(lab, *more) == self._usual for more in ((), seldom_needed))
+
+    def _put_back(self, lab, *commands):
         """Returns the state of the controls afterwards."""
         page = lab.page
-
-        def send(*commands):
-            page.evaluate(SEND, commands)
-            lab.ready()
-
+        for tab in page.context.pages[1:]:
+            tab.close()
         page.set_viewport_size(self._size)
         page.emulate_media(color_scheme="light", reduced_motion="no-preference")
         page.mouse.move(0, 0)
         page.evaluate(TIDY)
-        send("/stop")
         progress = json.loads(lab.download("/save"))["course"]["progress"]
         begun = [name for name in progress if name != "tour" and progress[name] != no_progress()]
-        # Another agent gives the Compare form its usual ticks again.
-        send(*(f"/lesson {name} 1" for name in begun), "/agent sarsa", "/work", "/play 8")
-        send("/stop")
-        lab.choose_file("blank.json", self._blank)  # /reset would keep a comparison
+        lab.send(*(f"/lesson {name} 1" for name in begun), *commands, "/reset", "/work")
+        if page.get_attribute("#show-chart", "hidden") is None:  # /reset keeps a comparison
+            lab.choose_file("blank.json", self._blank)
         files = page.locator("#work-list li > .row [data-does=delete]")
         names = files.evaluate_all("(buttons) => buttons.map((button) => button.dataset.target)")
-        send(*(f"/work delete {name}" for name in names), "/lesson tour 1")
+        lab.send(*(f"/work delete {name}" for name in names), "/lesson tour 1")
         page.evaluate(CLEAR)
         return page.evaluate(CONTROLS)

@@ -52,6 +52,7 @@ def test_axe_finds_no_violation(lab, scheme, width, height):
 def test_nothing_overflows_at_any_size(lab):
     page = lab.page
     make_busy(lab)
+    problems = []
     for width, height in (
         (1366, 768),
         (1920, 1080),
@@ -67,10 +68,13 @@ def test_nothing_overflows_at_any_size(lab):
             across, down = page.evaluate(
                 "[document.documentElement.scrollWidth, document.documentElement.scrollHeight]"
             )
-            assert (across <= width, down <= height) == (True, True), (width, tab)
+            if across > width or down > height:
+                problems.append(f"{width}×{height}, {tab}: the page is {across}×{down}")
             if tab == "compare":
                 page.click("#show-picture")
-            print(width, tab, page.locator("#grid").bounding_box()["height"])
+            if (picture := page.locator("#grid").bounding_box()["height"]) <= 200:
+                problems.append(f"{width}×{height}, {tab}: the picture is {picture:.0f} px tall")
+    assert not problems, "\n".join(problems)
 
 
 @pytest.mark.shared

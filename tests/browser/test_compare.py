@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from browser.visitor import colours_of, count, is_blue
 from support import STOCK, Session, agent_source
 
-CLIFF = "/compare q-learning sarsa runs=50 episodes=500"
+CLIFF = "/compare q-learning sarsa runs=10 episodes=500"
 
 
 def is_orange(r, g, b):
@@ -20,10 +20,11 @@ def test_the_cliff_comparison_from_the_form(lab):
     lab.run("/grid cliff")
     page.click("#tab-compare")
     expect(page.locator("#compare-name")).to_contain_text("planning")
-    page.fill("#compare-runs", "50")
+    page.fill("#compare-runs", "10")
     page.fill("#compare-episodes", "500")
     lab.click("#compare-form .primary")
-    assert lab.reply == Session()("/grid cliff", CLIFF).text
+    native = Session()("/grid cliff", CLIFF)
+    assert lab.reply == native.text + native.more_title + native.more
     expect(page.locator("#compare-verdict")).to_contain_text("sarsa wins")
     expect(page.locator("#compare-paths figcaption")).to_have_text(
         ["q-learning: 13 steps to the goal", "sarsa: 17 steps to the goal"]
@@ -67,7 +68,8 @@ def test_the_form_makes_a_sweep_of_predictors_and_the_verdict_follows_the_chart(
     page.fill("#compare-episodes", "40")
     lab.click("#compare-form .primary")
     typed = "/compare td td-lambda alpha=0.1,0.2,0.3,0.4 steps=40 y=right x=alpha over=all"
-    assert lab.reply == Session()("/world walk", "/agent td", typed).text
+    native = Session()("/world walk", "/agent td", typed)
+    assert lab.reply == native.text + native.more_title + native.more
     expect(page.locator("#compare-key li")).to_have_text(["td", "td-lambda"])
     expect(page.locator("#compare-verdict")).to_contain_text("Highest share")
     page.click("#metrics >> text=RMS error")

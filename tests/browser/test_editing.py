@@ -194,6 +194,7 @@ def test_slow_code_that_makes_progress_is_left_to_run(lab):
     assert "The last of 3,013" in lab.run("/step 3013")
 
 
+@pytest.mark.shared
 def test_edited_code_reaches_no_page_storage_or_other_host(lab):
     asked = []
 

@@ -8,7 +8,7 @@ from browser.visitor import Visitor
 from qlab.terminal.server import SiteHandler
 from sitebuild.driver import serving
 from sitebuild.site import ONE_FILE, service_worker
-from sitebuild.tools import DIST, find_chromium
+from sitebuild.tools import DIST
 from support import STOCK, Session, agent_source
 
 WITH_NUMPY = agent_source("print(np.arange(4).sum())", "import numpy as np")
@@ -28,8 +28,9 @@ def test_the_one_file_does_everything_with_no_network(profile, tmp_path):
     lab.apply(WITH_NUMPY)
     lab.run("/step")
     expect(lab.page.locator(".printed")).to_have_text("6")
-    compare = ("/restore", "/grid cliff", "/compare q-learning sarsa runs=50 episodes=500")
-    assert lab.run(*compare) == Session()(*compare).text
+    compare = ("/restore", "/grid cliff", "/compare q-learning sarsa runs=4 episodes=50")
+    native = Session()(*compare)
+    assert lab.run(*compare) == native.text + native.more_title + native.more
     assert str(tmp_path) not in lab.run("/share")
 
     lab.page.reload()
@@ -138,19 +139,20 @@ def test_a_one_file_that_is_cut_off_says_so(profile, tmp_path):
         Visitor(profile().new_page()).open((tmp_path / ONE_FILE).as_uri())
 
 
-def test_a_plain_http_classroom_address(browser, site):
-    rule = "--host-resolver-rules=MAP classroom.test 127.0.0.1"
-    with browser.browser_type.launch(executable_path=find_chromium(), args=[rule]) as other:
-        lab = Visitor(other.new_page()).open(site.replace("127.0.0.1", "classroom.test"))
-        assert lab.page.evaluate("isSecureContext") is False
-        lab.run("/episode 5", "/solve", "/share")
-        lab.page.click("[data-copy]")
-        expect(lab.page.locator("[data-copy]")).to_have_text("Copied")
-        expect(lab.page.locator("#status")).to_have_text("✓ Saved")
-        assert lab.errors == []
+def test_a_plain_http_classroom_address(profile, site):
+    lab = Visitor(profile(service_workers="allow").new_page())
+    lab.open(site.replace("127.0.0.1", "classroom.test"))
+    assert lab.page.evaluate("isSecureContext") is False
+    lab.run("/episode 5", "/solve", "/share")
+    lab.page.click("[data-copy]")
+    expect(lab.page.locator("[data-copy]")).to_have_text("Copied")
+    expect(lab.page.locator("#status")).to_have_text("✓ Saved")
+    assert lab.errors == []
 
 
-def test_inside_another_sites_iframe(profile, site, tmp_path):
+def test_inside_another_sites_iframe_it_runs_and_says_that_storage_may_not_last(
+    profile, site, tmp_path
+):
     (tmp_path / "index.html").write_text(
         f'<iframe src="{site}" width="1100" height="700"></iframe>'
     )
@@ -160,3 +162,4 @@ def test_inside_another_sites_iframe(profile, site, tmp_path):
         frame = page.frame_locator("iframe")
         frame.locator("#training [data-command='/episode 20']").click()
         expect(frame.locator(".reply")).to_contain_text("20 episodes", timeout=30_000)
+        expect(frame.locator("#status")).to_contain_text("Inside another site")

@@ -9,6 +9,8 @@ from qlab.running.loading import AGENTS, FAMILIES
 from sequences import SAMPLES
 from support import STOCK, Session, experiment_after, of_the_bench, replies
 
+IPAD = "Mozilla/5.0 (iPad; CPU OS 18_3 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) Version/18.3 Mobile/15E148 Safari/604.1"
+
 
 def test_the_whole_tour_under_a_sub_path_with_no_other_host(profile, site):
     context, asked = profile(), []
@@ -76,7 +78,7 @@ def test_the_page_and_the_terminal_give_the_same_numbers(lab):
     native = replies(*set_up, *(line for script in scripts for line in (*script, "/status")))
     lab.run(*set_up)
     for script, status in zip(scripts, native[len(set_up) + 2 :: 3], strict=True):
-        lab.run(*script)
+        lab.send(*script)
         assert lab.status == of_the_bench(status["data"])
 
 
@@ -234,11 +236,12 @@ def test_an_old_browser_is_told_what_it_needs(profile, site):
         Visitor(page).open(site)
 
 
-def test_an_ipads_worker_knows_that_it_has_a_touch_screen(profile, site):
-    page = profile(user_agent="Mozilla/5.0 (iPad; CPU OS 18_3 like Mac OS X)").new_page()
+def test_an_ipad_is_told_of_safaris_storage_and_its_worker_of_the_touch_screen(profile, site):
+    page = profile(user_agent=IPAD).new_page()
     touch = {"enabled": True, "maxTouchPoints": 5}
     page.context.new_cdp_session(page).send("Emulation.setTouchEmulationEnabled", touch)
     lab = Visitor(page).open(site)
+    expect(page.locator("#status")).to_contain_text("7 days")
     lab.apply(f"{STOCK}\nimport js\nprint(js.navigator.maxTouchPoints)")
     expect(page.locator(".printed").first).to_have_text("5")
     assert "0.269616" in lab.run("/solve")
@@ -251,8 +254,8 @@ def test_random_sequences_give_the_labs_own_replies(lab):
         for text in SAMPLES
         if not any(word in text for word in ("play", "watch", "dqn", "share"))
     ]
-    for text in rng.choices(usable, k=120):
-        expected = twin.attempt(text)
-        assert lab.run(text).startswith(expected.text), text
+    texts = rng.choices(usable, k=120)
+    for text, reply in zip(texts, lab.send(*texts), strict=True):
+        assert reply.startswith(twin.attempt(text).text), text
     assert lab.page.locator(".reply").count() == 120
     assert lab.status == twin.experiment

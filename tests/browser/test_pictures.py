@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from browser.visitor import Visitor, colours_of, count, is_blue, is_green
+from browser.visitor import colours_of, count, is_blue, is_green
 from drawing.recording import applying, ring
 from support import agent_source, experiment_after
 
@@ -89,8 +89,8 @@ def test_the_table_sorts_and_keeps_names_as_text(lab):
     assert lab.violations() == []
 
 
-def test_a_forged_picture_does_not_break_the_page(profile, site):
-    lab = Visitor(profile().new_page()).open(site)
+@pytest.mark.shared
+def test_a_forged_picture_does_not_break_the_page(lab):
     forgery = """
 import gc
 worker = next(o for o in (gc.unfreeze(), *gc.get_objects()) if type(o).__name__ == "Worker")
@@ -101,3 +101,4 @@ worker.send(frame={"scene": {"name": "", "move_keys": "", "keys": "", "look": ""
     lab.run("/agent sarsa", "/world racing", "/solve")
     expect(lab.page.locator("#grid-summary")).to_contain_text("The agent is in cool")
     assert count(lab.colours("#grid"), is_green) > 2000
+    lab.errors[:] = [error for error in lab.errors if "could not be drawn" not in error]

@@ -10,6 +10,7 @@ from support import FIXTURES, STOCK, agent_source, experiment_after
 EDITED = STOCK.replace("r + gamma", "2 * r + gamma")
 
 
+@pytest.mark.shared
 def test_everything_comes_back_after_a_reload_and_on_the_next_visit(lab, site):
     lab.apply(EDITED)
     lab.run(
@@ -59,6 +60,7 @@ def test_a_reload_in_mid_run_comes_back_at_a_checkpoint(lab):
     assert status == experiment_after(f"/step {status['steps']}")
 
 
+@pytest.mark.shared
 def test_two_tabs_keep_their_own_work(lab, site):
     lab.run("/episode 3")
     other = lab.another_tab(site)
@@ -93,6 +95,7 @@ def test_with_storage_blocked_the_lab_runs_and_says_that_it_is_not_saving(profil
     expect(page.locator("#status")).to_contain_text("Not saving")
 
 
+@pytest.mark.shared
 def test_a_save_that_the_browser_aborts_is_said_and_made_good_later(lab):
     """That is what a browser does when its storage is full."""
     lab.page.evaluate("""() => {
@@ -107,6 +110,7 @@ def test_a_save_that_the_browser_aborts_is_said_and_made_good_later(lab):
     assert lab.reload().status["episodes"] == 3001
 
 
+@pytest.mark.shared
 def test_starting_afresh_erases_everything(lab, site):
     lab.apply(EDITED)
     lab.run("/episode 5")

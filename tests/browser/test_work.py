@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 from browser.visitor import Visitor
-from sitebuild.driver import serving
 from support import FIXTURES, STOCK, Session, agent_source, edit
 
 STORE = """async (stored) => {
@@ -18,7 +17,6 @@ STORE = """async (stored) => {
   for (const [name, rows] of Object.entries(stored)) rows.forEach(([key, value]) => transaction.objectStore(name).put(value, key));
   await done(transaction, "complete");
 }"""
-SAFARI = "Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) AppleWebKit/605.1.15 (KHTML, like Gecko) Version/18.0 Safari/605.1.15"
 
 
 def press(lab, name):
@@ -129,6 +127,7 @@ def test_a_format_1_autosave_opens_with_its_work_on_the_shelf(profile, site):
     assert "spare.py, q-learning.py, my-map.txt and week-1.toml" in lab.run("/work")
 
 
+@pytest.mark.shared
 def test_deleting_the_slot_of_an_open_tab_loses_nothing(lab, site):
     lab.run("/episode 3")
     other = lab.another_tab(site)
@@ -148,17 +147,3 @@ def test_the_browser_is_asked_to_keep_the_storage_once_there_is_work(lab):
     assert [
         (lab.run(text), lab.page.evaluate("asked"))[1] for text in ("/help", "/step", "/step")
     ] == [0, 1, 1]
-
-
-@pytest.mark.parametrize(
-    ("place", "words"), [("Safari", "7 days"), ("a frame", "Inside another site")]
-)
-def test_where_storage_does_not_last_the_header_says_so(profile, site, tmp_path, place, words):
-    (tmp_path / "index.html").write_text(
-        f'<iframe src="{site}" width="1100" height="700"></iframe>'
-    )
-    with serving(tmp_path) as address:
-        page = profile(**{"user_agent": SAFARI} if place == "Safari" else {}).new_page()
-        page.goto(site if place == "Safari" else address)
-        holder = page if place == "Safari" else page.frame_locator("iframe")
-        expect(holder.locator("#status")).to_contain_text(words, timeout=30_000)

@@ -106,5 +106,7 @@ def test_every_view_draws_something_of_its_own_at_every_size(lab):
     for grid in ("windy", "random 50"):
         lab.run(f"/grid {grid}", "/step 300", "/iterate 5")
         views = [view for view in VIEWS if view not in ("chances", "traces")]
-        pictures = {(lab.run(f"/view {view}"), lab.picture("#grid").tobytes())[1] for view in views}
+        pictures = {
+            (lab.send(f"/view {view}"), lab.picture("#grid").tobytes())[1] for view in views
+        }
         assert len(pictures) == len(views)

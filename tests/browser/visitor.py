@@ -9,11 +9,21 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from qlab.course.lessons import builtin_text, read_lesson
-from sitebuild.driver import LabPage
+from sitebuild.driver import SETTLED, LabPage
 from sitebuild.tools import MODULES
 from support import Session
 
 GOLD, RED, GREY, WALL = (245, 184, 35), (207, 50, 50), (228, 229, 233), (69, 76, 94)
+SEND = f"""async (texts) => {{
+  const box = document.getElementById("command"), replies = [];
+  for (box.value of texts) {{
+    box.form.requestSubmit();
+    const failure = await ({SETTLED})();
+    if (failure !== null) throw new Error(failure);
+    replies.push([...document.querySelectorAll("#log .reply")].at(-1).textContent);
+  }}
+  return replies;
+}}"""
 AUDIT = """async () => {
   const runOnly = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
   const { violations } = await axe.run({ runOnly, preload: false, resultTypes: ["violations"] });
@@ -22,10 +32,20 @@ AUDIT = """async () => {
 
 
 class Visitor(LabPage):
+    def send(self, *commands):
+        """Submits each from inside the page, which is quicker than typing. Returns the replies."""
+        return self.page.evaluate(SEND, commands)
+
+    def run(self, *commands):
+        """Only the last is typed. Returns its reply."""
+        if earlier := commands[:-1]:
+            self.send(*earlier)
+        return super().run(commands[-1])
+
     def download(self, action):
         """The bytes that a command, or a click on a selector, downloads."""
         with self.page.expect_download() as arriving:
-            self.run(action) if action.startswith("/") else self.page.click(action)
+            self.send(action) if action.startswith("/") else self.page.click(action)
         return arriving.value.path().read_bytes()
 
     @property
