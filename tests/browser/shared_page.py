@@ -14,6 +14,7 @@ TIDY = """() => {
   all("#edit-map[aria-pressed=true], #show-changes[aria-pressed=true]").forEach((on) => on.click());
   all("[data-brush=wall], #own-file").forEach((usual) => usual.click());
   const form = document.getElementById("compare-form");
+  all("#compare-agents input").forEach((box) => (box.defaultChecked = box.checked));
   form.reset(), form.dispatchEvent(new Event("change"));
 }"""
 # The next Tab goes to the first control. The log and Earlier work are empty.
