@@ -13,6 +13,7 @@ TIDY = """() => {
   all("details[open]").forEach((fold) => (fold.open = false));
   all("#edit-map[aria-pressed=true], #show-changes[aria-pressed=true]").forEach((on) => on.click());
   all("[data-brush=wall], #own-file").forEach((usual) => usual.click());
+  grid.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape", bubbles: true }));
   const form = document.getElementById("compare-form");
   all("#compare-agents input").forEach((box) => (box.defaultChecked = box.checked));
   form.reset(), form.dispatchEvent(new Event("change"));
@@ -21,7 +22,7 @@ TIDY = """() => {
 CLEAR = """async () => {
   const { body } = document;
   body.tabIndex = -1, body.focus(), body.removeAttribute("tabindex");
-  document.querySelectorAll("#entries > *, #latest .entry").forEach((box) => box.replaceChildren());
+  document.querySelectorAll("#entries > *, #latest .entry, #announcer").forEach((box) => box.replaceChildren());
   const { labs, recall, remove } = qlabGlue.storage;
   for (const { id } of (await labs()).map((slot) => JSON.parse(slot))) if (id !== recall()) await remove(id);
 }"""
@@ -56,7 +57,7 @@ class SharedPage:
         lab, self._lab = self._lab, None
         try:
             yield lab
-            if not has_failed() and self._is_put_back(lab):
+            if not has_failed() and self._is_put_back(lab) and not lab.errors:
                 self._lab = lab
         finally:
             if not self._lab:
@@ -76,13 +77,15 @@ class SharedPage:
         page.emulate_media(color_scheme="light", reduced_motion="no-preference")
         page.mouse.move(0, 0)
         page.evaluate(TIDY)
-        progress = json.loads(lab.download("/save"))["course"]["progress"]
-        begun = [name for name in progress if name != "tour" and progress[name] != no_progress()]
-        lab.send(*(f"/lesson {name} 1" for name in begun), *commands, "/reset", "/work")
-        if page.get_attribute("#show-chart", "hidden") is None:  # /reset keeps a comparison
-            lab.choose_file("blank.json", self._blank)
+        lab.send("/work")  # the files go first, or a restart would run the test's code again
         files = page.locator("#work-list li > .row [data-does=delete]")
         names = files.evaluate_all("(buttons) => buttons.map((button) => button.dataset.target)")
-        lab.send(*(f"/work delete {name}" for name in names), "/lesson tour 1")
+        lab.send(*(f"/work delete {name}" for name in names))
+        progress = json.loads(lab.download("/save"))["course"]["progress"]
+        begun = [name for name in progress if name != "tour" and progress[name] != no_progress()]
+        lab.send(*(f"/lesson {name} 1" for name in begun), *commands, "/lesson tour 1")
+        if page.get_attribute("#show-chart", "hidden") is None:  # no command removes a comparison
+            lab.choose_file("blank.json", self._blank)
+            lab.send("/lesson tour 1")
         page.evaluate(CLEAR)
         return page.evaluate(CONTROLS)

@@ -22,12 +22,18 @@ def make_busy(lab):
 
 
 @pytest.mark.parametrize(
-    ("scheme", "width", "height"), [("light", 1366, 768), ("dark", 1366, 768), ("light", 390, 844)]
+    ("schemes", "width", "height"), [(("light", "dark"), 1366, 768), (("light",), 390, 844)]
 )
 @pytest.mark.shared
-def test_axe_finds_no_violation(lab, scheme, width, height):
+def test_axe_finds_no_violation(lab, schemes, width, height):
     page = lab.page
-    page.emulate_media(color_scheme=scheme)
+
+    def audit(place):
+        for scheme in schemes:
+            page.emulate_media(color_scheme=scheme)
+            page.evaluate("Promise.allSettled(document.getAnimations().map((a) => a.finished))")
+            assert lab.violations() == [], (place, scheme)
+
     page.set_viewport_size({"width": width, "height": height})
     make_busy(lab)
     page.click("#tab-lesson")
@@ -38,13 +44,13 @@ def test_axe_finds_no_violation(lab, scheme, width, height):
         page.click(f"#tab-{tab}")
         if tab == "work":
             page.click("#work summary")
-        assert lab.violations() == [], tab
+        audit(tab)
         if tab == "compare":
             page.click("#show-picture")
     for action in ("earlier", "afresh", "licences"):
         page.click("#file-menu summary")
         page.click(f"#file-menu [data-action={action}]")
-        assert lab.violations() == [], action
+        audit(action)
         page.keyboard.press("Escape")
 
 

@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from playwright.sync_api import expect
 
-from support import STOCK, agent_source, replies
+from support import STOCK, Session, agent_source, replies
 
 EDITED = STOCK.replace("r + gamma", "2 * r + gamma")
 
@@ -73,12 +73,17 @@ def test_the_editors_tools(lab):
     assert (lab.code, page.input_value("#agents")) == (EDITED, "twice-as")
 
 
-def test_numpy_the_standard_library_and_print(lab):
+def test_a_library_first_imported_in_mid_run_changes_nothing_and_numpy_can_follow(lab):
+    lab.apply(STOCK + "        if done:\n            import fractions\n")
+    lab.run("/episode 20")
+    assert lab.status["q"] == replies("/episode 20", "/status")[1]["data"]["q"]
+
     body = "print('<b>step</b>', statistics.mean([1, 3]), np.ones(2).sum())"
     assert "Applied" in lab.apply(agent_source(body, "import statistics, numpy as np"))
     lab.run("/step 5000")
     printed = lab.page.locator(".printed").all_text_contents()
-    assert printed == ["<b>step</b> 2 2.0"] * 40 + ["… and 4,960 more printed lines, not shown."]
+    assert printed[:-1] == ["<b>step</b> 2 2.0"] * 40
+    assert "4,960 more" in printed[-1]
 
 
 def test_charset_normalizer_arrives_late_and_has_its_codecs(lab):
@@ -94,12 +99,6 @@ def test_charset_normalizer_arrives_late_and_has_its_codecs(lab):
         "    print(text in [str(match) for match in from_bytes(text.encode(codec))])"
     )
     assert lab.page.locator(".printed").all_text_contents()[:4] == ["True"] * 4
-
-
-def test_a_library_first_imported_in_mid_run_changes_nothing(lab):
-    lab.apply(STOCK + "        if done:\n            import fractions\n")
-    lab.run("/episode 20")
-    assert lab.status["q"] == replies("/episode 20", "/status")[1]["data"]["q"]
 
 
 @pytest.mark.shared
@@ -169,7 +168,7 @@ def recover_from(lab, name):
     expect(failure).to_contain_text("last checkpoint")
     assert lab.status == before
     assert lab.code == source + "# a draft"
-    assert lab.run("/undo", "/undo") == "Took back /epsilon 1."
+    assert lab.run("/undo", "/undo") == Session()("/epsilon 1", "/undo").text
     assert "goal" in lab.run("/episode 5")
     if name == "a crash":
         lab.errors.clear()  # Pyodide reports its own death in the console

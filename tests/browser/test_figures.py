@@ -13,12 +13,13 @@ def test_a_figure_is_drawn_exported_kept_and_can_be_taken_over(lab):
     page = lab.page
     page.click("#tab-compare")
     lab.click("#figure-menu [data-command='/figure 4.3']")
-    assert lab.reply.startswith(Session()("/figure 4.3").text)
+    native = Session()("/figure 4.3")
+    assert lab.reply.startswith(native.text)
     png = lab.download("#results [data-command='/export figure']")
     exported = colours_of(Image.open(io.BytesIO(png)))
     expect(page.locator("#status")).to_contain_text("Saved")
     lab.reload().click("#tab-compare")
-    expect(page.locator("#figure-caption")).to_contain_text("Many stakes tie")
+    expect(page.locator("#figure-caption")).to_contain_text(native.data["caption"])
     for colours in (lab.colours("#compare-chart"), exported):
         assert min(count(colours, is_blue), count(colours, is_green)) > 300
     lab.click("#figure-setup")

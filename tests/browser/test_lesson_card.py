@@ -93,9 +93,11 @@ def test_closing_restarting_and_leaving_by_button(lab):
 def test_a_link_to_a_lesson_opens_at_its_start_unless_the_sender_asks(lab, profile):
     lab.run("/lesson rewards 4", "/share")
     lab.click("#latest [data-command='/share here']")
-    links = lab.page.locator(".link").all_text_contents()
-    for link, step in zip(links, (1, 4), strict=True):
-        Visitor(profile().new_page()).open(link).expect_step("rewards", step)
+    at_start, at_step = lab.page.locator(".link").all_text_contents()
+    visitor = Visitor(profile().new_page()).open(at_start)
+    visitor.expect_step("rewards", 1)
+    visitor.page.goto(at_step)
+    visitor.expect_step("rewards", 4)
 
 
 @pytest.mark.shared

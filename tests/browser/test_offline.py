@@ -108,7 +108,9 @@ def test_a_new_release_is_offered_and_never_mixed_with_the_old(profile, tmp_path
         assert lab.errors == []
 
 
-def test_a_bad_copy_of_an_asset_is_fetched_again_or_named(profile, monkeypatch):
+def test_a_failed_load_offers_a_retry_and_a_bad_copy_is_fetched_again_or_named(
+    profile, monkeypatch
+):
     """The bad copies have status 200, and the browser may keep them for ten minutes."""
     send_file, part = SiteHandler.do_GET, b"\x1f\x8b and no more"
     faults = {"core": repeat(b"<h1>Blocked</h1>"), "python": iter([part]), "editor": repeat(part)}
@@ -123,8 +125,14 @@ def test_a_bad_copy_of_an_asset_is_fetched_again_or_named(profile, monkeypatch):
     monkeypatch.setattr(SiteHandler, "do_GET", answer)
     with serving(DIST) as address:
         lab = Visitor(profile().new_page())
-        with pytest.raises(RuntimeError, match=r'"assets/core-\w+.bin" did not load.*web filter'):
+        lab.page.route("**/core-*", lambda route: route.fulfill(status=503))
+        with pytest.raises(RuntimeError, match="the server answered 503"):
             lab.open(address)
+        lab.page.unroute_all()  # a route turns the browser's cache off
+        with lab.page.expect_navigation():
+            lab.page.click("#retry")
+        with pytest.raises(RuntimeError, match=r'"assets/core-\w+.bin" did not load.*web filter'):
+            lab.ready()
         del faults["core"]
         with lab.page.expect_navigation():
             lab.page.click("#retry")

@@ -132,7 +132,7 @@ def test_a_slider_drag_is_one_undo(lab):
     expect(lab.page.locator("#set-gamma")).to_have_value("0.9")
     for _ in range(5):
         lab.page.press("#set-gamma", "ArrowLeft")
-    assert lab.ready().run("/undo").startswith("Took back /gamma 0.85.")
+    assert lab.ready().run("/undo") == Session()("/episode 9", "/gamma 0.85", "/undo").text
     assert lab.status["episodes"] == 9
 
 
@@ -217,16 +217,6 @@ def test_everyday_commands_wait_for_no_library_and_a_missing_one_is_named(profil
         r'"assets/stdlib-\w+.bin" did not load: there is no connection', lab.run("/solve")
     )
     assert lab.status["map"] == ["S.G"]
-
-
-def test_a_failed_load_says_why_and_offers_a_retry(profile, site):
-    page = profile().new_page()
-    page.route("**/core-*", lambda route: route.fulfill(status=503), times=2)
-    with pytest.raises(RuntimeError, match="the server answered 503"):
-        Visitor(page).open(site)
-    with page.expect_navigation():
-        page.click("#retry")
-    assert "reward" in Visitor(page).ready().run("/step")
 
 
 def test_an_old_browser_is_told_what_it_needs(profile, site):

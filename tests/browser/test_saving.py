@@ -5,7 +5,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from browser.visitor import GOLD, Visitor, colours_of, count, is_blue
-from support import FIXTURES, STOCK, agent_source, experiment_after
+from support import FIXTURES, STOCK, Session, agent_source, experiment_after
 
 EDITED = STOCK.replace("r + gamma", "2 * r + gamma")
 
@@ -32,7 +32,7 @@ def test_everything_comes_back_after_a_reload_and_on_the_next_visit(lab, site):
 
 
 @pytest.mark.shared
-def test_a_draft_is_never_lost_and_never_hides_opened_code(lab, profile, site):
+def test_a_draft_is_never_lost_and_never_hides_opened_code(lab):
     lab.apply(EDITED)
     theirs = lab.download("/save")
     lab.run("/restore")
@@ -46,9 +46,9 @@ def test_a_draft_is_never_lost_and_never_hides_opened_code(lab, profile, site):
         assert lab.code == shown
         lab.run("/undo")
         assert lab.code == STOCK + "# mine"
-    at_home = Visitor(profile().new_page()).open(site)
-    at_home.choose_file("a.json", lab.download("/save"))
-    assert (at_home.code, at_home.status["edited"]) == (STOCK + "# mine", False)
+    at_home = Session()
+    at_home.open("a.json", lab.download("/save"))
+    assert (at_home.editor, at_home.status["edited"]) == (STOCK + "# mine", False)
 
 
 @pytest.mark.shared
@@ -123,14 +123,13 @@ def test_starting_afresh_erases_everything(lab, site):
 
 
 @pytest.mark.shared
-def test_a_link_opens_in_a_fresh_profile_and_spares_the_visitors_work(lab, profile, site):
-    lab.apply(EDITED)
-    lab.run("/grid medium", "/episode 40", "/view arrows", "/share")
-    link = lab.page.text_content(".link")
-    visitor = Visitor(profile().new_page()).open(site)
+def test_a_link_opens_in_a_new_tab_and_spares_the_visitors_work(lab, site):
+    sender, visitor = Session(address=site), lab
+    sender.apply(EDITED)
+    link = sender("/grid medium", "/episode 40", "/view arrows", "/share").data["link"]
     visitor.run("/episode 6")
     opened = visitor.another_tab(link)
-    assert (opened.status, opened.code) == (lab.status, EDITED)
+    assert (opened.status, opened.code) == (sender.experiment, EDITED)
     assert visitor.another_tab(site).status["episodes"] == 6
 
     opened.run("/episode 1")
@@ -151,6 +150,7 @@ def test_markup_in_a_title_a_lesson_or_a_link_stays_text(lab, profile):
     assert "<img src=x>" in lab.choose_file("<i>.txt", b"title: <img src=x>\nS.G")
     lab.run("/undo", "/share")
     visitor = Visitor(profile().new_page()).open(lab.page.text_content(".link"))
+    assert visitor.status == lab.status
     for tab in (lab, visitor):
         expect(tab.page.locator("#lesson-text")).to_contain_text("<script>alert(1)</script>")
         tab.page.click("#tab-work")

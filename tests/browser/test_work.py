@@ -37,15 +37,12 @@ def test_undo_and_redo_by_button_and_by_key_keep_the_text_across_a_reload(lab):
     lab.click("#redo")
     assert lab.status["edited"]
     lab.page.focus("#grid")
-    for keys, reply in (
-        ("z", "Took back"),
-        ("Shift+z", "Brought back"),
-        ("z", "Took back"),
-        ("y", "Brought back"),
-    ):
+    twin = Session()
+    twin("/episode 4"), twin.type(edit("mine")), twin("/apply", "/undo", "/redo")
+    for keys, command in (("z", "/undo"), ("Shift+z", "/redo"), ("z", "/undo"), ("y", "/redo")):
         with lab.replying():
             lab.page.keyboard.press(f"Control+{keys}")
-        assert lab.reply.startswith(f"{reply} /apply")
+        assert lab.reply == twin(command).text
     lab.write(edit("typed"))
     lab.page.keyboard.press("Control+z")
     assert (lab.code, lab.status["edited"]) == (edit("mine"), True)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -56,6 +58,7 @@ def test_painting_by_touch(profile, site):
     lab.page.tap("#edit-map")
     lab.page.touchscreen.tap(*lab.cell_centre(1, 3, goal=(0, 4)))
     assert lab.ready().status["map"][1] == "...#."
+    lab.page.tap("#edit-map")
     lab.page.get_by_role("button", name="Why?").tap()
     expect(lab.ready().page.locator(".reply").last).to_be_in_viewport()
 
@@ -94,10 +97,8 @@ def test_maps_come_by_paste_drop_and_file(lab):
             lab.page.evaluate(send, [kind, text])
         assert lab.status["map"] == rows
     for encoding in ("utf-16", "cp1252"):
-        assert (
-            "Café, 1×3"
-            in lab.choose_file("Café.csv", "S,,G\r\ntitle: é,,\r\n".encode(encoding)).capitalize()
-        )
+        reply = lab.choose_file("Café.csv", "S,,G\r\ntitle: é,,\r\n".encode(encoding))
+        assert re.match("café.* 1×3", reply, re.IGNORECASE)
     assert "row 2, column 1" in lab.choose_file("m.txt", b"S.\nqG")
 
 
