@@ -79,7 +79,7 @@ def test_the_form_makes_a_sweep_of_predictors_and_the_verdict_follows_the_chart(
 @pytest.mark.shared
 def test_a_runaway_agent_fails_its_own_series_and_its_check(lab):
     lab.apply(agent_source("while True: pass"))
-    reply = lab.run("/compare original dqn runs=1 episodes=3")
+    reply = lab.run("/compare original dqn runs=4 episodes=3")
     assert "(edited): failed. With seed 1: The code finished no step" in reply
     assert reply.count("final return") == 2
     assert "finished no step" in lab.run("/check q-learning")

@@ -136,7 +136,7 @@ RUNAWAYS = {
     "recursion": ("self.learn(s, a, r, s2, done)", "RecursionError"),
     "a memory bomb": ("x = []\nwhile True: x.append(bytearray(10**7))", "MemoryError"),
     "exit": ("import sys; sys.exit()", "cannot exit"),
-    "input": ("input()", "nobody to ask"),
+    "input": ("input()", "Declare a Parameter"),
     "a crash": ("import os; os.abort()", "crashed the interpreter"),
     "a flood of messages": ("import js\nwhile True: js.postMessage('x')", "flooded"),
 }

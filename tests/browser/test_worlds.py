@@ -55,12 +55,11 @@ def test_painting_by_touch(profile, site):
     lab = Visitor(profile(viewport={"width": 390, "height": 844}, has_touch=True).new_page()).open(
         site
     )
+    lab.page.get_by_role("button", name="Why?").tap()
+    expect(lab.ready().page.locator(".reply").last).to_be_in_viewport()
     lab.page.tap("#edit-map")
     lab.page.touchscreen.tap(*lab.cell_centre(1, 3, goal=(0, 4)))
     assert lab.ready().status["map"][1] == "...#."
-    lab.page.tap("#edit-map")
-    lab.page.get_by_role("button", name="Why?").tap()
-    expect(lab.ready().page.locator(".reply").last).to_be_in_viewport()
 
 
 @pytest.mark.shared
