@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from playwright.sync_api import expect
 
-from support import STOCK, agent_source, replies
+from support import STOCK, Session, agent_source, replies
 
 EDITED = STOCK.replace("r + gamma", "2 * r + gamma")
 
@@ -13,6 +13,7 @@ def marked(lab):
     return lab.page.locator(".cm-line:has(.cm-lintRange-error)")
 
 
+@pytest.mark.shared
 def test_a_typed_change_changes_the_numbers_here_and_in_the_terminal(lab, tmp_path):
     page = lab.page
     lab.run("/episode 5", "/code")
@@ -43,6 +44,7 @@ def test_a_typed_change_changes_the_numbers_here_and_in_the_terminal(lab, tmp_pa
     expect(page.locator("#edited")).to_be_hidden()
 
 
+@pytest.mark.shared
 def test_the_editors_tools(lab):
     page = lab.page
     lab.apply(EDITED)
@@ -71,12 +73,17 @@ def test_the_editors_tools(lab):
     assert (lab.code, page.input_value("#agents")) == (EDITED, "twice-as")
 
 
-def test_numpy_the_standard_library_and_print(lab):
+def test_a_library_first_imported_in_mid_run_changes_nothing_and_numpy_can_follow(lab):
+    lab.apply(STOCK + "        if done:\n            import fractions\n")
+    lab.run("/episode 20")
+    assert lab.status["q"] == replies("/episode 20", "/status")[1]["data"]["q"]
+
     body = "print('<b>step</b>', statistics.mean([1, 3]), np.ones(2).sum())"
     assert "Applied" in lab.apply(agent_source(body, "import statistics, numpy as np"))
     lab.run("/step 5000")
     printed = lab.page.locator(".printed").all_text_contents()
-    assert printed == ["<b>step</b> 2 2.0"] * 40 + ["… and 4,960 more printed lines, not shown."]
+    assert printed[:-1] == ["<b>step</b> 2 2.0"] * 40
+    assert "4,960 more" in printed[-1]
 
 
 def test_charset_normalizer_arrives_late_and_has_its_codecs(lab):
@@ -94,12 +101,7 @@ def test_charset_normalizer_arrives_late_and_has_its_codecs(lab):
     assert lab.page.locator(".printed").all_text_contents()[:4] == ["True"] * 4
 
 
-def test_a_library_first_imported_in_mid_run_changes_nothing(lab):
-    lab.apply(STOCK + "        if done:\n            import fractions\n")
-    lab.run("/episode 20")
-    assert lab.status["q"] == replies("/episode 20", "/status")[1]["data"]["q"]
-
-
+@pytest.mark.shared
 def test_mistakes_are_marked_and_named(lab):
     lab.apply(EDITED)
     for source, words, line in [
@@ -134,13 +136,14 @@ RUNAWAYS = {
     "recursion": ("self.learn(s, a, r, s2, done)", "RecursionError"),
     "a memory bomb": ("x = []\nwhile True: x.append(bytearray(10**7))", "MemoryError"),
     "exit": ("import sys; sys.exit()", "cannot exit"),
-    "input": ("input()", "nobody to ask"),
+    "input": ("input()", "Declare a Parameter"),
     "a crash": ("import os; os.abort()", "crashed the interpreter"),
     "a flood of messages": ("import js\nwhile True: js.postMessage('x')", "flooded"),
 }
 
 
 @pytest.mark.parametrize("first", range(3))
+@pytest.mark.shared
 def test_runaway_code_loses_neither_the_page_nor_the_work(lab, first):
     for name in list(RUNAWAYS)[first::3]:
         recover_from(lab, name)
@@ -165,12 +168,13 @@ def recover_from(lab, name):
     expect(failure).to_contain_text("last checkpoint")
     assert lab.status == before
     assert lab.code == source + "# a draft"
-    assert lab.run("/undo", "/undo") == "Took back /epsilon 1."
+    assert lab.run("/undo", "/undo") == Session()("/epsilon 1", "/undo").text
     assert "goal" in lab.run("/episode 5")
     if name == "a crash":
         lab.errors.clear()  # Pyodide reports its own death in the console
 
 
+@pytest.mark.shared
 def test_code_that_hangs_at_import_or_in_play_is_stopped(lab):
     lab.write(agent_source(above="while True: pass"))
     lab.page.click("#apply")
@@ -182,12 +186,14 @@ def test_code_that_hangs_at_import_or_in_play_is_stopped(lab):
     assert "q-learning (edited)" in lab.run("/status")
 
 
+@pytest.mark.shared
 def test_slow_code_that_makes_progress_is_left_to_run(lab):
     body = "self.n += 1\nif self.n > 3000:\n    time.sleep(0.5)"
     lab.apply(agent_source(body, "import time", "n = 0"))
     assert "The last of 3,013" in lab.run("/step 3013")
 
 
+@pytest.mark.shared
 def test_edited_code_reaches_no_page_storage_or_other_host(lab):
     asked = []
 

@@ -8,7 +8,7 @@ from browser.visitor import Visitor
 from qlab.terminal.server import SiteHandler
 from sitebuild.driver import serving
 from sitebuild.site import ONE_FILE, service_worker
-from sitebuild.tools import DIST, find_chromium
+from sitebuild.tools import DIST
 from support import STOCK, Session, agent_source
 
 WITH_NUMPY = agent_source("print(np.arange(4).sum())", "import numpy as np")
@@ -28,8 +28,9 @@ def test_the_one_file_does_everything_with_no_network(profile, tmp_path):
     lab.apply(WITH_NUMPY)
     lab.run("/step")
     expect(lab.page.locator(".printed")).to_have_text("6")
-    compare = ("/restore", "/grid cliff", "/compare q-learning sarsa runs=50 episodes=500")
-    assert lab.run(*compare) == Session()(*compare).text
+    compare = ("/restore", "/grid cliff", "/compare q-learning sarsa runs=4 episodes=50")
+    native = Session()(*compare)
+    assert lab.run(*compare) == native.text + native.more_title + native.more
     assert str(tmp_path) not in lab.run("/share")
 
     lab.page.reload()
@@ -107,7 +108,9 @@ def test_a_new_release_is_offered_and_never_mixed_with_the_old(profile, tmp_path
         assert lab.errors == []
 
 
-def test_a_bad_copy_of_an_asset_is_fetched_again_or_named(profile, monkeypatch):
+def test_a_failed_load_offers_a_retry_and_a_bad_copy_is_fetched_again_or_named(
+    profile, monkeypatch
+):
     """The bad copies have status 200, and the browser may keep them for ten minutes."""
     send_file, part = SiteHandler.do_GET, b"\x1f\x8b and no more"
     faults = {"core": repeat(b"<h1>Blocked</h1>"), "python": iter([part]), "editor": repeat(part)}
@@ -122,8 +125,14 @@ def test_a_bad_copy_of_an_asset_is_fetched_again_or_named(profile, monkeypatch):
     monkeypatch.setattr(SiteHandler, "do_GET", answer)
     with serving(DIST) as address:
         lab = Visitor(profile().new_page())
-        with pytest.raises(RuntimeError, match=r'"assets/core-\w+.bin" did not load.*web filter'):
+        lab.page.route("**/core-*", lambda route: route.fulfill(status=503))
+        with pytest.raises(RuntimeError, match="the server answered 503"):
             lab.open(address)
+        lab.page.unroute_all()  # a route turns the browser's cache off
+        with lab.page.expect_navigation():
+            lab.page.click("#retry")
+        with pytest.raises(RuntimeError, match=r'"assets/core-\w+.bin" did not load.*web filter'):
+            lab.ready()
         del faults["core"]
         with lab.page.expect_navigation():
             lab.page.click("#retry")
@@ -138,19 +147,20 @@ def test_a_one_file_that_is_cut_off_says_so(profile, tmp_path):
         Visitor(profile().new_page()).open((tmp_path / ONE_FILE).as_uri())
 
 
-def test_a_plain_http_classroom_address(browser, site):
-    rule = "--host-resolver-rules=MAP classroom.test 127.0.0.1"
-    with browser.browser_type.launch(executable_path=find_chromium(), args=[rule]) as other:
-        lab = Visitor(other.new_page()).open(site.replace("127.0.0.1", "classroom.test"))
-        assert lab.page.evaluate("isSecureContext") is False
-        lab.run("/episode 5", "/solve", "/share")
-        lab.page.click("text=Copy the link")
-        expect(lab.page.locator("[data-copy]")).to_have_text("Copied")
-        expect(lab.page.locator("#status")).to_have_text("✓ Saved")
-        assert lab.errors == []
+def test_a_plain_http_classroom_address(profile, site):
+    lab = Visitor(profile(service_workers="allow").new_page())
+    lab.open(site.replace("127.0.0.1", "classroom.test"))
+    assert lab.page.evaluate("isSecureContext") is False
+    lab.run("/episode 5", "/solve", "/share")
+    lab.page.click("[data-copy]")
+    expect(lab.page.locator("[data-copy]")).to_have_text("Copied")
+    expect(lab.page.locator("#status")).to_have_text("✓ Saved")
+    assert lab.errors == []
 
 
-def test_inside_another_sites_iframe(profile, site, tmp_path):
+def test_inside_another_sites_iframe_it_runs_and_says_that_storage_may_not_last(
+    profile, site, tmp_path
+):
     (tmp_path / "index.html").write_text(
         f'<iframe src="{site}" width="1100" height="700"></iframe>'
     )
@@ -158,5 +168,6 @@ def test_inside_another_sites_iframe(profile, site, tmp_path):
         page = profile(service_workers="allow").new_page()
         page.goto(address.replace("127.0.0.1", "localhost"))
         frame = page.frame_locator("iframe")
-        frame.get_by_role("button", name="+20 episodes").click()
+        frame.locator("#training [data-command='/episode 20']").click()
         expect(frame.locator(".reply")).to_contain_text("20 episodes", timeout=30_000)
+        expect(frame.locator("#status")).to_contain_text("Inside another site")

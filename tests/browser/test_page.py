@@ -4,10 +4,12 @@ from random import Random
 import pytest
 from playwright.sync_api import expect
 
-from browser.visitor import GOLD, GREY, RED, Visitor, count, is_blue, is_green
+from browser.visitor import GOLD, GREY, RED, Visitor, count, is_blue, is_green, steps_of
 from qlab.running.loading import AGENTS, FAMILIES
 from sequences import SAMPLES
 from support import STOCK, Session, experiment_after, of_the_bench, replies
+
+IPAD = "Mozilla/5.0 (iPad; CPU OS 18_3 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) Version/18.3 Mobile/15E148 Safari/604.1"
 
 
 def test_the_whole_tour_under_a_sub_path_with_no_other_host(profile, site):
@@ -20,7 +22,7 @@ def test_the_whole_tour_under_a_sub_path_with_no_other_host(profile, site):
 
     greens = [count(grid, is_green)]
     for step in range(1, 9):
-        expect(lab.page.locator("#lesson-count")).to_have_text(f"{step} of 9")
+        lab.expect_step("tour", step)
         lab.click("#lesson-actions button")
         greens.append(count(lab.colours("#grid"), is_green))
         if step == 4:
@@ -32,16 +34,26 @@ def test_the_whole_tour_under_a_sub_path_with_no_other_host(profile, site):
     assert "reaches the goal in 8 steps" in lab.reply
     assert count(lab.colours("#grid"), is_blue) > 3500
 
-    for button in lab.page.locator("#lesson-text .run").all():
-        button.click()
-    lab.click("#lesson-text .term >> nth=0")
+    lab.click("#lesson-text [data-command='/glossary Bellman equation' i]")
     assert "P(s′|s,a)" in lab.reply
-    assert lab.page.locator(".reply").count() == 19
+    presses = 9
+    for step in range(9, len(steps_of("tour")) + 1):
+        lab.page.click("#tab-lesson")
+        lab.expect_step("tour", step)
+        for button in (
+            *lab.page.locator("#lesson-text .run").all(),
+            lab.page.locator("#lesson-next"),
+        ):
+            button.click()
+            lab.ready()
+            presses += 1
+    assert lab.page.locator(".reply").count() == presses
     assert lab.page.locator(".reply.error").count() == 0
     assert lab.errors == []
     assert all(url.startswith((site, "data:")) for url in asked)
 
 
+@pytest.mark.shared
 def test_the_dashed_line_sits_at_the_shortest_route(lab):
     lab.run("/map S.......G", "/epsilon 0", "/episode 200")
     picture = lab.picture("#curve canvas")
@@ -56,6 +68,7 @@ def test_the_dashed_line_sits_at_the_shortest_route(lab):
     assert height(is_green) == pytest.approx(height(is_blue), abs=1.5)
 
 
+@pytest.mark.shared
 def test_the_page_and_the_terminal_give_the_same_numbers(lab):
     set_up = "/grid medium", "/slip 0.2", "/seed 77"
     steps = {
@@ -65,10 +78,11 @@ def test_the_page_and_the_terminal_give_the_same_numbers(lab):
     native = replies(*set_up, *(line for script in scripts for line in (*script, "/status")))
     lab.run(*set_up)
     for script, status in zip(scripts, native[len(set_up) + 2 :: 3], strict=True):
-        lab.run(*script)
+        lab.send(*script)
         assert lab.status == of_the_bench(status["data"])
 
 
+@pytest.mark.shared
 def test_every_control_sends_its_command(lab):
     page = lab.page
     assert page.locator("option[hidden]:enabled").count() == 0  # Safari shows hidden options
@@ -86,10 +100,10 @@ def test_every_control_sends_its_command(lab):
     page.press("#set-seed", "Enter")
     for name in (
         "Step",
-        "+1 episode",
-        "+20 episodes",
+        "1 episode",
+        "20 episodes",
         "Move up",
-        "+100 episodes",
+        "100 episodes",
         "Undo",
         "Arrows",
     ):
@@ -104,6 +118,7 @@ def test_every_control_sends_its_command(lab):
     expect(page.locator("#set-seed")).to_have_value("9")
 
 
+@pytest.mark.shared
 def test_a_slider_drag_is_one_undo(lab):
     box = lab.page.locator("#set-gamma").bounding_box()
     lab.run("/episode 9")
@@ -117,10 +132,11 @@ def test_a_slider_drag_is_one_undo(lab):
     expect(lab.page.locator("#set-gamma")).to_have_value("0.9")
     for _ in range(5):
         lab.page.press("#set-gamma", "ArrowLeft")
-    assert lab.ready().run("/undo").startswith("Took back /gamma 0.85.")
+    assert lab.ready().run("/undo") == Session()("/episode 9", "/gamma 0.85", "/undo").text
     assert lab.status["episodes"] == 9
 
 
+@pytest.mark.shared
 def test_the_command_box_has_history_and_completion(lab):
     box = lab.page.locator("#command")
     lab.run("/step", "/alpha 0,3")
@@ -140,12 +156,13 @@ def test_the_command_box_has_history_and_completion(lab):
     assert "too long" in lab.run("/step " + "9" * 10**6)
 
 
+@pytest.mark.shared
 def test_play_animates_while_other_commands_run(lab):
     lab.click("#play")
     first = lab.picture("#grid")
     assert "alpha is now" in lab.run("/alpha 0.2")
     lab.run("/play max")
-    expect(lab.page.locator("#speed-text")).to_have_text("max")
+    expect(lab.page.locator("#speed-text")).to_have_text("Full speed")
     expect(lab.page.locator("#curve-summary")).to_contain_text(",")
     assert lab.picture("#grid") != first
     lab.click("#play")
@@ -154,6 +171,7 @@ def test_play_animates_while_other_commands_run(lab):
     assert experiment_after(*script) == lab.status
 
 
+@pytest.mark.shared
 def test_a_long_run_shows_progress_and_stop_keeps_it(lab):
     lab.type("/step 10000000")
     lab.type("/gamma")
@@ -172,7 +190,7 @@ def test_the_layout_is_there_while_python_loads_and_typing_waits(profile, site):
     page.route("**/wasm-*", lambda route: held.append(route))
     page.goto(site, wait_until="domcontentloaded")
     lab = Visitor(page)
-    expect(page.locator("#lesson-text")).to_contain_text("nobody gives it the map")
+    expect(page.locator("#lesson-text")).to_contain_text(Session().card_text[:80])
     expect(page.locator("#loading-bar")).to_be_visible()
     lab.type("/episode 3")
     assert page.get_attribute("html", "data-state") == "loading"
@@ -201,16 +219,6 @@ def test_everyday_commands_wait_for_no_library_and_a_missing_one_is_named(profil
     assert lab.status["map"] == ["S.G"]
 
 
-def test_a_failed_load_says_why_and_offers_a_retry(profile, site):
-    page = profile().new_page()
-    page.route("**/core-*", lambda route: route.fulfill(status=503), times=2)
-    with pytest.raises(RuntimeError, match="the server answered 503"):
-        Visitor(page).open(site)
-    with page.expect_navigation():
-        page.click("#retry")
-    assert "reward" in Visitor(page).ready().run("/step")
-
-
 def test_an_old_browser_is_told_what_it_needs(profile, site):
     page = profile().new_page()
     page.add_init_script("delete window.BroadcastChannel; delete window.DecompressionStream")
@@ -218,11 +226,12 @@ def test_an_old_browser_is_told_what_it_needs(profile, site):
         Visitor(page).open(site)
 
 
-def test_an_ipads_worker_knows_that_it_has_a_touch_screen(profile, site):
-    page = profile(user_agent="Mozilla/5.0 (iPad; CPU OS 18_3 like Mac OS X)").new_page()
+def test_an_ipad_is_told_of_safaris_storage_and_its_worker_of_the_touch_screen(profile, site):
+    page = profile(user_agent=IPAD).new_page()
     touch = {"enabled": True, "maxTouchPoints": 5}
     page.context.new_cdp_session(page).send("Emulation.setTouchEmulationEnabled", touch)
     lab = Visitor(page).open(site)
+    expect(page.locator("#status")).to_contain_text("7 days")
     lab.apply(f"{STOCK}\nimport js\nprint(js.navigator.maxTouchPoints)")
     expect(page.locator(".printed").first).to_have_text("5")
     assert "0.269616" in lab.run("/solve")
@@ -235,8 +244,8 @@ def test_random_sequences_give_the_labs_own_replies(lab):
         for text in SAMPLES
         if not any(word in text for word in ("play", "watch", "dqn", "share"))
     ]
-    for text in rng.choices(usable, k=120):
-        expected = twin.attempt(text)
-        assert lab.run(text).startswith(expected.text), text
+    texts = rng.choices(usable, k=120)
+    for text, reply in zip(texts, lab.send(*texts), strict=True):
+        assert reply.startswith(twin.attempt(text).text), text
     assert lab.page.locator(".reply").count() == 120
     assert lab.status == twin.experiment

@@ -1,14 +1,16 @@
 import io
 
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
 from browser.visitor import GOLD, Visitor, colours_of, count, is_blue
-from support import FIXTURES, STOCK, agent_source, experiment_after
+from support import FIXTURES, STOCK, Session, agent_source, experiment_after
 
 EDITED = STOCK.replace("r + gamma", "2 * r + gamma")
 
 
+@pytest.mark.shared
 def test_everything_comes_back_after_a_reload_and_on_the_next_visit(lab, site):
     lab.apply(EDITED)
     lab.run(
@@ -26,10 +28,11 @@ def test_everything_comes_back_after_a_reload_and_on_the_next_visit(lab, site):
     later = lab.another_tab(site)
     for tab in (lab, later):
         assert (tab.status, tab.code) == (before, EDITED + "# not applied")
-        expect(tab.page.locator("#lesson-count")).to_have_text("2 of 7")
+        tab.expect_step("rewards", 2)
 
 
-def test_a_draft_is_never_lost_and_never_hides_opened_code(lab, profile, site):
+@pytest.mark.shared
+def test_a_draft_is_never_lost_and_never_hides_opened_code(lab):
     lab.apply(EDITED)
     theirs = lab.download("/save")
     lab.run("/restore")
@@ -43,11 +46,12 @@ def test_a_draft_is_never_lost_and_never_hides_opened_code(lab, profile, site):
         assert lab.code == shown
         lab.run("/undo")
         assert lab.code == STOCK + "# mine"
-    at_home = Visitor(profile().new_page()).open(site)
-    at_home.choose_file("a.json", lab.download("/save"))
-    assert (at_home.code, at_home.status["edited"]) == (STOCK + "# mine", False)
+    at_home = Session()
+    at_home.open("a.json", lab.download("/save"))
+    assert (at_home.editor, at_home.status["edited"]) == (STOCK + "# mine", False)
 
 
+@pytest.mark.shared
 def test_a_reload_in_mid_run_comes_back_at_a_checkpoint(lab):
     lab.type("/step 10000000")
     lab.page.wait_for_timeout(2500)
@@ -56,6 +60,7 @@ def test_a_reload_in_mid_run_comes_back_at_a_checkpoint(lab):
     assert status == experiment_after(f"/step {status['steps']}")
 
 
+@pytest.mark.shared
 def test_two_tabs_keep_their_own_work(lab, site):
     lab.run("/episode 3")
     other = lab.another_tab(site)
@@ -65,6 +70,7 @@ def test_two_tabs_keep_their_own_work(lab, site):
     assert (other.reload().status["episodes"], lab.reload().status["episodes"]) == (7, 5)
 
 
+@pytest.mark.shared
 def test_saved_code_that_hangs_locks_nobody_out(lab):
     hangs_when_restored = (
         "def __setattr__(self, name, value):\n"
@@ -89,6 +95,7 @@ def test_with_storage_blocked_the_lab_runs_and_says_that_it_is_not_saving(profil
     expect(page.locator("#status")).to_contain_text("Not saving")
 
 
+@pytest.mark.shared
 def test_a_save_that_the_browser_aborts_is_said_and_made_good_later(lab):
     """That is what a browser does when its storage is full."""
     lab.page.evaluate("""() => {
@@ -103,6 +110,7 @@ def test_a_save_that_the_browser_aborts_is_said_and_made_good_later(lab):
     assert lab.reload().status["episodes"] == 3001
 
 
+@pytest.mark.shared
 def test_starting_afresh_erases_everything(lab, site):
     lab.apply(EDITED)
     lab.run("/episode 5")
@@ -114,14 +122,14 @@ def test_starting_afresh_erases_everything(lab, site):
     assert lab.ready().status == other.ready().status == experiment_after()
 
 
-def test_a_link_opens_in_a_fresh_profile_and_spares_the_visitors_work(lab, profile, site):
-    lab.apply(EDITED)
-    lab.run("/grid medium", "/episode 40", "/view arrows", "/share")
-    link = lab.page.text_content(".link")
-    visitor = Visitor(profile().new_page()).open(site)
+@pytest.mark.shared
+def test_a_link_opens_in_a_new_tab_and_spares_the_visitors_work(lab, site):
+    sender, visitor = Session(address=site), lab
+    sender.apply(EDITED)
+    link = sender("/grid medium", "/episode 40", "/view arrows", "/share").data["link"]
     visitor.run("/episode 6")
     opened = visitor.another_tab(link)
-    assert (opened.status, opened.code) == (lab.status, EDITED)
+    assert (opened.status, opened.code) == (sender.experiment, EDITED)
     assert visitor.another_tab(site).status["episodes"] == 6
 
     opened.run("/episode 1")
@@ -136,17 +144,20 @@ def test_a_link_opens_in_a_fresh_profile_and_spares_the_visitors_work(lab, profi
     assert visitor.status["episodes"] == 6
 
 
+@pytest.mark.shared
 def test_markup_in_a_title_a_lesson_or_a_link_stays_text(lab, profile):
     lab.choose_file("week-1.toml", (FIXTURES / "week-1.toml").read_bytes())
     assert "<img src=x>" in lab.choose_file("<i>.txt", b"title: <img src=x>\nS.G")
     lab.run("/undo", "/share")
     visitor = Visitor(profile().new_page()).open(lab.page.text_content(".link"))
+    assert visitor.status == lab.status
     for tab in (lab, visitor):
         expect(tab.page.locator("#lesson-text")).to_contain_text("<script>alert(1)</script>")
         tab.page.click("#tab-work")
         assert tab.page.locator("img, i, main script").count() == 0
 
 
+@pytest.mark.shared
 def test_pictures_for_a_report(lab):
     lab.run("/episode 100")
     grid, curve = (

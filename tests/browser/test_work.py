@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 from browser.visitor import Visitor
-from sitebuild.driver import serving
 from support import FIXTURES, STOCK, Session, agent_source, edit
 
 STORE = """async (stored) => {
@@ -18,7 +17,6 @@ STORE = """async (stored) => {
   for (const [name, rows] of Object.entries(stored)) rows.forEach(([key, value]) => transaction.objectStore(name).put(value, key));
   await done(transaction, "complete");
 }"""
-SAFARI = "Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) AppleWebKit/605.1.15 (KHTML, like Gecko) Version/18.0 Safari/605.1.15"
 
 
 def press(lab, name):
@@ -26,6 +24,7 @@ def press(lab, name):
     return lab.ready()
 
 
+@pytest.mark.shared
 def test_undo_and_redo_by_button_and_by_key_keep_the_text_across_a_reload(lab):
     lab.run("/episode 4")
     lab.apply(edit("mine"))
@@ -38,20 +37,18 @@ def test_undo_and_redo_by_button_and_by_key_keep_the_text_across_a_reload(lab):
     lab.click("#redo")
     assert lab.status["edited"]
     lab.page.focus("#grid")
-    for keys, reply in (
-        ("z", "Took back"),
-        ("Shift+z", "Brought back"),
-        ("z", "Took back"),
-        ("y", "Brought back"),
-    ):
+    twin = Session()
+    twin("/episode 4"), twin.type(edit("mine")), twin("/apply", "/undo", "/redo")
+    for keys, command in (("z", "/undo"), ("Shift+z", "/redo"), ("z", "/undo"), ("y", "/redo")):
         with lab.replying():
             lab.page.keyboard.press(f"Control+{keys}")
-        assert lab.reply.startswith(f"{reply} /apply")
+        assert lab.reply == twin(command).text
     lab.write(edit("typed"))
     lab.page.keyboard.press("Control+z")
     assert (lab.code, lab.status["edited"]) == (edit("mine"), True)
 
 
+@pytest.mark.shared
 def test_a_deleted_draft_stays_deleted_and_an_idle_apply_keeps_the_table(lab):
     sender = Session()
     sender("/episode 6"), sender.type(edit("a draft"))
@@ -63,6 +60,7 @@ def test_a_deleted_draft_stays_deleted_and_an_idle_apply_keeps_the_table(lab):
     assert (lab.reload().code, lab.status["episodes"]) == (STOCK, 6)
 
 
+@pytest.mark.shared
 def test_my_work_opens_renames_downloads_and_deletes(lab):
     page = lab.page
     lab.run("/cell B2 wall", "/lesson rewards")
@@ -86,6 +84,7 @@ def test_my_work_opens_renames_downloads_and_deletes(lab):
     assert press(lab, "Open best-one.py 1").code == edit("first")
 
 
+@pytest.mark.shared
 def test_a_comparison_lasts_through_a_reload_a_runaway_and_an_early_stop(lab):
     lab.run("/compare q-learning sarsa runs=5 episodes=20")
     table, csv = lab.page.text_content("#compare-table"), lab.download("/export compare")
@@ -95,9 +94,10 @@ def test_a_comparison_lasts_through_a_reload_a_runaway_and_an_early_stop(lab):
         lab.click("#running button")
     lab.page.click("#tab-compare")
     expect(lab.page.locator("#compare-table")).to_have_text(table)
-    assert lab.download("#compare >> text=CSV") == csv
+    assert lab.download("#results [data-command='/export compare']") == csv
 
 
+@pytest.mark.shared
 def test_an_agent_that_keeps_every_move_is_stopped_and_the_lab_goes_on(lab):
     lab.apply(
         agent_source(
@@ -124,6 +124,7 @@ def test_a_format_1_autosave_opens_with_its_work_on_the_shelf(profile, site):
     assert "spare.py, q-learning.py, my-map.txt and week-1.toml" in lab.run("/work")
 
 
+@pytest.mark.shared
 def test_deleting_the_slot_of_an_open_tab_loses_nothing(lab, site):
     lab.run("/episode 3")
     other = lab.another_tab(site)
@@ -143,17 +144,3 @@ def test_the_browser_is_asked_to_keep_the_storage_once_there_is_work(lab):
     assert [
         (lab.run(text), lab.page.evaluate("asked"))[1] for text in ("/help", "/step", "/step")
     ] == [0, 1, 1]
-
-
-@pytest.mark.parametrize(
-    ("place", "words"), [("Safari", "7 days"), ("a frame", "Inside another site")]
-)
-def test_where_storage_does_not_last_the_header_says_so(profile, site, tmp_path, place, words):
-    (tmp_path / "index.html").write_text(
-        f'<iframe src="{site}" width="1100" height="700"></iframe>'
-    )
-    with serving(tmp_path) as address:
-        page = profile(**{"user_agent": SAFARI} if place == "Safari" else {}).new_page()
-        page.goto(site if place == "Safari" else address)
-        holder = page if place == "Safari" else page.frame_locator("iframe")
-        expect(holder.locator("#status")).to_contain_text(words, timeout=30_000)

@@ -1,3 +1,6 @@
+import re
+
+import pytest
 from playwright.sync_api import expect
 
 from browser.visitor import WALL, Visitor
@@ -5,6 +8,7 @@ from qlab.lab.availability import VIEWS
 from support import Session, experiment_after
 
 
+@pytest.mark.shared
 def test_painting_a_maze_for_the_mouse(lab):
     mouse = lab.page.mouse
     lab.run("/grid mouse")
@@ -26,6 +30,7 @@ def test_painting_a_maze_for_the_mouse(lab):
     expect(lab.page.locator(".notice")).to_contain_text("All the drops are made")
 
 
+@pytest.mark.shared
 def test_painting_from_the_keyboard_during_play_keeps_the_table(lab):
     page = lab.page
     lab.run("/episode 100", "/play")
@@ -50,13 +55,14 @@ def test_painting_by_touch(profile, site):
     lab = Visitor(profile(viewport={"width": 390, "height": 844}, has_touch=True).new_page()).open(
         site
     )
+    lab.page.get_by_role("button", name="Why?").tap()
+    expect(lab.ready().page.locator(".reply").last).to_be_in_viewport()
     lab.page.tap("#edit-map")
     lab.page.touchscreen.tap(*lab.cell_centre(1, 3, goal=(0, 4)))
     assert lab.ready().status["map"][1] == "...#."
-    lab.page.get_by_role("button", name="Why?").tap()
-    expect(lab.ready().page.locator(".reply").last).to_be_in_viewport()
 
 
+@pytest.mark.shared
 def test_arrow_keys_move_and_pointing_inspects(lab):
     lab.page.focus("#grid")
     for key in ("ArrowUp", "ArrowRight", "ArrowLeft"):
@@ -69,6 +75,7 @@ def test_arrow_keys_move_and_pointing_inspects(lab):
     expect(lab.page.locator("#cell-note")).to_contain_text("0.8·(-0.04 + 0.9·")
 
 
+@pytest.mark.shared
 def test_maps_come_by_paste_drop_and_file(lab):
     send = """([type, text]) => {
       const data = new DataTransfer();
@@ -89,16 +96,17 @@ def test_maps_come_by_paste_drop_and_file(lab):
             lab.page.evaluate(send, [kind, text])
         assert lab.status["map"] == rows
     for encoding in ("utf-16", "cp1252"):
-        assert (
-            "Café, 1×3"
-            in lab.choose_file("Café.csv", "S,,G\r\ntitle: é,,\r\n".encode(encoding)).capitalize()
-        )
+        reply = lab.choose_file("Café.csv", "S,,G\r\ntitle: é,,\r\n".encode(encoding))
+        assert re.match("café.* 1×3", reply, re.IGNORECASE)
     assert "row 2, column 1" in lab.choose_file("m.txt", b"S.\nqG")
 
 
+@pytest.mark.shared
 def test_every_view_draws_something_of_its_own_at_every_size(lab):
     for grid in ("windy", "random 50"):
         lab.run(f"/grid {grid}", "/step 300", "/iterate 5")
         views = [view for view in VIEWS if view not in ("chances", "traces")]
-        pictures = {(lab.run(f"/view {view}"), lab.picture("#grid").tobytes())[1] for view in views}
+        pictures = {
+            (lab.send(f"/view {view}"), lab.picture("#grid").tobytes())[1] for view in views
+        }
         assert len(pictures) == len(views)
