@@ -78,7 +78,8 @@ def test_nothing_overflows_at_any_size(lab):
                 problems.append(f"{width}×{height}, {tab}: the page is {across}×{down}")
             if tab == "compare":
                 page.click("#show-picture")
-            if (picture := page.locator("#grid").bounding_box()["height"]) <= 200:
+            least = 200 if height > 700 else 100  # a small screen shares its height with the reply
+            if (picture := page.locator("#grid").bounding_box()["height"]) <= least:
                 problems.append(f"{width}×{height}, {tab}: the picture is {picture:.0f} px tall")
     assert not problems, "\n".join(problems)
 

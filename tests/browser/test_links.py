@@ -5,6 +5,7 @@ import re
 
 from playwright.sync_api import expect
 
+from browser.viewport import controls, out_of_sight
 from browser.visitor import Visitor
 from sitebuild.driver import serving
 from support import STOCK, Session
@@ -38,6 +39,14 @@ def test_a_link_in_a_tab_leaves_the_visitors_work_alone(lab, site):
     with page.expect_event("load"):
         page.evaluate("(link) => { location.hash = link }", f"{RUN}&show=grid,step,command,latest")
     assert first_line(RUN) in lab.ready().reply
+    assert set(controls(page)) == {
+        "grid",
+        "step",
+        "log",
+        "latest",
+        "command",
+        "Skip to the command box",
+    }
     assert first_line(RUN, "/step") in lab.run("/step")
     expect(status).to_contain_text("a reload starts it again")
     page.evaluate("location.hash = '#command'")  # as the skip link does
@@ -71,7 +80,14 @@ def test_the_shared_html_works_on_another_site(profile, site, tmp_path):
         first, second = page.main_frame.child_frames
         expect(first.locator("#log .reply")).to_contain_text("50 episodes", **SLOW)
         expect(second.locator("#log .reply")).to_contain_text("after 4 episodes", **SLOW)
-        assert next_step in press(first, "/step")
+        parts = "#grid", "#curve", "#play", ".more-training", "#set-gamma", "#latest", "#own-tab"
+        assert out_of_sight(first, *parts, "#command") == []
+        assert (
+            first.locator("#lesson, #everything, #file-menu").locator("visible=true").count() == 0
+        )
+        first.press("#command", "/")
+        first.type("#command", "step\n")  # the frame has no allow-forms
+        expect(first.locator("#latest")).to_contain_text(next_step, **SLOW)
         press(second, "/step")
         assert first.evaluate(STORED) == []
         with page.expect_download():

@@ -169,6 +169,8 @@ def test_the_projector(visit):
     for size in SIZES:
         resize(page, size)
         assert out_of_sight(page, *UPDATE, "#curve") == [], size
+    press("/", "Escape")  # which closes the command box, and no more
+    expect(page.locator("#step")).to_be_hidden()
     press("Escape")
     assert out_of_sight(page, "#step", "#command") == []
 

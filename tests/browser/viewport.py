@@ -28,7 +28,7 @@ OUT_OF_SIGHT = """async (selectors) => {
   return found;
 }"""
 CONTROLS = """() => [...document.querySelectorAll("a[href], button, input, select, summary, [tabindex='0']")]
-  .filter((element) => element.checkVisibility()).map((element) => element.id || element.textContent)"""
+  .filter((element) => element.checkVisibility() && !element.matches(".entry *")).map((element) => element.id || element.textContent)"""
 
 
 def out_of_sight(page, *selectors):
