@@ -35,6 +35,9 @@ class Presenter:
 
     def _key(self, event: Any) -> None:
         target, key = event.target, event.key
+        if key == "Escape" and target.matches("#command"):
+            self._close_the_box(event)
+            return
         is_typing = target.matches("input") and target.value
         is_press = key == " " and target.matches("#clicker button")
         has_modifier = event.ctrlKey or event.metaKey or event.altKey
@@ -42,9 +45,8 @@ class Presenter:
             return
         event.preventDefault()
         event.stopPropagation()
-        is_closing_the_box = key == "Escape" and target.matches("#command")
         _take_keys()
-        if not is_closing_the_box and not (event.repeat and self._engine.is_busy):
+        if not (event.repeat and self._engine.is_busy):
             self._press("PageUp" if key == " " and event.shiftKey else key)
 
     def _press(self, key: str) -> None:

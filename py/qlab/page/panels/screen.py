@@ -22,6 +22,7 @@ class Screen:
         self._of_step: list[str] = []  # selectors, as are the next two
         self._of_reply: list[str] = []
         self._parameters: list[str] = []
+        self._has_unfolded = False
         self._step: object = None
         self._controls: Controls | None = None
 
@@ -92,12 +93,19 @@ class Screen:
             holder = control.closest(".knob") or control
             while holder:
                 holder.classList.add("wanted")
-                if holder.id == "more-settings" and holder != control:
-                    holder.open = True
                 holder = holder.parentElement.closest("[data-part]")
             dom.reveal(control.closest("[data-part]").dataset.part.split()[0])
+        self._unfold()
         for control in found:
             dom.scroll_to(control.closest(".knob") or control)
+
+    def _unfold(self) -> None:
+        """Opens the further settings for as long as one is wanted, unless the user opened them."""
+        fold = dom.by_id("more-settings")
+        if fold.querySelector(".wanted"):
+            self._has_unfolded, fold.open = self._has_unfolded or not fold.open, True
+        elif self._has_unfolded:
+            self._has_unfolded = fold.open = False
 
 
 def _first_of_each(selectors: Iterable[str]) -> Iterable[Any]:
