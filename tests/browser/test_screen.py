@@ -51,6 +51,8 @@ def test_a_newcomer_gets_few_controls_and_the_rest_when_they_are_needed(visit):
     in_page = page.eval_on_selector_all("[data-part]", "all => all.map(e => e.dataset.part)")
     assert {part for parts in in_page for part in parts.split()} == set(PARTS)
 
+    lab.run("/alpha 0.5")
+    expect(page.locator("#more-settings")).to_be_hidden()
     for command, control in (
         ("/step", "#undo"),
         ("/view q", "#views"),

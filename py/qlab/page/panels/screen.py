@@ -90,14 +90,14 @@ class Screen:
             element.classList.remove("wanted")
         found = list(_first_of_each([*self._of_step, *reversed(self._of_reply)]))
         for control in found:
-            holder = control.closest(".knob") or control
+            dom.reveal(control.closest("[data-part]").dataset.part.split()[0])
+            holder = control
             while holder:
                 holder.classList.add("wanted")
                 holder = holder.parentElement.closest("[data-part]")
-            dom.reveal(control.closest("[data-part]").dataset.part.split()[0])
         self._unfold()
         for control in found:
-            dom.scroll_to(control.closest(".knob") or control)
+            dom.scroll_to(control)
 
     def _unfold(self) -> None:
         """Opens the further settings for as long as one is wanted, unless the user opened them."""
@@ -109,10 +109,11 @@ class Screen:
 
 
 def _first_of_each(selectors: Iterable[str]) -> Iterable[Any]:
+    """A setting comes with its label and its value."""
     for selector in filter(None, selectors):
         usable = (e for e in dom.select(selector) if not e.closest("[hidden]"))
         if element := next(usable, None):
-            yield element
+            yield element.closest(".knob") or element
 
 
 def _part(name: str) -> str:
