@@ -13,7 +13,7 @@ from qlab.course.markup import paragraphs
 from qlab.text.bundled import bundled
 from qlab.text.errors import LabError, listed
 from qlab.wire.checking import checked
-from qlab.wire.parts import checked_parts
+from qlab.wire.parts import parts_in
 
 # The titles are here too, so that start-up parses no lesson for the menu.
 LESSONS = {
@@ -127,7 +127,7 @@ def goal_of(step: Step) -> list[Condition]:
 
 
 def parts_of(step: Step) -> list[str]:
-    return checked_parts(",".join(several(step.get("show", []))).replace(",", " ").split())
+    return parts_in(",".join(several(step.get("show", []))))
 
 
 def commands_in(text: str) -> list[str]:

@@ -6,7 +6,7 @@ from qlab.page import dom
 from qlab.wire.messages import Progress
 
 NOT_SAVING = "Not saving: this browser’s storage is blocked or full. Use File, Save."
-BARE_DEMO = "This lab comes from a link, and a reload starts it again."
+BARE_DEMO = "This lab comes from a link, and a reload starts it again"
 SAVED = "✓ Saved"
 SAVED_DEMO = "✓ Saved under File, Earlier work"
 
