@@ -51,19 +51,17 @@ def test_a_newcomer_gets_few_controls_and_the_rest_when_they_are_needed(visit):
     in_page = page.eval_on_selector_all("[data-part]", "all => all.map(e => e.dataset.part)")
     assert {part for parts in in_page for part in parts.split()} == set(PARTS)
 
-    lab.run("/alpha 0.5")
-    expect(page.locator("#more-settings")).to_be_hidden()
     for command, control in (
-        ("/step", "#undo"),
+        ("/alpha 0.4", "#undo"),
         ("/view q", "#views"),
         ("/slip 0.1", "#set-slip"),
-        ("/set cap 50", "#set-cap"),
+        ("/set cap 50", "#more-settings summary, #set-cap"),
         ("/agent dyna-q", "#set-planning"),
         ("/grid cliff", "#grids"),
         ("/show seed", "#set-seed"),
         ("/code", "#editor"),
     ):
-        expect(page.locator(control)).to_be_hidden()
+        expect(page.locator(control).first).to_be_hidden()
         lab.run(command)
         assert out_of_sight(page, control) == [], command
     lab.reload()  # what differs from a new lab's is still shown
