@@ -47,7 +47,7 @@ def commands_page() -> str:
 def take_screenshot() -> None:
     with chromium() as browser, serving(DIST) as address:
         lab = LabPage(browser.new_page(viewport={"width": 1366, "height": 720})).open(address)
-        lab.run("/step", "/show cell", "/episode 20", "/episode 100", "/step 4")
+        lab.run("/step", "/show cell", "/episode 20", "/episode 10", "/step")
         lab.page.get_by_text("works offline").wait_for()
         lab.page.wait_for_timeout(500)  # for the agent to finish its glide
         lab.page.screenshot(path=ROOT / "docs/screenshot.png")
