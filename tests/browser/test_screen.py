@@ -130,6 +130,13 @@ def test_a_comparison_or_a_figure_takes_the_stage(visit):
     lab.click("#step")
     assert out_of_sight(page, *UPDATE) == []
     page.click("#show-chart")
+    lab.run("/alpha 0.4")
+    assert out_of_sight(page, "#set-alpha", "#grid") == []
+    lab.run("/show chart", "/play 60")
+    expect(page.locator("#grid")).to_be_visible()
+    page.click("#show-chart")
+    page.wait_for_timeout(200)
+    lab.run("/stop")
     for size in SIZES:
         resize(page, size)
         assert out_of_sight(page, "#compare-chart", "#compare-key li", "#latest") == [], size
@@ -139,7 +146,7 @@ def test_a_comparison_or_a_figure_takes_the_stage(visit):
     assert height_of(page, "#figure") >= 300
     page.click("#show-picture")
     expect(page.locator("#grid")).to_be_focused()
-    lab.run("/undo", "/undo", "/undo")
+    lab.run(*["/undo"] * 5)
     expect(page.locator("#show-chart")).to_be_hidden()
     assert out_of_sight(page, "#grid") == []
 

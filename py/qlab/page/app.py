@@ -23,6 +23,7 @@ from qlab.page.panels.inspector import Inspector
 from qlab.page.panels.log import Log
 from qlab.page.panels.screen import Screen
 from qlab.page.panels.side import Side
+from qlab.page.panels.stage_choice import StageChoice
 from qlab.page.panels.status import Status
 from qlab.page.panels.work import MyWork
 from qlab.page.storage.autosave import Autosave
@@ -49,8 +50,6 @@ from qlab.wire.packing import decoded
 if TYPE_CHECKING:
     from qlab.page.panels.figure import FigurePanel
     from qlab.page.panels.presenter import Presenter
-
-MAKES_A_CHART = ("compare", "figure")
 
 
 async def main() -> None:
@@ -86,7 +85,9 @@ class App:
         self.controls, self.inspector = ControlPanel(engine), Inspector()
         self.form, self.box = CompareForm(engine), CommandBox()
         self.editor, self.work = Editor(engine, autosave.drafted), MyWork(engine.submit)
-        self.side, self.screen = Side(self._tab_opened), Screen(browser.spellings)
+        self.choice = StageChoice()
+        self.side = Side(self._tab_opened)
+        self.screen = Screen(browser.spellings, lambda: self.choice.show_chart(False))
         self.card = Card(engine, self.log.announce, self.pointer.take_keys)
         intake = Intake(engine.submit, lambda text: self.noticed(text, ok=False))
         Dialogs(engine.submit, intake, autosave, storage)
@@ -197,21 +198,10 @@ class App:
             self.results.show(frame["comparison"])
         if "figure" in changed and (frame["figure"] or self.figure):
             self._figure_panel().show(frame["figure"])
-        self._choose_stage(changed)
+        if changed - {"cell"}:
+            self.choice.follow(frame, changed, is_new_worker=not self.engine.is_started)
         if "lesson" in changed:
             self.screen.show_lesson(frame["lesson"])
-
-    def _choose_stage(self, changed: set[str]) -> None:
-        """The stage shows what has changed last, or the chart that the lesson's step is about."""
-        frame, has_new_chart = self.frame, bool(changed & {"comparison", "figure"})
-        if has_new_chart:
-            self.side.offer_chart(bool(frame.get("comparison") or frame["figure"]))
-        if not self._is_up and "controls" in changed:
-            has_new_chart = split_command(frame["controls"]["undo"])[0] in MAKES_A_CHART
-        if has_new_chart or ("lesson" in changed and "chart" in frame["lesson"]["wanted"]):
-            self.side.show_chart(True)
-        elif changed & {"scene", "picture", "walker", "curve"}:
-            self.side.show_chart(False)
 
     def _show_state(self) -> None:
         dom.reveal("cell")
@@ -238,7 +228,7 @@ class App:
         if not self._is_up:
             self._is_up = dom.by_id("loading").hidden = True
             dom.by_id("first-picture").remove()
-            gc.freeze()  # all that start-up made is here to stay
+            gc.freeze()  # the objects that start-up made are never freed
             gc.enable()
             dom.glue.started()
             dom.start(go_offline(self.status.show_offline))
@@ -265,7 +255,7 @@ class App:
                 if effect["data"] in ("agent", "world"):
                     self.editor.choose(effect["data"])
             case "show" if "chart" in effect["name"].split():
-                self.side.show_chart(True)
+                self.choice.show_chart(True)
             case "everything":
                 dom.glue.parts.showEverything(effect["name"] == "on")
             case "present":
@@ -282,6 +272,8 @@ class App:
         download(name, await pictures.png(kind, self.frame, self.stage, self.results.metric))
 
     def _tab_opened(self, tab: str) -> None:
+        if tab in ("code", "compare"):
+            self.choice.show_chart(tab == "compare")
         if tab == "code":
             self.editor.open()
         elif tab == "compare":

@@ -4,7 +4,7 @@ An element says in `data-part` which part it belongs to. A command's control is 
 has it in `data-for`, or else the first one that sends it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -14,11 +14,12 @@ from qlab.page import dom
 from qlab.wire.messages import Answer, Controls, LessonView, Request, split_command
 
 PLACES = ":is(header > [data-part]:not(.menu), #tools, #training, #numbers, #curves, #tabs)"
+BESIDE_THE_PICTURE = "#tools, #numbers, #curves"  # a chart takes their place
 
 
 class Screen:
-    def __init__(self, spellings: dict[str, str]) -> None:
-        self._spellings = spellings
+    def __init__(self, spellings: dict[str, str], show_picture: Callable[[], None]) -> None:
+        self._spellings, self._show_picture = spellings, show_picture
         self._of_step: list[str] = []  # selectors, as are the next two
         self._of_reply: list[str] = []
         self._parameters: list[str] = []
@@ -60,7 +61,10 @@ class Screen:
         """A reply speaks of its command's control, the parts that it names, and new sliders."""
         named = (effect["name"] for effect in answer["effects"][:5] if effect["kind"] == "show")
         parts = " ".join(named)[:1000].split()
-        wanted = [*map(_part, parts), self._control_of(request["text"])]
+        control = self._control_of(request["text"])
+        wanted = [*map(_part, parts), control]
+        if answer["ok"] and any(c.closest(BESIDE_THE_PICTURE) for c in _first_of_each([control])):
+            self._show_picture()
         if self._controls:
             known, self._parameters = self._parameters, _parameters_of(self._controls)
             if all(effect["kind"] != "focus" for effect in answer["effects"]):  # it is no lesson's

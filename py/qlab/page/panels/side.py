@@ -1,4 +1,4 @@
-"""The side panel's tabs, and whether the stage has the world's picture or a chart."""
+"""The side panel's tabs."""
 
 from collections.abc import Callable
 from typing import Any
@@ -15,10 +15,8 @@ TABS = (*PANELS, *IN_PLACE_OF_A_CARD)
 class Side:
     def __init__(self, opened: Callable[[str], None]) -> None:
         self.tab = TABS[0]
-        self._opened, self._is_pinned, self._has_chart = opened, False, False
-        self._page = document.documentElement.dataset
+        self._opened, self._is_pinned = opened, False
         dom.on_click("tabs", "opens", self.open)
-        dom.on_click("stage", "shows", self._choose_stage)
         dom.on_key("tabs", self._key)
         dom.on("side", "click", _stay_on_page)
         dom.on(window, "resize", self._fit)
@@ -34,7 +32,7 @@ class Side:
         dom.reveal(tab)
         if dom.by_id(f"tab-{tab}").hasAttribute("data-away"):  # a link has left it out
             return
-        self.tab = self._page.tab = tab
+        self.tab = document.documentElement.dataset.tab = tab
         for name in TABS:
             dom.by_id(f"tab-{name}").setAttribute("aria-selected", str(name == tab).lower())
             dom.by_id(f"tab-{name}").tabIndex = 0 if name == tab else -1
@@ -42,8 +40,6 @@ class Side:
             dom.by_id(name).hidden = name != tab
         self.pin(self._is_pinned)
         dom.scroll_to(dom.by_id(f"tab-{tab}"))
-        if tab in ("compare", "code"):
-            self.show_chart(tab == "compare")
         self._opened(tab)
 
     def open_if_needed(self, tab: str, card: str) -> None:
@@ -57,23 +53,6 @@ class Side:
         dom.by_id("lesson").hidden = not (
             self.tab == "lesson" or (is_pinned and self.tab == "code")
         )
-
-    def offer_chart(self, has_chart: bool) -> None:
-        self._has_chart, dom.by_id("show-chart").hidden = has_chart, not has_chart
-        if has_chart:
-            dom.reveal("chart", "compare")
-        else:
-            self.show_chart(False)
-
-    def show_chart(self, is_wanted: bool) -> None:
-        stage = "chart" if is_wanted and self._has_chart else "picture"
-        if self._page.stage != stage:
-            self._page.stage = stage
-
-    def _choose_stage(self, stage: str) -> None:
-        """The button that was pressed goes away, so the focus moves to what it has brought."""
-        self.show_chart(stage == "chart")
-        dom.by_id("results" if stage == "chart" else "grid").focus(dom.js({"preventScroll": True}))
 
     def _fit(self, event: Any) -> None:
         """The open tab can go away, when the window grows or the page shows less."""
