@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from drawing.recording import drawn, frame_of
-from qlab.drawing.decimals import beside_larger, decimal, in_a_cell
 from qlab.drawing.items import items_of
 from qlab.lab.views.scale import scale_of_values
+from qlab.text.decimals import beside_larger, decimal, in_a_cell
 from qlab.wire.packing import decoded
 from qlab.wire.pictures import ZERO
 

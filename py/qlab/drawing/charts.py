@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from qlab.drawing.decimals import SUPERSCRIPTS
 from qlab.drawing.palette import DASHES, Theme
 from qlab.drawing.ticks import Ticks, ticks_across, ticks_over
+from qlab.text.decimals import SUPERSCRIPTS
 from qlab.wire.messages import Curve
 from qlab.wire.packing import unpacked
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from qlab.drawing.charts import Plot, Style, span
-from qlab.drawing.decimals import decimal
 from qlab.drawing.palette import DASHES, Theme
+from qlab.text.decimals import decimal
 from qlab.wire.comparison import SWEEP, Comparison, SeriesView
 from qlab.wire.packing import unpacked
 

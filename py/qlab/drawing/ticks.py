@@ -2,8 +2,8 @@
 
 import math
 
-from qlab.drawing.decimals import decimal
 from qlab.drawing.pen import span_of
+from qlab.text.decimals import decimal
 
 Ticks = dict[float, str]  # each with its label, from the lowest
 # The steps that ticks can take, times a power of ten, and how much harder each is to read.

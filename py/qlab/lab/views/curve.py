@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from itertools import accumulate
 
-from qlab.drawing.decimals import decimal
 from qlab.lab.availability import CURVES
 from qlab.lab.state import State
 from qlab.running.history import History
+from qlab.text.decimals import decimal
 from qlab.text.numbers import counted
 from qlab.wire.messages import Curve
 from qlab.wire.packing import packed

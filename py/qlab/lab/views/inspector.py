@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from qlab.drawing.decimals import decimal
 from qlab.lab.state import State
 from qlab.lab.traces import Traces, keeps_traces
 from qlab.lab.views.reading import chances_of
 from qlab.running.mistakes import QTable, reporting_mistakes
 from qlab.running.sweeping import Sweeping
+from qlab.text.decimals import decimal
 from qlab.text.errors import CodeError
 from qlab.text.numbers import counted
 from qlab.wire.messages import Cell, CellRow

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from operator import sub
 
-from qlab.drawing.decimals import beside_larger, in_a_cell
 from qlab.lab.state import State
 from qlab.lab.traces import Traces
 from qlab.lab.views.scale import Scale, scale_of_sizes, scale_of_traces, scale_of_values
@@ -13,6 +12,7 @@ from qlab.lab.views.wording import words_of
 from qlab.running.episode import Run
 from qlab.running.mistakes import QTable
 from qlab.running.state_runs import Predicting
+from qlab.text.decimals import beside_larger, in_a_cell
 from qlab.text.numbers import short
 from qlab.wire.packing import encoded
 from qlab.wire.pictures import Picture, Signs

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 
-from qlab.drawing.decimals import decimal
+from qlab.text.decimals import decimal
 from qlab.wire.pictures import ZERO, Signs, Tint
 
 OUTLIERS, MANY = 1 / 8, 20  # of many actions, this share may lie beyond the scale

@@ -2,9 +2,9 @@
 
 import math
 
-from qlab.drawing.decimals import in_a_cell
 from qlab.lab.views.kinds.base import Kind, aligned, text_bars
 from qlab.lab.views.reading import Reading
+from qlab.text.decimals import in_a_cell
 from qlab.text.errors import clipped
 from qlab.text.numbers import counted
 from qlab.wire.packing import packed
