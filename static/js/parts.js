@@ -51,10 +51,9 @@ try {
 } catch {}
 everything.addEventListener("change", () => showEverything(everything.checked));
 root.toggleAttribute("data-named", Boolean(named));
-root.toggleAttribute("data-brings-lab", Boolean(demoLink()) || location.hash.startsWith("#lab="));
-labs()
-  .then((saved) => saved.some((lab) => JSON.parse(lab).undo?.length) && root.setAttribute("data-brings-lab", ""))
-  .catch(() => {}); // autosave says what is wrong with the storage
+const bringsLab = () => root.setAttribute("data-brings-lab", "");
+if (demoLink() || location.hash.startsWith("#lab=")) bringsLab();
+else labs().then((saved) => saved.some((lab) => JSON.parse(lab).undo?.length) && bringsLab()).catch(() => {}); // autosave reports it
 update();
 
 // On a phone on its side, the header stands over the picture's column alone, and can have two rows.

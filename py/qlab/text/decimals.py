@@ -1,5 +1,6 @@
 """Small numbers as they are written at school: 0.00003 and 3×10⁻²⁰, never 3e-5."""
 
+import re
 from decimal import Decimal
 
 from qlab.text.numbers import brief, short
@@ -15,8 +16,13 @@ def decimal(number: float, digits: int = 4, places: int = 9) -> str:
     if not is_small:
         return text
     if int(power) <= places:
-        return f"{Decimal(text):f}"
+        return without_exponents(text)
     return f"{figures}×10{f'-{power}'.translate(SUPERSCRIPTS)}"
+
+
+def without_exponents(text: str) -> str:
+    """Writes out each small number in a text, with the digits that it has."""
+    return re.sub(r"\d\.?\d*e-\d+", lambda number: f"{Decimal(number[0]):f}", text)
 
 
 def in_a_cell(number: float) -> str:

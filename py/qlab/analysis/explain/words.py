@@ -1,12 +1,11 @@
 """Tells a step of Q-learning in words, with short decimals, for a reader who is new to formulas."""
 
-import re
 from dataclasses import replace
 from typing import NamedTuple
 
 from qlab.analysis.explain.step import Explanation
 from qlab.running.episode import Run
-from qlab.text.numbers import short
+from qlab.text.decimals import decimal, without_exponents
 
 TINY = 1e-6  # a smaller number has too many zeros to read
 
@@ -68,7 +67,7 @@ def in_words(found: Explanation, run: Run, by_student: bool) -> Explanation:
         old=readable(old),
         new=readable(new),
     )
-    formula = _without_exponents("\n".join(found.formula))
+    formula = without_exponents("\n".join(found.formula))
     return replace(found, text=text, more_title="How the guess was calculated", more=formula)
 
 
@@ -76,11 +75,4 @@ def readable(value: float, tiny: str = "almost 0") -> str:
     """`−0.0375` or `0.0000305`, and never `3.05e-5`."""
     if 0 < abs(value) < TINY:
         return tiny
-    return _without_exponents(short(value, 3)).replace("-", "−")
-
-
-def _without_exponents(numbers: str) -> str:
-    def decimal(match: re.Match[str]) -> str:
-        return f"0.{'0' * (int(match[3]) - 1)}{match[1]}{match[2]}"
-
-    return re.sub(r"(\d)\.?(\d*)e-(\d+)", decimal, numbers)
+    return decimal(value, 3).replace("-", "−")

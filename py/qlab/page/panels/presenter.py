@@ -15,7 +15,6 @@ class Presenter:
     def __init__(self, engine: Engine, frame: Frame) -> None:
         self._engine, self._frame = engine, frame
         self._page = document.documentElement
-        self._has_lesson = False
         dom.on_key(window, self._key, first=True)
         dom.on_click("clicker", "key", self._press)
         dom.on("command-form", "submit", self._close_the_box)
@@ -24,8 +23,11 @@ class Presenter:
     def _is_on(self) -> bool:
         return bool(self._page.hasAttribute("data-present"))
 
+    @property
+    def _has_lesson(self) -> bool:
+        return bool(self._page.getAttribute("data-present") == "lesson")
+
     def enter(self, has_lesson: bool) -> None:
-        self._has_lesson = has_lesson
         self._page.dataset.present = "lesson" if has_lesson else "steps"
         _take_keys()
 
