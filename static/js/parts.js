@@ -11,7 +11,7 @@ const ONLY_TO_LOOK_AT = ["grid", "curve", "cell"];
 const elements = [...document.querySelectorAll("[data-part]")];
 const partsOf = (element) => element.dataset.part.split(" ");
 const known = new Set(elements.flatMap(partsOf));
-const named = namedInLink();
+let named = namedInLink();
 const shown = new Set(named ?? root.dataset.shown.split(" "));
 
 // A link's show= is the whole list. A control comes with its reply.
@@ -25,6 +25,7 @@ function namedInLink() {
 function update() {
   const all = everything.checked && !named;
   root.toggleAttribute("data-everything", all);
+  root.toggleAttribute("data-named", Boolean(named));
   root.dataset.shown = [...(all ? known : shown)].join(" ");
   for (const element of elements) {
     element.toggleAttribute("data-away", !all && !partsOf(element).some((part) => shown.has(part)));
@@ -36,6 +37,12 @@ export function reveal(names) {
   const added = names.split(" ").filter((n) => known.has(n) && !shown.has(n) && (!named || NEVER_DENIED.includes(n)));
   added.forEach((name) => shown.add(name));
   if (added.length) update();
+}
+
+// The visitor's own /show outranks the link's list.
+export function allowAny() {
+  named = null;
+  update();
 }
 
 export function showEverything(on) {
@@ -50,7 +57,6 @@ try {
   everything.checked = localStorage.getItem(KEY) === "true";
 } catch {}
 everything.addEventListener("change", () => showEverything(everything.checked));
-root.toggleAttribute("data-named", Boolean(named));
 const bringsLab = () => root.setAttribute("data-brings-lab", "");
 if (demoLink() || location.hash.startsWith("#lab=")) bringsLab();
 else labs().then((saved) => saved.some((lab) => JSON.parse(lab).undo?.length) && bringsLab()).catch(() => {}); // autosave reports it

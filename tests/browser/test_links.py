@@ -49,6 +49,8 @@ def test_a_link_in_a_tab_leaves_the_visitors_work_alone(lab, site):
     }
     assert first_line(RUN, "/step") in lab.run("/step")
     expect(status).to_contain_text("a reload starts it again")
+    lab.run("/show seed")
+    expect(page.locator("#set-seed")).to_be_visible()
     page.evaluate("location.hash = '#command'")  # as the skip link does
     expect(page).to_have_url(re.compile("#run="))
     assert page.evaluate(STORED) == own

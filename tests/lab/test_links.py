@@ -75,7 +75,7 @@ def test_a_link_holds_only_the_files_that_the_bench_runs(lab):
     assert "no files of yours" in reply.text
 
     reply = lab("/agent homework", "/grid my-map", "/share")
-    assert "Your files in it: homework.py and my-map.txt." in reply.text
+    assert reply.text.splitlines()[1] == "Your files in it: homework.py and my-map.txt."
     text = unpacked_link(reply.data["link"])
     assert [word in text for word in ("a student's", "model", "a draft", "S.G", "Week 1")] == [
         True

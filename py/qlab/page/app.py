@@ -133,6 +133,8 @@ class App:
             self._undrawn.add("code")
         self.draw()
         name = request["name"]
+        if name == "show" and answer["effects"]:
+            dom.glue.parts.allowAny()
         for effect in answer["effects"][:5]:
             self._carry_out(effect, asked=name in WRITERS)
         if not answer["ok"]:

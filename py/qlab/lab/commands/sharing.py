@@ -60,14 +60,14 @@ def _link(lab: Lab, here: bool) -> Reply:
     effects = [Effect(kind="link", name="Copy the link", data=shared.link), *shared.offers]
     if not here:
         effects.append(Effect(kind="offer", name="Show it in a web page", data="/share frame"))
-    lines = [f"Here is the link, {len(shared.link):,} characters long."]
+    lines = [f"Here is the link, {len(shared.link):,} characters long.", *shared.notes]
     if _is_private(lab):
         lines.append(
             "Others cannot reach this copy of the lab, "
             "but they can paste the link into the command box of any copy."
         )
     data = {"link": shared.link, "files": shared.files}
-    return Reply("\n".join(lines + shared.notes), data, effects=effects)
+    return Reply("\n".join(lines), data, effects=effects)
 
 
 def _frame(lab: Lab) -> Reply:
@@ -80,7 +80,10 @@ def _frame(lab: Lab) -> Reply:
         f'<iframe src="{escape(shared.link)}" title="Q-Learning Lab: {escape(subject)}" '
         f'width="900" height="520" sandbox="{" ".join(SANDBOX)}"></iframe>'
     )
-    lines = ["Paste this HTML into a web page. It shows the lab in a frame of 900×520."]
+    lines = [
+        "Paste this HTML into a web page. It shows the lab in a frame of 900×520.",
+        *shared.notes,
+    ]
     if _is_private(lab):
         lines.append(
             "Others cannot reach this copy of the lab. "
@@ -88,7 +91,7 @@ def _frame(lab: Lab) -> Reply:
         )
     data = {"html": html, "link": shared.link, "files": shared.files}
     effects = [Effect(kind="link", name="Copy the HTML", data=html)]
-    return Reply("\n".join(lines + shared.notes), data, effects=effects)
+    return Reply("\n".join(lines), data, effects=effects)
 
 
 def _command_link(lab: Lab) -> Shared | None:
@@ -130,8 +133,8 @@ def _saved_link(lab: Lab, here: bool) -> Shared:
         offers.append(Effect(kind="offer", name="Share my step", data="/share here"))
     if note["left_out"]:
         offers.append(Effect(kind="offer", name="Save a file", data="/save"))
-    # The files come last, where a short log shows them beside the link.
-    notes = [*_about(lab, lesson, note, is_blank), files_line(shelf)]
+    # The files come first, because a small screen shows only a reply's beginning.
+    notes = [files_line(shelf), *_about(lab, lesson, note, is_blank)]
     return Shared(link, [file.file_name for file in shelf], notes, offers)
 
 
