@@ -27,6 +27,8 @@ class Batch:
     results: dict[int, JobResult] = field(default_factory=dict)
     finished: bool = False
     is_built_in: bool = False  # none of the jobs runs a user's agent
+    # Each group gets a new worker, which runs nothing else. A job that fails skips no other.
+    is_isolated: bool = False
 
 
 def run_job(job: Job, group: dict[str, Any]) -> JobResult:

@@ -64,6 +64,7 @@ class Lab:
         self.for_lesson = False  # a lesson is running the commands, so no map is the user's work
         self.asked_for_lesson = False  # the tour is open in a new lab, even if nobody wants it
         self.file: Attachment | None = None
+        self.files: list[Attachment] = []
         self.last_step = ""  # what the latest step did to its entry, for the grid
         self.entry: Entry | None = None  # the one that a change would give /undo
         self._changed = False

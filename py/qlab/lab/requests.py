@@ -12,7 +12,7 @@ from qlab.wire.messages import Request, split_command
 def perform(lab: Lab, request: Request) -> Slices:
     """Never raises for a user's mistake: the reply says what it was."""
     before, unsaved = None, lab.unsaved
-    lab.stopping, lab.file = False, request.get("file")
+    lab.stopping, lab.file, lab.files = False, request.get("file"), request.get("files", [])
     lab.host.downloads = request.get("downloads", lab.host.downloads)
     if "drafts" in request:  # they are kept even if the command fails
         lab.shelf.keep_typing(request["drafts"])
@@ -39,6 +39,7 @@ def perform(lab: Lab, request: Request) -> Slices:
         return _failure(lab, error, ran=lab.entry is None)
     finally:
         lab.entry = lab.file = lab.experiment = lab.figure = None
+        lab.files = []
     if lab.unsaved and lab.unsaved != unsaved:
         reply.text += f"\n{lab.unsaved_note()}"
     return reply

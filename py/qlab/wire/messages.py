@@ -8,6 +8,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 
 from qlab.wire.comparison import Comparison
 from qlab.wire.figure import Figure
+from qlab.wire.marks import Marks, Work
 from qlab.wire.pictures import Picture, Scene, Walker
 
 MAX_FILE = 60_000_000  # bytes in a file that the lab will open
@@ -36,6 +37,7 @@ class Attachment(TypedDict):
 class Request(TypedDict):
     text: str
     file: NotRequired[Attachment]
+    files: NotRequired[list[Attachment]]  # hand-ins for /mark
     name: NotRequired[str]  # the command that the text runs, however it is spelt; the page sets it
     gesture: NotRequired[str]  # requests of one drag or stroke share one undo entry
     drafts: NotRequired[dict[str, str]]  # what was typed in the editor and is not on the shelf yet
@@ -66,7 +68,7 @@ class Answer(TypedDict):
 
 
 class Job(TypedDict):
-    kind: Literal["trial", "check", "traits", "probe"]
+    kind: Literal["trial", "check", "traits", "probe", "record", "observe"]
     group: int
     seed: int
     extra: NotRequired[dict[str, Any]]  # arguments that the other jobs of its group do not share
@@ -247,6 +249,8 @@ class Frame(TypedDict, total=False):
     world_code: Code | None
     comparison: Comparison | None
     figure: Figure | None  # the stage shows this in place of the comparison
+    marks: Marks | None  # while a teacher's copy is open, as is the next
+    marked: list[list[Work]] | None  # by row and question
     work: list[WorkFile]
 
 
