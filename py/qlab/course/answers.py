@@ -2,12 +2,11 @@
 
 import math
 import re
-from contextlib import suppress
 
-from qlab.course.goals import ANY_NUMBER, Facts
+from qlab.course.goals import ANY_NUMBER, Facts, Value
 from qlab.course.lessons import PLACEHOLDER, Step
 from qlab.text.errors import LabError, listed
-from qlab.text.numbers import ONE_OVER_N, exact
+from qlab.text.numbers import exact
 
 TOLERANCE = 0.0051
 
@@ -26,23 +25,31 @@ def chosen(text: str, choices: list[str]) -> str:
     return found[0]
 
 
-def is_right(text: str, step: Step, facts: Facts) -> bool:
-    right = step["answer"]
-    if "choices" in step:
-        return text == right
-    if isinstance(right, str) and (match := PLACEHOLDER.fullmatch(right)):
-        right = facts(match[1])
-    if right == ONE_OVER_N:
-        right = exact(ONE_OVER_N)
-    number, unit = None if isinstance(right, str) else right, ""
-    if isinstance(right, str):
-        if _words(text) == _words(right):
-            return True
-        with suppress(LabError):
-            number, unit = _quantity(right)
-    if number is None:
+def right_answer(step: Step, facts: Facts) -> str:
+    def shown(value: Value) -> str:
+        return value if isinstance(value, str) else exact(value)
+
+    return PLACEHOLDER.sub(lambda match: shown(facts(match[1])), shown(step["answer"]))
+
+
+def is_number(text: str) -> bool:
+    """A unit may follow it."""
+    try:
+        _quantity(text)
+    except LabError:
         return False
-    given, given_unit = _quantity(text)
+    return True
+
+
+def is_right(text: str, step: Step, facts: Facts) -> bool:
+    if "choices" in step:
+        return text == step["answer"]
+    right = right_answer(step, facts)
+    if _words(text) == _words(right):
+        return True
+    if not is_number(right):
+        return False
+    (number, unit), (given, given_unit) = _quantity(right), _quantity(text)
     if unit and given_unit and unit != given_unit:
         return False
     return math.isclose(given, number, abs_tol=abs(step.get("tolerance", TOLERANCE)))

@@ -14,13 +14,13 @@ NUMBER_FACTS = (
     *("episodes", "steps", "goals", "traps", "walls", "shortest", "path_steps", "start_value"),
     *("alpha", "gamma", "epsilon", "slip", "seed", "q0", "alpha_decay", "epsilon_decay"),
     *("step", "goal", "trap", "cliff", "cap", "epsilon_min"),
-    *("sweeps", "backups", "rms", "exact_value"),
+    *("sweeps", "backups", "rms", "exact_value", "best_value", "best_steps"),
     *("own_steps", "own_reward", "agent_steps", "agent_reward"),
     *("next_reward", "next_old", "next_future", "next_new"),
 )
 WORD_FACTS = (
     *("grid", "agent", "view", "curve", "outcome", "optimal", "prediction", "follow", "settled"),
-    *("next_s", "next_action", "next_s2", "own_score"),
+    *("next_s", "next_action", "next_s2", "own_score", "best_end"),
 )
 SIGNS: dict[str, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,

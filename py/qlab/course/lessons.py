@@ -4,11 +4,13 @@ import re
 import tomllib
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Literal, NotRequired, TypedDict
 
 from qlab.course.checking.exercises import EXERCISES
 from qlab.course.glossary import look_up
 from qlab.course.goals import Condition, check_fact, read_condition
+from qlab.course.keys import Lesson as Lesson
+from qlab.course.keys import Step as Step
+from qlab.course.keys import check_keys, with_exercises
 from qlab.course.markup import paragraphs
 from qlab.text.bundled import bundled
 from qlab.text.errors import LabError, listed
@@ -39,27 +41,6 @@ BACKSLASHES = (
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
-class Step(TypedDict):
-    text: str
-    setup: NotRequired[str | list[str]]  # run when the step is entered
-    command: NotRequired[str | list[str]]  # suggested
-    done: NotRequired[str]
-    goal: NotRequired[str | list[str]]
-    choices: NotRequired[list[str]]
-    answer: NotRequired[str | float]
-    tolerance: NotRequired[float]
-    hint: NotRequired[str]
-    check: NotRequired[str]
-    any_lab: NotRequired[bool]  # the step needs nothing of the set-ups and goals so far
-    show: NotRequired[str | list[str]]  # parts of the page
-
-
-class Lesson(TypedDict):
-    title: str
-    explain: NotRequired[Literal["formula", "words"]]  # how a reply tells an update
-    step: list[Step]
-
-
 def builtin_text(name: str) -> str:
     return bundled(f"course/lessons/{name}.toml")
 
@@ -77,7 +58,8 @@ def read_lesson(text: str) -> Lesson:
     if not 1 <= len(lesson["step"]) <= MAX_STEPS:
         raise LabError(f"A lesson has from 1 to {MAX_STEPS} steps.")
     for_each_step(lesson, _check_step)
-    return lesson
+    for_each_step(lesson, lambda step: check_keys(step, lesson))
+    return with_exercises(lesson)
 
 
 def _likely_cause(text: str, error: str) -> str:
@@ -113,17 +95,21 @@ def several(value: str | list[str]) -> list[str]:
 
 
 def is_question(step: Step) -> bool:
-    return "answer" in step or "choices" in step
+    return bool(step.keys() & {"answer", "choices", "asks"})
 
 
 def is_reading(step: Step) -> bool:
     """Nothing completes such a step but moving on."""
-    return not is_question(step) and not step.keys() & {"done", "goal", "check"}
+    return not is_question(step) and not step.keys() & {"done", "goal", "check", "stub", "points"}
 
 
 def goal_of(step: Step) -> list[Condition]:
     """A question ends with its answer, so a goal beside one has no effect."""
     return [] if is_question(step) else list(map(read_condition, several(step.get("goal", []))))
+
+
+def free_in(step: Step) -> list[str]:
+    return several(step.get("free", []))
 
 
 def parts_of(step: Step) -> list[str]:
@@ -152,5 +138,5 @@ def _check_step(step: Step) -> None:
         raise LabError("choices is empty.")
     if "choices" in step and "answer" in step and step["answer"] not in step["choices"]:
         raise LabError("The answer is not one of the choices.")
-    if is_question(step) + ("check" in step) + ("done" in step) > 1:
-        raise LabError("A step ends with one of a question, a check or a command done.")
+    if is_question(step) + len(step.keys() & {"check", "stub", "done"}) > 1:
+        raise LabError("A step ends with one of a question, a check, a stub or a command done.")

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
-from typing import Literal, TypedDict
+from time import time
+from typing import Literal, NotRequired, TypedDict
 
 from qlab.course.checking.exercises import EXERCISES, read_exercise
 from qlab.course.lessons import LESSONS, Lesson, Step, builtin_text, read_lesson
@@ -65,6 +66,7 @@ class File:
     draft: str | None = None  # the text in the editor, where that is not applied
     parameters: tuple[str, ...] = ()  # those that an agent had when it last ran
     replaced: tuple[str, ...] = ()  # every other text that it has had, oldest first
+    stub: str = ""  # the text that a lesson gave, if the file answers one of its steps
 
     @property
     def file_name(self) -> str:
@@ -78,6 +80,10 @@ class File:
     @property
     def original(self) -> str:
         return original_source(self.base, self.kind)
+
+    @property
+    def first_text(self) -> str:
+        return self.stub or self.original
 
     @property
     def shown(self) -> str:
@@ -99,7 +105,11 @@ class File:
 
     def keeping(self, *texts: str | None) -> "File":
         """With these texts among its earlier versions."""
-        own = [text for text in texts if text is not None and text != self.original]
+        own = [
+            text
+            for text in texts
+            if text is not None and text not in (self.original, self.first_text)
+        ]
         return replace(self, replaced=tuple(dict.fromkeys([*self.replaced, *own])))
 
     def with_text(self, text: str) -> "File":
@@ -122,6 +132,18 @@ def blank(role: Role, name: str) -> File:
     return File(role, name, original_source(name, role), name if name in GIVEN[role] else "")
 
 
+class Answer(TypedDict, total=False):
+    """A student's work on one step."""
+
+    text: str  # a typed answer or an essay
+    values: dict[str, float]  # of a puzzle's free settings
+    file: str  # the name of the file that holds their code
+    role: Role  # of that file
+    checked: int  # a checksum of the code that was last checked
+    passed: bool
+    time: float  # of the last change, so that the later of two tabs' answers is kept
+
+
 class Progress(TypedDict):
     """How far a person is in one lesson. Steps count from 0."""
 
@@ -131,6 +153,8 @@ class Progress(TypedDict):
     waived: list[str]  # needs of the step that the lab could not meet for the student
     chosen: dict[str, float]  # the settings that the student chose in the lesson, and their score
     map: str  # the map that it let them draw
+    id: NotRequired[str]  # the student's
+    answers: NotRequired[dict[str, Answer]]  # by step
 
 
 def no_progress() -> Progress:
@@ -147,15 +171,39 @@ class Course:
     def here(self) -> Progress:
         return self.progress.get(self.lesson) or no_progress()
 
+    @property
+    def id(self) -> str:
+        return self.here.get("id", "")
+
+    @property
+    def place(self) -> str:
+        return place_of(self.lesson, self.step)
+
     def note(self, **news: object) -> None:
         """Changes the progress in the open lesson."""
         self.progress[self.lesson] = self.here | news  # type: ignore[assignment]
+
+    def answer(self, step: int) -> Answer:
+        return self.here.get("answers", {}).get(str(step), {})
+
+    def note_answer(self, step: int, news: Answer) -> None:
+        if self.answer(step) | news != self.answer(step):
+            answer = self.answer(step) | news | {"time": time()}
+            self.note(answers=self.here.get("answers", {}) | {str(step): answer})
+
+
+def place_of(lesson: str, step: int) -> str:
+    return f"{lesson}/{step}"
 
 
 @dataclass
 class Shelf:
     files: dict[tuple[Kind, str], File] = field(default_factory=dict)
     course: Course = field(default_factory=Course)
+    # The snapshot of the bench that each question of an assignment was left with, by its place.
+    benches: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # A teacher's hand-ins and marks. Only lab/marking/ reads the keys and the texts.
+    marking: dict[str, str] = field(default_factory=dict)
 
     def __iter__(self) -> Iterator[File]:
         return iter(list(self.files.values()))
@@ -183,6 +231,14 @@ class Shelf:
     def steps(self) -> list[Step]:
         """Of the open lesson."""
         return self.lesson(self.course.lesson)["step"] if self.course.lesson else []
+
+    @property
+    def in_assignment(self) -> bool:
+        return any("points" in step for step in self.steps)
+
+    @property
+    def has_teachers_copy_open(self) -> bool:
+        return self.in_assignment and not self.lesson(self.course.lesson).get("handout")
 
     def lesson_text(self, name: str) -> str:
         own = self.files.get(("lesson", name))
@@ -255,6 +311,7 @@ class Shelf:
                 self.put(own.keeping(*file.replaced))
             names[file.kind, file.name] = own.name
         self.take_progress(other.course, names)
+        self.marking = other.marking | self.marking
 
     def unused_name(self, kind: Kind, stem: str) -> str:
         return next(name for name in self._numbered(kind, stem) if (kind, name) not in self.files)

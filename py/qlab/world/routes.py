@@ -75,6 +75,30 @@ def policy_path(world: Table, moves: Moves) -> Path:
     return _path(world, steps)
 
 
+def end_of(world: Table, moves: Moves) -> str:
+    """Where a policy ends without slips. It is `tie` if that depends on how ties are broken."""
+    from graphlib import CycleError, TopologicalSorter  # it is not loaded at start-up
+
+    ahead: dict[int, set[int]] = {}
+    ends, queue = set(), [world.start]
+    for s in queue:
+        if s not in ahead:
+            steps = [world.usual(s, a) for a in moves(s)]
+            ends |= {world.name(step.s2) for step in steps if step.done}
+            ahead[s] = {step.s2 for step in steps if not step.done}
+            queue += ahead[s]
+    try:
+        TopologicalSorter(ahead).prepare()
+    except CycleError:
+        ends.add("none")
+    return ends.pop() if len(ends) == 1 else "tie"
+
+
+def steps_to_end(world: Table, moves: Moves) -> int:
+    """The fewest steps in which a policy ends without slips, or 0 if it never does."""
+    return len(route(world, moves, lambda step: step.done) or [])
+
+
 def _walk(world: Table, moves: Moves) -> list[Outcome]:
     """Takes each state's first move until an ending or a state that was seen before."""
     s, seen, steps = world.start, set(), list[Outcome]()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from qlab.analysis.explain.step import explain_step
 from qlab.course.goals import Facts, Value
@@ -15,7 +15,10 @@ from qlab.running.loading import ON_THE_AGENT
 from qlab.running.settings import SETTINGS
 from qlab.running.sweeping import SETTLED
 from qlab.text.numbers import short
-from qlab.world.routes import greedy_path, shortest
+from qlab.world.routes import end_of, greedy_path, shortest, steps_to_end
+
+if TYPE_CHECKING:
+    from qlab.world.exact.solver import Solution
 
 OWN = "an agent of your own"
 OWN_WORLD = "a world of your own"
@@ -63,11 +66,10 @@ def facts_of(lab: Lab) -> Facts:
         with lab.rehearsal() as copy:
             return explain_step(copy.run, lambda w: copy.run.play(1, watch=w), "").data
 
-    def optimal() -> str:
+    def solved() -> "Solution":
         from qlab.world.exact.solver import solve
 
-        optimum = solve(world, run.settings["gamma"]).optimum
-        return "yes" if optimum.is_met(world, run.values) else "no"
+        return solve(world, run.settings["gamma"])
 
     worked_out: dict[str, Callable[[], Value]] = {
         "episodes": lambda: len(history),
@@ -85,7 +87,10 @@ def facts_of(lab: Lab) -> Facts:
         "outcome": lambda: greedy_path(world, run.values, run.tries).outcome,
         "path_steps": lambda: len(greedy_path(world, run.values, run.tries).steps),
         "start_value": run.start_value,
-        "optimal": optimal,
+        "optimal": lambda: "yes" if solved().optimum.is_met(world, run.values) else "no",
+        "best_value": lambda: solved().start_value,
+        "best_end": lambda: end_of(world, solved().policy.__getitem__),
+        "best_steps": lambda: steps_to_end(world, solved().policy.__getitem__),
         "own_steps": lambda: own_score(lab).steps,
         "own_reward": lambda: own_score(lab).reward,
         "own_score": lambda: own_score_in_words(lab),

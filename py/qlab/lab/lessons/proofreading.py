@@ -11,8 +11,7 @@ from qlab.lab.availability import CURVES, VIEWS
 from qlab.lab.core import Lab
 from qlab.lab.grammar import command_name, parse
 from qlab.lab.lessons.spare import CONFIGURING
-from qlab.lab.lessons.staging import set_up_of
-from qlab.lab.lessons.step_commands import suggested
+from qlab.lab.lessons.step_commands import set_up_of, suggested
 from qlab.lab.shelf import BLANK_WORLD, CUSTOM, GIVEN, RANDOM, name_from
 from qlab.lab.state import MAX_SWEEPS
 from qlab.running.blueprints import WORLDS

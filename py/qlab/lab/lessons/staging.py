@@ -6,15 +6,16 @@ from contextlib import contextmanager
 
 from qlab.analysis.jobs import Batch
 from qlab.course.goals import Condition
-from qlab.course.lessons import Step, goal_of, several
+from qlab.course.lessons import Step, goal_of
 from qlab.lab.core import Lab
 from qlab.lab.grammar import command_name, parse
 from qlab.lab.lessons.differences import differences, has_comparison
 from qlab.lab.lessons.facts import facts_of
 from qlab.lab.lessons.needs import Plan
 from qlab.lab.lessons.plans import COUNTS, RESULTS, plan_of
+from qlab.lab.lessons.step_commands import set_up_of
 from qlab.running.user_file import Role
-from qlab.text.errors import LabError, clipped, listed
+from qlab.text.errors import listed
 from qlab.text.numbers import exact
 from qlab.wire.messages import Progress
 
@@ -74,15 +75,6 @@ def skip(lab: Lab, step: Step) -> Work:
     with _for_lesson(lab, not lab.state.map_name):  # it may paint on the student's own map
         lines = yield from _run_all(lab, texts)
         return (yield from _reach_goal(lab, step, plan)) or lines
-
-
-def set_up_of(step: Step) -> list[str]:
-    """Checked on every use, because a lesson can also arrive inside a link or a saved lab."""
-    commands = several(step.get("setup", []))
-    for text in commands:
-        if not parse(text)[0].in_setup:
-            raise LabError(f'"{clipped(text)}" cannot be part of a set-up.')
-    return commands
 
 
 @contextmanager

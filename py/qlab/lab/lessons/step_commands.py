@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from qlab.course.lessons import Step, goal_of, is_reading, several
 from qlab.lab.grammar import command_name, parse
 from qlab.running.loading import EXAMPLES, FAMILIES
+from qlab.text.errors import LabError, clipped
 from qlab.wire.messages import split_command
 
 EDITING = ("code", "apply", "new", "restore", "open", "check")
@@ -18,9 +19,23 @@ def suggested(step: Step) -> list[str]:
     return several(step.get("command", []))
 
 
+def allowed_in_set_up(texts: list[str]) -> list[str]:
+    """Checked on every use, because a lesson can also arrive inside a link or a saved lab."""
+    for text in texts:
+        if not parse(text)[0].in_setup:
+            raise LabError(f'"{clipped(text)}" cannot be part of a set-up.')
+    return texts
+
+
+def set_up_of(step: Step) -> list[str]:
+    return allowed_in_set_up(several(step.get("setup", [])))
+
+
 def asked_for(step: Step) -> list[str]:
     """The commands that do a step."""
     texts = [] if is_reading(step) else suggested(step)
+    if "solution" in step and "stub" not in step:
+        texts = several(step["solution"])
     if "done" in step and command_name(step["done"]) not in map(command_name, texts):
         return [*texts, step["done"]]
     return texts

@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from qlab.course.lessons import LESSONS
 from qlab.lab.saving.snapshot import Snapshot, parsed, require
@@ -25,11 +25,14 @@ class IndexEntry(TypedDict):
     draft: int | None
     parameters: list[str]
     replaced: list[int]
+    stub: NotRequired[int]
 
 
 class Index(TypedDict):
     files: list[IndexEntry]
     course: SavedCourse
+    benches: NotRequired[dict[str, list[int]]]
+    marking: NotRequired[dict[str, int]]
 
 
 def take(shelf: Shelf) -> Snapshot:
@@ -50,7 +53,16 @@ def take(shelf: Shelf) -> Snapshot:
         )
         for file in shelf
     ]
-    return json.dumps({"files": files, "course": vars(shelf.course)}), *numbers
+    for entry, file in zip(files, shelf, strict=True):
+        if file.stub:
+            entry["stub"] = number(file.stub)
+    index = {
+        "files": files,
+        "course": vars(shelf.course),
+        "benches": {place: [*map(number, bench)] for place, bench in shelf.benches.items()},
+        "marking": {key: number(text) for key, text in shelf.marking.items()},
+    }
+    return json.dumps(index), *numbers
 
 
 def restore(texts: Snapshot) -> Shelf:
@@ -66,10 +78,15 @@ def restore(texts: Snapshot) -> Shelf:
             None if entry["draft"] is None else texts[entry["draft"]],
             tuple(entry["parameters"]),
             tuple(texts[number] for number in entry["replaced"]),
+            texts[entry["stub"]] if "stub" in entry else "",
         )
         for entry in index["files"]
     ]
-    return shelf_of(files, index["course"])
+    shelf = shelf_of(files, index["course"])
+    for place, numbers in index.get("benches", {}).items():
+        shelf.benches[place] = tuple(texts[number] for number in numbers)
+    shelf.marking = {key: texts[number] for key, number in index.get("marking", {}).items()}
+    return shelf
 
 
 def shelf_of(files: list[File], course: SavedCourse) -> Shelf:

@@ -1,0 +1,1 @@
+"""An assignment's round trip: proving and handing it out, handing it in, and judging answers."""

@@ -1,0 +1,56 @@
+"""Works out whether a typed answer or a puzzle is right, from the teacher's copy alone."""
+
+from contextlib import suppress
+
+from qlab.course import answers
+from qlab.course.cases.verdicts import Verdict
+from qlab.course.handins import Given, is_blank
+from qlab.course.lessons import free_in
+from qlab.lab.core import Lab
+from qlab.lab.lessons.differences import shown
+from qlab.lab.lessons.references import Question, commands_for, reference, unmet, working_of
+from qlab.text.errors import LabError, clipped, listed
+
+BLANK = Verdict(False, "The question is blank.", "The question is blank.")
+
+
+def judged(lab: Lab, question: Question, given: Given) -> Verdict:
+    if is_blank(given, question.step):
+        return BLANK
+    if "free" in question.step:
+        return _puzzle(lab, question, given["values"])
+    return _typed(lab, question, given["text"])
+
+
+def values_in_words(values: dict[str, float]) -> str:
+    return listed((f"{clipped(name)} {shown(x)}" for name, x in values.items()), "and")
+
+
+def _puzzle(lab: Lab, question: Question, given: dict[str, float]) -> Verdict:
+    values = {name: given[name] for name in free_in(question.step) if name in given}
+    try:
+        failing = unmet(lab, question, values)
+    except LabError as error:
+        return Verdict(False, "The lab cannot take these values.", str(error))
+    if not failing:
+        return Verdict(True, "", "The goal holds.")
+    found = " ".join(f"The goal is {c}, but {c.name} is {shown(x)}." for c, x in failing.items())
+    return Verdict(False, found, found)
+
+
+def _typed(lab: Lab, question: Question, text: str) -> Verdict:
+    step = question.step
+    facts = reference(lab, commands_for(question) + working_of(step)).facts
+    right = answers.right_answer(step, facts)
+    with suppress(ValueError):
+        right = shown(float(right))
+    finding = f"The right answer is {right}."
+    if varied := ", ".join(f"{name} {shown(x)}" for name, x in question.variation.values):
+        finding = f"With {varied}, the right answer is {right}."
+    try:
+        text = answers.chosen(text, step["choices"]) if "choices" in step else text
+        if answers.is_right(text, step, facts):
+            return Verdict(True, "", finding)
+    except LabError:
+        return Verdict(False, "The answer is not in a form that the question takes.", finding)
+    return Verdict(False, f"The answer is {clipped(text.strip().lower())}. {finding}", finding)
