@@ -45,7 +45,7 @@ class App:
         # First, so that the worker starts while the panels are built.
         engine.start(checkpoint, autosave.shelves)
         self.view = View(engine, self.log, browser.spellings, autosave.drafted)
-        intake = Intake(engine.submit, lambda text: self.noticed(text, ok=False))
+        intake = Intake(engine.submit, lambda text: self.noticed(text, ok=False), self.view.frame)
         Dialogs(engine.submit, intake, autosave, storage)
         keys.listen(engine.submit)
         dom.glue.storage.onRemoved(create_proxy(autosave.removed))
@@ -61,6 +61,7 @@ class App:
             request["downloads"] = dom.glue.storage.downloads()
         if request["name"] == "compare" and split_command(request["text"])[1]:
             self.engine.pool.warm()
+        self.view.choice.began(request)
         self.log.begin(request)
 
     def heard(self, message: FromWorker) -> None:
@@ -79,12 +80,12 @@ class App:
             self._start()
 
     def answered(self, request: Request, answer: Answer) -> None:
-        self.view.answered(request)
+        self.view.answered(request, answer)
         name = request["name"]
         if name == "show" and answer["effects"]:
             dom.glue.parts.allowAny()
         for effect in answer["effects"][:5]:
-            carry_out(self.view, effect, asked=name in WRITERS)
+            carry_out(self.view, effect, name)
         if not answer["ok"]:
             self.view.editor.mark(answer, in_draft=name == "apply")
         if not answer["ok"] or request["text"].endswith(" "):  # a refusal, or an emptied field

@@ -23,10 +23,11 @@ from qlab.page.panels.side import Side
 from qlab.page.panels.stage_choice import StageChoice
 from qlab.page.panels.work import MyWork
 from qlab.page.workers.engine import Engine
-from qlab.wire.messages import Frame, Request, ToWorker
+from qlab.wire.messages import Answer, Frame, Request, ToWorker
 
 if TYPE_CHECKING:
     from qlab.page.panels.figure import FigurePanel
+    from qlab.page.panels.marks.panel import MarksPanel
     from qlab.page.panels.presenter import Presenter
 
 
@@ -39,6 +40,7 @@ class View:
         self._undrawn: set[str] = set()
         self._next_frame = dom.NextFrame(self.draw)
         self.figure: FigurePanel | None = None
+        self._marks: MarksPanel | None = None
         self._presenter: Presenter | None = None
         self.stage, self.curve, self.results = Stage(), CurvePanel(), CompareResults()
         self.pointer = Pointer(self.stage, engine, self._show_state)
@@ -59,10 +61,12 @@ class View:
         self._undrawn |= parts.keys()
         self._next_frame.ask()
 
-    def answered(self, request: Request) -> None:
+    def answered(self, request: Request, answer: Answer) -> None:
         if "drafts" in request:  # the command may have replaced what was typed
             self._undrawn.add("code")
         self.draw()
+        if self._marks:
+            self._marks.answered(request, answer)
 
     def draw(self) -> None:
         """Redraws only the panels whose parts of the frame have changed."""
@@ -101,8 +105,27 @@ class View:
             self._figure_panel().show(frame["figure"])
         if changed - {"cell"}:
             self.choice.follow(frame, changed, is_new_worker=not self.engine.is_started)
+        if changed & {"marks", "marked"} and (frame.get("marks") or self._marks):
+            self._show_marks()
         if "lesson" in changed:
             self.screen.show_lesson(frame["lesson"])
+
+    def open_tab(self, name: str) -> None:
+        if name == "marks":
+            self.choice.show_marks()
+        else:
+            self.choice.leave_marks()
+            self.side.open(name)
+
+    def _show_marks(self) -> None:
+        """The panel is made when the first marks come, so that start-up does not pay for it."""
+        from qlab.page.panels.marks.panel import MarksPanel
+
+        is_first = not self._marks
+        self._marks = self._marks or MarksPanel(self.engine, self.log.announce)
+        self._marks.show(self.frame.get("marks"), self.frame.get("marked"))
+        if is_first and not self.engine.is_started:
+            self._marks.resume()
 
     def _show_state(self) -> None:
         dom.reveal("cell")
@@ -112,7 +135,7 @@ class View:
         from qlab.page.panels.presenter import Presenter
 
         self._presenter = self._presenter or Presenter(self.engine, self.frame)
-        self.side.open("lesson")
+        self.open_tab("lesson")
         self._presenter.enter(has_lesson)
 
     def _figure_panel(self) -> "FigurePanel":

@@ -32,6 +32,7 @@ def split_command(text: str) -> tuple[str, str]:
 class Attachment(TypedDict):
     name: str
     data: str  # base64
+    problem: NotRequired[str]  # why the page could not read it; it then has no data
 
 
 class Request(TypedDict):

@@ -2,27 +2,36 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pyodide.ffi import JsException, create_proxy
+from pyodide.ffi import create_proxy
 from pyscript import window
 
 from qlab.page import dom
-from qlab.text.errors import clipped
-from qlab.wire.messages import ANY_LINK, LINK_MARK, MAX_FILE, Attachment, Request
+from qlab.text.errors import LabError, clipped
+from qlab.wire.messages import ANY_LINK, LINK_MARK, Attachment, Frame, Request
 from qlab.wire.packing import encoded
 from qlab.wire.scripts import script_in
 
-WRITERS = ("save", "export", "work")  # the commands that can download a file
-DOWNLOADS = (".json", ".csv", ".npy", ".txt", ".png", ".py", ".toml")
-MAX_PASTED_COMMANDS = 10_000
+if TYPE_CHECKING:
+    from qlab.page.storage.dropped import Found
+
+WRITERS = ("save", "export", "work", "handout", "handin")  # the commands that can download a file
+DOWNLOADS = (".json", ".csv", ".npy", ".txt", ".png", ".py", ".toml", ".zip")
+MAX_PASTED_COMMANDS, MAX_OPENED = 10_000, 10
+NOT_OPENED = (
+    f"Nothing was opened. The lab opens up to {MAX_OPENED} files at a time, and no folder. "
+    "To mark hand-ins, first open the teacher's copy of the assignment, and then drop them again."
+)
 RESTORED_DEMO = "This lab has your changes. To start again, open its link in a new tab."
 
 
 class Intake:
-    def __init__(self, submit: Callable[[Request], None], complain: Callable[[str], None]) -> None:
-        self._submit, self._complain = submit, complain
-        dom.on("picker", "change", self._picked)
+    def __init__(
+        self, submit: Callable[[Request], None], complain: Callable[[str], None], frame: Frame
+    ) -> None:
+        self._submit, self._complain, self._frame = submit, complain, frame
+        dom.on(window, "change", self._picked)
         dom.on(window, "dragover", self._dragged)
         window.addEventListener("drop", create_proxy(self._dropped), True)  # ahead of the editor
         dom.on(window, "paste", self._pasted)
@@ -52,31 +61,50 @@ class Intake:
         )
 
     def _picked(self, event: Any) -> None:
-        dom.start(self._open(list(event.target.files)))
-        event.target.value = ""
+        if (chooser := event.target).matches("input[type=file]"):
+            from qlab.page.storage import dropped
+
+            if chosen := dropped.picked(chooser):
+                dom.start(self._take(chosen, are_handins=chooser.hasAttribute("data-marks")))
+            chooser.value = ""
 
     def _dragged(self, event: Any) -> None:
         if "Files" in event.dataTransfer.types:
             event.preventDefault()
 
     def _dropped(self, event: Any) -> None:
-        if files := list(event.dataTransfer.files):
+        if event.dataTransfer.files.length:
+            from qlab.page.storage import dropped
+
             event.preventDefault()
             event.stopPropagation()
-            dom.start(self._open(files[:10]))
+            dom.start(self._take(dropped.dropped(event.dataTransfer), are_handins=False))
 
-    async def _open(self, files: list[Any]) -> None:
+    async def _take(self, chosen: "list[Found]", are_handins: bool) -> None:
+        """While a teacher's copy is open, several files or a folder are hand-ins."""
+        from qlab.page.storage import dropped
+
+        has_folder = any(map(dropped.is_folder, chosen))
+        are_handins |= bool(self._frame.get("marks")) and (has_folder or len(chosen) > 1)
+        if not are_handins and (has_folder or len(chosen) > MAX_OPENED):
+            self._complain(NOT_OPENED)
+            return
+        try:
+            files = await dropped.attachments(chosen)
+        except LabError as error:
+            self._complain(str(error))
+            return
+        if not files:
+            self._complain("That folder has no files in it.")
+        elif are_handins:
+            self._submit(Request(text="/mark", files=files))
+        else:
+            self._open(files)
+
+    def _open(self, files: list[Attachment]) -> None:
         for file in files:
-            name = clipped(file.name, 200)
-            if file.size > MAX_FILE:
-                self._complain(f"{name} is too large: the limit is {MAX_FILE // 10**6} MB.")
-                continue
-            try:
-                data = (await file.arrayBuffer()).to_bytes()
-            except JsException:
-                self._complain(f"{name} could not be read. Is it a folder?")
-            else:
-                self._submit(Request(text=f"/open {name}", file=attachment(file.name, data)))
+            name = clipped(file["name"], 200)
+            self._submit(Request(text=f"/open {name}", file=file))
 
     def _pasted(self, event: Any) -> None:
         """Several lines are a script if they are commands, and otherwise a map or a lesson."""

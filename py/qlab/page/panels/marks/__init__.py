@@ -1,0 +1,1 @@
+"""A class's marks. It is imported when a teacher's copy is first opened."""
