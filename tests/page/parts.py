@@ -9,7 +9,7 @@ from qlab.page.storage.autosave import Autosave, StorageError
 from qlab.page.workers.engine import Engine
 from qlab.wire.messages import Request
 from qlab.wire.pulse import pulse
-from qlab.worker import Worker
+from qlab.worker.lab import Worker
 
 
 class Disk:

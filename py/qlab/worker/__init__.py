@@ -1,0 +1,1 @@
+"""The Python side of a worker, which holds the lab or runs its jobs."""
