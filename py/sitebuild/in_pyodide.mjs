@@ -4,7 +4,7 @@ import embedded from "../../node_modules/@pyscript/core/src/stdlib/pyscript.js";
 
 // What PyScript's own module imports, and whatever the lab's everyday commands turn out to.
 const AT_START = `
-import asyncio, base64, html, inspect, json, pyodide.ffi, qlab.worker.lab
+import asyncio, base64, html, inspect, json, pyodide.ffi, qlab.worker.jobs, qlab.worker.lab
 from qlab.lab import Lab, perform
 lab, wrong = Lab(), json.dumps("import qlab; qlab.oops")
 for text in ("/step", "/episode", "/policy", "/oops", "/save", "/share", "/export q", f"/apply {wrong}"):

@@ -13,7 +13,7 @@ const bar = document.getElementById("loading-bar");
 
 async function start() {
   const glue = { commands, parts, storage, spawn, fail, prefetch, text, library, started: cancelDeadline };
-  glue.firstWorker = spawn();
+  glue.firstWorker = spawn("lab");
   globalThis.qlabGlue = glue;
   onProgress((share) => (bar.value = 0.8 * share));
 

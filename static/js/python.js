@@ -57,8 +57,8 @@ function allowTermination(python) {
   });
 }
 
-// The worker's side: hands messages to qlab.worker.lab.Worker, and calls it when it asks to be called.
-async function serve(files, port, isWebKit) {
+// The worker's side: hands messages to its role's Worker, and calls it when it asks to be called.
+async function serve(files, port, { role, isWebKit }) {
   const { grow } = WebAssembly.Memory.prototype;
   WebAssembly.Memory.prototype.grow = function (pages) {
     if (this.buffer.byteLength + Number(pages) * 65536 > MAX_MEMORY) throw new RangeError("memory");
@@ -70,7 +70,7 @@ async function serve(files, port, isWebKit) {
   const late = python.runPython("import pkgutil; pkgutil.get_data('qlab', 'late.txt').decode()");
   // As bytes, because Pyodide builds a string one character at a time.
   const post = (bytes) => port.postMessage(new TextDecoder().decode(bytes.toJs()));
-  const worker = python.pyimport("qlab.worker.lab").Worker(post, late);
+  const worker = python.pyimport(`qlab.worker.${role}`).Worker(post, late);
   const [receive, work, arrived] = ["receive", "work", "arrived"].map((name) => worker[name].copy());
 
   // A message to itself comes back at once, where a timer of 0 ms would take 4.

@@ -13,7 +13,7 @@ onmessage = async ({ data, ports: [port] }) => {
   try {
     const provided = {};
     new Function("provided", data.code)(provided);
-    await provided.serve({ ...data.files, interpreter }, port, data.isWebKit);
+    await provided.serve({ ...data.files, interpreter }, port, data);
   } catch (error) {
     port.postMessage(JSON.stringify({ crashed: String(error) }));
   }
@@ -23,7 +23,8 @@ const MAX_LENGTH = 100e6;
 const { maxTouchPoints } = navigator;
 const isWebKit = navigator.vendor === "Apple Computer, Inc."; // also every browser on iOS
 
-export function spawn() {
+// The role is "lab" or "jobs": a module of qlab.worker.
+export function spawn(role) {
   const worker = new Worker(`data:text/javascript,${encodeURIComponent(STUB)}`, { type: "module" });
   const { port1: port, port2 } = new MessageChannel();
   const unheard = [];
@@ -52,7 +53,7 @@ export function spawn() {
     // This has a message of its own, because a browser may refuse to send it or to deliver it.
     // The worker then compiles its own copy.
     await interpreter.then((compiled) => alive && worker.postMessage(compiled)).catch(() => {});
-    if (alive) worker.postMessage({ code, files, maxTouchPoints, isWebKit }, [port2]);
+    if (alive) worker.postMessage({ code, files, role, maxTouchPoints, isWebKit }, [port2]);
   }
 
   worker.onmessage = admit; // only an agent's code posts here, and nothing listens
@@ -62,11 +63,16 @@ export function spawn() {
   };
   port.onmessage = (event) => {
     const { data } = event;
-    if (admit(event) && typeof data === "string" && data.length < MAX_LENGTH) listener(data);
+    if (!admit(event) || typeof data !== "string") return;
+    if (data.length > handle.maxLength) crash("It sent a message that is too long.");
+    else listener(data);
   };
   start().catch((error) => crash(error.message));
 
-  return {
+  const provided = new Set();
+  const handle = {
+    maxLength: MAX_LENGTH, // of a message
+    downloads: 0, // of libraries that the worker is waiting for
     kill,
     listen(callback) {
       listener = callback;
@@ -77,12 +83,17 @@ export function spawn() {
       count -= 50;
       port.postMessage(new TextDecoder().decode(bytes.toJs()));
     },
-    async provide(bundle) {
+    async provide(bundle, onFailure) {
+      if (provided.has(bundle)) return;
+      provided.add(bundle);
+      handle.downloads++;
       try {
         port.postMessage({ bundle, zip: await packed(bundle) });
       } catch (error) {
-        crash(error.message);
+        if (alive) onFailure(error.message);
       }
+      handle.downloads--;
     },
   };
+  return handle;
 }

@@ -16,7 +16,7 @@ from qlab.drawing.palette import LIGHT
 from qlab.lab import perform
 from qlab.lab.views.frames import Framer
 from qlab.running.loading import builtin_source
-from qlab.wire.dealing import Waiting
+from qlab.wire.waiting import Waiting
 from qlab.world.exact.solver import solve
 from support import STOCK, Session, agent_source
 

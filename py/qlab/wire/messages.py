@@ -78,6 +78,7 @@ class JobResult(TypedDict, total=False):
     value: Any
     error: str
     fatal: bool  # the interpreter should be replaced
+    not_run: bool  # the error is the host's fault, as when a worker did not start
 
 
 class Keys(TypedDict):
@@ -255,9 +256,28 @@ class Frame(TypedDict, total=False):
 
 
 class Jobs(TypedDict):
+    batch: int  # its number, which each Report repeats
     groups: list[str]  # JSON, passed on unread
     jobs: list[Job]
     is_built_in: bool  # no job can hang, so none need be reported on its own
+    is_isolated: bool  # each group gets a new worker, and each job has an Allowance
+
+
+class Bundle(TypedDict):
+    """From a pool to one of its workers."""
+
+    jobs: dict[str, Job]  # by number, as are the groups
+    groups: dict[str, str]  # those that it has not been sent before
+    is_isolated: bool
+
+
+class Report(TypedDict):
+    """From a pool to the lab."""
+
+    batch: int
+    results: dict[str, str]  # as workers gave them, by number
+    lost: dict[str, JobResult]  # the pool's own results, for jobs that got none from a worker
+    finished: bool
 
 
 class FromWorker(TypedDict, total=False):
@@ -272,7 +292,8 @@ class FromWorker(TypedDict, total=False):
     progress: Progress
     checkpoint: Checkpoint
     jobs: Jobs
-    results: list[str]  # each a JobResult as JSON, passed on unread
+    began: bool  # it has loaded what an isolated job needs, and now runs the user's code
+    results: dict[str, str]  # by number: each a JobResult as JSON, passed on unread
     failure: Literal["", "error", "fatal"]  # of the last of those jobs
     answer: Answer
     notice: Answer  # /play has ended by itself
@@ -298,7 +319,4 @@ class ToWorker(TypedDict, total=False):
     stop: bool
     point: int | None
     warm: bool  # import NumPy ahead of need
-    jobs: list[Job]
-    groups: dict[str, str]  # by number: those of the jobs that it has not been sent before
-    results: dict[str, str]
-    finished: bool
+    report: Report

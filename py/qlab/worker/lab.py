@@ -1,66 +1,37 @@
-"""The Python side of a worker: holds the lab, or runs jobs for another worker's lab.
+"""The worker that holds the lab."""
 
-The glue passes each message to `receive`, then calls `work` whenever that last asked to be called.
-"""
-
-import gc
 import json
-import sys
-from collections import deque
-from collections.abc import Callable, Generator
-from contextlib import redirect_stderr, redirect_stdout, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
-from importlib import import_module, invalidate_caches
+from importlib import import_module
 from time import monotonic
-from typing import Any, TypeVar
+from typing import Any
 
-from qlab.analysis.jobs import Batch, run_job
+from qlab.analysis.jobs import Batch
 from qlab.lab import Host, Lab, Reply, perform, tick
 from qlab.lab.lessons.facts import facts_of
 from qlab.lab.saving.timeline import Mirror, Timeline
 from qlab.lab.views.frames import Framer
-from qlab.running.printing import Printer
 from qlab.text.errors import CodeError, LabError, LabFaultError, LibrariesNeeded
-from qlab.wire.messages import Answer, Job, JobResult, Jobs, Progress, Request, Start, ToWorker
+from qlab.wire.messages import Answer, Progress, Request, Start, ToWorker
 from qlab.wire.pulse import pulse
+from qlab.worker.base import BaseWorker, Task
+from qlab.worker.batches import fill_in, jobs_of
 
-T = TypeVar("T")
-Task = Generator[float | None, None, T]  # yields seconds to sleep, or None to wait for a message
-TURN = 0.01  # seconds of work before messages are read
 FRAME = 1 / 60
-HELD = 0.3  # seconds for which results can wait, and between frames while jobs are out
+JOBS_FRAME = 0.3  # seconds between frames while jobs are out
 
 
-class LateLibraries:
-    """An import hook for the modules that the page sends only when they are needed."""
-
-    def __init__(self, standard: str) -> None:
-        self.missing = dict.fromkeys(standard.split(), "stdlib")  # module → the bundle that has it
-        if standard:
-            self.missing["numpy"] = "numpy"
-
-    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if name in self.missing:
-            raise LibrariesNeeded(self.missing[name])
-
-
-class Worker:
+class Worker(BaseWorker[ToWorker]):
     def __init__(self, post: Callable[[bytes], object], late_modules: str = "") -> None:
-        self._post = post
-        self._late = LateLibraries(late_modules)
-        sys.meta_path.append(self._late)
-        self._inbox: deque[ToWorker] = deque()
-        self._printer = Printer(lambda line: self.send(printed=line))
         self._framer, self._mirror = Framer(), Mirror()
         self._lab: Lab | None = None
         self._batch: Batch | None = None
-        self._groups: dict[str, str] = {}  # of another lab's jobs, by number
+        self._batches = 0  # sent so far. A report on any but the latest is out of date.
         self._stop, self._fault = False, ""
         self._next_frame = 0.0
-        self._loop = self._serve()
-        pulse.listener = self.send
-        gc.freeze()  # the objects that start-up made are never freed
-        gc.enable()
+        super().__init__(post, late_modules)
 
     def receive(self, text: str) -> None:
         message: ToWorker = json.loads(text)
@@ -69,35 +40,15 @@ class Worker:
         if "stop" in message:
             self._stop = True
             self.send(stopping=True)
-        elif "results" in message:
-            if self._batch:
-                results = {int(n): json.loads(result) for n, result in message["results"].items()}
-                self._batch.results |= results
-                self._batch.finished = message["finished"]
+        elif "report" in message:
+            if self._batch and message["report"]["batch"] == self._batches:
+                fill_in(self._batch, message["report"])
         else:
             self._stop &= "request" not in message
             self._inbox.append(message)
 
-    def arrived(self, bundle: str) -> None:
-        self._late.missing = {k: v for k, v in self._late.missing.items() if v != bundle}
-        invalidate_caches()
-
-    def work(self) -> float | None:
-        """Works for a moment, and returns the seconds until there is more to do, if ever."""
-        printer: Any = self._printer
-        with redirect_stdout(printer), redirect_stderr(printer):
-            began = monotonic()
-            try:
-                while (delay := next(self._loop, None)) == 0 and monotonic() - began < TURN:
-                    pass
-            except Exception as error:  # an agent's own errors have all been caught further in
-                self.send(fault=str(LabFaultError(error)))
-                return None
-        return delay
-
-    def send(self, **message: Any) -> None:
-        """The keys are those of messages.FromWorker."""
-        self._post(json.dumps(message).encode())
+    def _show_printed(self, line: str) -> None:
+        self.send(printed=line)
 
     def _serve(self) -> Task[None]:
         while True:
@@ -108,28 +59,9 @@ class Worker:
             else:
                 yield None
 
-    def _with_libraries(self, task: Callable[[], Task[T]]) -> Task[T]:
-        """Work that meets a missing library has changed nothing, so it can wait and start again."""
-        while True:
-            try:
-                return (yield from task())
-            except LibrariesNeeded as needed:
-                bundle = str(needed)
-            for wanted in dict.fromkeys(("stdlib", bundle)):  # NumPy needs the standard library
-                if wanted in self._late.missing.values():
-                    self.send(waiting=wanted)
-                while wanted in self._late.missing.values():
-                    yield None
-            if bundle == "numpy":
-                import_module(bundle)  # here, so that it is not mistaken for stuck code
-            self.send(waiting="")
-
     def _handle(self, message: ToWorker) -> Task[None]:
         if "start" in message:
             yield from self._start(message["start"])
-        elif "jobs" in message:
-            self._groups |= message["groups"]
-            yield from self._run_jobs(message["jobs"])
         elif "warm" in message:
             import_module("qlab.lab.views.report")
             if self._lab:
@@ -139,22 +71,6 @@ class Worker:
             yield from self._perform(self._lab, message["request"])
         elif self._lab and not self._lab.playback:
             self.send(frame=self._framer.changes(self._lab, only_cell=True))
-
-    def _run_jobs(self, jobs: list[Job]) -> Task[None]:
-        """Their results go together, unless one fails or they have waited for a while."""
-        results, sent = [], monotonic()
-        for job in jobs:
-            result = yield from self._with_libraries(partial(self._run_job, job))
-            results.append(json.dumps(result))
-            failure = "fatal" if result.get("fatal") else "error" if "error" in result else ""
-            if failure or job is jobs[-1] or monotonic() - sent > HELD:
-                self.send(results=results, failure=failure)
-                results, sent = [], monotonic()
-
-    def _run_job(self, job: Job) -> Task[JobResult]:
-        result = run_job(job, json.loads(self._groups[str(job["group"])]))
-        yield 0
-        return result
 
     def _start(self, start: Start) -> Task[None]:
         host = Host(address=start["address"])
@@ -187,9 +103,8 @@ class Worker:
             if checkpoint := self._mirror.news(lab.timeline):
                 self.send(checkpoint=checkpoint)
             if isinstance(news, Batch) and news is not self._batch:
-                self._batch = news
-                groups = [*map(json.dumps, news.groups)]
-                self.send(jobs=Jobs(groups=groups, jobs=news.jobs, is_built_in=news.is_built_in))
+                self._batch, self._batches = news, self._batches + 1
+                self.send(jobs=jobs_of(news, self._batches))
             elif not isinstance(news, Batch):
                 self._show_progress(lab, news)
             pulse()
@@ -218,7 +133,7 @@ class Worker:
         """A few frames a second, and never more than a tenth of the time."""
         if (began := monotonic()) >= self._next_frame:
             self.send(progress=progress, **self._frame(lab))
-            least = HELD if self._batch else 0.1
+            least = JOBS_FRAME if self._batch else 0.1
             self._next_frame = monotonic() + max(least, 10 * (monotonic() - began))
 
     def _publish(self, lab: Lab, **message: Any) -> Task[None]:

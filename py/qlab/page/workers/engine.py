@@ -20,7 +20,9 @@ from qlab.wire.messages import (
 )
 
 STOP_SECONDS = 0.4  # a worker that has not heard /stop by then is killed
-RUNS = ("step", "episode", "explore", "compare", "figure", "check", "play")
+# These run a user's code in the pool, and killing the lab would lose the results so far.
+POOLED = ("compare", "figure", "check", "mark", "handout")
+RUNS = ("step", "episode", "explore", "play", *POOLED)
 RECOVERED = "The lab is back at its last checkpoint, and the editor's text is as you left it."
 # What to leave out of a checkpoint that will not start, in turn, and what to say of that.
 ATTEMPTS: tuple[tuple[Literal["", "code", "bench"], str], ...] = (
@@ -109,8 +111,7 @@ class Engine:
             self._queue.appendleft(request)
             if not (self._active and _is_stop(self._active)):
                 self.send(ToWorker(stop=True))
-                # A comparison's agents run in the pool, and killing the lab would lose its runs.
-                if not (self._active and self._active["name"] in ("compare", "figure")):
+                if not (self._active and self._active["name"] in POOLED):
                     self._stop_deadline.set(STOP_SECONDS)
                 self.pool.cancel()
         elif replaces and self.is_queued(request.get("gesture")):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pyscript import window
 
 from qlab.page.dom import Timer, commands, glue
-from qlab.page.workers.connection import Connection
+from qlab.page.workers.connection import WebWorker
 from qlab.page.workers.pool import Pool
 from qlab.wire.messages import FromWorker, ToWorker
 
@@ -16,11 +16,9 @@ class Browser:
         self.spellings = {word: name for name, c in commands().items() for word in c["spellings"]}
         self._first = glue.firstWorker  # it was started before this Python was
 
-    def connect(
-        self, hear: Callable[[FromWorker], None], lose: Callable[[str], None]
-    ) -> Connection:
+    def connect(self, hear: Callable[[FromWorker], None], lose: Callable[[str], None]) -> WebWorker:
         handle, self._first = self._first, None
-        return Connection(hear, lose, handle)
+        return WebWorker(handle or glue.spawn("lab"), hear, lose)
 
     def delay(self, action: Callable[[], None]) -> Timer:
         return Timer(action)
