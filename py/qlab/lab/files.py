@@ -11,9 +11,9 @@ from qlab.lab.availability import CURVES, VIEWS
 from qlab.lab.decoding import text_of
 from qlab.lab.shelf import name_from
 from qlab.lab.state import State
-from qlab.lab.views.data import finite
 from qlab.running.history import NEW_POLICY, TIME_OUT
 from qlab.text.errors import LabError
+from qlab.text.numbers import finite
 from qlab.wire.messages import Attachment
 from qlab.wire.packing import decoded
 

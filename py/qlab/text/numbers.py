@@ -111,3 +111,7 @@ def signed(value: float) -> str:
 def counted(count: int, noun: str) -> str:
     """`1 goal`, `1,200 goals`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None

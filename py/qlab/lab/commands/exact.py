@@ -9,10 +9,10 @@ from qlab.lab.core import Lab
 from qlab.lab.grammar import Number, Reply, Slices, command
 from qlab.lab.state import MAX_SWEEPS
 from qlab.lab.sweeps import sweep
-from qlab.lab.views.data import by_action, by_state, finite
+from qlab.lab.views.data import by_action, by_state
 from qlab.lab.views.policy import beyond_the_cap
 from qlab.text.errors import LabError
-from qlab.text.numbers import Range, counted, short
+from qlab.text.numbers import Range, counted, finite, short
 from qlab.world.policy import Moves
 from qlab.world.routes import policy_path
 from qlab.world.table import Table

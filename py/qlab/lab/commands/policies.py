@@ -9,10 +9,10 @@ from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Text, command
 from qlab.lab.policies import Policies
 from qlab.lab.state import State
-from qlab.lab.views.data import by_state, finite
+from qlab.lab.views.data import by_state
 from qlab.running.following import POLICIES, policy_method
 from qlab.text.errors import LabError, clipped
-from qlab.text.numbers import counted, short
+from qlab.text.numbers import counted, finite, short
 from qlab.world.policy import unpacked_moves
 
 NAMES = Choice(

@@ -1,8 +1,8 @@
 """Something for each state or action, in the shape that `--json` gives."""
 
-import math
 from collections.abc import Callable, Sequence
 
+from qlab.text.numbers import finite
 from qlab.world.table import Table
 
 
@@ -25,7 +25,3 @@ def by_action(world: Table, rows: Sequence[Sequence[float]]) -> object:
         return numbers if world.rows else dict(zip(world.actions[s], numbers, strict=False))
 
     return by_state(world, row)
-
-
-def finite(value: float) -> float | None:
-    return value if math.isfinite(value) else None

@@ -2,12 +2,12 @@
 
 from qlab.lab.grammar import Reply
 from qlab.lab.state import State
-from qlab.lab.views.data import by_state, finite
+from qlab.lab.views.data import by_state
 from qlab.lab.views.reading import path_of, share
 from qlab.running.following import POLICIES
 from qlab.running.mistakes import QTable
 from qlab.text.errors import some_of
-from qlab.text.numbers import counted, short
+from qlab.text.numbers import counted, finite, short
 from qlab.world.policy import Policy, best_moves
 from qlab.world.routes import Path, shortest
 from qlab.world.table import Table

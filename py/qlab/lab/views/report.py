@@ -12,9 +12,8 @@ from qlab.analysis.compare.series import Series
 from qlab.analysis.compare.verdicts import Verdicts
 from qlab.course.goals import Value
 from qlab.lab.saving.comparisons import Figures, Stored, compressed
-from qlab.lab.views.data import finite
 from qlab.lab.views.picture import board_of
-from qlab.text.numbers import counted
+from qlab.text.numbers import counted, finite
 from qlab.wire.comparison import Comparison
 from qlab.world.exact.linear import Floats
 from qlab.world.grid.map import Map

@@ -7,11 +7,11 @@ from qlab.analysis.compare.series import Series
 from qlab.course.figures import PanelRecipe
 from qlab.lab.core import Lab
 from qlab.lab.state import State
-from qlab.lab.views.data import by_state, finite
+from qlab.lab.views.data import by_state
 from qlab.lab.views.reading import Reading
 from qlab.lab.views.scale import Scale
 from qlab.lab.views.stage import stage_parts
-from qlab.text.numbers import counted
+from qlab.text.numbers import counted, finite
 from qlab.wire.figure import Axes, Chart, Line, Panel, StateRow, WorldPicture
 from qlab.wire.packing import encoded, packed, unpacked
 
