@@ -191,19 +191,23 @@ def _walked(source: Code, values: tuple[tuple[str, float], ...], seed: int) -> T
         def draws() -> str:
             return repr((rng.getstate(), file.generator_states()))
 
-        def make() -> World:
-            world: World = file.main_class.__new__(file.main_class)
-            world.rng = rng
-            file.main_class.__init__(world)
-            return world
-
         unused = draws()
-        world = file.instance(make, dict(values))
+        world = new_world(file, rng, dict(values))
         review_instance(world)
         table = table_of_world(world, int(dict(values)["cap"]), draws)
         # A file can draw from a shared generator as it loads. A class that was given has loaded.
         table.is_drawn = bool(file.source and file.generators) or draws() != unused
         return table
+
+
+def new_world(file: UserFile, rng: Random, values: Mapping[str, float]) -> World:
+    def make() -> World:
+        world: World = file.main_class.__new__(file.main_class)
+        world.rng = rng
+        file.main_class.__init__(world)
+        return world
+
+    return file.instance(make, values)
 
 
 @contextmanager

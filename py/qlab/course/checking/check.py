@@ -1,21 +1,12 @@
 """The job behind /check."""
 
-from qlab.agents.planner import Planner
-from qlab.agents.policy_agent import PolicyAgent
-from qlab.agents.predictor import Predictor
 from qlab.course.checking import moves, sweeps, updates
 from qlab.course.checking.exercises import Exercise, mistakes_of, read_exercise
-from qlab.course.checking.student import ANY_WORLD, Student
+from qlab.course.checking.student import ANY_WORLD, KINDS, Student, base_of
 from qlab.running.blueprints import MapWorld
 from qlab.running.loading import Program
 from qlab.running.starting import start_run
 
-KINDS = {
-    "Agent": "an Agent, which learns Q values",
-    "Predictor": "a Predictor, which learns the V of a given policy",
-    "Planner": "a Planner, which calculates V from the world's table",
-    "PolicyAgent": "a PolicyAgent, which learns chances and no Q values",
-}
 NEEDS_N = (
     'The check tries several values of n, so the class needs n = Parameter(4, 1, 1000, "…"), '
     "as the exercise's own file has."
@@ -49,8 +40,7 @@ def check(
 
 
 def _unsuited(program: Program, exercise: Exercise, name: str) -> list[str]:
-    bases = (Planner, Predictor, PolicyAgent)
-    has = next((base.__name__ for base in bases if issubclass(program.main_class, base)), "Agent")
+    has = base_of(program)
     if has != (needs := exercise.get("base", "Agent")):
         return [
             f"The exercise {name} is for {KINDS[needs]}. This file's class is {KINDS[has]}. "

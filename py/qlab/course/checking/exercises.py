@@ -59,13 +59,16 @@ def edits_of(mistake: Mistake) -> dict[str, str]:
     return {mistake["old"]: mistake["new"]} | mistake.get("more", {})
 
 
+def edited(source: str, mistake: Mistake) -> str:
+    for old, new in edits_of(mistake).items():
+        source = source.replace(old, new)
+    return source
+
+
 def variant(solution: str, mistake: Mistake | None = None, constant: float = 0) -> Agent:
     """With no mistake, the reference itself."""
-    source = solution
-    for old, new in edits_of(mistake).items() if mistake else ():
-        source = source.replace(old, new)
     namespace: dict[str, Any] = {"CONSTANT": constant}
-    exec(_compiled(source), namespace)
+    exec(_compiled(edited(solution, mistake) if mistake else solution), namespace)
     agent: Agent = namespace["Solution"]()
     return agent
 

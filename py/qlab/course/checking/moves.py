@@ -3,13 +3,13 @@
 Each entry that the agent changes is put back, so that it meets the same rows many times.
 """
 
-import math
 from collections import Counter, deque
 from random import Random
 from typing import Any, NamedTuple
 
 from qlab.agents.base import ACTIONS
 from qlab.course.checking.branches import outcomes
+from qlab.course.checking.chance import surprise
 from qlab.course.checking.exercises import Mistake, in_words, variant
 from qlab.course.checking.student import Settings, Student, row_text, write
 from qlab.text.directions import MOVES
@@ -151,19 +151,13 @@ def _mismatches(counts: Counts, agent: Any, remembers: bool) -> list[Mismatch]:
     return [
         Mismatch(settings, [row] if row else ROWS, what, right / n, got / n)
         for (settings, row, what), (n, right, got) in ranked
-        if _surprise(n, right / n, got / n) > SURPRISE
+        if surprise(n, right / n, got / n) > SURPRISE
     ]
 
 
 def _plainness(row: Row | None, sums: list[float]) -> tuple[int, float]:
     """The order of the examples: the simplest row first, and in it the largest error."""
     return ROWS.index(row) if row else len(ROWS), -abs(sums[1] - sums[2]) / sums[0]
-
-
-def _surprise(n: float, right: float, got: float) -> float:
-    """Chernoff's bound: the chance of a share this far from the right one is below e^−surprise."""
-    pairs = (got, right), (1 - got, 1 - right)
-    return n * sum(x * math.log(x / max(p, 1e-12)) for x, p in pairs if x > 0)
 
 
 def _named(counts: Counts, solution: str, mistakes: list[Mistake]) -> str:

@@ -5,6 +5,8 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from qlab.agents.base import ACTIONS
+from qlab.agents.planner import Planner
+from qlab.agents.policy_agent import PolicyAgent
 from qlab.agents.predictor import Predictor
 from qlab.running import dict_tables
 from qlab.running.episode import Run
@@ -21,6 +23,12 @@ from qlab.world.grid.rules import GridTable
 from qlab.world.table import Table
 
 ANY_WORLD = Following("random")  # a policy in the student's file may suit only one world
+KINDS = {
+    "Agent": "an Agent, which learns Q values",
+    "Predictor": "a Predictor, which learns the V of a given policy",
+    "Planner": "a Planner, which calculates V from the world's table",
+    "PolicyAgent": "a PolicyAgent, which learns chances and no Q values",
+}
 NEEDS_ROWS = "It needs a separate row of floats for each state."
 
 
@@ -47,14 +55,18 @@ class Student(NamedTuple):
 
     def run(self, map: Map, table: QTable, settings: Settings, slip: float, seed: int) -> Run:
         """A run that is about to start from that table. If it keeps V, a row's first entry."""
-        world = GridTable(map, slip)
+        run = self.fillable(GridTable(map, slip), settings, seed)
+        fill(run, table)
+        return run
+
+    def fillable(self, world: Table, settings: Settings, seed: int) -> Run:
+        """A fresh run. If its table is a dict, that has every entry."""
         run = self.fresh(world, settings, seed)
         if not run.has_v and isinstance(getattr(run.agent, "Q", None), dict):
             played = self.fresh(world, settings, seed)
             played.play(3)
             run = self.fresh(world, settings, seed)
             dict_tables.make_entries(run.agent.Q, run.world.widths, played.agent.Q)
-        fill(run, table)
         return run
 
     def fresh(self, world: Table, settings: Settings, seed: int, q0: float = 0) -> Run:
@@ -67,6 +79,12 @@ class Student(NamedTuple):
         # As /alpha does. Values that __init__ chooses are only where the settings start.
         run.agent.alpha, run.agent.gamma, run.agent.epsilon = settings
         return run
+
+
+def base_of(program: Program) -> Any:
+    """A key of KINDS."""
+    bases = (Planner, Predictor, PolicyAgent)
+    return next((base.__name__ for base in bases if issubclass(program.main_class, base)), "Agent")
 
 
 def fill(run: Run, table: QTable) -> None:

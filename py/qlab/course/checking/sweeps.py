@@ -10,15 +10,13 @@ from qlab.agents.base import Agent
 from qlab.course.checking.branches import outcomes
 from qlab.course.checking.exercises import Exercise
 from qlab.course.checking.judging import ROUNDING, When, judged, worded
+from qlab.course.checking.models import NAMES, Model, state_text, table_of_model
 from qlab.course.checking.student import Settings, Student
 from qlab.running.sweeping import Sweeping
 from qlab.text.errors import listed
 from qlab.text.numbers import apart, short
-from qlab.world.table import GOAL, Choices, Table
 from qlab.world.transitions import Transition
 
-Model = list[list[list[Transition]]]  # by state, then by action
-NAMES = "ABCDE"  # one of them is the ending
 SWEEPS = 3  # of each world
 # The fewest and the most actions of a state. Code that assumes four runs in the first worlds.
 WIDTHS = ((4, 4), (4, 6), (5, 6), (4, 6), *[(2, 2), (2, 2), (1, 3), (1, 5)] * 4)
@@ -84,17 +82,10 @@ class SweepCase:
         )
 
     def _given(self) -> str:
-        actions = [
-            ", ".join(f"({short(p)}, {NAMES[s2]}, {short(r)})" for p, s2, r in action)
-            for action in self.model[self.s]
-        ]
         read = sorted({self.s, *(s2 for _, s2, _ in chain(*self.model[self.s]))})
         values = [f"V({NAMES[s]}) = {short(self.before[s], 6)}" for s in read]
         values.append(f"γ {short(self.settings.gamma)}")
-        return (
-            f"In state {NAMES[self.s]}, the outcomes (p, s2, r) of each action are "
-            f"{', '.join(f'[{action}]' for action in actions)}. With {listed(values, 'and')}"
-        )
+        return f"{state_text(self.model, self.s)} With {listed(values, 'and')}"
 
 
 def findings(student: Student, exercise: Exercise) -> list[str]:
@@ -114,7 +105,7 @@ def _trial(
     """V is never written to, so a planner may keep its numbers in any way that it likes."""
     model, settings = _model(seed, widths, gamma, rewards), Settings(0.7, gamma, 0.2)
     q0 = 0 if seed % 3 else 50  # so that some values must fall towards a number above 0
-    run = student.fresh(_table(model), settings, seed, q0)
+    run = student.fresh(table_of_model(model), settings, seed, q0)
     assert isinstance(run, Sweeping)
     if q0:
         run.sweep()  # not judged, because a copy of V that the planner keeps may start at 0
@@ -137,16 +128,3 @@ def _model(seed: int, widths: tuple[int, int], gamma: float, rewards: tuple[int,
         return [(p, s2, float(rng.randint(*rewards))) for p, s2 in zip(chances, nexts, strict=True)]
 
     return [[] if s == ending else [action() for _ in range(rng.randint(*widths))] for s in states]
-
-
-def _table(model: Model) -> Table:
-    def choices(s: int) -> Choices:
-        chances, nexts, rewards = zip(*chain(*model[s]), strict=True)
-        endings = ["" if model[s2] else GOAL for s2 in nexts]
-        return Choices(
-            [*map(len, model[s])], chances, nexts, rewards, [0.0] * len(nexts), endings, nexts
-        )
-
-    actions = [[*map(str, range(len(found)))] for found in model]
-    start = next(s for s, found in enumerate(model) if found)
-    return Table(range(len(model)), NAMES, actions, choices, {start: 1.0}, cap=100)
