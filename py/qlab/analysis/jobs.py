@@ -15,6 +15,8 @@ MODULES = {
     "traits": "qlab.analysis.compare.traits",
     "probe": "qlab.running.probe",
     "check": "qlab.course.checking.check",
+    "record": "qlab.course.cases.recording",
+    "observe": "qlab.course.cases.observing",
 }
 
 

@@ -1,0 +1,1 @@
+"""Checks code against any solution, by cases that are recorded from that solution."""
