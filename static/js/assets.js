@@ -2,7 +2,8 @@
 import { inflate } from "./inflate.js";
 
 const listed = JSON.parse(document.getElementById("assets").textContent);
-const downloads = new Map();
+const KEEP_SECONDS = 5; // for which an unpacked file outlives its last use
+const [downloads, inflated] = [new Map(), new Map()];
 const parsed = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 let [wanted, received, report] = [0, 0, () => {}];
 let interpreter;
@@ -60,7 +61,7 @@ function download(name) {
 }
 
 // Kept for the life of the page, so that a new worker needs no server and no later release.
-export function packed(name) {
+function packed(name) {
   if (!downloads.has(name)) {
     downloads.set(name, download(name));
     downloads.get(name).catch(() => downloads.delete(name));
@@ -68,15 +69,25 @@ export function packed(name) {
   return downloads.get(name);
 }
 
-// The interpreter is compiled once, for the page and every worker. It is still a promise here, so
-// that the other files can be unpacked meanwhile.
-export async function pythonFiles() {
-  const [wasm, core, app] = await Promise.all(["wasm", "core", "app"].map(packed));
-  interpreter ??= inflate(wasm).then((bytes) => WebAssembly.compile(bytes));
-  return { interpreter, wasm, core, app };
+// Unpacking is a third of a worker's start, so workers that start one after another share it.
+export function unpacked(name) {
+  const { bytes = packed(name).then(inflate), timer } = inflated.get(name) ?? {};
+  const forget = () => inflated.delete(name);
+  clearTimeout(timer);
+  inflated.set(name, { bytes, timer: setTimeout(forget, KEEP_SECONDS * 1000) });
+  bytes.catch(forget);
+  return bytes;
 }
 
-export const text = async (name) => new TextDecoder().decode(await inflate(await packed(name)));
+// The interpreter is compiled once, for the page and every worker. It and the unpacked files are
+// still promises here, so that Python can begin to load meanwhile.
+export async function pythonFiles() {
+  const [wasm] = await Promise.all(["wasm", "core", "app"].map(packed));
+  interpreter ??= inflate(wasm).then((bytes) => WebAssembly.compile(bytes));
+  return { interpreter, wasm, core: unpacked("core"), app: unpacked("app") };
+}
+
+export const text = async (name) => new TextDecoder().decode(await unpacked(name));
 
 // Each library fills in `provided`. This works in a worker and from file:// alike, and starts a
 // tenth of a second sooner than importing the same code from a data: URL.

@@ -11,9 +11,8 @@ const SITE_PACKAGES = "import site; site.getsitepackages()[0]";
 const MAX_MEMORY = 512 * 2 ** 20;
 const CHECK_EVERY = 100_000; // Python's calls and turns of loops: a few milliseconds of work
 
-async function loadPython(packed, options = {}) {
-  const wasm = packed.interpreter ?? inflate(packed.wasm).then((bytes) => WebAssembly.compile(bytes));
-  const [core, app] = [packed.core, packed.app].map(inflate);
+async function loadPython({ interpreter, wasm: packed, core, app }, options = {}) {
+  const wasm = interpreter ?? inflate(packed).then((bytes) => WebAssembly.compile(bytes));
   // Pyodide can only fetch its files and compile what it fetched, so both steps are replaced.
   const [realFetch, { instantiateStreaming }] = [globalThis.fetch, WebAssembly];
   globalThis.fetch = async (url, ...rest) => {
@@ -96,7 +95,7 @@ async function serve(files, port, { role, isWebKit }) {
   port.onmessage = guarded(async (data) => {
     if (typeof data === "string") receive(data);
     else {
-      const zip = new Uint8Array(await inflate(data.zip));
+      const zip = new Uint8Array(data.zip);
       if (data.bundle === "stdlib") python.FS.writeFile("/stdlib.zip", zip);
       else python.unpackArchive(zip, "zip", { extractDir: python.runPython(SITE_PACKAGES) });
       arrived(data.bundle);

@@ -1,5 +1,5 @@
 // Starts a sandboxed worker. Made from a data: URL, it has no origin and so no storage.
-import { packed, pythonFiles, text } from "./assets.js";
+import { pythonFiles, text, unpacked } from "./assets.js";
 
 // Pyodide avoids a crash on iOS (WebKit bug 293113), and knows an iPad by its maxTouchPoints, which
 // a worker lacks. BroadcastChannel is removed because before Chrome 149 it reaches the page's own
@@ -49,7 +49,8 @@ export function spawn(role) {
     return alive;
   }
   async function start() {
-    const [code, { interpreter, ...files }] = await Promise.all([text("python"), pythonFiles()]);
+    const [code, { interpreter, wasm, core, app }] = await Promise.all([text("python"), pythonFiles()]);
+    const files = { wasm, core: await core, app: await app };
     // This has a message of its own, because a browser may refuse to send it or to deliver it.
     // The worker then compiles its own copy.
     await interpreter.then((compiled) => alive && worker.postMessage(compiled)).catch(() => {});
@@ -88,7 +89,7 @@ export function spawn(role) {
       provided.add(bundle);
       handle.downloads++;
       try {
-        port.postMessage({ bundle, zip: await packed(bundle) });
+        port.postMessage({ bundle, zip: await unpacked(bundle) });
       } catch (error) {
         if (alive) onFailure(error.message);
       }
