@@ -27,14 +27,16 @@ const isWebKit = navigator.vendor === "Apple Computer, Inc."; // also every brow
 export function spawn(role) {
   const worker = new Worker(`data:text/javascript,${encodeURIComponent(STUB)}`, { type: "module" });
   const { port1: port, port2 } = new MessageChannel();
-  const unheard = [];
+  const { port1: clock, port2: ticks } = new MessageChannel();
+  const [unheard, provided] = [[], new Set()];
   let listener = (message) => unheard.push(message);
-  let [count, since, alive] = [0, 0, true];
+  let [count, since, downloads, alive] = [0, 0, 0, true];
 
   function kill() {
     alive = false;
-    worker.onmessage = worker.onerror = port.onmessage = null;
+    worker.onmessage = worker.onerror = port.onmessage = ticks.onmessage = null;
     port.close();
+    ticks.close();
     worker.terminate();
   }
   function crash(reason) {
@@ -70,14 +72,22 @@ export function spawn(role) {
   };
   start().catch((error) => crash(error.message));
 
-  const provided = new Set();
   const handle = {
     maxLength: MAX_LENGTH, // of a message
-    downloads: 0, // of libraries that the worker is waiting for
     kill,
     listen(callback) {
       listener = callback;
       unheard.splice(0).forEach((message) => callback(message));
+    },
+    // The worker's clock stands still while the page downloads a library for it. Each timer is set
+    // from a message, because Chrome can slow a repeating timer to once a minute in a hidden tab.
+    every(seconds, tick) {
+      const wait = () => setTimeout(() => clock.postMessage(null), seconds * 1000);
+      ticks.onmessage = () => {
+        wait();
+        if (!downloads) tick(seconds);
+      };
+      wait();
     },
     // It takes bytes, because Pyodide builds a string one character at a time.
     send(bytes) {
@@ -87,13 +97,13 @@ export function spawn(role) {
     async provide(bundle, onFailure) {
       if (provided.has(bundle)) return;
       provided.add(bundle);
-      handle.downloads++;
+      downloads++;
       try {
         port.postMessage({ bundle, zip: await unpacked(bundle) });
       } catch (error) {
         if (alive) onFailure(error.message);
       }
-      handle.downloads--;
+      downloads--;
     },
   };
   return handle;

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 from pyodide.ffi import create_proxy
-from pyscript import window
 
 from qlab.wire.connection import Connection
 from qlab.wire.messages import FromWorker
@@ -18,8 +17,8 @@ class WebWorker(Connection):
     ) -> None:
         super().__init__(on_message, on_lost)
         self._handle = handle
-        self._proxies = [*map(create_proxy, (self.receive, self._tick, self._miss_library))]
-        self._interval = window.setInterval(self._proxies[1], TICK * 1000)
+        self._proxies = [*map(create_proxy, (self.receive, self.pass_time, self._miss_library))]
+        self._handle.every(TICK, self._proxies[1])
         self._handle.listen(self._proxies[0])
 
     def _post(self, data: bytes) -> None:
@@ -29,7 +28,6 @@ class WebWorker(Connection):
 
     def _close(self) -> None:
         self._handle.kill()
-        window.clearInterval(self._interval)
         for proxy in self._proxies:
             proxy.destroy()
 
@@ -39,7 +37,3 @@ class WebWorker(Connection):
     def _miss_library(self, reason: str) -> None:
         self.lacks_library = True
         self.lose(reason)
-
-    def _tick(self) -> None:
-        if not self._handle.downloads:  # the page's own wait, which a worker cannot lengthen
-            self.pass_time(TICK)
