@@ -16,7 +16,7 @@ assert not hasattr(sys, "was_used") and "qlab.lab" not in sys.modules
 sys.was_used = True
 """
 STUDENTS = [
-    [(NEEDS_A_NEW_WORKER, None), (NEEDS_A_NEW_WORKER, "AssertionError"), (SEND + "while True: send(printed='x')", FLOODED)],
+    [(NEEDS_A_NEW_WORKER, None), (NEEDS_A_NEW_WORKER, "AssertionError"), (SEND + "while True: send(printed='x')", "flooded")],
     [(NEEDS_A_NEW_WORKER + "import os; os._exit(1)", CRASHED), (SEND + "send(results={'4': '[' * 99999})", UNUSABLE),
      (NEEDS_A_NEW_WORKER, None), ("raise SystemExit", "SystemExit"), (SEND + "send(results={'7': 'x' * 3000000})", TOO_LARGE)],
 ]  # fmt: skip
