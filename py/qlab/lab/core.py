@@ -32,6 +32,9 @@ class Host:
 
     address: str = ""  # where links point
     read: Callable[[str], bytes] | None = None  # files by name, where there is a file system
+    # A folder's files, each with its name inside it, its size and its name for `read`. The name
+    # of a folder in it ends with a slash. It gives None for anything but a folder.
+    list_folder: Callable[[str], Iterator[tuple[str, int, str]] | None] | None = None
     trusts_code: bool = True  # to run what arrives in a saved lab, a link or a script
     draw: Callable[["Lab", str, str], bytes] | None = None  # a kind of picture, in a format
     own_agent: str = ""  # one that the user named on starting, which /reset and lessons keep

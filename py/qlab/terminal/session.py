@@ -21,6 +21,7 @@ from qlab.running.blueprints import WORLDS, CodedWorld
 from qlab.running.printing import Printer
 from qlab.terminal import script
 from qlab.terminal.driver import drive
+from qlab.terminal.folders import list_folder
 from qlab.terminal.guard import guarded
 from qlab.terminal.pictures import picture_file
 from qlab.text.errors import LabError, clipped
@@ -32,7 +33,9 @@ FOLDED_LINES = 12  # of a reply's details
 
 class Session:
     def __init__(self, as_json: bool, trusts_code: bool, workers: int) -> None:
-        self.lab = Lab(Host(read=_read, trusts_code=trusts_code, draw=picture_file))
+        self.lab = Lab(
+            Host(read=_read, list_folder=list_folder, trusts_code=trusts_code, draw=picture_file)
+        )
         self._as_json, self._workers = as_json, workers
         self._out = sys.stdout
         self._printer = Printer(

@@ -46,6 +46,7 @@ EXPORTS: dict[str, tuple[str, Callable[[Lab], bytes] | None]] = {
     "curve": ("curve.png", None),
     "chart": ("comparison.png", None),
 }
+OF_A_CLASS = ("marks", "gradescope")  # these name their own files
 
 
 @command(
@@ -82,9 +83,10 @@ def save(lab: Lab, name: str = "") -> Reply:
     help="Writes the Q table (q as CSV, or npy), the episodes, the map, the script, the agent's "
     "code, the world, a comparison (compare), or a picture of the world (grid), the curve or the "
     "comparison (chart). After /figure, compare and chart write the figure. A picture is a PNG; "
-    "the terminal also writes SVG and PDF.",
+    "the terminal also writes SVG and PDF. After /mark, marks writes a CSV for a gradebook, and "
+    "gradescope writes each student's results.json, or one student's if their ID follows.",
     required=True,
-    examples=tuple(EXPORTS),
+    examples=(*EXPORTS, *OF_A_CLASS),
 )
 def export(lab: Lab, text: str) -> Reply:
     word, _, name = text.partition(" ")
@@ -93,12 +95,15 @@ def export(lab: Lab, text: str) -> Reply:
         "csv": "q",
         "commands": "script",
         "comparison": "compare",
+        "grades": "marks",
         "png": "grid",
         "picture": "grid",
     }
     ending = name.strip("\"'").lower().rpartition(".")[2]
     synonyms["figure"] = "compare" if ending == "csv" else "chart"
-    kind = Choice(tuple(EXPORTS), synonyms).read(word, "/export")
+    kind = Choice((*EXPORTS, *OF_A_CLASS), synonyms).read(word, "/export")
+    if kind in OF_A_CLASS:
+        return _export_class(lab, kind, name)
     kind = "npy" if kind == "q" and ending == "npy" else kind
     kind = "map" if kind == "world" and lab.state.is_on_a_map else kind
     usual, make = EXPORTS[kind]
@@ -125,6 +130,17 @@ def export(lab: Lab, text: str) -> Reply:
     if lab.host.draw:
         return download(lab, file, lab.host.draw(lab, kind, usual.rpartition(".")[2]), bool(name))
     return Reply(_outcome(lab, file), effects=[Effect(kind="picture", name=file, data=kind)])
+
+
+def _export_class(lab: Lab, kind: str, text: str) -> Reply:
+    from qlab.lab.marking import exports
+
+    make = exports.gradebook_file if kind == "marks" else exports.gradescope_file
+    usual, typed, data, notes = make(lab.shelf, text)
+    typed = "" if usual.endswith(f".{typed.lower().lstrip('.')}") else typed
+    reply = download(lab, _named(typed, usual), data, chosen=bool(typed))
+    reply.text = "\n".join([reply.text, *notes])
+    return reply
 
 
 def files_line(shelf: Shelf) -> str:

@@ -55,6 +55,8 @@ WORDS: dict[str, tuple[str, ...]] = {
     "lesson": ("List the lessons", "Open the lesson"),
     "next": ("Next",),
     "answer": ("Answer", "Give this answer", "Answer {}"),
+    "mark": ("Mark the hand-ins",),
+    "grade": ("Give a mark",),
     "glossary": ("Open the glossary", "Explain the term", "Explain {}"),
     "help": ("List the commands", "Explain the command"),
     "show": ("Choose what is shown",),

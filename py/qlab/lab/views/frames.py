@@ -25,6 +25,7 @@ from qlab.text.names import to_type
 from qlab.text.numbers import short
 from qlab.wire.comparison import Comparison
 from qlab.wire.figure import Figure
+from qlab.wire.marks import Marks, Work
 from qlab.wire.messages import Code, Controls, Frame, Move
 from qlab.world.table import Table
 
@@ -74,12 +75,21 @@ class Framer:
         frame["code"] = _code(lab, "agent")
         frame["world_code"] = None if state.is_on_a_map else _code(lab, "world")
         frame["work"] = catalogue(lab)
+        frame["marks"], frame["marked"] = _marks(lab)
         experiment = lab.experiment if lab.experiment and lab.experiment.has_runs else None
         stage = (experiment, experiment.stage) if experiment else state.comparison
         if stage != self._compared:
             frame["comparison"], self._compared = _comparison(state, experiment), stage
         frame["figure"] = None if experiment else _figure(lab)
         return frame
+
+
+def _marks(lab: Lab) -> tuple[Marks | None, list[list[Work]] | None]:
+    if not lab.shelf.has_teachers_copy_open:
+        return None, None
+    from qlab.lab.marking.view import parts_of
+
+    return parts_of(lab.shelf)
 
 
 def _figure(lab: Lab) -> Figure | None:
