@@ -1,17 +1,16 @@
 """A hand-in: a student's ID and answers, with the copy of the assignment that they worked on."""
 
 import json
-import unicodedata
 from typing import Any, NamedTuple, TypedDict
 
 from qlab.course.assignments import is_assignment, kind_of, questions_of
+from qlab.course.ids import read_id
 from qlab.course.lessons import Lesson, Step, read_lesson
 from qlab.running.user_file import Role
 from qlab.text.errors import LabError
 from qlab.wire.checking import checked
 
 FORMAT, VERSION = "q-learning-lab hand-in", 2
-MAX_ID, MAX_ANSWER = 80, 20_000
 DAMAGED = "The hand-in is damaged."
 
 
@@ -40,19 +39,6 @@ class HandIn(NamedTuple):
     @property
     def lesson(self) -> Lesson:
         return read_lesson(self.assignment)
-
-
-def read_id(typed: str) -> str:
-    visible = "".join(c for c in typed if unicodedata.category(c) != "Cf")
-    text = " ".join(unicodedata.normalize("NFKC", visible).split())
-    if not (text.isprintable() and any(map(str.isalnum, text)) and len(text) <= MAX_ID):
-        raise LabError(f"An ID needs a letter or a digit, and can have up to {MAX_ID} characters.")
-    return text
-
-
-def id_key(id: str) -> str:
-    """IDs that differ only in case or in spaces are the same student's."""
-    return "".join(id.casefold().split())
 
 
 def is_blank(given: Given, step: Step) -> bool:

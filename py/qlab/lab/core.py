@@ -24,6 +24,10 @@ if TYPE_CHECKING:
     from qlab.analysis.compare.experiment import Experiment
 
 CHECKPOINT_SECONDS = 1.0
+UNTRUSTED = (
+    "That contains Python code. The terminal has no sandbox, so the code could change your files. "
+    "If you trust the code, run again with --trust-code."
+)
 
 
 @dataclass
@@ -128,7 +132,7 @@ class Lab:
         """Adds the files of another tab's shelf. A damaged shelf is ignored."""
         with suppress(LabError, LookupError):
             other = shelving.restore(texts)
-            other.keep_typing(drafts)
+            other.keep_typing(drafts, is_old=True)
             self.shelf.gather(other)
             self.commit_shelf()
 
@@ -158,6 +162,8 @@ class Lab:
         self.state.table()
         current, self.unsaved = snapshot.take(self.state)
         self._shelve_map()
+        if self.state.question == self.shelf.course.place:
+            self.shelf.benches[self.state.question] = current
         if self._changed:
             self.secure()
         self.timeline = self.timeline._replace(current=current)

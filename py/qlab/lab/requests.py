@@ -24,10 +24,11 @@ def perform(lab: Lab, request: Request) -> Slices:
                 lab.playback.interrupt()
             before = lab.timeline
             lab.begin(_label(request), request.get("gesture", ""))
+            locked = tutor.locked_by_a_puzzle(lab)
             reply = yield from lab.execute(request["text"])
             lab.stopped = lab.stopping
             if not lab.stopping:
-                tutor.after_command(lab, request["text"], reply)
+                tutor.after_command(lab, request["text"], reply, locked)
             lab.commit()
     except LibrariesNeeded:
         lab.timeline = before or lab.timeline

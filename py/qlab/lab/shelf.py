@@ -9,6 +9,7 @@ from time import time
 from typing import Literal, NotRequired, TypedDict
 
 from qlab.course.checking.exercises import EXERCISES, read_exercise
+from qlab.course.ids import id_key
 from qlab.course.lessons import LESSONS, Lesson, Step, builtin_text, read_lesson
 from qlab.running.blueprints import WORLDS
 from qlab.running.loading import AGENTS, EXAMPLES, builtin_source
@@ -20,6 +21,7 @@ Kind = Literal["agent", "world", "map", "lesson"]
 Names = dict[tuple[Kind, str], str]  # what the files of another shelf are called on this one
 ENDINGS: dict[Kind, str] = {"agent": ".py", "world": ".py", "map": ".txt", "lesson": ".toml"}
 WORLD_FOLDER = "worlds/"  # before a world's name, since an agent can have the same one
+ANSWER_FOLDER = "answers/"  # before a step's place, for what is being typed on its card
 STUBS = tuple(f"my-{exercise}" for exercise in EXERCISES)
 BLANK_WORLD = "my-world"
 # The files of Python that every lab has.
@@ -105,11 +107,7 @@ class File:
 
     def keeping(self, *texts: str | None) -> "File":
         """With these texts among its earlier versions."""
-        own = [
-            text
-            for text in texts
-            if text is not None and text not in (self.original, self.first_text)
-        ]
+        own = [text for text in texts if text is not None and text != self.original]
         return replace(self, replaced=tuple(dict.fromkeys([*self.replaced, *own])))
 
     def with_text(self, text: str) -> "File":
@@ -161,6 +159,23 @@ def no_progress() -> Progress:
     return Progress(reached=0, finished=False, prediction="", waived=[], chosen={}, map="")
 
 
+def rename_files_in(progress: Progress, names: Names) -> None:
+    progress["map"] = names.get(("map", progress["map"]), progress["map"])
+    for answer in progress.get("answers", {}).values():
+        if "file" in answer:
+            key = answer.get("role", "agent"), answer["file"]
+            answer["file"] = names.get(key, answer["file"])
+
+
+def _joined(own: Progress, theirs: Progress) -> Progress:
+    joined = own | theirs if theirs["reached"] >= own["reached"] else theirs | own
+    joined["finished"] = own["finished"] or theirs["finished"]
+    answers = [*theirs.get("answers", {}).items(), *own.get("answers", {}).items()]
+    if answers:
+        joined["answers"] = dict(sorted(answers, key=lambda item: item[1].get("time", 0)))
+    return joined
+
+
 @dataclass
 class Course:
     lesson: str = "tour"  # empty when none is open
@@ -186,9 +201,10 @@ class Course:
     def answer(self, step: int) -> Answer:
         return self.here.get("answers", {}).get(str(step), {})
 
-    def note_answer(self, step: int, news: Answer) -> None:
-        if self.answer(step) | news != self.answer(step):
-            answer = self.answer(step) | news | {"time": time()}
+    def note_answer(self, step: int, news: Answer, is_old: bool = False) -> None:
+        """Old news counts as coming just after the answer that it changes."""
+        if (old := self.answer(step)) | news != old:
+            answer = old | news | {"time": old.get("time", 0) + 0.001 if is_old else time()}
             self.note(answers=self.here.get("answers", {}) | {str(step): answer})
 
 
@@ -254,6 +270,13 @@ class Shelf:
     def agent(self, name: str) -> File:
         return self.code("agent", name)
 
+    def file_holding(self, answer: Answer) -> File | None:
+        return self.files.get((answer.get("role", "agent"), answer.get("file", "")))
+
+    def forget_benches(self, lesson: str) -> None:
+        kept = (place for place in self.benches if place.partition("/")[0] != lesson)
+        self.benches = {place: self.benches[place] for place in kept}
+
     def put(self, file: File) -> None:
         self.files[file.kind, file.name] = file
         if file.is_untouched and not file.earlier:
@@ -282,20 +305,28 @@ class Shelf:
         """Its progress goes with it."""
         course = self.course
         self.remove(file)
+        self.forget_benches(file.name)
         self.put(replace(file, name=name))
         course.progress = {name if n == file.name else n: p for n, p in course.progress.items()}
         if course.lesson == file.name:
             course.lesson = name
 
     def take_progress(self, theirs: Course, names: Names) -> None:
-        """In each lesson, the further of the two places is kept."""
+        """In each lesson, the further place is kept, and the later answer to each question.
+
+        Work under another ID gets a copy of the lesson to itself, which `names` then gives.
+        """
         for stored, progress in theirs.progress.items():
             name = names.get(("lesson", stored), stored)
-            progress["map"] = names.get(("map", progress["map"]), "")
-            both = progress, self.course.progress.get(name, progress)
-            finished = any(found["finished"] for found in both)
-            self.course.progress[name] = max(both, key=lambda found: found["reached"])
-            self.course.progress[name]["finished"] = finished
+            progress["map"] = progress["map"] if ("map", progress["map"]) in names else ""
+            rename_files_in(progress, names)
+            own = self.course.progress.get(name, progress)
+            ids = {id_key(found["id"]) for found in (own, progress) if "id" in found}
+            if len(ids) > 1 and (file := self.files.get(("lesson", name))):
+                name = names["lesson", stored] = self.unused_name("lesson", name)
+                self.put(replace(file, name=name))
+                own = progress
+            self.course.progress[name] = _joined(own, progress)
 
     def gather(self, other: "Shelf") -> None:
         """Adds the shelf of another tab, which may share files with this one."""
@@ -325,8 +356,14 @@ class Shelf:
             raise LabError(f"The name {name} is already in use. Choose another name.")
         return name
 
-    def keep_typing(self, drafts: dict[str, str]) -> None:
+    def keep_typing(self, drafts: dict[str, str], is_old: bool = False) -> None:
         for key, text in drafts.items():
+            if key.startswith(ANSWER_FOLDER):
+                lesson, _, step = key.removeprefix(ANSWER_FOLDER).partition("/")
+                if step.isdecimal() and lesson in self.course.progress:
+                    course = replace(self.course, lesson=lesson)  # it shares the progress
+                    course.note_answer(int(step), Answer(text=text), is_old)
+                continue
             name = key.removeprefix(WORLD_FOLDER)
             file = self.code("agent" if name == key else "world", name)
             self.put(replace(file, draft=None if text == file.text else text))

@@ -51,6 +51,7 @@ class State:
     sweeps: int = 0  # of the lab's own value iteration, which the sweeps view shows
     policies: Policies = field(default_factory=Policies)
     strayed: bool = False  # it has trained while the lab was not as the open lesson needed
+    question: str = ""  # the place of the step of an assignment that it was set up for
     record: list[str] = field(default_factory=list)  # a script that leads here
     comparison: str = ""  # the latest, a `comparisons.Stored` as JSON, or else the latest figure
     blueprint: MapWorld | CodedWorld = field(init=False)

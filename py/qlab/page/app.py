@@ -88,7 +88,7 @@ class App:
         self.choice = StageChoice()
         self.side = Side(self._tab_opened)
         self.screen = Screen(browser.spellings, lambda: self.choice.show_chart(False))
-        self.card = Card(engine, self.log.announce, self.pointer.take_keys)
+        self.card = Card(engine, self.log.announce, self.pointer.take_keys, autosave.drafted)
         intake = Intake(engine.submit, lambda text: self.noticed(text, ok=False))
         Dialogs(engine.submit, intake, autosave, storage)
         keys.listen(engine.submit)
@@ -130,7 +130,7 @@ class App:
 
     def answered(self, request: Request, answer: Answer) -> None:
         if "drafts" in request:  # the command may have replaced what was typed
-            self._undrawn.add("code")
+            self._undrawn |= {"code", "lesson"}
         self.draw()
         name = request["name"]
         if name == "show" and answer["effects"]:

@@ -193,7 +193,11 @@ def _lesson_text(lab: Lab) -> str:
     view = card.view(lab)
     lines = ["".join(span["text"] for span in paragraph) for paragraph in view["paragraphs"]]
     offers = [button["command"] for button in view["actions"]]
-    if view["asks"]:
+    if homework := view["homework"]:
+        lines += filter(None, [homework["status"]])
+    if view["id"] == "":
+        offers.append("/id …")
+    if view["asks"] or (homework and homework["box"]):
         offers.append("/answer …")
     elif view["forward"] and not offers:
         offers.append("/next")

@@ -13,6 +13,7 @@ from qlab.wire.pictures import Picture, Scene, Walker
 
 MAX_FILE = 60_000_000  # bytes in a file that the lab will open
 MAX_COMMAND = 250_000  # characters, enough for an agent's file in quotes
+MAX_ANSWER = 20_000  # characters in an essay
 LINK_MARK = "#lab="  # starts a link that holds a saved lab; the others hold commands
 ANY_LINK = re.compile(rf"{LINK_MARK}|(?i:#(?:run|show)(?:=|%3D))")
 Downloads = Literal["allowed", "blocked", "unknown"]  # a sandboxed frame can block them
@@ -190,6 +191,27 @@ class Move(TypedDict):
     command: str
 
 
+QuestionState = Literal["blank", "given", "right", "wrong"]
+
+
+class QuestionTab(TypedDict):
+    label: str
+    state: QuestionState
+    words: str  # that state, in a sentence
+    is_open: bool
+
+
+class Homework(TypedDict):
+    """What an assignment adds to the card."""
+
+    tabs: list[QuestionTab]
+    last: str  # the label of the tab after the questions
+    box: Literal["", "line", "essay"]  # to type the answer in
+    key: str  # of the box's draft
+    text: str  # in the box
+    status: str
+
+
 class LessonView(TypedDict):
     """The lesson's card."""
 
@@ -207,6 +229,9 @@ class LessonView(TypedDict):
     back: bool
     forward: str  # the label of the button that moves on, if there is one
     lessons: list[LessonEntry]
+    settings: list[str]  # those that a puzzle lets the student change
+    id: str | None  # the student's, if the card has a box for it
+    homework: Homework | None
 
 
 class Code(TypedDict):

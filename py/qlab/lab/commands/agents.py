@@ -8,6 +8,7 @@ from qlab.lab.commands.agent_errors import reporting_agent_errors
 from qlab.lab.commands.settings import RESTARTED, settings_used
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Slices, Text, command
+from qlab.lab.lessons import stubs, tutor
 from qlab.lab.shelf import STUBS, File
 from qlab.lab.showing import show
 from qlab.running.following import POLICIES, policy_method
@@ -93,7 +94,9 @@ def agent(lab: Lab, text: str = "") -> Reply:
     help="Tests the applied code by its behaviour, and names the mistake if there is one.",
 )
 def check(lab: Lab, exercise: str = "") -> Slices:
-    state = lab.state
+    state, step = lab.state, tutor.current_step(lab)
+    if step and "stub" in step and not exercise:
+        return (yield from stubs.check(lab, lab.shelf.course.step))
     exercise = exercise or (lab.shelf.agent(state.agent).base or state.agent).removeprefix("my-")
     if exercise not in EXERCISES:
         raise LabError(
@@ -104,7 +107,7 @@ def check(lab: Lab, exercise: str = "") -> Slices:
     batch = Batch([group], [Job(kind="check", group=0, seed=1)])
     while not batch.finished:
         if lab.stopping:
-            return Reply("The check was stopped.")
+            return Reply(stubs.STOPPED)
         yield batch
     reply = verdict(exercise, batch.results[0], state.agent)
     if read_exercise(exercise).get("n") == [1] and parameters.get("n", 1) != 1:

@@ -6,13 +6,13 @@ from qlab.course.markup import plain
 from qlab.lab.core import Lab
 from qlab.lab.files import name_of
 from qlab.lab.grammar import Choice, Reply, Slices, Text, command
-from qlab.lab.lessons import card, staging, tutor
+from qlab.lab.lessons import card, questions, staging, stubs, tutor
 from qlab.lab.lessons.facts import facts_of, filled
 from qlab.lab.lessons.proofreading import proofread
-from qlab.lab.shelf import LESSON_VERBS, File, no_progress
+from qlab.lab.shelf import LESSON_VERBS, Answer, File, no_progress
 from qlab.text.errors import LabError, clipped
 from qlab.text.numbers import Range
-from qlab.wire.messages import Effect
+from qlab.wire.messages import MAX_ANSWER, Effect
 
 GROUP = "Lessons and help"
 LESSON_TAB = Effect(kind="tab", name="lesson", data="")
@@ -50,13 +50,13 @@ def lesson(lab: Lab, text: str = "") -> Slices:
             raise LabError("This is the lesson's first step.")
         case "back":
             course.step -= 1
-            return where(lab)
+            return where(lab, questions.visit(lab) if shelf.in_assignment else [])
         case "close":
             course.lesson, course.step = "", 0
             return Reply("The lesson is closed. It will open again where you left it.")
         case "setup":
-            return (yield from _set_up(lab))
-        case "keep" if course.lesson in LESSONS:
+            return (yield from _set_up(lab, afresh=True))
+        case "keep" if course.lesson in LESSONS or shelf.in_assignment:
             raise LabError("This lesson asks for no such change. /lesson setup sets the step up.")
         case "keep":
             if tutor.mismatch(lab):
@@ -84,6 +84,11 @@ def next_(lab: Lab) -> Slices:
     if not lab.shelf.course.lesson:
         raise LabError(NONE_OPEN)
     step, lines = tutor.current_step(lab), []
+    if lab.shelf.in_assignment:  # it does no question for the student
+        if questions.lacks_id(lab.shelf):
+            raise LabError(questions.NEEDS_ID)
+        lab.shelf.course.step += bool(step)
+        return where(lab, questions.visit(lab))
     if step and not tutor.is_behind(lab):
         if tutor.mismatch(lab):
             return (yield from _set_up(lab))
@@ -101,13 +106,17 @@ def next_(lab: Lab) -> Slices:
 @command(
     "answer",
     GROUP,
-    Text("text"),
-    help="Answers the lesson's question.",
+    Text("text", long=True),
+    help="Answers the lesson's question. In an assignment the answer is recorded, and not judged.",
     required=True,
     aliases=("predict",),
 )
 def answer(lab: Lab, text: str) -> Reply:
-    step, facts = tutor.current_step(lab), facts_of(lab)
+    if len(text) > MAX_ANSWER:
+        raise LabError(f"That is too long for an answer: the limit is {MAX_ANSWER:,} characters.")
+    if lab.shelf.in_assignment:
+        return _record(lab, text)
+    step, facts, text = tutor.current_step(lab), facts_of(lab), " ".join(text.split())
     if not step or not is_question(step) or tutor.is_behind(lab):
         raise LabError("This step asks no question. /next moves on." if step else NONE_OPEN)
     if differs := card.how_it_differs(lab):
@@ -124,11 +133,29 @@ def answer(lab: Lab, text: str) -> Reply:
     return reply
 
 
+def _record(lab: Lab, text: str) -> Reply:
+    if questions.lacks_id(lab.shelf):
+        raise LabError(questions.NEEDS_ID)
+    step, course = tutor.current_step(lab), lab.shelf.course
+    if not step or not (is_question(step) or step.get("essay")):
+        raise LabError("This step takes no typed answer. /question lists the questions.")
+    if "choices" in step:
+        text = answers.chosen(text, step["choices"])
+    elif step.get("asks") == "number" and not answers.is_number(text):
+        raise LabError(f'This question needs a number, such as 0.25, not "{clipped(text)}".')
+    course.note_answer(course.step, Answer(text=text))
+    label = questions.label_of(lab.shelf, course.step)
+    said = f'Your answer to question {label} is recorded: "{clipped(text, 60)}".'
+    return Reply(said, {"question": label, "answer": text})
+
+
 def open_lesson(lab: Lab, path: str, text: str) -> Slices:
     proofread(text, lab.shelf.agents)
     name = name_of(path, "lesson")
     file = lab.shelf.add(File("lesson", name, text))
     reply = yield from resume(lab, file.name)
+    if lab.shelf.has_teachers_copy_open:
+        reply.text += "\nThis is the teacher's copy. /handout makes the one for students."
     if file.name != name:
         reply.text += f"\nThe name {name} is taken, so this lesson is called {file.name}."
     return reply
@@ -138,18 +165,24 @@ def resume(lab: Lab, name: str) -> Slices:
     """Opens a lesson where the student left it. A lab that is in the middle of it stays."""
     was_open = name == lab.shelf.course.lesson
     go_to_own_step(lab, name)
-    if was_open and lab.shelf.course.step and not tutor.mismatch(lab):
+    is_kept = was_open and lab.shelf.course.step and not lab.shelf.in_assignment
+    if is_kept and not tutor.mismatch(lab):
         return where(lab)
     return (yield from _set_up(lab))
 
 
 def go_to_own_step(lab: Lab, name: str) -> None:
-    """A finished lesson starts again."""
+    """A finished lesson starts again. An assignment opens at the question last worked on."""
     course = lab.shelf.course
-    course.lesson = name
-    course.step = course.here["reached"]
-    if not tutor.current_step(lab):
-        start_at(lab, name, 0)
+    was_open, course.lesson = course.lesson == name, name
+    if not lab.shelf.in_assignment:
+        course.step = course.here["reached"]
+        if not tutor.current_step(lab):
+            start_at(lab, name, 0)
+    elif not was_open:
+        course.step = max(
+            range(len(lab.shelf.steps)), key=lambda n: course.answer(n).get("time", 0)
+        )
 
 
 def start_at(lab: Lab, name: str, step: int) -> None:
@@ -162,7 +195,9 @@ def where(lab: Lab, notes: list[str] | None = None) -> Reply:
     shelf, step, view = lab.shelf, tutor.current_step(lab), card.view(lab)
     lab.asked_for_lesson = True
     title, count = card.title(shelf, shelf.course.lesson), len(lab.shelf.steps)
-    if step:
+    if shelf.in_assignment:
+        text = _place_in_assignment(lab, title)
+    elif step:
         text = f"{title}, step {view['count']}."
     elif name := card.next_lesson(shelf):
         text = f"✓ You have finished {title}. Next: /lesson {name}"
@@ -178,12 +213,37 @@ def where(lab: Lab, notes: list[str] | None = None) -> Reply:
     }
     # An exercise's set-up has opened its code, and the lesson stays in view above that.
     tab = Effect(kind="tab", name="code", data="") if step and "check" in step else LESSON_TAB
+    if stubs.is_being_edited(lab):
+        tab = Effect(kind="tab", name="code", data=shelf.course.answer(shelf.course.step)["role"])
     focus = Effect(kind="focus", name="", data="")
     return Reply("\n".join([text, *(notes or [])]), data, effects=[tab, focus])
 
 
-def _set_up(lab: Lab) -> Slices:
-    if not tutor.current_step(lab):
-        return where(lab)
-    notes = yield from staging.set_up(lab)
-    return where(lab, ["The set-up was stopped." if lab.stopping else IS_SET_UP, *notes])
+def set_up(lab: Lab, afresh: bool = False) -> staging.Work:
+    """For the current step. An assignment's gets the bench that it was left with, or a new one."""
+    if lab.shelf.in_assignment:
+        return questions.visit(lab, afresh)
+    return (yield from staging.set_up(lab)) if tutor.current_step(lab) else []
+
+
+def _set_up(lab: Lab, afresh: bool = False) -> Slices:
+    state = lab.state
+    notes = yield from set_up(lab, afresh)
+    is_news = lab.state is not state if lab.shelf.in_assignment else tutor.current_step(lab)
+    if is_news:
+        notes.insert(0, "The set-up was stopped." if lab.stopping else IS_SET_UP)
+    return where(lab, notes)
+
+
+def _place_in_assignment(lab: Lab, title: str) -> str:
+    shelf, step = lab.shelf, tutor.current_step(lab)
+    count, label = (questions.label_of(shelf, n) for n in (len(shelf.steps), shelf.course.step))
+    if questions.lacks_id(shelf):
+        return f"{title} is open. {questions.NEEDS_ID}"
+    if step and "points" in step:
+        return f"{title}, question {label} of {count}."
+    if step:
+        return f"{title}, step {shelf.course.step + 1} of {len(shelf.steps)}."
+    if shelf.has_teachers_copy_open:
+        return f"That is all of {title}. /handout makes the students' copy, and /mark marks."
+    return f"That is all of {title}. /handin writes the file to upload."

@@ -5,9 +5,10 @@ from dataclasses import replace
 from qlab.lab.commands.agents import GROUP, switch_to
 from qlab.lab.commands.settings import RESTARTED
 from qlab.lab.commands.worlds import enter_file
-from qlab.lab.core import Lab
+from qlab.lab.core import UNTRUSTED, Lab
 from qlab.lab.files import attached, name_of, unquoted
-from qlab.lab.grammar import Choice, Reply, Text, command
+from qlab.lab.grammar import Choice, Reply, Slices, Text, command
+from qlab.lab.lessons import stubs
 from qlab.lab.shelf import BLANK_WORLD, File, blank
 from qlab.lab.showing import show
 from qlab.running.blueprints import CodedWorld
@@ -16,10 +17,6 @@ from qlab.running.user_file import OtherRoleError, Role
 from qlab.text.errors import CodeError, LabError, WorldError
 from qlab.wire.messages import Effect
 
-UNTRUSTED = (
-    "That contains Python code. The terminal has no sandbox, so the code could change your files. "
-    "If you trust the code, run again with --trust-code."
-)
 UNCHANGED = "The table is kept."
 NO_CODE = (
     "This world is a map, so it has no code. /map shows its text, and /cell paints it. /new world "
@@ -52,7 +49,15 @@ def code(lab: Lab, role: Role = "agent") -> Reply:
     "a file. A file with a World class in it, and no Agent class, becomes the world.",
     restarts=True,
 )
-def apply(lab: Lab, text: str = "") -> Reply:
+def apply(lab: Lab, text: str = "") -> Slices:
+    reply = _apply_named(lab, text)
+    if stubs.is_being_edited(lab):
+        checked = yield from stubs.check(lab, lab.shelf.course.step)
+        reply.text, reply.data = f"{checked.text}\n{reply.text}", reply.data | checked.data
+    return reply
+
+
+def _apply_named(lab: Lab, text: str) -> Reply:
     role, text = _role_in(text)
     if (source := unquoted(text)) is None and (found := attached(lab.file, lab.host.read, text)):
         source = found[1]
@@ -109,11 +114,11 @@ def new(lab: Lab, text: str = "") -> Reply:
 def restore(lab: Lab, role: Role = "agent") -> Reply:
     _, name, was_running = lab.state.code[_with_code(lab, role)]
     file = lab.file_of(role)
-    if file.text == file.shown == file.original == was_running:
+    if file.text == file.shown == file.first_text == was_running:
         return Reply(f"{name} already has its original code. {UNCHANGED}")
     lab.change_draft(role, None)
-    lab.shelf.put(file := lab.file_of(role).with_text(file.original))
-    reply = Reply(UNCHANGED) if was_running == file.original else start(lab, file)
+    lab.shelf.put(file := lab.file_of(role).with_text(file.first_text))
+    reply = Reply(UNCHANGED) if was_running == file.first_text else start(lab, file)
     reply.text = (
         f"{name} has its original code again. /undo brings your code back. It is also kept in My "
         f"work, as an earlier version.\n{reply.text}"

@@ -1,6 +1,7 @@
 """Commands that write files: the whole lab, or one part of it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from qlab.lab import files
 from qlab.lab.commands.agents import with_draft_note
@@ -19,6 +20,11 @@ WAY_OUT = (
     "Downloads work when the lab is in its own tab. "
     "To take your experiment there, paste the link from /share into a new tab."
 )
+LEFT_OUT = (
+    "It leaves out the teacher's copy of each assignment, your work on its questions, and the "
+    "marks. /save private writes a file that has them."
+)
+PRIVATE = "It has the teacher's answers and the marks. Do not give it to students."
 
 
 def _comparison_file(lab: Lab) -> bytes:
@@ -51,14 +57,27 @@ EXPORTS: dict[str, tuple[str, Callable[[Lab], bytes] | None]] = {
 @command(
     "save",
     GROUP,
-    Text("file"),
+    Text("[private] file"),
     help="Writes the lab to one JSON file: the experiment, your files and your lesson progress, "
-    "but no earlier versions.",
+    "but no earlier versions. Only /save private has a teacher's copy of an assignment, and marks.",
+    examples=("private",),
 )
 def save(lab: Lab, name: str = "") -> Reply:
-    present = {key: file for key, file in lab.shelf.files.items() if not file.is_untouched}
-    shelf, bench = Shelf(present, lab.shelf.course), snapshot.take(lab.state)[0]
-    notes = [files_line(shelf)]
+    from qlab.lab.homework import private
+
+    word, _, rest = name.partition(" ")
+    shelf, state, usual, notes = replace(lab.shelf), lab.state, "lab.json", []
+    if shelf.marking or private.private_files(shelf):
+        if word.lower() == "private":
+            name, usual, notes = rest, "private-lab.json", [PRIVATE]
+        else:
+            shelf, notes = private.public_part(shelf), [LEFT_OUT]
+            with state.program.undisturbed():
+                state = Lab().state if private.is_bench_private(lab) else state
+    if shelf.in_assignment and not shelf.has_teachers_copy_open:
+        notes.append("This is not the file to hand in. /handin writes that.")
+    shelf.files = {key: file for key, file in shelf.files.items() if not file.is_untouched}
+    bench, notes = snapshot.take(state)[0], [files_line(shelf), *notes]
     data = saved.write(saved.Saved(bench, shelf))
     if len(data) > MAX_FILE and lab.state.comparison:
         data = saved.write(saved.Saved(snapshot.without_comparison(bench), shelf))
@@ -70,7 +89,7 @@ def save(lab: Lab, name: str = "") -> Reply:
         )
     if lab.unsaved:
         notes.append(lab.unsaved_note())
-    reply = download(lab, _named(name, "lab.json"), data, chosen=bool(name))
+    reply = download(lab, named(name, usual), data, chosen=bool(name))
     reply.text = "\n".join([reply.text, *notes])
     return reply
 
@@ -116,7 +135,7 @@ def export(lab: Lab, text: str) -> Reply:
     if kind in ("code", "world"):
         stem = lab.state.agent if kind == "code" else lab.state.grid
         usual = f"{stem.replace('-', '_')}.py"
-    file = _named(name, usual)
+    file = named(name, usual)
     if kind in ("map", "script"):
         tutor.refuse_to_reveal(lab)
     if make:
@@ -133,7 +152,7 @@ def files_line(shelf: Shelf) -> str:
     return f"Your files in it: {listed(names, 'and')}." if names else "It holds no files of yours."
 
 
-def _named(typed: str, usual: str) -> str:
+def named(typed: str, usual: str) -> str:
     """The right ending is added if it is missing, so no file of another kind is overwritten."""
     name, suffix = typed.strip("\"'") or usual, usual[usual.rindex(".") :]
     return name if name.lower().endswith(suffix) else name + suffix

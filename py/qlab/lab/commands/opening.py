@@ -1,16 +1,17 @@
 """/open: takes in a file or a link, and keeps the user's own files beside those that it brings."""
 
+import json
 from dataclasses import replace
 
 from qlab.lab import files
 from qlab.lab.commands import course
-from qlab.lab.commands.editing import UNTRUSTED, open_code
+from qlab.lab.commands.editing import apply, open_code
 from qlab.lab.commands.files import GROUP
 from qlab.lab.commands.maps import load_map
 from qlab.lab.commands.sharing import files_run_by
-from qlab.lab.core import Lab
+from qlab.lab.core import UNTRUSTED, Lab
 from qlab.lab.grammar import Reply, Slices, Text, command
-from qlab.lab.lessons import staging, tutor
+from qlab.lab.lessons import stubs, tutor
 from qlab.lab.saving import links, saved, snapshot
 from qlab.lab.saving.saved import Saved
 from qlab.lab.shelf import GIVEN, Course, Names
@@ -31,6 +32,9 @@ from qlab.wire.scripts import script_in
 def open_(lab: Lab, text: str = "") -> Slices:
     if ANY_LINK.search(text) and not lab.file:
         return (yield from _open_link(lab, text))
+    is_zip = (lab.file["name"] if lab.file else text).strip("\"'").lower().endswith(".zip")
+    if is_zip and lab.shelf.has_teachers_copy_open:
+        return (yield from _mark(lab, text))
     found = files.attached(lab.file, lab.host.read, text)
     if not found:
         if lab.host.read:
@@ -41,12 +45,20 @@ def open_(lab: Lab, text: str = "") -> Slices:
         )
     name, content = found
     suffix = name.lower().removesuffix(".txt").rpartition(".")[2]
+    if suffix == "py" and stubs.is_being_edited(lab):  # it is the student's answer
+        return (yield from apply(lab, json.dumps(content, ensure_ascii=False)))
     if suffix == "py":
         return open_code(lab, name, content, "world" if lab.file and text == "world" else "agent")
     if suffix == "json" or content.lstrip().startswith("{"):
+        from qlab.course import handins
+
+        if handins.is_handin(content):
+            is_marking = lab.shelf.has_teachers_copy_open
+            return (yield from _mark(lab, text) if is_marking else _open_handin(lab, content))
         incoming = saved.read(content)
         names = _take_in(lab, incoming)
-        _take_progress(lab, incoming.shelf.course, names)
+        _take_progress(lab, incoming, names)
+        lab.shelf.marking = incoming.shelf.marking | lab.shelf.marking
         return _opened(lab, clipped(name, 60), names, [])
     if suffix == "toml" or "[[step]]" in content:
         return (yield from course.open_lesson(lab, name, content))
@@ -58,6 +70,21 @@ def open_(lab: Lab, text: str = "") -> Slices:
     if ANY_LINK.search(content):
         return (yield from _open_link(lab, content))
     return load_map(lab, content, files.name_of(name, ""))
+
+
+def _mark(lab: Lab, typed: str) -> Slices:
+    return lab.execute("/mark" if lab.file else f"/mark {typed}")
+
+
+def _open_handin(lab: Lab, text: str) -> Slices:
+    from qlab.course import handins
+    from qlab.lab.homework.work import take_up
+
+    handin = handins.read(text)
+    take_up(lab, handin)
+    reply = course.where(lab, (yield from course.set_up(lab)))
+    reply.text = f"Opened the hand-in of {handin.id}, with its answers.\n{reply.text}"
+    return reply
 
 
 def _open_link(lab: Lab, text: str) -> Slices:
@@ -82,11 +109,11 @@ def _open_saved_link(lab: Lab, incoming: Saved) -> Slices:
     if note and note["left_out"]:
         notes.append(f"The link leaves out {links.left_out_of(note)}.")
     if not note or note["here"]:
-        _take_progress(lab, theirs, names)
+        _take_progress(lab, incoming, names)
     elif theirs.lesson:
         course.go_to_own_step(lab, names.get(("lesson", theirs.lesson), theirs.lesson))
         if not (note["at_start"] and tutor.suits_first_step(lab)):
-            notes = yield from staging.set_up(lab)
+            notes = yield from course.set_up(lab)
     if lab.shelf.course == Course() and tutor.mismatch(lab):
         # A newcomer has come for this experiment, and not for the tour.
         lab.shelf.course.lesson = ""
@@ -110,7 +137,7 @@ def _take_in(lab: Lab, incoming: Saved) -> Names:
     if all(file.text == file.original for file in running):
         _rehearse(lab, incoming.bench)
     state = lab.state = snapshot.restore(incoming.bench)
-    lab.playback = None
+    lab.playback, state.question = None, ""
     lab.changed()
     names = {(file.kind, file.name): lab.shelf.add(file).name for file in incoming.shelf}
     for role, name, _ in state.code.values():
@@ -119,12 +146,14 @@ def _take_in(lab: Lab, incoming: Saved) -> Names:
     return names
 
 
-def _take_progress(lab: Lab, theirs: Course, names: Names) -> None:
-    """Goes to their step."""
+def _take_progress(lab: Lab, incoming: Saved, names: Names) -> None:
+    """Goes to their step. A question's bench stays that question's, if it has the same ID."""
+    theirs, own = incoming.shelf.course, lab.shelf.course
     lab.shelf.take_progress(theirs, names)
     if theirs.lesson:
-        lab.shelf.course.lesson = names.get(("lesson", theirs.lesson), theirs.lesson)
-        lab.shelf.course.step = theirs.step
+        own.lesson, own.step = names.get(("lesson", theirs.lesson), theirs.lesson), theirs.step
+    was_set_up = snapshot.head_in(incoming.bench).get("question") == theirs.place
+    lab.state.question = own.place if was_set_up and theirs.id == own.id else ""
 
 
 def _opened(lab: Lab, source: str, names: Names, notes: list[str]) -> Reply:

@@ -13,15 +13,20 @@ from qlab.lab.grammar import Choice, Reply, command
 from qlab.lab.lessons import card, tutor
 from qlab.lab.lessons.plans import plan_of
 from qlab.lab.saving import snapshot
-from qlab.lab.saving.links import left_out_of, make_link
+from qlab.lab.saving.links import MAX_LESSON_LINK, MAX_LINK, left_out_of, make_link
 from qlab.lab.saving.saved import LinkNote
 from qlab.lab.saving.snapshot import Snapshot
 from qlab.lab.shelf import Course, File, Shelf
+from qlab.text.errors import LabError
 from qlab.wire.messages import Effect
 from qlab.wire.scripts import script_in
 
 ONE_FILE = "q-learning-lab.html"
 LOOPBACK = r"https?://(localhost|127\.|\[::1\]|0\.0\.0\.0)"
+NOT_REACHABLE = (
+    "Others cannot reach this copy of the lab, "
+    "but they can paste the link into the command box of any copy."
+)
 MAX_REPLAYED = 100_000  # steps, which a frame with a #run= link trains each time that it loads
 SANDBOX = (
     "allow-scripts",
@@ -52,6 +57,13 @@ class Shared(NamedTuple):
     aliases=("link",),
 )
 def share(lab: Lab, how: str = "") -> Reply:
+    from qlab.lab.homework.private import is_bench_private
+
+    if is_bench_private(lab):
+        raise LabError(
+            "A link would give away the teacher's answers. With the assignment open, /handout "
+            "makes the link for students. To share an experiment, /lesson close and /reset first."
+        )
     return with_draft_note(lab, _frame(lab) if how == "frame" else _link(lab, how == "here"))
 
 
@@ -62,12 +74,22 @@ def _link(lab: Lab, here: bool) -> Reply:
         effects.append(Effect(kind="offer", name="Show it in a web page", data="/share frame"))
     lines = [f"Here is the link, {len(shared.link):,} characters long.", *shared.notes]
     if _is_private(lab):
-        lines.append(
-            "Others cannot reach this copy of the lab, "
-            "but they can paste the link into the command box of any copy."
-        )
+        lines.append(NOT_REACHABLE)
     data = {"link": shared.link, "files": shared.files}
     return Reply("\n".join(lines), data, effects=effects)
+
+
+def link_to_lesson(lab: Lab, file: File) -> tuple[str, list[str]]:
+    """A link with nothing of this lab in it, and lines about it for the reply."""
+    with lab.state.program.undisturbed():
+        bench = snapshot.untrained(snapshot.take(Lab().state)[0])
+    shelf = Shelf({("lesson", file.name): file}, Course(file.name))
+    note = LinkNote(left_out=[], here=False, at_start=False)
+    link = make_link(_address(lab), bench, shelf, note, MAX_LESSON_LINK)
+    notes = [NOT_REACHABLE] if _is_private(lab) else []
+    if len(link) > MAX_LINK:
+        notes.append(f"The link has {len(link):,} characters, and some mail programs may cut it.")
+    return link, notes
 
 
 def _frame(lab: Lab) -> Reply:
@@ -116,7 +138,8 @@ def _saved_link(lab: Lab, here: bool) -> Shared:
     lesson = course.lesson if here else _lesson_on_show(lab)
     note = LinkNote(left_out=[], here=here, at_start=bool(lesson) and _is_at_start(lab))
     # The link does not need a bench that the receiver's set-up would replace.
-    is_blank = bool(lesson) and not (here or note["at_start"]) and plan_of(lab, 0).resets
+    is_blank = bool(lesson) and not (here or note["at_start"])
+    is_blank = is_blank and (lab.shelf.in_assignment or plan_of(lab, 0).resets)
     with lab.state.program.undisturbed():
         bench = snapshot.take(Lab().state if is_blank else lab.state, generators=False)[0]
     shelf = files_run_by(bench, lab.shelf)
@@ -185,4 +208,5 @@ def files_run_by(bench: Snapshot, shelf: Shelf) -> Shelf:
 
 def _is_at_start(lab: Lab) -> bool:
     """The bench suits the lesson's first step, and cannot hold the answer to an exercise."""
-    return all("check" not in step for step in lab.shelf.steps) and tutor.suits_first_step(lab)
+    has_code = any(step.keys() & {"check", "stub"} for step in lab.shelf.steps)
+    return not has_code and tutor.suits_first_step(lab)

@@ -7,7 +7,7 @@ from qlab.lab.commands.editing import code_tab, start
 from qlab.lab.commands.files import GROUP, download
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Slices, Text, command
-from qlab.lab.shelf import ENDINGS, GIVEN, File
+from qlab.lab.shelf import ENDINGS, GIVEN, File, rename_files_in
 from qlab.lab.showing import show
 from qlab.lab.state import DEFAULT_AGENT, DEFAULT_GRID
 from qlab.lab.views import catalogue
@@ -101,19 +101,17 @@ def _open(lab: Lab, file: File, version: str) -> Slices:
 def _rename(lab: Lab, file: File, typed: str) -> Reply:
     if not typed:
         raise LabError(f"Give the new name too, as in /work rename {file.file_name} best.")
-    shelf, state, progress = lab.shelf, lab.state, lab.shelf.course.progress
+    shelf, state = lab.shelf, lab.state
     name = shelf.new_name(file.kind, typed.lower().removesuffix(ENDINGS[file.kind]))
     if is_in_use(lab, file):
         if file.kind == "map":
             state.map_name = name
-        elif file.kind == "lesson":
-            shelf.course.lesson = name
-        else:
+        elif file.kind != "lesson":
             state.rename(file.kind, name)
-    if file.kind == "lesson" and file.name in progress:
-        progress[name] = progress.pop(file.name)
-    for drawn_in in (p for p in progress.values() if (file.kind, file.name) == ("map", p["map"])):
-        drawn_in["map"] = name
+    if file.kind == "lesson":
+        shelf.rename_lesson(file, name)
+    for progress in shelf.course.progress.values():
+        rename_files_in(progress, {(file.kind, file.name): name})
     shelf.remove(file)
     shelf.put(renamed := replace(file, name=name))
     return Reply(f"{file.file_name} is now called {renamed.file_name}.")
@@ -133,6 +131,7 @@ def _delete(lab: Lab, file: File) -> Reply:
     shelf.remove(file)
     if file.kind == "lesson":
         shelf.course.progress.pop(file.name, None)
+        shelf.forget_benches(file.name)
         if is_in_use(lab, file):
             shelf.course.lesson, shelf.course.step = "", 0
     elif is_in_use(lab, file) and (file.kind == "map" or lab.state.code[file.kind].is_edited):

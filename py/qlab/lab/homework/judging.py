@@ -1,6 +1,7 @@
 """Works out whether a typed answer or a puzzle is right, from the teacher's copy alone."""
 
 from contextlib import suppress
+from zlib import crc32
 
 from qlab.course import answers
 from qlab.course.cases.verdicts import Verdict
@@ -8,8 +9,9 @@ from qlab.course.handins import Given, is_blank
 from qlab.course.lessons import free_in
 from qlab.lab.core import Lab
 from qlab.lab.lessons.differences import shown
+from qlab.lab.lessons.questions import unmet_in_words
 from qlab.lab.lessons.references import Question, commands_for, reference, unmet, working_of
-from qlab.text.errors import LabError, clipped, listed
+from qlab.text.errors import LabError, clipped
 
 BLANK = Verdict(False, "The question is blank.", "The question is blank.")
 
@@ -22,8 +24,9 @@ def judged(lab: Lab, question: Question, given: Given) -> Verdict:
     return _typed(lab, question, given["text"])
 
 
-def values_in_words(values: dict[str, float]) -> str:
-    return listed((f"{clipped(name)} {shown(x)}" for name, x in values.items()), "and")
+def fresh_seed(solution: str) -> int:
+    """For the cases that decide a mark. Students cannot know it, and every marker has the same."""
+    return 1 + crc32(" ".join(solution.split()).encode(errors="replace"))
 
 
 def _puzzle(lab: Lab, question: Question, given: dict[str, float]) -> Verdict:
@@ -34,7 +37,7 @@ def _puzzle(lab: Lab, question: Question, given: dict[str, float]) -> Verdict:
         return Verdict(False, "The lab cannot take these values.", str(error))
     if not failing:
         return Verdict(True, "", "The goal holds.")
-    found = " ".join(f"The goal is {c}, but {c.name} is {shown(x)}." for c, x in failing.items())
+    found = unmet_in_words(failing)
     return Verdict(False, found, found)
 
 

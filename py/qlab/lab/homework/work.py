@@ -2,7 +2,10 @@
 
 from qlab.course.assignments import handout_text, is_teachers_copy, questions_of
 from qlab.course.handins import Given, HandIn
-from qlab.lab.shelf import Shelf, no_progress
+from qlab.course.lessons import free_in
+from qlab.lab.core import Lab
+from qlab.lab.lessons import stubs
+from qlab.lab.shelf import Answer, File, Shelf, name_from, no_progress
 
 
 def handin_of(shelf: Shelf, name: str) -> HandIn:
@@ -10,7 +13,7 @@ def handin_of(shelf: Shelf, name: str) -> HandIn:
     progress, answers = shelf.course.progress.get(name, no_progress()), {}
     for number in questions_of(shelf.lesson(name)):
         answer, given = progress.get("answers", {}).get(str(number), {}), Given()
-        if file := shelf.files.get((answer.get("role", "agent"), answer.get("file", ""))):
+        if file := shelf.file_holding(answer):
             given = Given(text=file.shown, role=answer["role"], applied=file.draft is None)
         elif "values" in answer:
             given = Given(values=answer["values"])
@@ -18,6 +21,31 @@ def handin_of(shelf: Shelf, name: str) -> HandIn:
             given = Given(text=answer["text"])
         answers[number] = given
     return HandIn(progress.get("id", ""), answers, _students_copy(shelf, name))
+
+
+def take_up(lab: Lab, handin: HandIn) -> None:
+    """Opens a hand-in's assignment with its answers. Other work on that assignment is kept."""
+    shelf, course, lesson = lab.shelf, lab.shelf.course, handin.lesson
+    copies = [f.name for f in shelf if f.kind == "lesson" and f.text == handin.assignment]
+    name = next((name for name in copies if handin_of(shelf, name) == handin), "")
+    course.lesson, course.step = name, 0
+    if name:
+        return
+    name = next((name for name in copies if "id" not in course.progress.get(name, {})), "")
+    course.lesson = name or shelf.unused_name("lesson", name_from(lesson["title"]) or "assignment")
+    shelf.put(File("lesson", course.lesson, handin.assignment))
+    course.note(id=handin.id)
+    for number, given in handin.answers.items():
+        step, text = lesson["step"][number], given.get("text", "")
+        if "stub" in step and text:
+            file = stubs.new_file(shelf, number, given.get("role", "agent"), text)
+            if given.get("applied") and lab.host.trusts_code:
+                shelf.put(file.with_text(text))
+        elif "free" in step:
+            values = {n: x for n, x in given.get("values", {}).items() if n in free_in(step)}
+            course.note_answer(number, Answer(values=values) if values else {})
+        elif text:
+            course.note_answer(number, Answer(text=text))
 
 
 def _students_copy(shelf: Shelf, name: str) -> str:

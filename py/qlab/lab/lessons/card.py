@@ -2,14 +2,14 @@
 
 from typing import Literal
 
-from qlab.course.lessons import LESSONS, Step, is_question, is_reading, parts_of
+from qlab.course.lessons import LESSONS, Step, free_in, is_question, is_reading, parts_of
 from qlab.course.markup import paragraphs
 from qlab.lab.core import Lab
 from qlab.lab.grammar import command_name
 from qlab.lab.lessons import tutor
 from qlab.lab.lessons.differences import causes
 from qlab.lab.lessons.facts import facts_of, filled
-from qlab.lab.lessons.labels import label_of
+from qlab.lab.lessons.labels import buttons_of
 from qlab.lab.lessons.step_commands import suggested
 from qlab.lab.shelf import Shelf
 from qlab.text.errors import clipped
@@ -66,16 +66,23 @@ def view(lab: Lab) -> LessonView:
         back=course.step > 0,
         forward="Next" if tutor.is_behind(lab) else "",
         lessons=menu(shelf),
+        settings=free_in(step) if step else [],
+        id=None,
+        homework=None,
     )
-    if differs:
+    if shelf.in_assignment:
+        from qlab.lab.lessons.question_card import fill_in
+
+        fill_in(lab, card)
+    elif differs:
         card["paragraphs"] = [[_span("strong", DIFFERS)], [_span("text", " ".join(differs))]]
         card["actions"] = [SET_UP] if course.lesson in LESSONS else [SET_UP, KEEP]
     elif step:
         is_open, commands = not tutor.is_behind(lab), suggested(step)
         choices = step.get("choices", []) if is_open else []
         card["paragraphs"] = paragraphs(filled(step["text"], facts_of(lab)))
-        card["actions"] = [Button(label=label_of(text), command=text) for text in commands]
-        card["actions"] += [Button(label=choice, command=f"/answer {choice}") for choice in choices]
+        card["actions"] = buttons_of(step, with_choices=is_open)
+        card["id"] = course.id if is_open and "vary" in step else None
         card["asks"] = is_open and is_question(step) and not choices
         card["moves"] = bool(commands) and set(map(command_name, commands)) == {"move"}
         if "next" in map(command_name, commands):

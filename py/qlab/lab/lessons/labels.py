@@ -1,9 +1,11 @@
 """The words on a button that runs a command."""
 
+from qlab.course.lessons import Step
 from qlab.lab.grammar import command_name
+from qlab.lab.lessons.step_commands import suggested
 from qlab.running.settings import RULES
 from qlab.text.directions import ARROWS, MOVES, direction_of
-from qlab.wire.messages import split_command
+from qlab.wire.messages import Button, split_command
 
 MAX_LABEL = 24
 # Each command has words for when it stands alone, and may have words for when something follows it.
@@ -59,6 +61,10 @@ WORDS: dict[str, tuple[str, ...]] = {
     "help": ("List the commands", "Explain the command"),
     "show": ("Choose what is shown",),
     "present": ("Present",),
+    "id": ("Show my ID", "Use this ID"),
+    "question": ("List the questions", "Go to the question", "Go to question {}"),
+    "handin": ("Hand in",),
+    "handout": ("Hand out",),
 }
 # Whole commands that have words of their own.
 SPECIFIC = {
@@ -93,6 +99,17 @@ SPECIFIC = {
     "lesson next": "Open the next lesson",
     "lesson close": "Close the lesson",
 }
+
+
+def buttons_of(step: Step, with_choices: bool) -> list[Button]:
+    commands = suggested(step)
+    if "stub" in step and "/check" not in commands:
+        commands = [*commands, "/check"]
+    choices = step.get("choices", []) if with_choices else []
+    return [
+        *(Button(label=label_of(text), command=text) for text in commands),
+        *(Button(label=choice, command=f"/answer {choice}") for choice in choices),
+    ]
 
 
 def label_of(command: str) -> str:

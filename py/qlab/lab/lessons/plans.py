@@ -7,7 +7,14 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from qlab.course.goals import Condition
-from qlab.course.lessons import Step, commands_in, goal_of, is_reading, read_lesson, several
+from qlab.course.lessons import (
+    Step,
+    commands_in,
+    free_in,
+    goal_of,
+    is_reading,
+    several,
+)
 from qlab.lab.core import Lab
 from qlab.lab.grammar import command_name
 from qlab.lab.lessons.facts import OWN, OWN_WORLD, configuration, edited, facts_of
@@ -21,6 +28,7 @@ from qlab.lab.lessons.step_commands import (
     suggested,
     words_in,
 )
+from qlab.lab.lessons.variations import own_steps
 from qlab.lab.shelf import STUBS
 from qlab.running.loading import AGENTS
 from qlab.running.settings import RULES, SETTINGS
@@ -38,7 +46,7 @@ OF_THE_MAP = ("walls", "shortest")
 
 def plan_of(lab: Lab, number: int) -> Plan:
     """For a step of the open lesson."""
-    planner = _planner(lab.shelf.lesson_text(lab.shelf.course.lesson))
+    planner = _planner(lab.shelf.lesson_text(lab.shelf.course.lesson), lab.shelf.course.id)
     while len(planner.plans) <= number:
         try:
             with lab.state.program.undisturbed():
@@ -50,8 +58,8 @@ def plan_of(lab: Lab, number: int) -> Plan:
 
 
 @lru_cache(maxsize=8)
-def _planner(lesson: str) -> "LessonPlanner":
-    return LessonPlanner(SpareLab(), read_lesson(lesson)["step"])
+def _planner(lesson: str, id: str) -> "LessonPlanner":
+    return LessonPlanner(SpareLab(), own_steps(lesson, id))
 
 
 @dataclass
@@ -79,11 +87,13 @@ class LessonPlanner:
         asked = asked_for(step)
         names = set(map(command_name, offered + asked))
         shown = [text for text in set_up if command_name(text) == "code"]
-        if "check" in step or any(
+        if step.keys() & {"check", "stub"} or any(
             code_edited_by(text) == "agent" for text in offered + asked + shown
         ):
             self._allow_own_code(step.get("check", ""))
-        if any(code_edited_by(t) == "world" and command_name(t) != "code" for t in offered + asked):
+        if "stub" in step or any(
+            code_edited_by(t) == "world" and command_name(t) != "code" for t in offered + asked
+        ):
             self._allow_own_world()
         for text in offered:
             self._offer(text)
@@ -173,7 +183,7 @@ class LessonPlanner:
 
     def _choices(self, step: Step) -> set[str]:
         """The facts that the step asks the student to change, and leaves the value to them."""
-        found, facts = set(), facts_of(self.spare.lab)
+        found, facts = set(free_in(step)), facts_of(self.spare.lab)
         if (
             "done" in step
             and not split_command(step["done"])[1]

@@ -6,12 +6,21 @@ from collections.abc import Sequence
 
 from qlab.course import lessons
 from qlab.course.goals import ANY_NUMBER, WORD_FACTS, Condition, Value
-from qlab.course.lessons import BACKSLASHES, Step, commands_in, goal_of, read_lesson
+from qlab.course.lessons import (
+    BACKSLASHES,
+    Step,
+    commands_in,
+    free_in,
+    goal_of,
+    read_lesson,
+    several,
+)
 from qlab.lab.availability import CURVES, VIEWS
 from qlab.lab.core import Lab
 from qlab.lab.grammar import command_name, parse
 from qlab.lab.lessons.spare import CONFIGURING
-from qlab.lab.lessons.step_commands import set_up_of, suggested
+from qlab.lab.lessons.step_commands import allowed_in_set_up, set_up_of, suggested
+from qlab.lab.lessons.variations import Variation, set_up_with
 from qlab.lab.shelf import BLANK_WORLD, CUSTOM, GIVEN, RANDOM, name_from
 from qlab.lab.state import MAX_SWEEPS
 from qlab.running.blueprints import WORLDS
@@ -21,13 +30,16 @@ from qlab.text.directions import MOVES
 from qlab.text.errors import LabError, clipped, listed, suggestion
 from qlab.text.numbers import Range
 from qlab.wire.messages import split_command
+from qlab.wire.pulse import pulse
 from qlab.world.table import MAX_STATES, Table
 
 COUNT = Range(0, 1e12, whole=True)
 RANGES = (
     {name: setting.range for name, setting in (SETTINGS | RULES).items()}
     | dict.fromkeys(("episodes", "steps", "goals", "traps", "backups"), COUNT)
-    | dict.fromkeys(("walls", "shortest", "path_steps"), Range(0, MAX_STATES, whole=True))
+    | dict.fromkeys(
+        ("walls", "shortest", "path_steps", "best_steps"), Range(0, MAX_STATES, whole=True)
+    )
     | {"sweeps": Range(0, MAX_SWEEPS, whole=True), "rms": Range(0, 1e12)}
 )
 WORDS = {
@@ -50,10 +62,23 @@ def proofread(text: str, own_agents: list[str]) -> None:
     made = [name_from(split_command(t)[1]) for t in offered if command_name(t) == "new"]
     agents = [*GIVEN["agent"], *own_agents, "my-agent", *made]
 
-    def check(step: Step) -> None:
-        for line in set_up_of(step) + suggested(step):
+    def configure(lines: list[str]) -> None:
+        for line in lines:
+            pulse()
             if parse(line)[0].name in (*CONFIGURING, "new"):
                 spare.run_at_once(line)
+
+    def check(step: Step) -> None:
+        set_up_of(step)
+        options = step.get("vary", {})
+        first = {name: values[0] for name, values in options.items()}
+        others = [first | {name: x} for name, values in options.items() for x in values[1:]]
+        for values in (*others, first):
+            configure(set_up_with(step, Variation(1, (*values.items(),))))
+        _check_free(step, spare)
+        configure(suggested(step))
+        if "stub" not in step:
+            allowed_in_set_up(several(step.get("solution", [])))
         if "done" in step:
             parse(step["done"])
         _check_goal(goal_of(step), agents, spare.state.run.world)
@@ -63,6 +88,16 @@ def proofread(text: str, own_agents: list[str]) -> None:
     # A \n is usually meant, but not in these three symbols.
     marked = re.sub(r"\\(n(?:u|abla|eq))\b", r"\\f\1", text.replace("\t", " "))
     lessons.for_each_step(read_lesson(marked), _check_backslashes)
+
+
+def _check_free(step: Step, spare: Lab) -> None:
+    settable = spare.state.settable
+    for name in free_in(step):
+        if name not in settable:
+            hint = suggestion(name, settable) or f" They are {listed(settable, 'and')}."
+            raise LabError(f'free takes the names of settings, not "{clipped(name)}".{hint}')
+        if name in step.get("vary", {}):
+            raise LabError(f"{name} cannot be both in free and in vary.")
 
 
 def _check_backslashes(step: Step) -> None:
@@ -90,6 +125,8 @@ def _values_to_try(
     name: str, conditions: list[Condition], agents: list[str], world: Table
 ) -> Sequence[Value]:
     """If any value meets all the conditions, one of these does."""
+    if name == "best_end":
+        return [*world.names, "tie", "none"]
     if name in ("next_s", "next_s2"):
         cells = [c.value for c in conditions if re.fullmatch(CELL, str(c.value))]
         return [*world.names, *cells]  # the student may have gone to another map

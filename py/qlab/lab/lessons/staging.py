@@ -9,11 +9,13 @@ from qlab.course.goals import Condition
 from qlab.course.lessons import Step, goal_of
 from qlab.lab.core import Lab
 from qlab.lab.grammar import command_name, parse
+from qlab.lab.lessons import stubs
 from qlab.lab.lessons.differences import differences, has_comparison
 from qlab.lab.lessons.facts import facts_of
 from qlab.lab.lessons.needs import Plan
 from qlab.lab.lessons.plans import COUNTS, RESULTS, plan_of
 from qlab.lab.lessons.step_commands import set_up_of
+from qlab.lab.lessons.variations import steps_of
 from qlab.running.user_file import Role
 from qlab.text.errors import listed
 from qlab.text.numbers import exact
@@ -28,7 +30,7 @@ ROUNDS = 10  # of training, to reach a goal in the student's place
 
 def set_up(lab: Lab) -> Work:
     """Puts the lab where the student would have it on reaching the current step."""
-    steps, number = lab.shelf.steps, lab.shelf.course.step
+    steps, number = steps_of(lab.shelf), lab.shelf.course.step
     plans = [plan_of(lab, n) for n in range(number + 1)]
     first = max((n for n, plan in enumerate(plans) if plan.resets), default=0)
     lab.changed()
@@ -36,6 +38,8 @@ def set_up(lab: Lab) -> Work:
     with _for_lesson(lab):
         for n in range(first, number + 1):
             yield from _run_all(lab, set_up_of(steps[n]))
+            if "stub" in steps[n]:
+                notes += stubs.start(lab, n)
             if n < number:
                 yield from _run_all(lab, _as_the_student_did(lab, plans[n]))
                 yield from _reach_goal(lab, steps[n], plans[n])
@@ -46,18 +50,21 @@ def set_up(lab: Lab) -> Work:
     return notes
 
 
-def enter(lab: Lab, step: Step) -> list[str]:
+def enter(lab: Lab) -> list[str]:
     """Runs the set-up of a step that has just been reached. Returns lines for the reply."""
-    notes, run = [], lab.state.run
-    if texts := set_up_of(step):
+    notes, run, number = [], lab.state.run, lab.shelf.course.step
+    step = steps_of(lab.shelf)[number]
+    if (texts := set_up_of(step)) or "stub" in step:
         lab.separate("the lesson's set-up")
-    needed = plan_of(lab, lab.shelf.course.step).needs.originals
+    needed = plan_of(lab, number).needs.originals
     notes += _unapply_edits(
         lab, needed if texts else needed - {code[:2] for code in lab.state.code.values()}
     )
     with _for_lesson(lab):
         for text in texts:
             lab.run_at_once(text)
+    if "stub" in step:
+        notes += stubs.start(lab, number)
     _waive_the_rest(lab)
     if lab.state.run is not run:
         notes.insert(0, "The lesson has set the lab up for its next step, with a blank table.")
@@ -66,7 +73,11 @@ def enter(lab: Lab, step: Step) -> list[str]:
 
 def skip(lab: Lab, step: Step) -> Work:
     """Does the step in the student's place, as far as the lab can."""
-    plan, facts = plan_of(lab, lab.shelf.course.step), facts_of(lab)
+    number = lab.shelf.course.step
+    if "stub" in step and not stubs.result_of(lab.shelf, number):
+        notes = stubs.start(lab, number, str(step["solution"]))
+        return notes or ["The editor now has the lesson's solution. My work keeps your code."]
+    plan, facts = plan_of(lab, number), facts_of(lab)
     if "done" not in step and (goal := goal_of(step)) and all(c.holds(facts) for c in goal):
         return []
     texts = [

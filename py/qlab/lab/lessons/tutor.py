@@ -2,18 +2,19 @@
 
 from typing import Any
 
-from qlab.course.lessons import Step, goal_of, is_question, is_reading
+from qlab.course.lessons import Step, free_in, goal_of, is_question, is_reading
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Reply, command_name, parse
-from qlab.lab.lessons import staging
+from qlab.lab.lessons import questions, staging, stubs
 from qlab.lab.lessons.differences import Difference, differences
-from qlab.lab.lessons.facts import configuration, facts_of
+from qlab.lab.lessons.facts import Configuration, configuration, facts_of
 from qlab.lab.lessons.plans import plan_of
 from qlab.lab.lessons.scores import note_own_score
 from qlab.lab.lessons.step_commands import SHOWING
-from qlab.text.errors import LabError
+from qlab.text.errors import LabError, listed
 
-UNFOLLOWED = ("lesson", "next", "answer", "open", "undo", "redo", "help", "glossary", "work")
+MOVING = ("lesson", "next", "answer", "open", "undo", "redo", "question", "id")
+UNFOLLOWED = (*MOVING, "help", "glossary", "work")
 STILL_HIDDEN = "The map stays hidden until you finish this step. /next skips the step."
 
 
@@ -38,6 +39,8 @@ def mismatch(lab: Lab) -> list[Difference]:
     """Empty when the lab is as the current step needs it."""
     if not current_step(lab):
         return []
+    if lab.shelf.in_assignment:
+        return [Difference("question", "", sentence) for sentence in questions.changes(lab)]
     course = lab.shelf.course
     found = differences(lab, plan_of(lab, course.step).needs)
     waived = set(course.here["waived"])
@@ -46,7 +49,7 @@ def mismatch(lab: Lab) -> list[Difference]:
 
 def suits_first_step(lab: Lab) -> bool:
     """The lab is as the current step needs it, and that step needs what the first one does."""
-    if not current_step(lab) or mismatch(lab):
+    if not current_step(lab) or lab.shelf.in_assignment or mismatch(lab):
         return False
     return plan_of(lab, lab.shelf.course.step).needs == plan_of(lab, 0).needs
 
@@ -88,15 +91,44 @@ def advance(lab: Lab, by_student: bool = False) -> list[str]:
         course.note(finished=True)
     if not step or not is_new:
         return []
-    return staging.enter(lab, step)
+    return staging.enter(lab)
 
 
-def after_command(lab: Lab, text: str, reply: Reply) -> None:
-    if command_name(text) not in UNFOLLOWED:
+def locked_by_a_puzzle(lab: Lab) -> Configuration:
+    """What no command may change now. It includes the free settings, to tell a new try by."""
+    step = current_step(lab)
+    is_open = bool(questions.current(lab.shelf)) or not is_behind(lab)
+    return configuration(lab) if step and "free" in step and is_open and not mismatch(lab) else {}
+
+
+def after_command(lab: Lab, text: str, reply: Reply, locked: Configuration) -> None:
+    name, lines = command_name(text), [reply.text]
+    if name in ("undo", "redo"):
+        questions.follow_the_bench(lab)
+    if not questions.is_on_the_bench(lab):
+        lab.state.question = ""
+    is_new_try = bool(locked) and name not in MOVING and _is_new_try(lab, locked)
+    questions.note_values(lab)
+    if is_new_try and (question := questions.current(lab.shelf)):
+        lines.insert(0, questions.puzzle_status(lab, question))
+    if name not in UNFOLLOWED or reply.data.get("passed"):
         # A planner has no hidden view, so choosing one shows the map too.
-        if lab.state.view != "hidden" and command_name(text) in (*SHOWING, "agent", "arrow"):
+        if lab.state.view != "hidden" and name in (*SHOWING, "agent", "arrow"):
             refuse_to_reveal(lab)
-        reply.text = "\n".join([reply.text, *_follow(lab, text, reply.data)])
+        lines += _follow(lab, text, reply.data)
+    reply.text = "\n".join(lines)
+
+
+def _is_new_try(lab: Lab, before: Configuration) -> bool:
+    """Whether a puzzle's free settings have changed. A change to anything else is refused."""
+    step, now = current_step(lab), configuration(lab)
+    if not step or "free" not in step:  # the command has closed the lesson
+        return False
+    if any(before.get(name) != now.get(name) for name in {*before, *now} - {*free_in(step)}):
+        raise LabError(
+            f"This puzzle lets you change only {listed(free_in(step), 'and')}. All else is locked."
+        )
+    return before != now
 
 
 def after_play(lab: Lab) -> bool:
@@ -122,6 +154,8 @@ def _follow(lab: Lab, text: str, data: dict[str, Any]) -> list[str]:
 
 def _completes(lab: Lab, step: Step, text: str, data: dict[str, Any]) -> bool:
     if is_reading(step) or is_question(step):
+        return False
+    if "stub" in step and not stubs.result_of(lab.shelf, lab.shelf.course.step):
         return False
     if "check" in step:
         passed = (data.get("exercise"), data.get("passed")) == (step["check"], True)

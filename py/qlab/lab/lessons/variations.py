@@ -6,6 +6,7 @@ from hashlib import sha1
 from typing import NamedTuple
 
 from qlab.course.goals import Value
+from qlab.course.ids import id_key
 from qlab.course.lessons import Step, read_lesson, several
 from qlab.lab.grammar import command_name
 from qlab.lab.lessons.spare import CONFIGURING
@@ -27,7 +28,6 @@ def variation_for(id: str, options: Mapping[str, list[Value]]) -> Variation:
 
     Hand-ins depend on this, so it is part of the stored format.
     """
-    from qlab.course.handins import id_key
 
     def draw(name: str, count: int) -> int:
         digest = sha1(f"{name} {id_key(id)}".encode(), usedforsecurity=False).digest()

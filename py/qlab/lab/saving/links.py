@@ -12,11 +12,13 @@ from qlab.text.errors import LabError, listed
 from qlab.wire.messages import LINK_MARK
 
 MAX_LINK = 8000
-MAX_CODE = MAX_LINK + 500  # a script's link is packed afresh, and may have grown a little
+MAX_LESSON_LINK = 100_000  # a handout can leave nothing out, and the longest lesson fits in this
 MAX_UNPACKED = 2_000_000
 
 
-def make_link(address: str, bench: Snapshot, shelf: Shelf, note: LinkNote) -> str:
+def make_link(
+    address: str, bench: Snapshot, shelf: Shelf, note: LinkNote, limit: int = MAX_LINK
+) -> str:
     """Adds to the note whatever it has to leave out."""
     if bench[2]:
         note["left_out"].append("comparison")
@@ -29,10 +31,10 @@ def make_link(address: str, bench: Snapshot, shelf: Shelf, note: LinkNote) -> st
     for kept, dropped in attempts:
         note["left_out"] += dropped
         data = saved.write(Saved(kept, shelf, note))
-        if len(data) <= MAX_UNPACKED and len(link := address + fragment(data)) <= MAX_LINK:
+        if len(data) <= MAX_UNPACKED and len(link := address + fragment(data)) <= limit:
             return link
     raise LabError(
-        f"The map, code and lesson alone make a link longer than {MAX_LINK:,} characters. "
+        f"The map, code and lesson alone make a link longer than {limit:,} characters. "
         "/save writes a file with everything."
     )
 
@@ -50,8 +52,8 @@ def read_link(link: str) -> Saved:
     data, is_whole = _unpacked(link)
     if len(data) > MAX_UNPACKED:
         raise LabError(f"This link is too large: it unpacks to over {MAX_UNPACKED // 10**6} MB.")
-    if not is_whole and len(_code(link)) > MAX_CODE:
-        raise LabError(f"This link is too long: the limit is {MAX_LINK:,} characters.")
+    if not is_whole and len(_code(link)) > MAX_LESSON_LINK:
+        raise LabError(f"This link is too long: the limit is {MAX_LESSON_LINK:,} characters.")
     if not data or not is_whole:
         raise LabError("This link is cut off or damaged. Ask for it again, or for a saved file.")
     text = data.decode(errors="replace")
@@ -70,7 +72,7 @@ def _code(link: str) -> str:
 
 def _unpacked(link: str) -> tuple[bytes, bool]:
     """The data, and whether its end was reached. Words after that end do no harm."""
-    code, unpacker = _code(link)[:MAX_CODE], zlib.decompressobj()
+    code, unpacker = _code(link)[:MAX_LESSON_LINK], zlib.decompressobj()
     if len(code) % 4 == 1:  # base64 cannot end like this
         code = code[:-1]
     try:

@@ -26,6 +26,7 @@ class SavedFile(TypedDict):
     text: str | None  # None is the built-in file's own
     draft: str | None
     parameters: list[str]
+    stub: NotRequired[str]
 
 
 class LinkNote(TypedDict):
@@ -41,6 +42,7 @@ class Document(TypedDict):
     files: list[SavedFile]
     course: SavedCourse
     link: NotRequired[LinkNote]
+    marking: NotRequired[dict[str, str]]
     run: dict[str, Any] | None
     comparison: dict[str, Any] | None
     history: list[str]
@@ -63,6 +65,7 @@ def write(saved: Saved) -> bytes:
             draft=f.draft,
             parameters=list(f.parameters),
         )
+        | ({"stub": f.stub} if f.stub else {})
         for f in saved.shelf
     ]
     parts = {
@@ -72,6 +75,7 @@ def write(saved: Saved) -> bytes:
         "files": json.dumps(files),
         "course": json.dumps(vars(saved.shelf.course)),
         "link": json.dumps(saved.link) if saved.link else "",
+        "marking": json.dumps(saved.shelf.marking) if saved.shelf.marking else "",
         "run": run or "null",
         "comparison": comparison or "null",
         "history": json.dumps(blocks),
@@ -110,6 +114,7 @@ def _from_document(data: object) -> Saved:
     parts = found["bench"], found["run"], found["comparison"]
     bench = *("" if part is None else json.dumps(part) for part in parts), *found["history"]
     shelf = shelf_of(list(map(_file, found["files"])), found["course"])
+    shelf.marking = found.get("marking", {})
     return Saved(bench, shelf, found.get("link"))
 
 
@@ -123,6 +128,7 @@ def _file(saved: SavedFile) -> File:
         saved["base"],
         saved["draft"],
         tuple(saved["parameters"]),
+        stub=saved.get("stub", ""),
     )
 
 

@@ -65,6 +65,7 @@ class Head(TypedDict):
     sweeps: int
     policies: NotRequired[StoredPolicies]
     strayed: bool
+    question: NotRequired[str]
     record: list[str]
 
 
@@ -81,7 +82,7 @@ class SavedRun(TypedDict):
     before: NotRequired[dict[str, Any]]  # a planner's variables before its last sweep
 
 
-AS_THEY_ARE = [n for n in Head.__annotations__ if n not in ("version", "map", "world", "policies")]
+AS_THEY_ARE = [n for n in Head.__annotations__ if n in Head.__required_keys__ - {"version"}]
 
 
 def take(state: State, generators: bool = True) -> tuple[Snapshot, list[str]]:
@@ -92,6 +93,7 @@ def take(state: State, generators: bool = True) -> tuple[Snapshot, list[str]]:
     head = {"version": VERSION, **stored}
     head |= {name: getattr(state, name) for name in AS_THEY_ARE}
     head |= {} if state.policies == Policies() else {"policies": asdict(state.policies)}
+    head |= {"question": state.question} if state.question else {}
     head |= {} if state.is_edited else {"source": None}
     run, left_out = _saved_run(state, generators)
     return (
@@ -169,7 +171,7 @@ def restore(snapshot: Snapshot) -> State:
     head: dict[str, Any] = dict(head_in(snapshot))
     _, run, comparison, *blocks = snapshot
     state = State(**{name: head[name] for name in AS_THEY_ARE}, comparison=comparison)
-    state.policies = Policies(**head.get("policies", {}))
+    state.policies, state.question = Policies(**head.get("policies", {})), head.get("question", "")
     state.restart(from_stored(head.get("world", head)))
     if run:
         try:

@@ -124,7 +124,7 @@ def _code(lab: Lab, role: Role) -> Code:
         key=file.key,
         file=f"{file.name.replace('-', '_')}.py",
         source=lab.state.code[role].source,
-        original=file.original,
+        original=file.first_text,
         text=file.shown,
     )
 

@@ -7,17 +7,24 @@ from pyscript import document
 
 from qlab.page import dom
 from qlab.page.html import actions_html, options_html, paragraphs_html
+from qlab.page.panels.question import QuestionPanel
 from qlab.page.workers.engine import Engine
 from qlab.wire.messages import LessonView, Request
 
 
 class Card:
     def __init__(
-        self, engine: Engine, announce: Callable[[str], None], focus_grid: Callable[[], None]
+        self,
+        engine: Engine,
+        announce: Callable[[str], None],
+        focus_grid: Callable[[], None],
+        drafted: Callable[[], None],
     ) -> None:
         self._engine, self._announce, self._focus_grid = engine, announce, focus_grid
         self._shown: LessonView | None = None
+        self._question = QuestionPanel(engine, drafted)
         dom.on("answer-form", "submit", self._answer)
+        dom.on("id-form", "submit", self._give_id)
 
     def show(self, lesson: LessonView) -> None:
         before, self._shown = self._shown, lesson
@@ -25,6 +32,7 @@ class Card:
         on_grid = before and before["moves"] and document.activeElement == dom.by_id("grid")
         had_focus = card.matches(":focus-within") or on_grid
         text.innerHTML = paragraphs_html(lesson["paragraphs"])
+        self._question.show(lesson["homework"], lesson["place"])
         if before and lesson | {"paragraphs": []} == before | {"paragraphs": []}:
             return  # only the numbers in the text have changed
         self._show_controls(lesson)
@@ -47,6 +55,9 @@ class Card:
             "#lesson-actions button" if self._shown["actions"] else "#lesson-next:not([hidden])"
         )
         first = dom.by_id("answer") if self._shown["asks"] else document.querySelector(wanted)
+        if self._shown["id"] == "" and not self._shown["count"]:
+            first = dom.by_id("student-id")
+        first = self._question.box or first
         (first or dom.by_id("lessons")).focus(dom.js({"preventScroll": True}))
 
     def _show_controls(self, lesson: LessonView) -> None:
@@ -63,14 +74,22 @@ class Card:
         dom.by_id("lesson-actions").innerHTML = actions_html(lesson["actions"])
         dom.by_id("lesson").classList.toggle("differs", not lesson["matches"])
         dom.by_id("answer-form").hidden = not lesson["asks"]
+        dom.by_id("id-form").hidden = lesson["id"] is None
+        dom.by_id("student-id").value = lesson["id"] or ""
         dom.by_id("lesson-back").hidden = not lesson["back"]
         for part in ("lesson-text", "lesson-buttons", "lesson-tools"):
             dom.by_id(part).hidden = not lesson["name"]
         forward = dom.by_id("lesson-next")
         forward.textContent, forward.hidden = lesson["forward"], not lesson["forward"]
-        is_main = not (lesson["actions"] or lesson["asks"] or lesson["forward"] == "Skip")
+        is_main = not (lesson["actions"] or lesson["asks"] or lesson["homework"])
+        is_main = is_main and lesson["forward"] != "Skip"
         forward.className = "primary" if is_main else "quiet"
         dom.by_id("lesson-buttons" if is_main else "lesson-steps").append(forward)
+
+    def _give_id(self, event: Any) -> None:
+        event.preventDefault()
+        if typed := dom.by_id("student-id").value.strip():
+            self._engine.submit(Request(text=f"/id {typed}"))
 
     def _answer(self, event: Any) -> None:
         event.preventDefault()

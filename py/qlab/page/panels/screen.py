@@ -55,6 +55,7 @@ class Screen:
         commands += [s["text"] for p in lesson["paragraphs"] for s in p if s["kind"] == "command"]
         dom.reveal(*lesson["parts"])
         self._of_step = [*map(_part, lesson["wanted"]), *map(self._control_of, commands)]
+        self._of_step += map(_setting, lesson["settings"])
         self._bring_into_view()
 
     def answered(self, request: Request, answer: Answer) -> None:

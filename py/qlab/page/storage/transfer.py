@@ -13,7 +13,7 @@ from qlab.wire.messages import ANY_LINK, LINK_MARK, MAX_FILE, Attachment, Reques
 from qlab.wire.packing import encoded
 from qlab.wire.scripts import script_in
 
-WRITERS = ("save", "export", "work")  # the commands that can download a file
+WRITERS = ("save", "export", "work", "handout", "handin")  # the commands that can download a file
 DOWNLOADS = (".json", ".csv", ".npy", ".txt", ".png", ".py", ".toml")
 MAX_PASTED_COMMANDS = 10_000
 RESTORED_DEMO = "This lab has your changes. To start again, open its link in a new tab."
