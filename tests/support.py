@@ -11,6 +11,7 @@ from itertools import count
 from pathlib import Path
 
 from qlab.analysis.jobs import Batch, run_job
+from qlab.course.markup import as_text
 from qlab.lab import Host, Lab, perform
 from qlab.lab.lessons import card
 from qlab.lab.saving import shelving
@@ -107,8 +108,7 @@ class Session:
 
     @property
     def card_text(self):
-        parts = ("".join(span["text"] for span in part) for part in self.card["paragraphs"])
-        return " ".join(parts)
+        return as_text(self.card["paragraphs"]).replace("\n", " ")
 
     @property
     def experiment(self):

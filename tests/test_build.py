@@ -67,3 +67,9 @@ def test_pyodide_has_its_guard_against_a_crash_on_ios(file):
 
 def test_the_lock_file_names_no_registry():
     assert '"resolved"' not in (ROOT / "package-lock.json").read_text(encoding="utf-8")
+
+
+def test_the_markdown_parser_adds_nothing_to_start_up():
+    assert "markdown_it/main.pyc" in names_in("stdlib")
+    assert "qlab/course/parsed.json" in names_in("app")
+    assert not [name for name in names_in("core") + names_in("app") if "markdown_it" in name]

@@ -5,8 +5,8 @@ import json
 import shutil
 from pathlib import Path
 
-from sitebuild import notices
-from sitebuild.tools import CACHE, MODULES, ROOT, charset_wheel, digest, numpy_wheel, once, run
+from sitebuild import notices, texts
+from sitebuild.tools import CACHE, MODULES, ROOT, digest, numpy_wheel, once, pure_wheels, run
 
 HERE = Path(__file__).parent
 SCRIPTS = CACHE / "scripts"
@@ -15,7 +15,8 @@ SCRIPTS = CACHE / "scripts"
 def gather() -> dict[str, bytes]:
     shutil.rmtree(SCRIPTS, ignore_errors=True)
     run("node", HERE / "bundle.mjs", SCRIPTS)
-    wheels, libraries, app = [numpy_wheel(), charset_wheel()], CACHE / "libraries", CACHE / "app"
+    texts.write()
+    wheels, libraries, app = [numpy_wheel(), *pure_wheels()], CACHE / "libraries", CACHE / "app"
     sources = [
         path.read_bytes() for path in sorted((ROOT / "py/qlab").rglob("*")) if _is_source(path)
     ]
@@ -25,13 +26,13 @@ def gather() -> dict[str, bytes]:
     imports = sorted(
         {line for source in sources for line in source.splitlines() if _is_import(line)}
     )
-    once(libraries, digest(runtime, *imports), lambda: _in_pyodide("libraries", *wheels, libraries))
+    once(libraries, digest(runtime, *imports), lambda: _in_pyodide("libraries", libraries, *wheels))
     once(app, digest(runtime, *sources), lambda: _in_pyodide("app", libraries / "late.txt", app))
     files = {
         "wasm": MODULES / "pyodide/pyodide.asm.wasm",
         "app": app / "app.zip",
         **{name: libraries / f"{name}.zip" for name in ("core", "stdlib", "numpy")},
-        **{name: SCRIPTS / f"{name}.js" for name in ("python", "page", "editor")},
+        **{name: SCRIPTS / f"{name}.js" for name in ("python", "page", "editor", "maths")},
     }
     packages = json.loads((SCRIPTS / "packages.json").read_text())
     licences = notices.gather([ROOT / package for package in packages], wheels).encode()

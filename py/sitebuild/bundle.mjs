@@ -16,12 +16,12 @@ function patch(name, install) {
 }
 const redirect = (filter, path) =>
   patch(filter.source, ({ onResolve }, matched) => onResolve({ filter }, () => matched({ path: resolve(path) })));
-const rewrite = (filter, change) =>
+const rewrite = (filter, change, loader = "js") =>
   patch(filter.source, ({ onLoad }, matched) =>
     onLoad({ filter }, ({ path }) => {
       const source = readFileSync(path, "utf8");
       const contents = change(source);
-      return contents === source ? undefined : matched({ contents });
+      return contents === source ? undefined : matched({ contents, loader });
     }),
   );
 const leaveOut = (filter) => rewrite(filter, () => "export default {}");
@@ -35,6 +35,8 @@ const patches = [
   rewrite(/core.src.stdlib\.js$/, () => 'export const stdlib = "import pyscript", optional = ""'),
   // uPlot throws as it loads if the browser's language is not a valid tag, as under the C locale.
   rewrite(/uPlot\.esm\.js$/, (source) => source.replace("nav.language", '"en"')),
+  // Temml's rules would fetch its font, which maths.js holds.
+  rewrite(/Temml-Local\.css$/, (source) => source.replace(/@font-face \{.*?\}/s, ""), "text"),
 ];
 
 const library = (name) =>
@@ -44,6 +46,7 @@ const library = (name) =>
     format: "esm",
     external: ["node:*", "ws"],
     plugins: patches,
+    loader: { ".woff2": "binary" },
     banner: { js: '"use strict";' },
     define: { "import.meta": '{ "url": "memory://python/" }' },
     footer: { js: `//# sourceURL=${name}.js` },
@@ -54,7 +57,7 @@ const style = (name, loader) =>
   build({ ...common, entryPoints: { [name]: "static/css/lab.css" }, loader: { ".woff2": loader }, assetNames: "assets/[name]-[hash]" });
 
 const results = await Promise.all([
-  ...["python", "page", "editor"].map(library),
+  ...["python", "page", "editor", "maths"].map(library),
   ...["boot", "service-worker"].map(script),
   style("site", "file"),
   style("one-file", "dataurl"),

@@ -36,17 +36,19 @@ SHOWN = (
     "qlab/world/grid/rules.py",
     "qlab/world/textbook/",
 )
+# What a user's code can import keeps its docstrings. The rest would only add to the download.
+DOCUMENTED = (*SHOWN, "qlab/__init__.py", "qlab/running/parameter.py")
 
 
-def libraries(numpy_wheel: str, charset_wheel: str, folder: str, at_start: str) -> None:
-    """core.zip starts Python. stdlib.zip (with charset-normalizer) and numpy.zip follow later."""
+def libraries(at_start: str, folder: str, numpy_wheel: str, *pure_wheels: str) -> None:
+    """core.zip starts Python. stdlib.zip (with the pure wheels) and numpy.zip follow later."""
     before = {module.partition(".")[0] for module in at_start.split()}
     standard = _read(Path(next(path for path in sys.path if path.endswith(".zip"))))
     core = {name: data for name, data in standard.items() if _top(name) in before}
     core["sitecustomize.py"] = b"import gc; gc.disable()  # until start-up is over"
     rest = {n: data for n, data in standard.items() if _top(n) not in before | NEED_SOCKETS}
-    charset = _read(PROJECT / charset_wheel)
-    rest |= {n: data for n, data in charset.items() if _top(n) == "charset_normalizer"}
+    for wheel in pure_wheels:
+        rest |= {n: data for n, data in _read(PROJECT / wheel).items() if ".dist-info/" not in n}
     numpy = {name: data for name, data in _read(PROJECT / numpy_wheel).items() if _is_used(name)}
     _write(PROJECT / folder / "core.zip", _compiled(core, optimize=2))  # without docstrings
     _write(PROJECT / folder / "stdlib.zip", _compiled(rest))
@@ -62,7 +64,9 @@ def app(late: str, folder: str, pyscript: str) -> None:
     files |= {f"pyscript/{name}": text.encode() for name, text in json.loads(pyscript).items()}
     shown = {name: data for name, data in files.items() if name.startswith(SHOWN)}
     late_modules = {"qlab/late.txt": (PROJECT / late).read_bytes()}
-    _write(PROJECT / folder / "app.zip", _compiled(files) | shown | late_modules)
+    documented = {name: data for name, data in files.items() if name.startswith(DOCUMENTED)}
+    compiled = _compiled(files, optimize=2) | _compiled(documented)
+    _write(PROJECT / folder / "app.zip", compiled | shown | late_modules)
 
 
 def _is_used(name: str) -> bool:

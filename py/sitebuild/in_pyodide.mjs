@@ -19,7 +19,7 @@ python.FS.mkdir("/project");
 python.mountNodeFS("/project", root);
 try {
   python.runPython("import sys; sys.path.append('/project/py')");
-  if (step === "libraries") rest.push(python.runPython(AT_START));
+  if (step === "libraries") rest.unshift(python.runPython(AT_START));
   else rest.push(JSON.stringify(embedded.pyscript));
   python.pyimport("sitebuild.bytecode")[step](...rest);
 } catch (error) {

@@ -5,6 +5,7 @@ it, so `licences/` holds a copy of each library's own notice.
 """
 
 import json
+import re
 import sys
 import zipfile
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ INSIDE_PYODIDE = (
     "Python", "Emscripten", "musl", "bzip2", "Expat", "HACL*", "libffi", "libmpdec", "zlib",
     "Zstandard",
 )  # fmt: skip
+IN_A_WHEEL = re.compile(r"\.dist-info/(licenses/|LICEN).*[^/]$")
 BORROWED = """\
 This package names its licence, but has no licence file.{author}
 The text of the same licence follows, as it comes with {lender}."""
@@ -82,7 +84,7 @@ def _borrowed(package: Package) -> list[str]:
 
 def _wheel_texts(path: Path) -> list[str]:
     with zipfile.ZipFile(path) as wheel:
-        names = [name for name in wheel.namelist() if "/licenses/" in name and name[-1] != "/"]
+        names = [name for name in wheel.namelist() if IN_A_WHEEL.search(name)]
         return [wheel.read(name).decode() for name in names]
 
 

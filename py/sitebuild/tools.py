@@ -15,6 +15,7 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 # NumPy's own WebAssembly wheel, for the Python inside the pinned Pyodide.
 PAGE_NUMPY = "numpy==2.6.0"
 PAGE_PLATFORM, PAGE_PYTHON = "pyemscripten_2026_0_wasm32", "3.14"
+PAGE_LIBRARIES = ("charset-normalizer", "markdown-it-py", "mdit-py-plugins", "mdurl")
 
 
 def run(*command: str | Path, stdin: str | None = None) -> None:
@@ -81,10 +82,10 @@ def numpy_wheel() -> Path:
     return _page_wheel(PAGE_NUMPY, PAGE_PLATFORM)
 
 
-def charset_wheel() -> Path:
-    """charset-normalizer in pure Python, at the version that the tests use."""
-    [pin] = (pin for pin in development_pins() if pin.startswith("charset-normalizer=="))
-    return _page_wheel(pin, "any")
+def pure_wheels() -> list[Path]:
+    """The page's libraries that are all Python, at the versions that the tests use."""
+    pins = [pin for pin in development_pins() if pin.partition("=")[0] in PAGE_LIBRARIES]
+    return [_page_wheel(pin, "any") for pin in pins]
 
 
 def _page_wheel(pin: str, platform: str) -> Path:

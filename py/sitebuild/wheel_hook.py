@@ -12,6 +12,7 @@ class SiteHook(BuildHookInterface):  # type: ignore[type-arg]
         if version == "editable":
             return
         sys.path.insert(0, str(Path(self.root, "py")))
-        from sitebuild import site, tools
+        from sitebuild import site, texts, tools
 
         build_data["force_include"][str(site.build(tools.CACHE / "wheel-site"))] = "qlab/site"
+        build_data["force_include"][str(texts.FILE)] = "qlab/course/parsed.json"

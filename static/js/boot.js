@@ -3,6 +3,7 @@ import "./support.js";
 import { library, onProgress, prefetch, pythonFiles, text } from "./assets.js";
 import { commands } from "./commands.js";
 import "./forms.js";
+import "./formula.js";
 import * as parts from "./parts.js";
 import { cancelDeadline, fail, setDeadline } from "./failure.js";
 import * as storage from "./storage.js";

@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from browser.visitor import Visitor, steps_of
+from qlab.course.markup import as_text
 from solutions import LOOPS
 from support import Session
 
@@ -13,9 +14,9 @@ def test_after_reset_the_card_says_why_and_one_button_mends_it(lab):
     lab.ready().click("#reset")
     twin = Session()
     twin("/lesson cliff", "/reset")
-    [[differs], [why]] = twin.card["paragraphs"]
-    assert "cliff" in why["text"]
-    expect(page.locator("#lesson-text p")).to_have_text([differs["text"], why["text"]])
+    differs, why = as_text(twin.card["paragraphs"]).splitlines()
+    assert "cliff" in why
+    expect(page.locator("#lesson-text p")).to_have_text([differs, why])
     only_button = page.locator("#lesson-buttons button:visible")
     expect(only_button).to_have_attribute("data-command", "/lesson setup")
     page.dblclick("#lesson-actions button")

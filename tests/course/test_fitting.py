@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from qlab.course.lessons import LESSONS, PLACEHOLDER, builtin_text, parts_of, read_lesson
+from qlab.course.lessons import LESSONS, builtin_text, parts_of, read_lesson
 from qlab.course.markup import plain
 
 MAX_TEXT, MAX_HINT, MAX_CHOICE = 300, 130, 55
@@ -16,7 +16,7 @@ def steps_of(name):
 
 def shown(text):
     """With a long number for each fact. test_lessons.py measures the texts with their real facts."""
-    return plain(PLACEHOLDER.sub("-0.01234", text))
+    return plain(text, lambda name: "-0.01234")
 
 
 @pytest.mark.parametrize("name", LESSONS)

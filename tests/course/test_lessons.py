@@ -12,6 +12,7 @@ from qlab.lab.lessons import tutor
 from qlab.lab.lessons.proofreading import proofread
 from qlab.running.loading import builtin_source
 from qlab.text.numbers import short
+from qlab.wire.prose import nodes_in, words_of
 from qlab.world.exact.solver import solve
 from qlab.world.routes import policy_path
 from qlab.world.textbook import builtin_world
@@ -177,9 +178,7 @@ def test_on_paper_the_numbers_shown_give_the_right_answer(seed):
     student = Student("on-paper")
 
     def predict(alpha):
-        bold = [
-            s["text"] for part in student.view["paragraphs"] for s in part if s["kind"] == "strong"
-        ]
+        bold = [words_of(n) for n in nodes_in(student.view["paragraphs"]) if n["kind"] == "strong"]
         old, future = map(float, bold[1:])
         reward = float(student.text.split("be paid ")[1].split(". ")[0])
         answer = round(old + alpha * (reward + 0.9 * future - old), 3)

@@ -5,7 +5,8 @@ import re
 from contextlib import suppress
 
 from qlab.course.goals import ANY_NUMBER, Facts
-from qlab.course.lessons import PLACEHOLDER, Step
+from qlab.course.lessons import Step
+from qlab.course.markup import PLACEHOLDER
 from qlab.text.errors import LabError, listed
 from qlab.text.numbers import ONE_OVER_N, exact
 

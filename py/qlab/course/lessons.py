@@ -7,9 +7,8 @@ from functools import lru_cache
 from typing import Literal, NotRequired, TypedDict
 
 from qlab.course.checking.exercises import EXERCISES
-from qlab.course.glossary import look_up
 from qlab.course.goals import Condition, check_fact, read_condition
-from qlab.course.markup import paragraphs
+from qlab.course.markup import PLACEHOLDER, check_facts, check_terms
 from qlab.text.bundled import bundled
 from qlab.text.errors import LabError, listed
 from qlab.wire.checking import checked
@@ -36,7 +35,7 @@ BACKSLASHES = (
     "Between double quotes, a backslash starts a special character. "
     "Put the text between single quotes, or write two backslashes."
 )
-PLACEHOLDER = re.compile(r"\{(\w+)\}")
+TRY_AGAIN = "Try again."  # the hint of a step that has none
 
 
 class Step(TypedDict):
@@ -130,19 +129,18 @@ def parts_of(step: Step) -> list[str]:
     return parts_in(",".join(several(step.get("show", []))))
 
 
-def commands_in(text: str) -> list[str]:
-    """The commands that a step's text offers to click."""
-    return [span["text"] for part in paragraphs(text) for span in part if span["kind"] == "command"]
+def check_markup(step: Step) -> None:
+    """For a lesson that is being opened. It needs the parser, which start-up must not wait for."""
+    check_facts(step["text"])
+    check_facts(step.get("hint", TRY_AGAIN))
+    check_terms(step["text"])
 
 
 def _check_step(step: Step) -> None:
     if len(step["text"]) > MAX_TEXT:
         raise LabError(f"A step's text can have up to {MAX_TEXT:,} characters.")
-    for name in PLACEHOLDER.findall(f"{step['text']} {step.get('hint')} {step.get('answer')}"):
+    for name in PLACEHOLDER.findall(str(step.get("answer"))):
         check_fact(name)
-    for span in (span for part in paragraphs(step["text"]) for span in part):
-        if span["kind"] == "term":
-            look_up(span["target"])
     for goal in several(step.get("goal", [])):
         read_condition(goal)
     parts_of(step)

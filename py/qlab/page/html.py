@@ -3,13 +3,24 @@
 from html import escape
 
 from qlab.text.numbers import ONE_OVER_N, exact
-from qlab.wire.messages import Button, Knob, Span
+from qlab.wire.messages import Button, Knob
+from qlab.wire.prose import Node, is_safe_address, words_of
 
 AVERAGING = (
     '<button id="averaging" data-part="settings" data-command="/alpha 1/n" aria-pressed="false" '
     'translate="no" title="Set α to 1/n, so that each value is the mean of its targets">'
     "1/n</button>"
 )
+MAX_DEPTH = 50  # more than a lesson's text can have
+ELEMENTS = {
+    "paragraph": "<p>{}</p>",
+    "bullets": '<ul class="text-list">{}</ul>',
+    "item": "<li>{}</li>",
+    "code_block": '<pre class="text-code" tabindex="0" translate="no">{}</pre>',
+    "strong": "<strong>{}</strong>",
+    "em": "<em>{}</em>",
+    "code": '<code translate="no">{}</code>',
+}
 
 
 def options_html(labels: dict[str, str]) -> str:
@@ -19,20 +30,35 @@ def options_html(labels: dict[str, str]) -> str:
     )
 
 
-def paragraphs_html(paragraphs: list[list[Span]]) -> str:
-    return "".join(f"<p>{''.join(map(span_html, spans))}</p>" for spans in paragraphs)
+def paragraphs_html(paragraphs: list[Node]) -> str:
+    return "".join(_node_html(node, MAX_DEPTH) for node in paragraphs)
 
 
-def span_html(span: Span) -> str:
-    kind, text = span["kind"], escape(span["text"])
-    if kind == "command":
-        return f'<button class="run" data-command="{text}" translate="no">{text}</button>'
-    if kind == "term":
-        command = escape(f"/glossary {span['target']}")
-        return f'<a class="term" href="#glossary" data-command="{command}">{text}</a>'
-    if kind == "code":
-        return f'<code translate="no">{text}</code>'
-    return f"<{kind}>{text}</{kind}>" if kind in ("strong", "em") else text
+def _node_html(node: str | Node, levels_left: int) -> str:
+    """The node may be forged, so its value is checked or escaped too."""
+    if isinstance(node, str):
+        return escape(node)
+    if not levels_left:
+        return ""
+    kind, value = node["kind"], escape(node.get("value", ""))
+    inside = "".join([_node_html(part, levels_left - 1) for part in node["inside"]])
+    match kind:
+        case "command":
+            text = escape(words_of(node))
+            return f'<button class="run" data-command="{text}" translate="no">{text}</button>'
+        case "term":
+            return f'<a class="term" href="#glossary" data-command="/glossary {value}">{inside}</a>'
+        case "link" if is_safe_address(value):
+            new_tab = 'target="_blank" rel="noopener noreferrer"'
+            return f'<a class="text-link" href="{value}" title="{value}" {new_tab}>{inside}</a>'
+        case "numbers":
+            return f'<ol class="text-list" start="{value}">{inside}</ol>'
+        case "maths":  # static/js/formula.js sets it
+            return f'<lab-formula data-latex="{value}" translate="no">${inside}$</lab-formula>'
+        case "maths_block":
+            display = 'class="display" tabindex="0" translate="no"'
+            return f'<lab-formula data-latex="{value}" {display}>$${inside}$$</lab-formula>'
+    return ELEMENTS.get(kind, "{}").format(inside)
 
 
 def actions_html(buttons: list[Button]) -> str:

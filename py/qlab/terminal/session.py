@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from qlab.analysis.jobs import Batch
+from qlab.course.markup import as_text
 from qlab.lab import Host, Lab, Reply, tick
 from qlab.lab.decoding import text_of
 from qlab.lab.grammar import command_name
@@ -191,7 +192,7 @@ def _commands(script_file: str | None, arguments: list[str]) -> Iterator[str]:
 
 def _lesson_text(lab: Lab) -> str:
     view = card.view(lab)
-    lines = ["".join(span["text"] for span in paragraph) for paragraph in view["paragraphs"]]
+    lines = as_text(view["paragraphs"]).splitlines()
     offers = [button["command"] for button in view["actions"]]
     if view["asks"]:
         offers.append("/answer …")

@@ -10,6 +10,7 @@ from qlab.wire.comparison import Comparison
 from qlab.wire.figure import Figure
 from qlab.wire.marks import Marks, Work
 from qlab.wire.pictures import Picture, Scene, Walker
+from qlab.wire.prose import Node
 
 MAX_FILE = 60_000_000  # bytes in a file that the lab will open
 MAX_COMMAND = 250_000  # characters, enough for an agent's file in quotes
@@ -167,12 +168,6 @@ class Curve(TypedDict):
     summary: str
 
 
-class Span(TypedDict):
-    kind: Literal["text", "code", "command", "strong", "em", "term"]
-    text: str
-    target: str
-
-
 class LessonEntry(TypedDict):
     name: str
     title: str
@@ -197,7 +192,7 @@ class LessonView(TypedDict):
     count: str  # as in "2 of 7"
     place: str  # differs whenever the card's buttons do
     matches: bool  # the lab is as the step needs it; if not, the paragraphs say how it differs
-    paragraphs: list[list[Span]]
+    paragraphs: list[Node]
     actions: list[Button]
     asks: bool  # for a typed answer
     moves: bool  # the student plays this step with the arrow keys

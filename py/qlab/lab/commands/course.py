@@ -1,13 +1,13 @@
 """Commands that open a lesson and move through it."""
 
 from qlab.course import answers
-from qlab.course.lessons import LESSONS, is_question, is_reading
+from qlab.course.lessons import LESSONS, TRY_AGAIN, is_question, is_reading
 from qlab.course.markup import plain
 from qlab.lab.core import Lab
 from qlab.lab.files import name_of
 from qlab.lab.grammar import Choice, Reply, Slices, Text, command
 from qlab.lab.lessons import card, staging, tutor
-from qlab.lab.lessons.facts import facts_of, filled
+from qlab.lab.lessons.facts import facts_of
 from qlab.lab.lessons.proofreading import proofread
 from qlab.lab.shelf import LESSON_VERBS, File, no_progress
 from qlab.text.errors import LabError, clipped
@@ -115,7 +115,7 @@ def answer(lab: Lab, text: str) -> Reply:
     if "choices" in step:
         text = answers.chosen(text, step["choices"])
     if "answer" in step and not answers.is_right(text, step, facts):
-        hint = plain(filled(step.get("hint", "Try again."), facts))
+        hint = plain(step.get("hint", TRY_AGAIN), facts)
         return Reply(f"Not quite. {hint}", {"correct": False})
     lab.shelf.course.note(prediction=clipped(text, 80))
     reply = where(lab, tutor.advance(lab))

@@ -1,19 +1,17 @@
 """What the lesson's card shows: a step's text and buttons, or how the lab differs from it."""
 
-from typing import Literal
-
 from qlab.course.lessons import LESSONS, Step, is_question, is_reading, parts_of
-from qlab.course.markup import paragraphs
+from qlab.course.markup import paragraph, paragraphs
 from qlab.lab.core import Lab
 from qlab.lab.grammar import command_name
 from qlab.lab.lessons import tutor
 from qlab.lab.lessons.differences import causes
-from qlab.lab.lessons.facts import facts_of, filled
+from qlab.lab.lessons.facts import facts_of
 from qlab.lab.lessons.labels import label_of
 from qlab.lab.lessons.step_commands import suggested
 from qlab.lab.shelf import Shelf
 from qlab.text.errors import clipped
-from qlab.wire.messages import Button, LessonEntry, LessonView, Span
+from qlab.wire.messages import Button, LessonEntry, LessonView
 from qlab.wire.parts import PARTS
 
 DIFFERS = "The lab is not as this step needs it."
@@ -68,12 +66,12 @@ def view(lab: Lab) -> LessonView:
         lessons=menu(shelf),
     )
     if differs:
-        card["paragraphs"] = [[_span("strong", DIFFERS)], [_span("text", " ".join(differs))]]
+        card["paragraphs"] = [paragraph(DIFFERS, bold=True), paragraph(" ".join(differs))]
         card["actions"] = [SET_UP] if course.lesson in LESSONS else [SET_UP, KEEP]
     elif step:
         is_open, commands = not tutor.is_behind(lab), suggested(step)
         choices = step.get("choices", []) if is_open else []
-        card["paragraphs"] = paragraphs(filled(step["text"], facts_of(lab)))
+        card["paragraphs"] = paragraphs(step["text"], facts_of(lab))
         card["actions"] = [Button(label=label_of(text), command=text) for text in commands]
         card["actions"] += [Button(label=choice, command=f"/answer {choice}") for choice in choices]
         card["asks"] = is_open and is_question(step) and not choices
@@ -85,7 +83,7 @@ def view(lab: Lab) -> LessonView:
         else:
             card["forward"] = "Finish" if course.step + 1 == count else "Next"
     elif course.lesson:
-        card["paragraphs"] = [[_span("text", f"You have finished {title(shelf, course.lesson)}.")]]
+        card["paragraphs"] = [paragraph(f"You have finished {title(shelf, course.lesson)}.")]
         if name := next_lesson(shelf):
             card["actions"] = [
                 Button(label=f"Next lesson: {title(shelf, name)}", command="/lesson next")
@@ -102,7 +100,3 @@ def _parts_so_far(steps: list[Step], number: int) -> list[str]:
     if steps and not any("show" in step for step in steps):
         return list(PARTS)
     return list(dict.fromkeys(part for step in steps[: number + 1] for part in parts_of(step)))
-
-
-def _span(kind: Literal["text", "strong"], text: str) -> Span:
-    return Span(kind=kind, text=text, target="")

@@ -6,7 +6,6 @@ from typing import Any
 
 from qlab.analysis.explain.step import explain_step
 from qlab.course.goals import Facts, Value
-from qlab.course.lessons import PLACEHOLDER
 from qlab.lab.core import Lab
 from qlab.lab.lessons.scores import agent_score, own_score, own_score_in_words
 from qlab.lab.shelf import BLANK_WORLD, STUBS
@@ -14,7 +13,6 @@ from qlab.running.history import TIME_OUT
 from qlab.running.loading import ON_THE_AGENT
 from qlab.running.settings import SETTINGS
 from qlab.running.sweeping import SETTLED
-from qlab.text.numbers import short
 from qlab.world.routes import greedy_path, shortest
 
 OWN = "an agent of your own"
@@ -104,13 +102,3 @@ def facts_of(lab: Lab) -> Facts:
         return getattr(state, name, 0)  # only a map has wind and rewards to set
 
     return fact
-
-
-def filled(text: str, facts: Facts) -> str:
-    """Puts the student's own numbers into a lesson's text."""
-
-    def shown(name: str) -> str:
-        value = facts(name)
-        return value if isinstance(value, str) else short(value)
-
-    return PLACEHOLDER.sub(lambda match: shown(match[1]), text)

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from qlab.course.goals import Condition
-from qlab.course.lessons import Step, commands_in, goal_of, is_reading, read_lesson, several
+from qlab.course.lessons import Step, goal_of, is_reading, read_lesson, several
+from qlab.course.markup import commands_in
 from qlab.lab.core import Lab
 from qlab.lab.grammar import command_name
 from qlab.lab.lessons.facts import OWN, OWN_WORLD, configuration, edited, facts_of

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from qlab.course import lessons
 from qlab.course.goals import ANY_NUMBER, WORD_FACTS, Condition, Value
-from qlab.course.lessons import BACKSLASHES, Step, commands_in, goal_of, read_lesson
+from qlab.course.lessons import BACKSLASHES, Step, goal_of, read_lesson
+from qlab.course.markup import commands_in
 from qlab.lab.availability import CURVES, VIEWS
 from qlab.lab.core import Lab
 from qlab.lab.grammar import command_name, parse
@@ -42,11 +43,21 @@ WORDS = {
 }
 CELL = r"(a[a-x]|[a-z])([1-4]?[1-9]|[1-5]0)"
 ESCAPES = {"\t": "t", "\b": "b", "\f": "f", "\r": "r"}
+# A \n is usually meant, but not in these symbols. The second group could be a line break and a
+# word, so it counts only before the end of a formula.
+STARTS_WITH_N = re.compile(
+    r"\\(?=n(?:u|abla|eq|otin|leq|geq)(?![^\W\d_]))"
+    r"|\\(?=n(?:e|eg|i|ot|mid)(?![^\W\d_])[^$\n]*\S\$(?!\w))"
+)
 
 
 def proofread(text: str, own_agents: list[str]) -> None:
     """Tries the commands on a spare lab, apart from those that take time."""
     lesson, spare = read_lesson(text), Lab()
+    # Read again with no typed tabs, so that any tab which is left came from a backslash.
+    marked = STARTS_WITH_N.sub(r"\\f", text.replace("\t", " "))
+    lessons.for_each_step(read_lesson(marked), _check_backslashes)
+    lessons.for_each_step(lesson, lessons.check_markup)
     offered = [t for step in lesson["step"] for t in suggested(step) + commands_in(step["text"])]
     made = [name_from(split_command(t)[1]) for t in offered if command_name(t) == "new"]
     agents = [*GIVEN["agent"], *own_agents, "my-agent", *made]
@@ -60,10 +71,6 @@ def proofread(text: str, own_agents: list[str]) -> None:
         _check_goal(goal_of(step), agents, spare.state.run.world)
 
     lessons.for_each_step(lesson, check)
-    # Read again with no typed tabs, so that any tab which is left came from a backslash.
-    # A \n is usually meant, but not in these three symbols.
-    marked = re.sub(r"\\(n(?:u|abla|eq))\b", r"\\f\1", text.replace("\t", " "))
-    lessons.for_each_step(read_lesson(marked), _check_backslashes)
 
 
 def _check_backslashes(step: Step) -> None:
@@ -73,7 +80,7 @@ def _check_backslashes(step: Step) -> None:
         str(step.get("answer", "")),
         *step.get("choices", []),
     ]
-    if found := re.search(r"\f(?=n(?:u|abla|eq)\b)(\w+)|([\t\b\f\r])([a-z]+)", "\n".join(texts)):
+    if found := re.search(r"\f(n[a-z]+)|([\t\b\f\r])([a-z]+)", "\n".join(texts)):
         word = found[1] or ESCAPES[found[2]] + found[3]
         raise LabError(f"\\{clipped(word)} would lose its first letter. {BACKSLASHES}")
 

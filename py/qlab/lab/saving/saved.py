@@ -3,6 +3,7 @@
 import json
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
+from qlab.course.lessons import check_markup, for_each_step
 from qlab.lab.grammar import COMMANDS, command_name
 from qlab.lab.saving import comparisons, figures, format_1, snapshot
 from qlab.lab.saving.shelving import SavedCourse, shelf_of
@@ -142,6 +143,6 @@ def _check(saved: Saved) -> None:
         if file.kind == "map":
             from_stored({"map": file.text})
         elif file.kind == "lesson":
-            saved.shelf.lesson(file.name)
+            for_each_step(saved.shelf.lesson(file.name), check_markup)
     if saved.bench[2] and not figures.figure_in(saved.bench[2]):
         comparisons.read(saved.bench[2])

@@ -12,6 +12,7 @@ from pyscript import document
 
 from qlab.page import dom
 from qlab.wire.messages import Answer, Controls, LessonView, Request, split_command
+from qlab.wire.prose import commands_of
 
 PLACES = ":is(header > [data-part]:not(.menu), #tools, #training, #numbers, #curves, #tabs)"
 BESIDE_THE_PICTURE = "#tools, #numbers, #curves"  # a chart takes their place
@@ -52,7 +53,7 @@ class Screen:
             return
         self._step = step
         commands = [button["command"] for button in lesson["actions"]]
-        commands += [s["text"] for p in lesson["paragraphs"] for s in p if s["kind"] == "command"]
+        commands += commands_of(lesson["paragraphs"])
         dom.reveal(*lesson["parts"])
         self._of_step = [*map(_part, lesson["wanted"]), *map(self._control_of, commands)]
         self._bring_into_view()
