@@ -4,7 +4,8 @@ import math
 import re
 
 from qlab.course.goals import ANY_NUMBER, Facts, Value
-from qlab.course.lessons import PLACEHOLDER, Step
+from qlab.course.lessons import Step
+from qlab.course.markup import PLACEHOLDER
 from qlab.text.errors import LabError, listed
 from qlab.text.numbers import exact
 

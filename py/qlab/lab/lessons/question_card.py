@@ -1,25 +1,24 @@
 """What the lesson's card shows of an assignment."""
 
 from qlab.course.assignments import kind_of
-from qlab.course.markup import paragraphs
+from qlab.course.markup import paragraph, paragraphs
 from qlab.lab.core import Lab
 from qlab.lab.lessons import questions
-from qlab.lab.lessons.facts import filled
 from qlab.lab.lessons.labels import buttons_of
 from qlab.lab.lessons.references import Question
 from qlab.lab.lessons.standing import Standing, standings
 from qlab.lab.shelf import ANSWER_FOLDER
 from qlab.text.numbers import exact
 from qlab.wire.messages import Button, Homework, LessonView, QuestionTab
+from qlab.wire.prose import Node
 
 ASKS_FOR_ID = (
     "Type your student ID, exactly as your course knows it. Your questions depend on it, and it "
     "goes in the file that you hand in."
 )
 FOR_THE_TEACHER = (
-    "**This is the teacher's copy, with the answers.** Hand out proves your solutions, then makes "
-    "a file and a link without them. To mark, drop the hand-ins or their zip on the page. An ID "
-    "shows the questions as that student has them."
+    "Hand out proves your solutions, then makes a file and a link without them. To mark, drop the "
+    "hand-ins or their zip on the page. An ID shows the questions as that student has them."
 )
 HAND_IN = "Hand in saves one file. Upload that file to your course's site."
 SET_UP = Button(label="Set this step up again", command="/lesson setup")
@@ -28,7 +27,7 @@ SET_UP = Button(label="Set this step up again", command="/lesson setup")
 def fill_in(lab: Lab, card: LessonView) -> None:
     shelf, course = lab.shelf, lab.shelf.course
     if questions.lacks_id(shelf):
-        card |= {"paragraphs": paragraphs(ASKS_FOR_ID), "id": "", "forward": "", "back": False}
+        card |= {"paragraphs": [paragraph(ASKS_FOR_ID)], "id": "", "forward": "", "back": False}
         card["count"], card["place"] = "", f"{card['place']} without an ID"
         return
     found = standings(lab)
@@ -50,7 +49,7 @@ def fill_in(lab: Lab, card: LessonView) -> None:
 def _show_step(lab: Lab, question: Question, card: LessonView) -> None:
     """The text has the question's own numbers, whatever the student has done to the lab."""
     step, facts = question.step, questions.reference_of(lab, question).facts
-    card["paragraphs"] = paragraphs(filled(step["text"], facts))
+    card["paragraphs"] = paragraphs(step["text"], facts)
     card["actions"] = buttons_of(step, with_choices=True)
     card["forward"] = "Next"
     if not card["matches"]:
@@ -76,12 +75,15 @@ def _show_answer(lab: Lab, question: Question, standing: Standing, homework: Hom
 def _show_summary(lab: Lab, found: dict[int, Standing], card: LessonView) -> None:
     card["id"], card["forward"] = lab.shelf.course.id, ""
     if lab.shelf.has_teachers_copy_open:
-        card["paragraphs"] = paragraphs(FOR_THE_TEACHER)
+        card["paragraphs"] = [
+            paragraph("This is the teacher's copy.", bold=True),
+            paragraph(FOR_THE_TEACHER),
+        ]
         card["actions"] = [
             Button(label="Hand out", command="/handout"),
             Button(label="Mark", command="/mark"),
         ]
     else:
-        lines = [f"{n}. {standing.words}" for n, standing in enumerate(found.values(), 1)]
-        card["paragraphs"] = paragraphs("\n".join([HAND_IN, "", *lines]))
+        items = [Node(kind="item", inside=[standing.words]) for standing in found.values()]
+        card["paragraphs"] = [paragraph(HAND_IN), Node(kind="numbers", inside=[*items], value="1")]
         card["actions"] = [Button(label="Hand in", command="/handin")]

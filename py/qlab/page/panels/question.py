@@ -66,7 +66,9 @@ class QuestionPanel:
                 tab.className = "given" if text.strip() else "blank"
             self._tabs = None
             is_long = len(text) > MAX_ANSWER
-            self.box.setCustomValidity(f"The limit is {MAX_ANSWER:,} characters." if is_long else "")
+            self.box.setCustomValidity(
+                f"The limit is {MAX_ANSWER:,} characters." if is_long else ""
+            )
 
     def _submit(self, event: Any) -> None:
         event.preventDefault()
