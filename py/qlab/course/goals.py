@@ -47,7 +47,8 @@ class Condition(NamedTuple):
     def allows(self, value: Value) -> bool:
         if ONE_OVER_N in (value, self.value) and self.sign not in EQUALITIES:
             return False  # an α of 1/n is neither above nor below any number
-        return SIGNS[self.sign](value.lower() if isinstance(value, str) else value, self.value)
+        both = (x.lower() if isinstance(x, str) else x for x in (value, self.value))
+        return SIGNS[self.sign](*both)
 
     def holds(self, facts: Facts) -> bool:
         return self.allows(facts(self.name))
@@ -64,7 +65,8 @@ def read_condition(text: str) -> Condition:
         return Condition(name, sign, numbers.read(value, name))
     if sign not in EQUALITIES:
         raise LabError(f"{name} is a word, so compare it with = or !=.")
-    return Condition(name, sign, value.strip("'\"").lower())
+    word = value.strip("'\"")
+    return Condition(name, sign, word if name == "best_end" else word.lower())  # a state's name
 
 
 def check_fact(name: str) -> None:

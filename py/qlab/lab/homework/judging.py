@@ -8,8 +8,7 @@ from qlab.course.cases.verdicts import Verdict
 from qlab.course.handins import Given, is_blank
 from qlab.course.lessons import free_in
 from qlab.lab.core import Lab
-from qlab.lab.lessons.differences import shown
-from qlab.lab.lessons.questions import unmet_in_words
+from qlab.lab.lessons.differences import shown, unmet_in_words
 from qlab.lab.lessons.references import Question, commands_for, reference, unmet, working_of
 from qlab.text.errors import LabError, clipped
 

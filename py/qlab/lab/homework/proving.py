@@ -14,9 +14,8 @@ from qlab.course.handins import Given
 from qlab.course.lessons import Step, free_in, goal_of, read_lesson, several
 from qlab.lab.core import UNTRUSTED, Lab
 from qlab.lab.homework.judging import fresh_seed, judged
-from qlab.lab.lessons.differences import shown
+from qlab.lab.lessons.differences import shown, unmet_in_words
 from qlab.lab.lessons.facts import configuration
-from qlab.lab.lessons.questions import unmet_in_words
 from qlab.lab.lessons.references import (
     Question,
     built,

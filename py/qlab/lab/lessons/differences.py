@@ -43,6 +43,9 @@ NAMES = {
     "outcome": "The end of the greedy path",
     "path_steps": "The length of the greedy path",
     "start_value": "The value of the start",
+    "best_value": "The best value of the start",
+    "best_end": "The end of the best policy's path",
+    "best_steps": "The length of the best policy's path",
 }
 SIGNS = {
     "=": "",
@@ -145,6 +148,10 @@ def _of_configuration(lab: Lab, name: str, now: Configuration, allowed: Allowed)
         else:
             sentence = f"The world is {lab.state.world_label}. This step needs {listed(grids)}."
     return Difference(name, now[name], sentence)
+
+
+def unmet_in_words(failing: dict[Condition, Value]) -> str:
+    return " ".join(_of_condition(*pair).sentence for pair in failing.items())
 
 
 def _of_condition(condition: Condition, value: Value) -> Difference:

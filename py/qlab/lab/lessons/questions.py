@@ -9,11 +9,10 @@ from qlab.course.assignments import (
     is_unchanged,
     questions_of,
 )
-from qlab.course.goals import Condition, Value
 from qlab.course.lessons import free_in
 from qlab.lab.core import Lab
 from qlab.lab.lessons import stubs
-from qlab.lab.lessons.differences import shown
+from qlab.lab.lessons.differences import shown, unmet_in_words
 from qlab.lab.lessons.facts import configuration
 from qlab.lab.lessons.references import (
     Question,
@@ -141,10 +140,6 @@ def puzzle_status(lab: Lab, question: Question) -> str:
     elif is_solved(lab, question, answer):
         lines.append(f"✓ The goal holds with {values_in_words(answer)}.")
     return " ".join(lines)
-
-
-def unmet_in_words(failing: dict[Condition, Value]) -> str:
-    return " ".join(f"The goal is {c}, but {c.name} is {shown(x)}." for c, x in failing.items())
 
 
 def values_in_words(values: dict[str, float]) -> str:

@@ -10,7 +10,7 @@ from qlab.analysis.jobs import Batch
 from qlab.course.lessons import Step
 from qlab.lab.core import UNTRUSTED, Lab
 from qlab.lab.grammar import Reply
-from qlab.lab.shelf import Answer, File, Shelf, blank
+from qlab.lab.shelf import Answer, File, Shelf, blank, name_from
 from qlab.running.mistakes import reporting_mistakes
 from qlab.running.user_file import OtherRoleError, Role, UserFile
 from qlab.text.errors import CodeError, LabError
@@ -43,7 +43,8 @@ def new_file(shelf: Shelf, number: int, role: Role, text: str) -> File:
     """Puts a step's file on the shelf, with the text as its draft."""
     course, steps = shelf.course, shelf.steps
     question = sum("points" in step for step in steps[: number + 1])
-    stem = f"{course.lesson[:36]}-{f'q{question}' if question else f'step-{number + 1}'}"
+    title = name_from(shelf.lesson(course.lesson)["title"][:30]) or "answer"
+    stem = f"{title}-q{question}" if question else f"{title}-step-{number + 1}"
     file = replace(blank(role, shelf.unused_name(role, stem)), stub=steps[number]["stub"])
     shelf.put(file := file.with_draft(text))
     course.note_answer(number, Answer(file=file.name, role=role))
