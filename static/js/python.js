@@ -11,9 +11,8 @@ const SITE_PACKAGES = "import site; site.getsitepackages()[0]";
 const MAX_MEMORY = 512 * 2 ** 20;
 const CHECK_EVERY = 100_000; // Python's calls and turns of loops: a few milliseconds of work
 
-async function loadPython(packed, options = {}) {
-  const wasm = packed.interpreter ?? inflate(packed.wasm).then((bytes) => WebAssembly.compile(bytes));
-  const [core, app] = [packed.core, packed.app].map(inflate);
+async function loadPython({ interpreter, wasm: packed, core, app }, options = {}) {
+  const wasm = interpreter ?? inflate(packed).then((bytes) => WebAssembly.compile(bytes));
   // Pyodide can only fetch its files and compile what it fetched, so both steps are replaced.
   const [realFetch, { instantiateStreaming }] = [globalThis.fetch, WebAssembly];
   globalThis.fetch = async (url, ...rest) => {
@@ -57,8 +56,8 @@ function allowTermination(python) {
   });
 }
 
-// The worker's side: hands messages to qlab.worker.Worker, and calls it when it asks to be called.
-async function serve(files, port, isWebKit) {
+// The worker's side: hands messages to its role's Worker, and calls it when it asks to be called.
+async function serve(files, port, { role, isWebKit }) {
   const { grow } = WebAssembly.Memory.prototype;
   WebAssembly.Memory.prototype.grow = function (pages) {
     if (this.buffer.byteLength + Number(pages) * 65536 > MAX_MEMORY) throw new RangeError("memory");
@@ -70,7 +69,7 @@ async function serve(files, port, isWebKit) {
   const late = python.runPython("import pkgutil; pkgutil.get_data('qlab', 'late.txt').decode()");
   // As bytes, because Pyodide builds a string one character at a time.
   const post = (bytes) => port.postMessage(new TextDecoder().decode(bytes.toJs()));
-  const worker = python.pyimport("qlab.worker").Worker(post, late);
+  const worker = python.pyimport(`qlab.worker.${role}`).Worker(post, late);
   const [receive, work, arrived] = ["receive", "work", "arrived"].map((name) => worker[name].copy());
 
   // A message to itself comes back at once, where a timer of 0 ms would take 4.
@@ -96,7 +95,7 @@ async function serve(files, port, isWebKit) {
   port.onmessage = guarded(async (data) => {
     if (typeof data === "string") receive(data);
     else {
-      const zip = new Uint8Array(await inflate(data.zip));
+      const zip = new Uint8Array(data.zip);
       if (data.bundle === "stdlib") python.FS.writeFile("/stdlib.zip", zip);
       else python.unpackArchive(zip, "zip", { extractDir: python.runPython(SITE_PACKAGES) });
       arrived(data.bundle);

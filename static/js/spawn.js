@@ -1,5 +1,5 @@
 // Starts a sandboxed worker. Made from a data: URL, it has no origin and so no storage.
-import { packed, pythonFiles, text } from "./assets.js";
+import { pythonFiles, text, unpacked } from "./assets.js";
 
 // Pyodide avoids a crash on iOS (WebKit bug 293113), and knows an iPad by its maxTouchPoints, which
 // a worker lacks. BroadcastChannel is removed because before Chrome 149 it reaches the page's own
@@ -13,7 +13,7 @@ onmessage = async ({ data, ports: [port] }) => {
   try {
     const provided = {};
     new Function("provided", data.code)(provided);
-    await provided.serve({ ...data.files, interpreter }, port, data.isWebKit);
+    await provided.serve({ ...data.files, interpreter }, port, data);
   } catch (error) {
     port.postMessage(JSON.stringify({ crashed: String(error) }));
   }
@@ -23,17 +23,20 @@ const MAX_LENGTH = 100e6;
 const { maxTouchPoints } = navigator;
 const isWebKit = navigator.vendor === "Apple Computer, Inc."; // also every browser on iOS
 
-export function spawn() {
+// The role is "lab" or "jobs": a module of qlab.worker.
+export function spawn(role) {
   const worker = new Worker(`data:text/javascript,${encodeURIComponent(STUB)}`, { type: "module" });
   const { port1: port, port2 } = new MessageChannel();
-  const unheard = [];
+  const { port1: clock, port2: ticks } = new MessageChannel();
+  const [unheard, provided] = [[], new Set()];
   let listener = (message) => unheard.push(message);
-  let [count, since, alive] = [0, 0, true];
+  let [count, since, downloads, alive] = [0, 0, 0, true];
 
   function kill() {
     alive = false;
-    worker.onmessage = worker.onerror = port.onmessage = null;
+    worker.onmessage = worker.onerror = port.onmessage = ticks.onmessage = null;
     port.close();
+    ticks.close();
     worker.terminate();
   }
   function crash(reason) {
@@ -48,11 +51,12 @@ export function spawn() {
     return alive;
   }
   async function start() {
-    const [code, { interpreter, ...files }] = await Promise.all([text("python"), pythonFiles()]);
+    const [code, { interpreter, wasm, core, app }] = await Promise.all([text("python"), pythonFiles()]);
+    const files = { wasm, core: await core, app: await app };
     // This has a message of its own, because a browser may refuse to send it or to deliver it.
     // The worker then compiles its own copy.
     await interpreter.then((compiled) => alive && worker.postMessage(compiled)).catch(() => {});
-    if (alive) worker.postMessage({ code, files, maxTouchPoints, isWebKit }, [port2]);
+    if (alive) worker.postMessage({ code, files, role, maxTouchPoints, isWebKit }, [port2]);
   }
 
   worker.onmessage = admit; // only an agent's code posts here, and nothing listens
@@ -62,27 +66,45 @@ export function spawn() {
   };
   port.onmessage = (event) => {
     const { data } = event;
-    if (admit(event) && typeof data === "string" && data.length < MAX_LENGTH) listener(data);
+    if (!admit(event) || typeof data !== "string") return;
+    if (data.length > handle.maxLength) crash("It sent a message that is too long.");
+    else listener(data);
   };
   start().catch((error) => crash(error.message));
 
-  return {
+  const handle = {
+    maxLength: MAX_LENGTH, // of a message
     kill,
     listen(callback) {
       listener = callback;
       unheard.splice(0).forEach((message) => callback(message));
+    },
+    // The worker's clock stands still while the page downloads a library for it. Each timer is set
+    // from a message, because Chrome can slow a repeating timer to once a minute in a hidden tab.
+    every(seconds, tick) {
+      const wait = () => setTimeout(() => clock.postMessage(null), seconds * 1000);
+      ticks.onmessage = () => {
+        wait();
+        if (!downloads) tick(seconds);
+      };
+      wait();
     },
     // It takes bytes, because Pyodide builds a string one character at a time.
     send(bytes) {
       count -= 50;
       port.postMessage(new TextDecoder().decode(bytes.toJs()));
     },
-    async provide(bundle) {
+    async provide(bundle, onFailure) {
+      if (provided.has(bundle)) return;
+      provided.add(bundle);
+      downloads++;
       try {
-        port.postMessage({ bundle, zip: await packed(bundle) });
+        port.postMessage({ bundle, zip: await unpacked(bundle) });
       } catch (error) {
-        crash(error.message);
+        if (alive) onFailure(error.message);
       }
+      downloads--;
     },
   };
+  return handle;
 }
