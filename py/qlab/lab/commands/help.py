@@ -18,6 +18,7 @@ GROUPS = (
     "Agents and code",
     "Files",
     GROUP,
+    "Homework",
 )
 
 
