@@ -94,6 +94,7 @@ SAMPLES = [
     ),
     *("/code", "/new", "/restore", "/check q-learning", "/compare sarsa q runs=2 episodes=1"),
     *("/save", "/open #lab=x", "/share", "/next", "/answer a", "/answer 2", "/nonsense"),
+    *("/id s1", "/question 2", "/handin", "/handout"),
     *("/work", "/work open my-agent", "/work open q-learning 1", "/work open my-map 1"),
     *(
         "/work rename my-agent mine",

@@ -185,6 +185,8 @@ def _new_file(lab: Lab, role: Role, typed: str) -> File:
 def _apply(lab: Lab, role: Role, source: str) -> Reply:
     running = lab.state.code.get(role)
     file = (lab.file_of(role) if running else _new_file(lab, role, "")).with_text(source)
+    if file.stub:  # the editor's text is what a student hands in
+        file = file.with_draft(None)
     if running and source == running.source:
         lab.shelf.put(file)
         return Reply(f"{file.name} already runs this code. {UNCHANGED}", {role: file.name})

@@ -24,7 +24,8 @@ class Card:
         self._shown: LessonView | None = None
         self._question = QuestionPanel(engine, drafted)
         dom.on("answer-form", "submit", self._answer)
-        dom.on("id-form", "submit", self._give_id)
+        for event in ("submit", "change"):  # a corrected ID counts even if Hand in is pressed next
+            dom.on("id-form", event, self._give_id)
 
     def show(self, lesson: LessonView) -> None:
         before, self._shown = self._shown, lesson
@@ -75,7 +76,7 @@ class Card:
         dom.by_id("lesson").classList.toggle("differs", not lesson["matches"])
         dom.by_id("answer-form").hidden = not lesson["asks"]
         dom.by_id("id-form").hidden = lesson["id"] is None
-        dom.by_id("student-id").value = lesson["id"] or ""
+        dom.by_id("student-id").value = dom.by_id("student-id").defaultValue = lesson["id"] or ""
         dom.by_id("lesson-back").hidden = not lesson["back"]
         for part in ("lesson-text", "lesson-buttons", "lesson-tools"):
             dom.by_id(part).hidden = not lesson["name"]
@@ -88,7 +89,9 @@ class Card:
 
     def _give_id(self, event: Any) -> None:
         event.preventDefault()
-        if typed := dom.by_id("student-id").value.strip():
+        box = dom.by_id("student-id")
+        if (typed := box.value.strip()) and typed != box.defaultValue:
+            box.defaultValue = typed
             self._engine.submit(Request(text=f"/id {typed}"))
 
     def _answer(self, event: Any) -> None:

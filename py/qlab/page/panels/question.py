@@ -44,6 +44,8 @@ class QuestionPanel:
         text = self._engine.drafts.get(homework["key"], homework["text"])
         if self.box and self.box.value != text:
             self.box.value = text
+        if text != homework["text"]:
+            self._mark_tab(text)
 
     def _show_tabs(self, homework: Homework) -> None:
         row = dom.by_id("questions")
@@ -62,13 +64,16 @@ class QuestionPanel:
         if self._shown and self.box:
             text = self._engine.drafts[self._shown["key"]] = self.box.value
             self._drafted()
-            if tab := document.querySelector('#questions [aria-current="true"]'):
-                tab.className = "given" if text.strip() else "blank"
-            self._tabs = None
+            self._mark_tab(text)
             is_long = len(text) > MAX_ANSWER
             self.box.setCustomValidity(
                 f"The limit is {MAX_ANSWER:,} characters." if is_long else ""
             )
+
+    def _mark_tab(self, text: str) -> None:
+        """The lab hears of typed text only with the next command."""
+        if tab := document.querySelector('#questions [aria-current="true"]'):
+            tab.className, self._tabs = "given" if text.strip() else "blank", None
 
     def _submit(self, event: Any) -> None:
         event.preventDefault()
