@@ -133,8 +133,8 @@ def test_the_teachers_marks_survive_a_reload_and_a_late_batch(teacher):
 
 
 def test_auto_and_comments(teacher):
-    assert teacher('/grade S1 1 0 "One\\nTwo"', "/grade s1 1 auto").data["marks"][0] == 2
-    assert teacher("/grade s1").data["comments"][0] == "One\nTwo"
+    assert teacher('/grade S1 1 0 "A "b"\n\\theta"', "/grade s1 1 auto").data["marks"][0] == 2
+    assert teacher("/grade s1").data["comments"][0] == 'A "b"\n\\theta'
     assert teacher('/grade s1 1 auto ""').data["comments"][0] == ""
     assert teacher("/grade s1 4 5", "/grade s1 4 auto").data["marks"][3] is None
     assert "  | So." in teacher('/grade "ada lovelace" 4').text

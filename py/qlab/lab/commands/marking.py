@@ -1,6 +1,6 @@
 """A teacher's commands for marking. The code that does it is imported when they are first used."""
 
-from qlab.lab.commands.course import GROUP
+from qlab.lab.commands.homework import GROUP
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Reply, Slices, Text, command
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from qlab.course.assignments import questions_of
-from qlab.course.handins import id_key
+from qlab.course.ids import id_key
 from qlab.course.lessons import Lesson, Step, read_lesson
 from qlab.lab.marking.names import is_receipt, sender_of
 from qlab.lab.marking.sheets import Sheet, Stored, sheet_of

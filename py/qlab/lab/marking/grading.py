@@ -3,9 +3,8 @@
 import re
 import unicodedata
 
-from qlab.course.handins import id_key, read_id
+from qlab.course.ids import id_key, read_id
 from qlab.lab.core import Lab
-from qlab.lab.files import unquoted
 from qlab.lab.grammar import Reply
 from qlab.lab.marking import replies
 from qlab.lab.marking.gradebook import Gradebook, gradebook_of, store_of
@@ -69,8 +68,7 @@ def _give(lab: Lab, sheet: Sheet, place: int, text: str) -> Reply:
     points = None
     if word.lower() != "auto":
         points = Range(0, cell.out_of).read(word, f"The mark for question {place + 1}")
-    quoted = unquoted(typed)
-    comment = (typed or cell.comment) if quoted is None else quoted
+    comment = _unquoted(typed) if typed else cell.comment
     if len(comment) > MAX_COMMENT:
         raise LabError(f"A comment can have up to {MAX_COMMENT:,} characters.")
     comment = comment.strip().encode(errors="replace").decode()
@@ -97,7 +95,7 @@ def _take_out(lab: Lab, sheet: Sheet, is_removed: bool) -> Reply:
 
 
 def _correct_id(lab: Lab, sheet: Sheet, typed: str) -> Reply:
-    id = read_id(unquoted(typed) or typed)
+    id = read_id(_unquoted(typed))
     store_of(lab.shelf).put("id", sheet.key, id)
     return Reply(
         f"{sheet.file} now has the ID {id}. Its variations are still those of {sheet.own_id}.",
@@ -107,6 +105,11 @@ def _correct_id(lab: Lab, sheet: Sheet, typed: str) -> Reply:
 
 def _as_it_is_now(lab: Lab, sheet: Sheet) -> Sheet:
     return next(found for found in gradebook_of(lab.shelf).sheets if found.key == sheet.key)
+
+
+def _unquoted(text: str) -> str:
+    """Nothing between the quotes is special, so a comment can hold quotes and backslashes."""
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] == '"' else text
 
 
 def _first_word(text: str) -> tuple[str, str]:

@@ -5,7 +5,7 @@ from functools import partial
 from os.path import basename
 from time import monotonic
 
-from qlab.course.handins import id_key
+from qlab.course.ids import id_key
 from qlab.course.lessons import Lesson
 from qlab.lab.core import Lab
 from qlab.lab.marking.names import is_same_place, sender_of

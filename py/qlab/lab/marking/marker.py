@@ -2,14 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable, Generator
-from hashlib import sha256
 from time import monotonic
 from typing import Any, NamedTuple
 
 from qlab.analysis.jobs import Batch
 from qlab.course.cases.verdicts import Verdict, verdict
 from qlab.lab.core import Lab
-from qlab.lab.homework.judging import judged
+from qlab.lab.homework.judging import fresh_seed, judged
 from qlab.lab.lessons.references import question_for
 from qlab.lab.marking.gradebook import gradebook_of, store_of
 from qlab.lab.marking.sheets import Cell, Sheet
@@ -57,7 +56,7 @@ class Marker:
             Job(
                 kind="record",
                 group=group,
-                seed=_secret_seed(str(step["solution"])),
+                seed=fresh_seed(str(step["solution"])),
                 extra={"solution": step["solution"], "stub": step["stub"], "public": False},
             )
             for group, step in enumerate(steps)
@@ -140,8 +139,3 @@ class Marker:
             self._lab.commit()
         text = f"Marked {self._done:,} of {counted(self._total, 'answer')}"
         return Progress(done=self._done / self._total, text=text)
-
-
-def _secret_seed(solution: str) -> int:
-    """A student cannot know it, and the page and the terminal agree on it."""
-    return int.from_bytes(sha256(solution.encode()).digest()[:6])

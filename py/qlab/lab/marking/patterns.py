@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import lru_cache
 
-from qlab.course.handins import id_key
+from qlab.course.ids import id_key
 from qlab.lab.marking.sheets import Cell, Sheet
 from qlab.wire.marks import Group
 from qlab.wire.results import printable

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from qlab.course.assignments import counterparts, is_unchanged, kind_of, questions_of
 from qlab.course.handins import Given, is_blank
 from qlab.course.lessons import Step, read_lesson
-from qlab.lab.homework.judging import BLANK, values_in_words
+from qlab.lab.homework.judging import BLANK
+from qlab.lab.lessons.questions import values_in_words
 from qlab.lab.lessons.references import steps_up_to
 from qlab.lab.marking.store import Grade, Result, Submission, digest, parsed
 from qlab.text.errors import LabError, listed
