@@ -1,12 +1,13 @@
 """/mark and /grade: where marks come from, and what keeps them."""
 
 import json
+from functools import cache
 
 import pytest
 
 import support
 from classes import RIGHT, STUB, TEACHER, WRONG, Teacher, gamma_of, handin, honest, marks_in
-from qlab.analysis.jobs import Batch
+from qlab.analysis.jobs import Batch, run_job
 from qlab.lab import perform
 from qlab.lab.marking.store import forget_class
 from qlab.lab.saving import shelving
@@ -22,6 +23,24 @@ def no_code(id, **changes):
 
 def student(reply, id):
     return next(found for found in reply.data["students"] if found["id"] == id)
+
+
+@cache
+def result_of(job):
+    return run_job(json.loads(job), {})
+
+
+@pytest.fixture(autouse=True)
+def jobs_run(monkeypatch):
+    """The kinds of the jobs that have run. Equal jobs share a result, as recording is slow."""
+    kinds = []
+
+    def run(job, group):
+        kinds.append(job["kind"])
+        return result_of(json.dumps(job))
+
+    monkeypatch.setattr(support, "run_job", run)
+    return kinds
 
 
 @pytest.fixture
@@ -85,22 +104,20 @@ def test_each_students_code_has_a_worker_that_never_holds_the_solution():
     assert marks_in(teacher("/mark"))["a"][2] == 0
 
 
-def test_a_stop_keeps_what_is_done_and_the_next_mark_goes_on(monkeypatch):
-    teacher, ran = Teacher(), []
-    real = support.run_job
-    monkeypatch.setattr(support, "run_job", lambda job, group: ran.append(job) or real(job, group))
+def test_a_stop_keeps_what_is_done_and_the_next_mark_goes_on(jobs_run):
+    teacher = Teacher()
     files = [file(id, handin(id, code=RIGHT)) for id in "ab"]
     for news in perform(teacher.lab, Request(text="/mark", files=files)):
         if isinstance(news, Batch):
-            news.results[0] = real(news.jobs[0], {})
+            news.results[0] = result_of(json.dumps(news.jobs[0]))
             news.finished = len(news.jobs) == 1
             teacher.lab.stopping = not news.finished
     teacher.reload()
     assert [teacher(f"/grade {id}").data["marks"][2] for id in "ab"] == [10, None]
     assert [marks[2] for marks in marks_in(teacher("/mark")).values()] == [10, 10]
-    assert [job["kind"] for job in ran] == ["record", "observe"]
+    assert jobs_run == ["record", "observe"]
     teacher("/mark")
-    assert len(ran) == 2
+    assert len(jobs_run) == 2
 
 
 def test_without_trust_no_code_runs():

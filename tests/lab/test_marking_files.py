@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from classes import TEACHER, Teacher, handin, handout, marks_in, moodle, unmarked_in, zipped
+from classes import TEACHER, Teacher, handin, handout, honest, marks_in, moodle, unmarked_in, zipped
 from qlab.lab.marking import unpacking
 from qlab.lab.saving import saved
 from qlab.lab.shelf import Course, File, Shelf, no_progress
@@ -125,10 +125,12 @@ def test_the_same_files_again_add_nothing():
 
 def test_a_good_file_replaces_only_its_own_damaged_one():
     teacher = Teacher()
-    teacher.mark_zip({"a/hw-s1.json": "{", "b/h.json": "{", "c/h.json": "{{"})
-    reply = teacher.mark({"hw-s1.json": essay("s1"), "h.json": essay("s2")})
-    assert [*unmarked_in(reply)] == ["b/h.json", "c/h.json"]
-    assert [*unmarked_in(teacher.mark_zip({"b/h.json": essay("s3")}))] == ["c/h.json"]
+    teacher.mark_zip({"a/hw-s1.json": "{", "b/h.json": "{", "h.json": "{{"})
+    reply = teacher.mark({"hw-s1 (1).json": essay("s1"), "h.json": essay("s2")})
+    assert [*unmarked_in(reply)] == ["b/h.json", "h.json"]
+    assert [*unmarked_in(teacher.mark_zip({"b/h.json": essay("s3")}))] == ["h.json"]
+    reply = teacher("/mark dismiss", "/mark")
+    assert (len(marks_in(reply)), unmarked_in(reply)) == (3, {})
 
 
 def test_a_zip_past_a_limit_is_refused_and_one_inside_a_zip_is_listed(monkeypatch):
@@ -195,8 +197,6 @@ def test_gradescope_gets_one_results_file_for_each_student():
 
 
 def test_the_terminal_marks_a_folder(tmp_path):
-    from classes import honest
-
     (tmp_path / "hw.toml").write_text(TEACHER, "utf-8")
     for folder in ("ada", "bob"):
         (tmp_path / "my class" / folder).mkdir(parents=True)

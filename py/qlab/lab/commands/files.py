@@ -157,7 +157,7 @@ def _export_class(lab: Lab, kind: str, text: str) -> Reply:
     make = exports.gradebook_file if kind == "marks" else exports.gradescope_file
     usual, typed, data, notes = make(lab.shelf, text)
     typed = "" if usual.endswith(f".{typed.lower().lstrip('.')}") else typed
-    reply = download(lab, _named(typed, usual), data, chosen=bool(typed))
+    reply = download(lab, named(typed, usual), data, chosen=bool(typed))
     reply.text = "\n".join([reply.text, *notes])
     return reply
 

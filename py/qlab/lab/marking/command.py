@@ -2,20 +2,22 @@
 
 from qlab.course.lessons import read_lesson
 from qlab.lab.core import Lab
-from qlab.lab.grammar import Slices
+from qlab.lab.grammar import Reply, Slices
 from qlab.lab.marking import replies
-from qlab.lab.marking.gradebook import gradebook_of, teachers_copy
+from qlab.lab.marking.gradebook import gradebook_of, store_of, teachers_copy
 from qlab.lab.marking.intake import Intake
 from qlab.lab.marking.marker import Marker
 from qlab.text.errors import LabError, some_of
 from qlab.text.numbers import counted
 from qlab.wire.messages import Effect
 
-AGAIN = "again"
+AGAIN, DISMISS = "again", "dismiss"
 
 
 def mark(lab: Lab, typed: str) -> Slices:
     lesson, news = read_lesson(teachers_copy(lab.shelf)), []
+    if typed.lower() == DISMISS:
+        return _dismiss(lab)
     path = "" if typed.lower() == AGAIN else typed.strip("\"'")
     if lab.file or lab.files or (path and lab.host.read):
         intake = Intake(lab, lesson)
@@ -34,6 +36,15 @@ def mark(lab: Lab, typed: str) -> Slices:
         reply.text += "\nChoose the hand-ins or their zip, or drop them on the page."
         reply.effects.append(Effect(kind="pick", name="", data=""))
     return reply
+
+
+def _dismiss(lab: Lab) -> Reply:
+    """As after the wrong zip. A hand-in that the teacher removed stays, with their marks."""
+    store = store_of(lab.shelf)
+    keys = store.texts()["unmarked"]
+    for key in keys:
+        store.drop("unmarked", key)
+    return Reply(f"Dismissed {counted(len(keys), 'file')} that the lab could not mark.")
 
 
 def _of_intake(intake: Intake) -> list[str]:

@@ -2,18 +2,17 @@
 
 from collections.abc import Generator, Iterator
 from functools import partial
-from os.path import basename
+from pathlib import PurePath
 from time import monotonic
 
 from qlab.course.ids import id_key
 from qlab.course.lessons import Lesson
 from qlab.lab.core import Lab
-from qlab.lab.marking.names import is_same_place, sender_of
+from qlab.lab.marking.names import has_id, is_same_place, sender_of
 from qlab.lab.marking.reading import Read, read_file
 from qlab.lab.marking.store import Rejected, Store, Submission, digest, parsed
 from qlab.lab.marking.unpacking import Found, Member, Unpacker
 from qlab.lab.pacing import SLICE_SECONDS
-from qlab.lab.shelf import name_from
 from qlab.running.mistakes import reporting_mistakes
 from qlab.text.errors import LabError
 from qlab.text.numbers import counted
@@ -67,7 +66,7 @@ class Intake:
             read = lab.host.read
             members = (Member(name, size, partial(read, whole)) for name, size, whole in listing)
             return unpacker.folder(path, members)
-        return unpacker.file(basename(path), lab.host.read(path))  # noqa: PTH119
+        return unpacker.file(PurePath(path).name, lab.host.read(path))
 
     def _read(self, found: Found) -> Read | str:
         try:
@@ -107,9 +106,10 @@ class Intake:
         self._store.put("unmarked", digest([rejected["file"], rejected["content"]]), rejected)
 
     def _replace_damaged(self, name: str, id: str) -> None:
-        """Many students' files can have one name, so a name in a folder must have the ID in it."""
-        has_id = f"-{name_from(id)}-" in f"-{name_from(name.rpartition('/')[2][-40:])}-"
+        """Many students' files can have one name, so it must also show whose file it is."""
+        is_own = "/" in name or sender_of(name)
         for key, earlier in list(self._earlier.items()):
-            if earlier["file"] == name or (has_id and is_same_place(earlier["file"], name)):
+            old = earlier["file"]
+            if (is_own and old == name) or (is_same_place(old, name) and has_id(name, id)):
                 self._store.drop("unmarked", key)
                 self.replaced.append(self._earlier.pop(key)["file"])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from qlab.course import handins
 from qlab.course.assignments import is_assignment, is_same_assignment
-from qlab.course.handins import HandIn
+from qlab.course.handins import Given, HandIn
 from qlab.course.lessons import Lesson, read_lesson
 from qlab.lab.decoding import text_of
 from qlab.lab.homework.work import handin_of
@@ -49,11 +49,13 @@ def _checked(handin: HandIn, lesson: Lesson) -> HandIn:
     if not is_same_assignment(handin.lesson, lesson):
         title = clipped(handin.lesson["title"], 80)
         raise LabError(f'It is for another assignment, "{title}". Its ID is {handin.id}.')
-    if any(len(json.dumps(given)) > 6 * MAX_SOURCE for given in handin.answers.values()) or any(
-        len(given.get("text", "")) > MAX_SOURCE for given in handin.answers.values()
-    ):
+    if any(_size(given) > MAX_SOURCE for given in handin.answers.values()):
         raise LabError(f"An answer has more than {MAX_SOURCE:,} characters. Its ID is {handin.id}.")
     return handin
+
+
+def _size(given: Given) -> int:
+    return len(given.get("text", "")) + sum(map(len, given.get("values", {})))
 
 
 def _in_saved_lab(text: str, lesson: Lesson) -> HandIn:

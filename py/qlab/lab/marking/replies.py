@@ -64,7 +64,7 @@ def what_is_left(book: Gradebook) -> list[str]:
     shared = dict.fromkeys(sheet.id for sheet in book.sheets if SHARED_ID in sheet.notes)
     lines = []
     if due:
-        lines.append(f"The lab has {counted(due, 'answer')} left to mark. /mark goes on with that.")
+        lines.append(f"The lab has {counted(due, 'answer')} left to mark. /mark continues.")
     if len(cells) > due:
         lines.append(f"You have {counted(len(cells) - due, 'answer')} left to mark.")
     if book.unmarked:

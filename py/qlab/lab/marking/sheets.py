@@ -15,7 +15,7 @@ from qlab.text.numbers import exact
 from qlab.wire.marks import QuestionKind
 from qlab.wire.results import printable
 
-NOT_JUDGED = "This answer is not marked yet. /mark goes on with it."
+NOT_JUDGED = "This answer is not marked yet. /mark continues the marking."
 NOT_ASKED = "The student's version of the assignment does not have this question."
 WORDING = ("text", "points", "hint", "show")  # a change to these changes no verdict
 
