@@ -38,6 +38,8 @@ def test_the_cliff_comparison_from_the_form(lab):
 @pytest.mark.shared
 def test_a_sweep_has_its_plot_and_stop_keeps_the_finished_runs(lab):
     lab.type("/compare alpha=0.1,0.5,0.9 runs=300 episodes=1000")
+    # The table of an earlier test stays in the shared page until this one replaces it.
+    expect(lab.page.locator("#compare-table tbody tr")).to_have_count(3, timeout=30_000)
     expect(lab.page.locator("#compare-table tbody tr").last).to_contain_text("±", timeout=30_000)
     lab.click("#running button")
     expect(lab.page.locator(".reply").first).to_contain_text("of 300 runs")
