@@ -3,6 +3,7 @@ import "./support.js";
 import { library, onProgress, prefetch, pythonFiles, text } from "./assets.js";
 import { commands } from "./commands.js";
 import "./forms.js";
+import "./formula.js";
 import * as parts from "./parts.js";
 import { cancelDeadline, fail, setDeadline } from "./failure.js";
 import * as storage from "./storage.js";
@@ -13,7 +14,7 @@ const bar = document.getElementById("loading-bar");
 
 async function start() {
   const glue = { commands, parts, storage, spawn, fail, prefetch, text, library, started: cancelDeadline };
-  glue.firstWorker = spawn();
+  glue.firstWorker = spawn("lab");
   globalThis.qlabGlue = glue;
   onProgress((share) => (bar.value = 0.8 * share));
 

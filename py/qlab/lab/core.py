@@ -24,6 +24,10 @@ if TYPE_CHECKING:
     from qlab.analysis.compare.experiment import Experiment
 
 CHECKPOINT_SECONDS = 1.0
+UNTRUSTED = (
+    "That contains Python code. The terminal has no sandbox, so the code could change your files. "
+    "If you trust the code, run again with --trust-code."
+)
 
 
 @dataclass
@@ -32,6 +36,9 @@ class Host:
 
     address: str = ""  # where links point
     read: Callable[[str], bytes] | None = None  # files by name, where there is a file system
+    # A folder's files, each with its name inside it, its size and its name for `read`. The name
+    # of a folder in it ends with a slash. It gives None for anything but a folder.
+    list_folder: Callable[[str], Iterator[tuple[str, int, str]] | None] | None = None
     trusts_code: bool = True  # to run what arrives in a saved lab, a link or a script
     draw: Callable[["Lab", str, str], bytes] | None = None  # a kind of picture, in a format
     own_agent: str = ""  # one that the user named on starting, which /reset and lessons keep
@@ -128,7 +135,7 @@ class Lab:
         """Adds the files of another tab's shelf. A damaged shelf is ignored."""
         with suppress(LabError, LookupError):
             other = shelving.restore(texts)
-            other.keep_typing(drafts)
+            other.keep_typing(drafts, is_old=True)
             self.shelf.gather(other)
             self.commit_shelf()
 
@@ -158,6 +165,8 @@ class Lab:
         self.state.table()
         current, self.unsaved = snapshot.take(self.state)
         self._shelve_map()
+        if self.state.question == self.shelf.course.place:
+            self.shelf.benches[self.state.question] = current
         if self._changed:
             self.secure()
         self.timeline = self.timeline._replace(current=current)

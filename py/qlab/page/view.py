@@ -50,7 +50,7 @@ class View:
         self.choice = StageChoice()
         self.side = Side(self._tab_opened)
         self.screen = Screen(spellings, lambda: self.choice.show_chart(False))
-        self.card = Card(engine, self.log.announce, self.pointer.take_keys)
+        self.card = Card(engine, self.log.announce, self.pointer.take_keys, drafted)
         dom.on(prefers_dark, "change", self.refresh)
         dom.on(window, "resize", self.refresh)  # zooming changes the pixel ratio
         dom.on_font_loaded(self.refresh)
@@ -63,7 +63,7 @@ class View:
 
     def answered(self, request: Request, answer: Answer) -> None:
         if "drafts" in request:  # the command may have replaced what was typed
-            self._undrawn.add("code")
+            self._undrawn |= {"code", "lesson"}
         self.draw()
         if self._marks:
             self._marks.answered(request, answer)

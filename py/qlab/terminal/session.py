@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from qlab.analysis.jobs import Batch
+from qlab.course.markup import as_text
 from qlab.lab import Host, Lab, Reply, tick
 from qlab.lab.decoding import text_of
 from qlab.lab.grammar import command_name
@@ -21,6 +22,7 @@ from qlab.running.blueprints import WORLDS, CodedWorld
 from qlab.running.printing import Printer
 from qlab.terminal import script
 from qlab.terminal.driver import drive
+from qlab.terminal.folders import list_folder
 from qlab.terminal.guard import guarded
 from qlab.terminal.pictures import picture_file
 from qlab.text.errors import LabError, clipped
@@ -32,7 +34,9 @@ FOLDED_LINES = 12  # of a reply's details
 
 class Session:
     def __init__(self, as_json: bool, trusts_code: bool, workers: int) -> None:
-        self.lab = Lab(Host(read=_read, trusts_code=trusts_code, draw=picture_file))
+        self.lab = Lab(
+            Host(read=_read, list_folder=list_folder, trusts_code=trusts_code, draw=picture_file)
+        )
         self._as_json, self._workers = as_json, workers
         self._out = sys.stdout
         self._printer = Printer(
@@ -191,9 +195,13 @@ def _commands(script_file: str | None, arguments: list[str]) -> Iterator[str]:
 
 def _lesson_text(lab: Lab) -> str:
     view = card.view(lab)
-    lines = ["".join(span["text"] for span in paragraph) for paragraph in view["paragraphs"]]
+    lines = as_text(view["paragraphs"]).splitlines()
     offers = [button["command"] for button in view["actions"]]
-    if view["asks"]:
+    if homework := view["homework"]:
+        lines += filter(None, [homework["status"]])
+    if view["id"] == "":
+        offers.append("/id …")
+    if view["asks"] or (homework and homework["box"]):
         offers.append("/answer …")
     elif view["forward"] and not offers:
         offers.append("/next")

@@ -10,9 +10,11 @@ from qlab.wire.comparison import Comparison
 from qlab.wire.figure import Figure
 from qlab.wire.marks import Marks, Work
 from qlab.wire.pictures import Picture, Scene, Walker
+from qlab.wire.prose import Node
 
 MAX_FILE = 60_000_000  # bytes in a file that the lab will open
 MAX_COMMAND = 250_000  # characters, enough for an agent's file in quotes
+MAX_ANSWER = 20_000  # characters in an essay
 LINK_MARK = "#lab="  # starts a link that holds a saved lab; the others hold commands
 ANY_LINK = re.compile(rf"{LINK_MARK}|(?i:#(?:run|show)(?:=|%3D))")
 Downloads = Literal["allowed", "blocked", "unknown"]  # a sandboxed frame can block them
@@ -79,6 +81,7 @@ class JobResult(TypedDict, total=False):
     value: Any
     error: str
     fatal: bool  # the interpreter should be replaced
+    not_run: bool  # the error is the host's fault, as when a worker did not start
 
 
 class Keys(TypedDict):
@@ -168,12 +171,6 @@ class Curve(TypedDict):
     summary: str
 
 
-class Span(TypedDict):
-    kind: Literal["text", "code", "command", "strong", "em", "term"]
-    text: str
-    target: str
-
-
 class LessonEntry(TypedDict):
     name: str
     title: str
@@ -191,6 +188,27 @@ class Move(TypedDict):
     command: str
 
 
+QuestionState = Literal["blank", "given", "right", "wrong"]
+
+
+class QuestionTab(TypedDict):
+    label: str
+    state: QuestionState
+    words: str  # that state, in a sentence
+    is_open: bool
+
+
+class Homework(TypedDict):
+    """What an assignment adds to the card."""
+
+    tabs: list[QuestionTab]
+    last: str  # the label of the tab after the questions
+    box: Literal["", "line", "essay"]  # to type the answer in
+    key: str  # of the box's draft
+    text: str  # in the box
+    status: str
+
+
 class LessonView(TypedDict):
     """The lesson's card."""
 
@@ -198,7 +216,7 @@ class LessonView(TypedDict):
     count: str  # as in "2 of 7"
     place: str  # differs whenever the card's buttons do
     matches: bool  # the lab is as the step needs it; if not, the paragraphs say how it differs
-    paragraphs: list[list[Span]]
+    paragraphs: list[Node]
     actions: list[Button]
     asks: bool  # for a typed answer
     moves: bool  # the student plays this step with the arrow keys
@@ -208,6 +226,9 @@ class LessonView(TypedDict):
     back: bool
     forward: str  # the label of the button that moves on, if there is one
     lessons: list[LessonEntry]
+    settings: list[str]  # those that a puzzle lets the student change
+    id: str | None  # the student's, if the card has a box for it
+    homework: Homework | None
 
 
 class Code(TypedDict):
@@ -256,9 +277,28 @@ class Frame(TypedDict, total=False):
 
 
 class Jobs(TypedDict):
+    batch: int  # its number, which each Report repeats
     groups: list[str]  # JSON, passed on unread
     jobs: list[Job]
     is_built_in: bool  # no job can hang, so none need be reported on its own
+    is_isolated: bool  # each group gets a new worker, and each job has an Allowance
+
+
+class Bundle(TypedDict):
+    """From a pool to one of its workers."""
+
+    jobs: dict[str, Job]  # by number, as are the groups
+    groups: dict[str, str]  # those that it has not been sent before
+    is_isolated: bool
+
+
+class Report(TypedDict):
+    """From a pool to the lab."""
+
+    batch: int
+    results: dict[str, str]  # as workers gave them, by number
+    lost: dict[str, JobResult]  # the pool's own results, for jobs that got none from a worker
+    finished: bool
 
 
 class FromWorker(TypedDict, total=False):
@@ -273,7 +313,8 @@ class FromWorker(TypedDict, total=False):
     progress: Progress
     checkpoint: Checkpoint
     jobs: Jobs
-    results: list[str]  # each a JobResult as JSON, passed on unread
+    began: bool  # it has loaded what an isolated job needs, and now runs the user's code
+    results: dict[str, str]  # by number: each a JobResult as JSON, passed on unread
     failure: Literal["", "error", "fatal"]  # of the last of those jobs
     answer: Answer
     notice: Answer  # /play has ended by itself
@@ -299,7 +340,4 @@ class ToWorker(TypedDict, total=False):
     stop: bool
     point: int | None
     warm: bool  # import NumPy ahead of need
-    jobs: list[Job]
-    groups: dict[str, str]  # by number: those of the jobs that it has not been sent before
-    results: dict[str, str]
-    finished: bool
+    report: Report

@@ -6,12 +6,21 @@ from collections.abc import Sequence
 
 from qlab.course import lessons
 from qlab.course.goals import ANY_NUMBER, WORD_FACTS, Condition, Value
-from qlab.course.lessons import BACKSLASHES, Step, commands_in, goal_of, read_lesson
+from qlab.course.lessons import (
+    BACKSLASHES,
+    Step,
+    free_in,
+    goal_of,
+    read_lesson,
+    several,
+)
+from qlab.course.markup import commands_in
 from qlab.lab.availability import CURVES, VIEWS
 from qlab.lab.core import Lab
 from qlab.lab.grammar import command_name, parse
 from qlab.lab.lessons.spare import CONFIGURING
-from qlab.lab.lessons.step_commands import set_up_of, suggested
+from qlab.lab.lessons.step_commands import allowed_in_set_up, set_up_of, suggested
+from qlab.lab.lessons.variations import Variation, set_up_with
 from qlab.lab.shelf import BLANK_WORLD, CUSTOM, GIVEN, RANDOM, name_from
 from qlab.lab.state import MAX_SWEEPS
 from qlab.running.blueprints import WORLDS
@@ -21,13 +30,16 @@ from qlab.text.directions import MOVES
 from qlab.text.errors import LabError, clipped, listed, suggestion
 from qlab.text.numbers import Range
 from qlab.wire.messages import split_command
+from qlab.wire.pulse import pulse
 from qlab.world.table import MAX_STATES, Table
 
 COUNT = Range(0, 1e12, whole=True)
 RANGES = (
     {name: setting.range for name, setting in (SETTINGS | RULES).items()}
     | dict.fromkeys(("episodes", "steps", "goals", "traps", "backups"), COUNT)
-    | dict.fromkeys(("walls", "shortest", "path_steps"), Range(0, MAX_STATES, whole=True))
+    | dict.fromkeys(
+        ("walls", "shortest", "path_steps", "best_steps"), Range(0, MAX_STATES, whole=True)
+    )
     | {"sweeps": Range(0, MAX_SWEEPS, whole=True), "rms": Range(0, 1e12)}
 )
 WORDS = {
@@ -41,28 +53,57 @@ WORDS = {
 }
 CELL = r"(a[a-x]|[a-z])([1-4]?[1-9]|[1-5]0)"
 ESCAPES = {"\t": "t", "\b": "b", "\f": "f", "\r": "r"}
+# A \n is usually meant, but not in these symbols. The second group could be a line break and a
+# word, so it counts only before the end of a formula.
+STARTS_WITH_N = re.compile(
+    r"\\(?=n(?:u|abla|eq|otin|leq|geq)(?![^\W\d_]))"
+    r"|\\(?=n(?:e|eg|i|ot|mid)(?![^\W\d_])[^$\n]*\S\$(?!\w))"
+)
 
 
 def proofread(text: str, own_agents: list[str]) -> None:
     """Tries the commands on a spare lab, apart from those that take time."""
     lesson, spare = read_lesson(text), Lab()
+    # Read again with no typed tabs, so that any tab which is left came from a backslash.
+    marked = STARTS_WITH_N.sub(r"\\f", text.replace("\t", " "))
+    lessons.for_each_step(read_lesson(marked), _check_backslashes)
+    lessons.for_each_step(lesson, lessons.check_markup)
     offered = [t for step in lesson["step"] for t in suggested(step) + commands_in(step["text"])]
     made = [name_from(split_command(t)[1]) for t in offered if command_name(t) == "new"]
     agents = [*GIVEN["agent"], *own_agents, "my-agent", *made]
 
-    def check(step: Step) -> None:
-        for line in set_up_of(step) + suggested(step):
+    def configure(lines: list[str]) -> None:
+        for line in lines:
+            pulse()
             if parse(line)[0].name in (*CONFIGURING, "new"):
                 spare.run_at_once(line)
+
+    def check(step: Step) -> None:
+        set_up_of(step)
+        options = step.get("vary", {})
+        first = {name: values[0] for name, values in options.items()}
+        others = [first | {name: x} for name, values in options.items() for x in values[1:]]
+        for values in (*others, first):
+            configure(set_up_with(step, Variation(1, (*values.items(),))))
+        _check_free(step, spare)
+        configure(suggested(step))
+        if "stub" not in step:
+            allowed_in_set_up(several(step.get("solution", [])))
         if "done" in step:
             parse(step["done"])
         _check_goal(goal_of(step), agents, spare.state.run.world)
 
     lessons.for_each_step(lesson, check)
-    # Read again with no typed tabs, so that any tab which is left came from a backslash.
-    # A \n is usually meant, but not in these three symbols.
-    marked = re.sub(r"\\(n(?:u|abla|eq))\b", r"\\f\1", text.replace("\t", " "))
-    lessons.for_each_step(read_lesson(marked), _check_backslashes)
+
+
+def _check_free(step: Step, spare: Lab) -> None:
+    settable = spare.state.settable
+    for name in free_in(step):
+        if name not in settable:
+            hint = suggestion(name, settable) or f" They are {listed(settable, 'and')}."
+            raise LabError(f'free takes the names of settings, not "{clipped(name)}".{hint}')
+        if name in step.get("vary", {}):
+            raise LabError(f"{name} cannot be both in free and in vary.")
 
 
 def _check_backslashes(step: Step) -> None:
@@ -72,7 +113,7 @@ def _check_backslashes(step: Step) -> None:
         str(step.get("answer", "")),
         *step.get("choices", []),
     ]
-    if found := re.search(r"\f(?=n(?:u|abla|eq)\b)(\w+)|([\t\b\f\r])([a-z]+)", "\n".join(texts)):
+    if found := re.search(r"\f(n[a-z]+)|([\t\b\f\r])([a-z]+)", "\n".join(texts)):
         word = found[1] or ESCAPES[found[2]] + found[3]
         raise LabError(f"\\{clipped(word)} would lose its first letter. {BACKSLASHES}")
 
@@ -90,6 +131,8 @@ def _values_to_try(
     name: str, conditions: list[Condition], agents: list[str], world: Table
 ) -> Sequence[Value]:
     """If any value meets all the conditions, one of these does."""
+    if name == "best_end":
+        return [*world.names, "tie", "none"]
     if name in ("next_s", "next_s2"):
         cells = [c.value for c in conditions if re.fullmatch(CELL, str(c.value))]
         return [*world.names, *cells]  # the student may have gone to another map

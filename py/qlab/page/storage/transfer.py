@@ -94,9 +94,7 @@ class Intake:
         except LabError as error:
             self._complain(str(error))
             return
-        if not files:
-            self._complain("That folder has no files in it.")
-        elif are_handins:
+        if are_handins:
             self._submit(Request(text="/mark", files=files))
         else:
             self._open(files)
@@ -104,7 +102,10 @@ class Intake:
     def _open(self, files: list[Attachment]) -> None:
         for file in files:
             name = clipped(file["name"], 200)
-            self._submit(Request(text=f"/open {name}", file=file))
+            if "problem" in file:
+                self._complain(f"{name} was not opened. {file['problem']}")
+            else:
+                self._submit(Request(text=f"/open {name}", file=file))
 
     def _pasted(self, event: Any) -> None:
         """Several lines are a script if they are commands, and otherwise a map or a lesson."""
