@@ -29,7 +29,9 @@ PANEL = """
   </div>
   <details id="marks-unmarked" open hidden>
     <summary></summary>
-    <ul tabindex="0" aria-label="The files that could not be marked"></ul>
+    <ul tabindex="0" aria-label="The files that are not marked"></ul>
+    <button id="marks-dismiss" class="quiet" data-command="/mark dismiss" title="/mark dismiss"
+      >Clear this list</button>
   </details>
   <div id="marks-unsaved" hidden></div>
   <div id="marks-filter" class="bar" hidden>
@@ -57,6 +59,8 @@ PANEL = """
 <section id="marks-side" aria-label="Marking">
   <div id="marks-overview" tabindex="0" role="group" aria-label="The class">
     <h3>Left to mark</h3><div id="marks-left"></div>
+    <p><button id="marks-go-on" data-command="/mark" title="/mark"
+      >Let the lab go on marking</button></p>
     <h3>Commonest mistakes</h3><div id="marks-mistakes"></div>
     <h3>Identical code</h3><div id="marks-identical"></div>
   </div>
@@ -68,7 +72,7 @@ PANEL = """
       <button id="marks-next" aria-label="The next student">↓</button>
       <button id="marks-close">Close</button>
     </div>
-    <div id="marks-work" class="scrolls" tabindex="0" role="group" aria-labelledby="marks-who marks-which">
+    <div id="marks-work" tabindex="0" role="group" aria-labelledby="marks-who marks-which">
       <p id="marks-question" class="of-question" dir="auto"></p>
       <p id="marks-file" class="of-student" translate="no"></p>
       <div id="marks-notes"></div>
@@ -86,12 +90,7 @@ PANEL = """
         student’s variations and marks stay as they are.</p>
       <div class="bar of-student">
         <button id="marks-export-one">This student for Gradescope</button>
-        <button id="marks-remove" class="danger">Remove this file…</button>
-      </div>
-      <div id="marks-removal" class="bar of-student" hidden>
-        <p id="marks-removal-text">This removes the row, with your marks and comments in it.</p>
-        <button id="marks-keep" aria-describedby="marks-removal-text">Keep it</button>
-        <button id="marks-remove-now" class="danger">Remove it</button>
+        <button id="marks-remove" class="danger">Remove this file</button>
       </div>
     </div>
     <form id="marks-form" class="of-question">
@@ -100,7 +99,8 @@ PANEL = """
         aria-describedby="marks-out-of marks-error marks-keys">
       <span id="marks-out-of" class="hint"></span>
       <label for="marks-comment">Comment</label>
-      <input id="marks-comment" dir="auto" autocomplete="off" maxlength="800" enterkeyhint="next">
+      <input id="marks-comment" dir="auto" autocomplete="off" maxlength="5000"
+        enterkeyhint="next">
       <button id="marks-save" class="primary"></button>
       <button id="marks-auto" type="button" class="quiet"></button>
       <p id="marks-error" class="error" role="alert"></p>
@@ -178,9 +178,15 @@ def notes_html(notes: list[str]) -> str:
 def unmarked_html(files: list[Unmarked]) -> str:
     return "".join(
         f'<li><bdi translate="no">{escape(file["file"][:300])}</bdi> '
-        f"<span>{escape(file['reason'][:1000])}</span></li>"
+        f"<span>{escape(file['reason'][:1000])}</span>{_restore_html(file)}</li>"
         for file in files
     )
+
+
+def _restore_html(file: Unmarked) -> str:
+    if not (key := file.get("key", "")).isalnum():
+        return ""
+    return f' <button data-command="/grade {key} restore">Put it back</button>'
 
 
 def refused_html(refused: list[tuple[str, int, str]]) -> str:

@@ -1,6 +1,6 @@
 """The marks of a class, as the page shows them."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 QuestionKind = Literal["answer", "puzzle", "code", "essay"]
 
@@ -29,6 +29,7 @@ class Row(TypedDict):
 class Unmarked(TypedDict):
     file: str
     reason: str
+    key: NotRequired[str]  # of a hand-in that the teacher removed, which /grade can restore
 
 
 class Group(TypedDict):

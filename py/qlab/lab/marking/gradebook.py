@@ -76,7 +76,7 @@ def _gradebook(teacher: str, marking: tuple[tuple[str, str], ...]) -> Gradebook:
         elif texts["removed"].get(key) == "yes":
             removed.append(sheet)
             reason = f"You removed it. Its ID is {sheet.id}. /grade {key} restore puts it back."
-            unmarked.append(Unmarked(file=sheet.file, reason=reason))
+            unmarked.append(Unmarked(file=sheet.file, reason=reason, key=key))
         else:
             sheets.append(sheet)
     rejected = [found for text in texts["unmarked"].values() if (found := parsed(text, Rejected))]

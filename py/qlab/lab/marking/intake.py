@@ -16,7 +16,7 @@ from qlab.lab.pacing import SLICE_SECONDS
 from qlab.running.mistakes import reporting_mistakes
 from qlab.text.errors import LabError
 from qlab.text.numbers import counted
-from qlab.wire.messages import Progress
+from qlab.wire.messages import Attachment, Progress
 from qlab.wire.packing import decoded
 
 
@@ -53,11 +53,11 @@ class Intake:
     def _files(self, path: str) -> Iterator[Found]:
         lab, unpacker = self._lab, self._unpacker
         given = lab.files or ([lab.file] if lab.file else [])
-        if len(given) == 1:
+        if len(given) == 1 and "problem" not in given[0]:
             return unpacker.file(given[0]["name"], decoded(given[0]["data"]))
         if given:
             members = (
-                Member(file["name"], len(file["data"]) * 3 // 4, partial(decoded, file["data"]))
+                Member(file["name"], len(file["data"]) * 3 // 4, partial(_data_of, file))
                 for file in given
             )
             return unpacker.folder("This set of files", members)
@@ -113,3 +113,9 @@ class Intake:
             if (is_own and old == name) or (is_same_place(old, name) and has_id(name, id)):
                 self._store.drop("unmarked", key)
                 self.replaced.append(self._earlier.pop(key)["file"])
+
+
+def _data_of(file: Attachment) -> bytes:
+    if "problem" in file:
+        raise LabError(file["problem"])
+    return decoded(file["data"])

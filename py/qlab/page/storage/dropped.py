@@ -14,12 +14,13 @@ LIMIT = f"{MAX_FILE // 10**6} MB"
 TOO_MANY = f"No file was read, because the limit is {MAX_FILES:,} files and folders at a time."
 TOO_LARGE = f"It is too large: the limit is {LIMIT}."
 NO_ROOM = f"The files are more than {LIMIT} together. Drop this one again by itself."
+EMPTY = "The folder is empty."
 UNREADABLE = "The browser could not read it."
 
 
 class Found(NamedTuple):
     name: str  # with the folders that it is in
-    file: Any  # None if the browser could not reach it
+    file: Any  # None if the browser could not reach it, and for an empty folder
 
 
 def picked(chooser: Any) -> list[Found]:
@@ -50,7 +51,7 @@ async def attachments(chosen: list[Found]) -> list[Attachment]:
     for name, file in sorted(await _files(chosen), key=lambda f: f.file.size if f.file else 0):
         attachment = Attachment(name=name, data="")
         if not file:
-            attachment["problem"] = UNREADABLE
+            attachment["problem"] = EMPTY if name.endswith("/") else UNREADABLE
         elif file.size > room:
             attachment["problem"] = TOO_LARGE if file.size > MAX_FILE else NO_ROOM
         else:
@@ -70,9 +71,11 @@ async def _files(chosen: list[Found]) -> list[Found]:
             raise LabError(TOO_MANY)
         try:
             if is_folder(found):
-                reader = found.file.createReader()
+                reader, before = found.file.createReader(), len(everything)
                 while entries := list(await _called(reader, "readEntries")):  # some at a time
                     everything += [Found(f"{found.name}/{e.name}", e) for e in entries]
+                if len(everything) == before:  # it may be all that a student sent
+                    files.append(Found(f"{found.name}/", None))
             elif hasattr(found.file, "isFile"):
                 files.append(Found(found.name, await _called(found.file, "file")))
             else:

@@ -14,9 +14,7 @@ class StudentView:
         self._key = self._id = ""
         self._correction: Request | None = None
         dom.on("marks-id-form", "submit", self._correct)
-        dom.on("marks-remove", "click", lambda _: self._ask(True, "marks-keep"))
-        dom.on("marks-keep", "click", lambda _: self._ask(False, "marks-remove"))
-        dom.on("marks-remove-now", "click", self._remove)
+        dom.on("marks-remove", "click", self._remove)
 
     def show(self, row: Row) -> None:
         dom.by_id("marks-file").textContent = row["file"]
@@ -24,7 +22,7 @@ class StudentView:
             self._key, self._id = row["key"], row["id"]
             self._field.value, dom.by_id("marks-id-error").textContent = row["id"], ""
             dom.by_id("marks-export-one").dataset.command = f"/export gradescope {row['key']}"
-            dom.by_id("marks-removal").hidden, self._correction = True, None
+            self._correction = None
 
     def focus(self) -> None:
         dom.by_id("marks-work").focus(dom.js({"preventScroll": True}))
@@ -35,15 +33,8 @@ class StudentView:
 
     def _correct(self, event: Any) -> None:
         event.preventDefault()
-        self._correction = Request(text=f"/grade {self._key} id {self._field.value}")
+        self._correction = Request(text=f'/grade {self._key} id "{self._field.value}"')
         self._submit(self._correction)
 
-    def _ask(self, is_asking: bool, focus: str) -> None:
-        """Undo does not bring a row back, so its removal is confirmed."""
-        dom.by_id("marks-removal").hidden = not is_asking
-        dom.by_id(focus).focus(dom.js({"preventScroll": True}))
-        dom.scroll_to(dom.by_id(focus))
-
     def _remove(self, event: Any) -> None:
-        self._ask(False, "marks-remove")
         self._submit(Request(text=f"/grade {self._key} remove"))

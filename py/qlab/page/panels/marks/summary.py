@@ -27,12 +27,15 @@ class Summary:
         left = [len(rows) - len(points) for points in given]
         self._write("#marks-table tfoot", html_marks.foot_html(means))
         self._write("#marks-left", html_marks.left_html(columns, left))
+        is_done = all(c["kind"] == "essay" or not n for c, n in zip(columns, left, strict=True))
+        dom.by_id("marks-go-on").hidden = is_done
         self._write("#marks-mistakes", html_marks.groups_html(marks["mistakes"]))
         self._write("#marks-identical", html_marks.groups_html(marks["identical"]))
         fold, files = dom.by_id("marks-unmarked"), marks["unmarked"]
         if self._write("#marks-unmarked ul", html_marks.unmarked_html(files)):
             fold.hidden, fold.open = not files, True
-            title = f"{counted(len(files), 'file')} could not be marked"
+            dom.by_id("marks-dismiss").hidden = all("key" in file for file in files)
+            title = f"{counted(len(files), 'file')} not marked"
             fold.firstElementChild.textContent = title
 
     def show_unsaved(self, waiting: int, refused: list[tuple[str, int, str]]) -> None:
