@@ -20,7 +20,7 @@ AT_THE_CAP = (
 CARRIED_OVER = "Something is kept from an episode that the step cap stopped, and changes the next."
 TOO_LATE = "It is right after each episode, but its updates come at the wrong time."
 IMPOSSIBLE = "It gives a result that the solution cannot give with any luck."
-NO_LUCK = "It gives one result too often. The result should depend more on luck."
+NO_LUCK = "It always gives the same result, where the result should depend on luck."
 
 
 def of_values(values: dict[str, float]) -> list[str]:

@@ -6,6 +6,7 @@ code is written. Only code that no luck can lead has its moves replaced.
 """
 
 from collections.abc import Callable
+from numbers import Integral
 from random import Random
 from typing import Any
 
@@ -24,9 +25,8 @@ class OtherMoveError(Exception):
 
 
 class Learner:
-    def __init__(self, actor: Actor) -> None:
-        self.actor = actor
-        self.is_forced = False
+    def __init__(self, actor: Actor, is_forced: bool) -> None:
+        self.actor, self.is_forced = actor, is_forced
         self.hints: dict[int, int] = {}  # for each move, luck with which its own `act` chose it
         self.changes_settings = False  # as far as has been seen
 
@@ -79,13 +79,13 @@ class Attempt(Stage):
 
     def act(self, s: int) -> Any:
         learner, steps = self.learner, self.play.steps
-        wanted = steps[self.t].a if self.t < len(steps) else 0
+        wanted = steps[self.t].a if self.t < len(steps) else self.play.next_move
         self.calls += 1
         is_first = self.calls == 1 and not self.tries[self.t]
         if is_first and not learner.actor.has_own_act:
             return wanted  # the lab's own `act` does nothing but choose, so this is only quicker
         seed = self.reseed(2 * self.calls, learner.hints.get(wanted) if is_first else None)
-        if (chosen := self.own_act(s)) == wanted:
+        if isinstance(chosen := self.own_act(s), Integral) and int(chosen) == wanted:
             learner.hints[wanted] = seed
         self.reseed(2 * self.calls + 1)  # a hint must not decide the luck of the update
         return wanted if learner.is_forced else chosen

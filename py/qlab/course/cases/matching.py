@@ -1,6 +1,5 @@
 """When two results count as the same, in spite of rounding and luck."""
 
-import math
 from collections.abc import Iterator
 from functools import lru_cache
 from random import Random
@@ -12,7 +11,10 @@ from qlab.course.checking.chance import surprise
 # As shares of a case's largest change. With a tiny α, the order of updates still matters a little.
 ROUNDING, REORDERING = 5e-4, 0.03
 STRAYS = 5  # runs of a case with luck that may give a result which the solution never gave
-SURPRISE = 19  # over all its counts, right code is this surprising less than once in a million
+# Over all its counts, right code is this surprising less than once in a million. The limit for
+# the mark is higher, so that luck seldom fails code there that has passed the public cases.
+SURPRISE, SURPRISE_FOR_A_MARK = 19, 25
+VARIES = 0.56  # if no result has a larger share, 32 equal runs are too rare to be luck
 
 
 def tolerance(cases: Cases, number: int, changes: Changes) -> float:
@@ -51,13 +53,9 @@ def wrong_run(runs: list[Changes], expected: Expected, within: float) -> Changes
 
 
 def lacks_luck(runs: list[Changes], expected: Expected, within: float) -> bool:
-    """One result comes far too often. The limit is wide, since a fair draw has several forms."""
-    if "share" not in expected:
-        return False
-    sums = [*map(checksum, runs)]
-    share = max(sum(abs(one - other) <= within for other in sums) for one in sums) / len(sums)
-    limit = math.sqrt(expected["share"])
-    return share > limit and surprise(len(sums), limit, share) > SURPRISE
+    """Shares are not compared, since a fair draw has several forms. The results must vary."""
+    is_constant = not any(differing(runs[0], other, within) for other in runs)
+    return is_constant and expected.get("share", 1) <= VARIES
 
 
 def surprises(got: Counts, right: Counts) -> Iterator[tuple[float, int, int]]:

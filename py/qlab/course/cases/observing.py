@@ -65,7 +65,8 @@ class Runner:
         self.source, self.cases = source, cases
         self._plays: dict[int, plans.Play] = {}
         if cases["base"] != "Planner":
-            self.learner = Learner(Actor(source, cases.get("own_settings", False)))
+            actor = Actor(source, cases.get("own_settings", False))
+            self.learner = Learner(actor, cases.get("forced", False))
 
     def changes(self, number: int, luck: int) -> Changes:
         if self.cases["base"] == "Planner":

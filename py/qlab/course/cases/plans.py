@@ -32,16 +32,18 @@ EPISODES = (
     ("Ab.", 2, -1, 1),
     ("aB.", 1, -9, -2),
     ("AbC.", 1, -1, 1),
-    ("abc.", 2, -9, -2),
+    ("abc.", 2, -9000, -2000),
     ("aBCd.", 0, -0.001, 0.001),
     ("ABcD.", 3, 0, 100),
     ("aBCdEf.", 0, -1, 1),
     ("AbCDEfG.", 3, -5, 5),
+    ("b. a.", 1, -1, 1),
+    ("c. c.", 1, -1, 1),
     ("b. Ab.", 2, -1, 1),
     ("c. c. aC.", 2, 0, 9),
     ("aB. Cd.", 1, -1, 1),
     ("Bcd. aBc.", 0, -1, 1),
-    ("ABAB.", 1, -1, 1),
+    ("AABAB.", 1, -1, 1),
     ("aaBAa.", 0, -1, 1),
     ("AbCAb.", 3, -1, 1),
     ("AbCDe>F", 1, -1, 1),
@@ -56,8 +58,8 @@ EPSILONS = (0.65, 1.0, 0.55)  # high, so that each move is soon chosen by chance
 # ε, how many moves are counted in each state, and each state's row. Ties have cases of their own.
 MOVES = (
     (0, 40, ((1, 0.5, -0.25, 0), (-2.5, -3, -2.25, -2), (0.5, 0.502, 0.25, 0), (0, -1, 2, 1))),
-    (0.8, 700, ((0.25, 0.75, -0.5, 0), (1, -1, 0.5, 0))),
-    (0.25, 300, ((-0.5, -0.25, 0.5, -1), (0, 1, 1.5, 3))),
+    (1, 3000, ((0.25, 0.75, -0.5, 0),)),
+    (0.4, 400, ((-0.5, -0.25, 0.5, -1), (0, 1, 1.5, 3))),
     (0, 300, ((0.5, 0.5, 0.5, 0.5), (0.25, 1, -0.5, 1), (-2, -2, -3, -2))),
 )
 TIES = 3  # the number of that case
@@ -68,8 +70,8 @@ SWEEPS = (
     (False, 2, (2, 2), (-9, -1), 0.9),
     (False, 2, (4, 4), (-4, 6), 0.8),
     (False, 3, (1, 6), (-9, 9), 1.0),
-    (False, 2, (5, 6), (-0.009, 0.009), 0.6),
-    (False, 1, (6, 6), (-90, 90), 0.7),
+    (False, 1, (5, 6), (-0.009, 0.009), 0.6),
+    (False, 2, (6, 6), (-90, 90), 0.7),
     (True, 24, (2, 2), (-400, 600), 0.5),
     (True, 24, (1, 3), (-900, -100), 0.6),
     (True, 18, (3, 5), (0, 900), 0.4),
@@ -93,6 +95,7 @@ class Play(NamedTuple):
     settings: tuple[float, float, float]  # α, γ and ε
     values: dict[str, float]
     revisits: bool  # an episode enters a state twice
+    next_move: int = 0  # that would follow the last step
 
     @property
     def first_compared(self) -> int:
@@ -125,6 +128,8 @@ def play_of(cases: Cases, number: int) -> Play:
     rng, size = Random(f"play{cases['seed']} {number}"), max(-low, high)
     if cases["base"] == "PolicyAgent":  # large preferences would leave some moves no chance
         low, high, size = -1, 1, 0.5
+    if size > (most := cases.get("size", size)):
+        low, high, size = low * most / size, high * most / size, most
     turn = int(rng.random() * WIDTH)
     table = [_row(rng, low, high, (s + turn) % WIDTH) for s in range(len(STATES))]
     others = [(s + turn + 1 + int(rng.random() * (WIDTH - 1))) % WIDTH for s in range(END)]
@@ -146,6 +151,7 @@ def play_of(cases: Cases, number: int) -> Play:
     turn = number + cases["seed"]
     alpha, gamma, epsilon = (among[turn % len(among)] for among in (ALPHAS, GAMMAS, EPSILONS))
     if revisits:
+        gamma = max(gamma, 0.9)  # so that the first visit still matters at the second
         alpha, values = TINY, values | dict.fromkeys(cases.get("rates", []), TINY)
     if number in cases.get("own_start", []):
         table = []
@@ -154,8 +160,8 @@ def play_of(cases: Cases, number: int) -> Play:
 
 def choose_of(cases: Cases, number: int) -> Choose:
     epsilon, times, rows = MOVES[number]
-    turn = cases["seed"] % WIDTH
-    turned = [[float(value) for value in row[turn:] + row[:turn]] for row in rows]
+    turn, shift = cases["seed"] % WIDTH, cases["seed"] and (1 + cases["seed"] % 31) / 100
+    turned = [[float(value + shift) for value in row[turn:] + row[:turn]] for row in rows]
     return Choose(turned, epsilon, times, _values(cases, number))
 
 

@@ -3,6 +3,8 @@
 from random import Random
 
 from qlab.course.cases import naming, plans, sampling, tables, walking
+from qlab.course.cases.findings import of_values
+from qlab.course.cases.matching import SURPRISE_FOR_A_MARK
 from qlab.course.cases.observing import observe
 from qlab.course.cases.shapes import Cases, Recorded
 from qlab.course.cases.verdicts import verdict
@@ -14,7 +16,8 @@ from qlab.running.mistakes import reporting_mistakes
 from qlab.running.review import review_class
 from qlab.running.settings import Setting, parameters_of
 from qlab.running.user_file import OtherRoleError, UserFile
-from qlab.text.errors import CodeError, LabError
+from qlab.text.errors import CodeError, LabError, listed
+from qlab.world.table import Table
 
 WHOLE = (3, 2, 1, 5)  # the values of a Parameter that counts, for each of the sets of values
 DRAWN = (
@@ -62,6 +65,7 @@ def _of_agent(seed: int, program: Program, stub: str, public: bool) -> Recorded:
         program.source, cases, [n for n in rules if not rules[n].range.whole]
     )
     if not public:
+        recorded["surprise"] = SURPRISE_FOR_A_MARK
         naming.add_names(recorded, stub)
     return recorded
 
@@ -105,7 +109,7 @@ def _of_world(seed: int, solution: str, stub: str, public: bool) -> Recorded:
         }
         if values not in sets:
             sets.append(values)
-    made = [walking.table_for(solution, values, seed) for values in sets]
+    made = [_table(solution, values, seed) for values in sets]
     if any(table.is_drawn for table in made) and _draws(solution) != _draws(stub):
         raise LabError(DRAWN)
     cases: Cases = {"base": "World", "seed": seed, "values": sets}
@@ -114,6 +118,15 @@ def _of_world(seed: int, solution: str, stub: str, public: bool) -> Recorded:
         return {"role": "world", "cases": cases, "tables": written}
     digests = [tables.digest_of(table, shows=not number) for number, table in enumerate(written)]
     return {"role": "world", "cases": cases, "digests": digests}
+
+
+def _table(solution: str, values: dict[str, float], seed: int) -> Table:
+    try:
+        return walking.table_for(solution, values, seed)
+    except CodeError as error:
+        if values:
+            error.reworded(f"{error}\nThis is with {listed(of_values(values), 'and')}.")
+        raise
 
 
 def _world_value(rule: Setting, side: int, rng: Random) -> float:

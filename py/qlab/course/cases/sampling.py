@@ -6,6 +6,7 @@ from itertools import count, islice
 
 from qlab.course.cases import matching, plans
 from qlab.course.cases.choosing import Circuit, counts_of
+from qlab.course.cases.learning import Learner
 from qlab.course.cases.observing import Runner
 from qlab.course.cases.plans import END, Play, Step
 from qlab.course.cases.shapes import Cases, Changes, Counts, Expected, Recorded
@@ -17,8 +18,9 @@ FIRST_LUCK = 100_000  # beyond any that a student's code is given
 # Runs of the solution on one case: to see if luck matters at all, to trust that it does not matter
 # in this case, and to find every result if it does.
 LOOKS, SURE_LOOKS, LUCKY_LOOKS = 12, 60, 600
-SURE_RUNS, LUCKY_RUNS = 5, 28  # of a student's code, if luck matters to the solution
+SURE_RUNS, LUCKY_RUNS = 5, 32  # of a student's code, if luck matters to the solution
 MAX_RESULTS, MAX_LUCKY = 40, 4
+SMALL = 0.02  # values so close that a softmax gives every move a chance
 COUNTINGS = 10  # of the solution's moves
 LENGTHS = (7, 1)  # of the episodes in which moves are counted. The first that suits is used.
 UNFAIR = (
@@ -38,6 +40,8 @@ def sampled(source: str, cases: Cases, fractions: list[str]) -> Recorded:
         kept = dict(sorted(_of_plays(runner)))
     if not kept:
         raise LabError(UNFAIR)
+    if not any(expected["changes"] for _, expected in kept.values()):
+        kept = {}  # the solution only chooses, so learning is not part of the question
     cases["numbers"], cases["runs"] = [*kept], [runs for runs, _ in kept.values()]
     counts = dict(_of_moves(runner)) if cases["base"] in ("Agent", "PolicyAgent") else {}
     cases["moves"] = [*counts]
@@ -55,43 +59,62 @@ def _of_sweeps(runner: Runner) -> Iterator[tuple[int, tuple[int, Expected]]]:
             again.append(runner.swept(sweep._replace(sweeps=2 * sweep.sweeps), FIRST_LUCK))
         within = matching.tolerance(cases, number, first) / 10
         if not any(matching.differing(first, other, within) for other in again):
-            found.append((number, Expected(changes=_rounded(first))))
+            found.append((number, Expected(changes=_rounded(first, within))))
     runs = 1 if len(found) == len(plans.SWEEPS) else SURE_RUNS
     return ((number, (runs, expected)) for number, expected in found)
 
 
 def _fit(source: str, cases: Cases, fractions: list[str]) -> None:
-    """Finds how the solution starts, and what its step sizes are."""
-    learner = Runner(source, cases | {"own_settings": True}).learner
-    plays = [plans.play_of(cases, number) for number in range(len(plans.EPISODES))]
-    actor, settings = learner.actor, Settings(*plays[0].settings)
-    run = actor.start([], settings, plays[0].values, FIRST_LUCK)
-    if len({*actor.read(run)} | {0.25 if cases["base"] == "PolicyAgent" else 0.0}) > 1:
-        cases["own_start"] = [4]
-    try:
-        actor.start(plays[0].table, settings, plays[0].values, FIRST_LUCK)
-    except CodeError:  # its values come from weights
-        cases["own_start"] = [*range(len(plays))]
-        plays = [play._replace(table=[]) for play in plays]
-    for play in plays:
-        learner.changes(play, FIRST_LUCK)
+    """Finds how the solution starts, how it can be led, and what its step sizes are."""
+    if own_start := _own_start(Actor(source), cases):
+        cases["own_start"] = own_start
+    learner = _after_every_case(source, cases)
+    if learner.is_forced and _after_every_case(source, cases | {"size": SMALL}).is_forced:
+        cases["forced"] = True
+    elif learner.is_forced:
+        cases["size"] = SMALL
     if learner.changes_settings:
         cases["own_settings"] = True
+    play = next(play for play in _plays(cases).values() if play.revisits)
 
     def moved(rates: list[str]) -> float:
         """How far its values move when α is tiny, and these Parameters are too."""
-        play = next(play for play in plays if play.revisits)
         tried = play._replace(values=play.values | dict.fromkeys(rates, plans.TINY))
-        before = actor.start(tried.table, settings, tried.values, FIRST_LUCK).state_values()
+        start = learner.actor.start(play.table, Settings(*play.settings), tried.values, FIRST_LUCK)
+        before = start.state_values()
         return math.dist(before, learner.finished(tried, FIRST_LUCK).run.state_values())
 
     if rates := [name for name in fractions if moved([name]) < moved([]) / 10]:
         cases["rates"] = rates
 
 
+def _own_start(actor: Actor, cases: Cases) -> list[int]:
+    """One case if the solution starts with values of its own, and all if it has no table."""
+    play = plans.play_of(cases, 0)
+    settings = Settings(*play.settings)
+    usual = {0.0, 1 / plans.WIDTH} if cases["base"] == "PolicyAgent" else {0.0}
+    is_usual = {*actor.read(actor.start([], settings, play.values, FIRST_LUCK))} == usual
+    try:
+        actor.start(play.table, settings, play.values, FIRST_LUCK)
+    except CodeError:
+        return [*_plays(cases)]
+    return [] if is_usual else [1]
+
+
+def _after_every_case(source: str, cases: Cases) -> Learner:
+    learner = Learner(Actor(source, own_settings=True), is_forced=False)
+    for play in _plays(cases).values():
+        learner.changes(play, FIRST_LUCK)
+    return learner
+
+
+def _plays(cases: Cases) -> dict[int, Play]:
+    return {number: plans.play_of(cases, number) for number in range(len(plans.EPISODES))}
+
+
 def _of_plays(runner: Runner) -> Iterator[tuple[int, tuple[int, Expected]]]:
     cases, lucks = runner.cases, count(FIRST_LUCK)
-    plays = {number: plans.play_of(cases, number) for number in range(len(plans.EPISODES))}
+    plays = _plays(cases)
     results = {number: Results(cases, number) for number in plays}
 
     def look(number: int, times: int) -> Results:
@@ -129,8 +152,9 @@ def _also_right(play: Play) -> Iterator[Play]:
     if last.then == "ending":
         return
     unfinished = [*earlier, last._replace(then="")]
-    for steps in (earlier, unfinished, [*unfinished, Step(last.s2, 0, 0.0, END - 1)]):
-        yield play._replace(steps=steps)
+    yield play._replace(steps=earlier, next_move=last.a)
+    yield play._replace(steps=unfinished)
+    yield play._replace(steps=[*unfinished, Step(last.s2, 0, 0.0, END - 1)])
     if last.then == "cap" and play.table:
         reward = last.r + play.settings[1] * play.table[last.s2][0]
         yield play._replace(steps=[*earlier, last._replace(r=reward, s2=END, then="ending")])
@@ -167,7 +191,7 @@ class Results:
 
     def expected(self) -> Expected:
         commonest = self.counts.index(max(self.counts))
-        expected = Expected(changes=_rounded(self.found[commonest][1]))
+        expected = Expected(changes=_rounded(self.found[commonest][1], 2 * self.within))
         if others := [total for place, (total, _) in enumerate(self.found) if place != commonest]:
             expected["others"] = sorted(float(f"{total:.6g}") for total in others)
         if self.is_lucky:
@@ -199,5 +223,7 @@ def _keeps_table(actor: Actor, cases: Cases, length: int) -> bool:
     return actor.read(circuit.run) == before
 
 
-def _rounded(changes: Changes) -> Changes:
-    return {entry: float(f"{change:.5g}") for entry, change in changes.items()}
+def _rounded(changes: Changes, within: float) -> Changes:
+    """To a small part of what rounding is allowed, which keeps a link short."""
+    digits = -math.floor(math.log10(within or 1e-300))
+    return {entry: round(change, digits) for entry, change in changes.items()}

@@ -1,6 +1,6 @@
 """The JSON that passes between recording, observing and the verdict."""
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 Base = Literal["Agent", "PolicyAgent", "Predictor", "Planner", "World"]
 Changes = dict[str, float]  # by the number of an entry of the table. One that is left out is 0.
@@ -21,6 +21,8 @@ class Cases(TypedDict):
     rates: NotRequired[list[str]]  # the Parameters that are step sizes, as α is
     own_start: NotRequired[list[int]]  # the cases that start from the table that the code makes
     own_settings: NotRequired[bool]  # the code may change α, γ and ε as it goes
+    size: NotRequired[float]  # the largest value, if larger ones leave some moves no chance
+    forced: NotRequired[bool]  # no luck makes the solution play every move
 
 
 class Expected(TypedDict):
@@ -33,7 +35,7 @@ class WorldTable(TypedDict):
     """The states that can be reached, by their text. An ending has no actions."""
 
     starts: dict[str, float]
-    states: dict[str, dict[str, Outcomes]]
+    states: dict[str, Any]  # the Outcomes of each action. `checked` would be slow on those.
 
 
 class WorldDigest(TypedDict):
@@ -57,6 +59,7 @@ class Recorded(TypedDict):
     cases: Cases
     expected: NotRequired[list[Expected]]  # for each of the cases' `numbers`
     counts: NotRequired[list[Counts]]  # for each of their `moves`
+    surprise: NotRequired[float]  # the most that a count may have
     tables: NotRequired[list[WorldTable]]  # for each of their `values`, unless they are public
     digests: NotRequired[list[WorldDigest]]  # the same, if they are public
     known: NotRequired[list[Known]]

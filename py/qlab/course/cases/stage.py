@@ -66,6 +66,8 @@ class Actor:
     def read(self, run: Run) -> list[float]:
         """A predictor's V, a policy's chances, or Q. A policy's V shows in its later episodes."""
         table = run.entries() if run.follows else run.table()
+        if isinstance(run.agent, PolicyAgent):  # the last chance follows from the others
+            table = [[*row[:-1], 0.0] for row in table]
         return [value / self.scale for row in table[:END] for value in row]
 
     def hold(self, agent: Agent, settings: Settings) -> None:

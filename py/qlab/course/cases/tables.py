@@ -56,7 +56,7 @@ def digest_of(table: WorldTable, shows: bool) -> WorldDigest:
 
 
 def difference_from_digest(right: WorldDigest, got: WorldTable) -> Difference | None:
-    if abs(_starts_sum(got) - right["starts"]) > ROUNDING:
+    if not abs(_starts_sum(got) - right["starts"]) <= ROUNDING:
         return "The start is wrong.", f"The start should not be {_starts_text(got['starts'])}."
     states = got["states"]
     for state, actions in right["examples"].items():

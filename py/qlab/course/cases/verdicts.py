@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from itertools import chain
 from typing import Any, NamedTuple
 
 from qlab.course.cases import findings, plans, tables
@@ -39,7 +40,7 @@ def verdict(recorded: Recorded, result: JobResult) -> Verdict:
         if "error" in seen:
             return Verdict(False, _failure(seen), _error_text(seen["error"]))
         _check_sizes(recorded["cases"], seen)
-    except (LabError, LookupError, TypeError, ValueError):
+    except (LabError, LookupError, TypeError, ValueError, OverflowError):
         return Verdict(False, UNREADABLE, UNREADABLE)
     found = _of_world(recorded, seen) if recorded["role"] == "world" else _of_agent(recorded, seen)
     if found is None:
@@ -63,7 +64,15 @@ def unpacked(text: str) -> Recorded:
         _require(reader.eof)
         recorded = checked(data, Recorded, "The cases")
         _check_recorded(recorded)
-    except (LabError, LookupError, TypeError, ValueError, RecursionError, zlib.error):
+    except (
+        LabError,
+        LookupError,
+        TypeError,
+        ValueError,
+        OverflowError,
+        RecursionError,
+        zlib.error,
+    ):
         raise LabError(DAMAGED) from None
     return recorded
 
@@ -110,7 +119,7 @@ def _of_updates(recorded: Recorded, changes: list[list[Changes]]) -> tuple[str, 
             given = findings.given_in(cases, plans.play_of(cases, number))
             return findings.NO_LUCK, (
                 f"{given} No result should come more than about {expected['share']:.0%} of the "
-                f"time. Your code gave the same one in nearly all of {len(runs)} runs."
+                f"time. Your code gave the same one in all {len(runs)} runs."
             )
     return None
 
@@ -119,7 +128,7 @@ def _of_moves(recorded: Recorded, counts: list[Counts]) -> tuple[str, str] | Non
     cases = recorded["cases"]
     for number, right, got in zip(cases.get("moves", []), recorded["counts"], counts, strict=True):
         surprise, s, a = max(match.surprises(got, right))
-        if surprise > match.SURPRISE:
+        if surprise > recorded.get("surprise", match.SURPRISE):
             return findings.of_moves(cases, number, s, a, right, got)
     return None
 
@@ -213,10 +222,13 @@ def _check_counts(cases: Cases, counts: list[Counts]) -> None:
 
 def _check_table(table: WorldTable) -> None:
     for actions in table["states"].values():
-        for outcomes in actions.values():
-            _require(
-                all([type(x) is str for x in o] == [True, False, False, False] for o in outcomes)
-            )
+        _require(type(actions) is dict and {*map(type, actions)} <= {str})
+        _require({*map(type, actions.values())} <= {list})
+        if outcomes := [*chain.from_iterable(actions.values())]:
+            names, chances, rewards, sds = zip(*outcomes, strict=True)
+            numbers = chances + rewards + sds
+            _require({*map(type, outcomes)} == {list} and {*map(type, names)} == {str})
+            _require({*map(type, numbers)} <= {int, float} and sum(map(abs, numbers)) < 1e300)
 
 
 def _require(condition: Any) -> None:
