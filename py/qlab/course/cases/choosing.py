@@ -2,8 +2,8 @@
 
 from random import Random
 
-from qlab.course.cases.plans import END, STATES, WIDTH, Choose
-from qlab.course.cases.shapes import Counts
+from qlab.course.cases.plans import END, STATES, WIDTH, Choose, choose_of, luck_of
+from qlab.course.cases.shapes import Cases, Counts
 from qlab.course.cases.stage import Actor, Stage, outcome
 from qlab.course.checking.student import Settings
 from qlab.world.table import Outcome
@@ -47,6 +47,13 @@ class Circuit(Stage):
         self.t += 1
         self.actor.hold(self.run.agent, self.settings)
         return (self.onward if self.t % self.length else self.ending)[s][a]
+
+
+def all_counts(actor: Actor, cases: Cases) -> list[Counts]:
+    return [
+        counts_of(actor, choose_of(cases, number), cases["length"], luck_of(cases, number))
+        for number in cases["moves"]
+    ]
 
 
 def counts_of(actor: Actor, choose: Choose, length: int, luck: int) -> Counts:

@@ -11,12 +11,9 @@ from qlab.text.numbers import apart, counted, short
 AFTER = {
     "": "",
     "ending": " That ends the episode.",
-    "cap": " The step cap then stops the episode.",
+    "cap": " The step cap then stops the episode, which is not an ending.",
 }
-AT_THE_CAP = (
-    "It is wrong only when the step cap stops an episode. That is not an ending, so the future "
-    "still counts."
-)
+AT_THE_CAP = "It is wrong only when the step cap stops an episode."
 CARRIED_OVER = "Something is kept from an episode that the step cap stopped, and changes the next."
 TOO_LATE = "It is right after each episode, but its updates come at the wrong time."
 IMPOSSIBLE = "It gives a result that the solution cannot give with any luck."
@@ -38,7 +35,7 @@ def of_sweep(
         given += [f"V({NAMES[s2]}) should be {short(right.get(str(s2), 0))}." for s2 in read]
     given.append(f"In {NAMES[s]}, self.chances gives {_row_text(sweep.policy[s])}.")
     settings = listed([f"γ {short(sweep.gamma)}", *of_values(sweep.values)], "and")
-    when = f"after {counted(sweep.sweeps, 'sweep')} from 0"
+    when = f"after {counted(sweep.sweeps, 'sweep')} from {short(sweep.start)}"
     return (
         f"In case {number + 1}, V({NAMES[s]}) is {did} {when}. It should be {should}.",
         f"{' '.join(given)} With {settings}, V({NAMES[s]}) should be {should} {when}. Your code "
@@ -91,8 +88,8 @@ def of_moves(
         "When moves tie, they are not chosen as often as they should be."
         if number == plans.TIES
         else f"At ε {short(choose.epsilon)}, the moves are not chosen as often as they should be.",
-        f"With {given}, move {a} ({MOVES[a]}) should be played about {should:.0%} of the time. "
-        f"Your code played it {did:.0%} of the time, in {choose.times} moves.",
+        f"With {given}, move {a} ({MOVES[a]}) should be played about {should:.1%} of the time. "
+        f"Your code played it {did:.1%} of the time, in {choose.times} moves.",
     )
 
 

@@ -66,6 +66,16 @@ def surprises(got: Counts, right: Counts) -> Iterator[tuple[float, int, int]]:
             yield surprise(n, (count + other[a]) / both, count / n), s, a
 
 
+def far_count(got: Counts, right: Counts) -> tuple[int, int] | None:
+    """Where luck hardly changes the counts, each must be within about a tenth of the right one."""
+    for s, (own, other) in enumerate(zip(got, right, strict=True)):
+        for a, count in enumerate(own):
+            due = other[a] * sum(own) / sum(other)
+            if abs(count - due) > 4 + min(due, sum(own) - due) / 10:
+                return s, a
+    return None
+
+
 def largest_surprise(got: list[Counts], right: list[Counts]) -> float:
     pairs = zip(got, right, strict=True)
     return max((found[0] for pair in pairs for found in surprises(*pair)), default=0.0)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from qlab.course.cases import matching, plans
-from qlab.course.cases.choosing import counts_of
+from qlab.course.cases.choosing import all_counts
 from qlab.course.cases.observing import Runner
 from qlab.course.cases.shapes import Counts, Known, Recorded
 from qlab.course.cases.stage import Actor
@@ -16,7 +16,17 @@ from qlab.running.mistakes import reporting_mistakes
 from qlab.text.errors import CodeError
 
 STUB = "It does the same as the stub."
-CONSTANTS = (0, -1, 0.1, 0.5, 0.9, 0.99)  # that students write, where an exercise lists none
+NOT_PLAYED = "It learns from one next action and plays a different one."
+CONSTANTS = (
+    0,
+    -1,
+    0.1,
+    0.5,
+    0.8,
+    0.9,
+    0.95,
+    0.99,
+)  # that students write, where an exercise lists none
 # An exercise's reference is given these by its own checker. It also holds V as a table Q.
 REFERENCE = """
 CONSTANT = {constant}
@@ -31,6 +41,16 @@ def learn_with_total(self, s, a, r, s2, done):
     self.total_so_far *= not done
 
 Solution.learn = learn_with_total
+"""
+# Where a reference leaves a choice to the student, this takes the first way, or the last.
+WAY = """
+Solution.__init__ = lambda self: setattr(self.rng, "choice", lambda ways: ways[{way}])
+"""
+FORGETFUL = """
+class Forgetful(Solution):
+    def learn(self, *step):
+        learn(self, *step)
+        self.next_action = None
 """
 PREDICTOR = """
 class WithV(Predictor):
@@ -53,7 +73,7 @@ def add_names(recorded: Recorded, stub: str) -> None:
     known: list[Known] = []
     for says, source in _wrong_updates(recorded, stub):
         sums = _sums(recorded, source)
-        if sums and not _are_right(recorded, sums):
+        if sums and not _are_right(recorded, sums) and all(sums != k["sums"] for k in known):
             known.append({"says": says, "sums": sums})
     recorded["known"] = [*known, *_wrong_moves(recorded, stub)]
 
@@ -74,7 +94,9 @@ def _wrong_updates(recorded: Recorded, stub: str) -> Iterator[tuple[str, str]]:
     for name in EXERCISES:
         exercise = read_exercise(name)
         if exercise["judges"] != "moves" and _are_right(recorded, _sums(recorded, _runnable(name))):
-            yield from _variants(name, exercise["judges"])
+            for says, source in _variants(name, exercise["judges"]):
+                yield from ((says, source + WAY.format(way=way)) for way in (0, -1))
+            yield NOT_PLAYED, _runnable(name) + FORGETFUL
     for name in AGENTS:
         if name != "dqn":  # it would fetch NumPy, and no other code does the same
             yield f"It learns as the built-in agent {name} does.", builtin_source(name)
@@ -115,7 +137,7 @@ def _sums(recorded: Recorded, source: str) -> list[float]:
         if base_of(Program(source)) == cases["base"]:
             runner = Runner(source, cases)
             numbers = [cases["numbers"][place] for place in recorded["telling"]]
-            sums = [matching.checksum(runner.changes(number, 1)) for number in numbers]
+            sums = [matching.checksum(runner.changes(n, plans.luck_of(cases, n))) for n in numbers]
             return sums if all(abs(total) < 1e300 for total in sums) else []
     return []
 
@@ -134,8 +156,7 @@ def _counts(recorded: Recorded, source: str) -> list[Counts]:
     cases = recorded["cases"]
     with suppress(CodeError), reporting_mistakes():
         if base_of(Program(source)) == cases["base"]:
-            actor = Actor(source)
-            return [counts_of(actor, plans.choose_of(cases, n), 0, 1 + n) for n in cases["moves"]]
+            return all_counts(Actor(source), cases | {"length": 0})
     return []
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from qlab.course.cases import plans
-from qlab.course.cases.choosing import counts_of
+from qlab.course.cases.choosing import all_counts
 from qlab.course.cases.learning import Learner
 from qlab.course.cases.shapes import Cases, Changes, Observed
 from qlab.course.cases.stage import Actor
@@ -44,18 +44,16 @@ def observed(source: str, cases: Cases) -> Observed:
             f"The question is for {KINDS[cases['base']]}. This file's class is {KINDS[base]}."
         )
     review_class(program)
-    runner, first = Runner(source, cases), cases["seed"] % 9973 + 1
+    runner = Runner(source, cases)
     changes = [
-        [runner.changes(number, first + 32 * number + run) for run in range(runs)]
+        [runner.changes(number, plans.luck_of(cases, number, run)) for run in range(runs)]
         for number, runs in zip(cases["numbers"], cases["runs"], strict=True)
     ]
-    counts = [
-        counts_of(
-            runner.learner.actor, plans.choose_of(cases, number), cases["length"], first + number
-        )
-        for number in cases.get("moves", [])
-    ]
-    return Observed(parameters=[*program.parameters], changes=changes, counts=counts)
+    seen = Observed(parameters=[*program.parameters], changes=changes, counts=[])
+    if cases.get("moves"):
+        seen["counts"] = all_counts(runner.learner.actor, cases)
+        seen["resists"] = runner.learner.is_forced and not cases.get("forced")
+    return seen
 
 
 class Runner:
@@ -77,8 +75,8 @@ class Runner:
 
     def swept(self, sweep: plans.Sweep, luck: int) -> Changes:
         """V is never written to, so a planner may keep its numbers in any way that it likes."""
-        settings = Settings(0.7, sweep.gamma, 0.2)
-        run = Student(self.source, sweep.values).fresh(table_of_model(sweep.model), settings, luck)
+        world, settings = table_of_model(sweep.model), Settings(0.7, sweep.gamma, 0.2)
+        run = Student(self.source, sweep.values).fresh(world, settings, luck, sweep.start)
         assert isinstance(run, Sweeping)
         run.agent._policy = Policy(sweep.policy)
         for _ in range(sweep.sweeps):

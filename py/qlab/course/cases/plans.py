@@ -60,7 +60,7 @@ MOVES = (
     (0, 40, ((1, 0.5, -0.25, 0), (-2.5, -3, -2.25, -2), (0.5, 0.502, 0.25, 0), (0, -1, 2, 1))),
     (1, 3000, ((0.25, 0.75, -0.5, 0),)),
     (0.4, 400, ((-0.5, -0.25, 0.5, -1), (0, 1, 1.5, 3))),
-    (0, 300, ((0.5, 0.5, 0.5, 0.5), (0.25, 1, -0.5, 1), (-2, -2, -3, -2))),
+    (0, 500, ((0.5, 0.5, 0.5, 0.5), (0.25, 1, -0.5, 1), (-2, -2, -3, -2))),
 )
 TIES = 3  # the number of that case
 
@@ -76,6 +76,7 @@ SWEEPS = (
     (True, 24, (1, 3), (-900, -100), 0.6),
     (True, 18, (3, 5), (0, 900), 0.4),
 )
+HIGH_START = 2000  # of V in the last of those, so that values must fall towards a number above 0
 CHANCES = ((0.25, 0.75), (0.8, 0.2), (0.6, 0.4), (0.5, 0.2, 0.3), (1.0,))
 
 
@@ -121,6 +122,7 @@ class Sweep(NamedTuple):
     sweeps: int
     values: dict[str, float]
     settles: bool
+    start: float  # of V
 
 
 def play_of(cases: Cases, number: int) -> Play:
@@ -185,7 +187,13 @@ def sweep_of(cases: Cases, number: int) -> Sweep:
     model = [[action(s, a) for a in range(width)] for s, width in enumerate(widths)]
     weights = [[1 + (s + 2 * a) % 5 for a in range(width or 1)] for s, width in enumerate(widths)]
     policy = [tuple(weight / sum(row) for weight in row) for row in weights]
-    return Sweep(model, policy, gamma, sweeps, _values(cases, number), settles)
+    start = HIGH_START if number == len(SWEEPS) - 1 else 0
+    return Sweep(model, policy, gamma, sweeps, _values(cases, number), settles, start)
+
+
+def luck_of(cases: Cases, number: int, run: int = 0) -> int:
+    """The seed of the code's own random numbers."""
+    return 1 + cases["seed"] % 9973 + 100 * number + run
 
 
 def _values(cases: Cases, number: int) -> dict[str, float]:

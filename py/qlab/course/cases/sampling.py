@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import chain, count, islice
 
 from qlab.course.cases import matching, plans
 from qlab.course.cases.choosing import Circuit, counts_of
@@ -43,10 +43,11 @@ def sampled(source: str, cases: Cases, fractions: list[str]) -> Recorded:
     if not any(expected["changes"] for _, expected in kept.values()):
         kept = {}  # the solution only chooses, so learning is not part of the question
     cases["numbers"], cases["runs"] = [*kept], [runs for runs, _ in kept.values()]
-    counts = dict(_of_moves(runner)) if cases["base"] in ("Agent", "PolicyAgent") else {}
-    cases["moves"] = [*counts]
-    expected = [one for _, one in kept.values()]
-    return {"role": "agent", "cases": cases, "expected": expected, "counts": [*counts.values()]}
+    recorded = Recorded(role="agent", cases=cases, counts=[])
+    recorded["expected"] = [expected for _, expected in kept.values()]
+    if cases["base"] in ("Agent", "PolicyAgent") and not cases.get("own_start", [])[1:]:
+        _add_moves(recorded, runner.learner.actor)
+    return recorded
 
 
 def _of_sweeps(runner: Runner) -> Iterator[tuple[int, tuple[int, Expected]]]:
@@ -199,21 +200,29 @@ class Results:
         return expected
 
 
-def _of_moves(runner: Runner) -> Iterator[tuple[int, Counts]]:
+def _add_moves(recorded: Recorded, actor: Actor) -> None:
     """Each case whose counts vary no more than those of independent moves do."""
-    cases, actor = runner.cases, runner.learner.actor
-    if len(cases.get("own_start", [])) > 1:
-        return
+    cases = recorded["cases"]
     cases["length"] = next((n for n in LENGTHS if _keeps_table(actor, cases, n)), 0)
     for number in range(len(plans.MOVES)):
         choose = plans.choose_of(cases, number)
         times = COUNTINGS * (10 if choose.times < 100 else 1)
         samples = [counts_of(actor, choose, cases["length"], FIRST_LUCK + n) for n in range(times)]
         total = [[*map(sum, zip(*rows, strict=True))] for rows in zip(*samples, strict=True)]
-        is_steady = all(matching.largest_surprise([one], [total]) < 12 for one in samples)
+        is_fair = all(matching.largest_surprise([one], [total]) < 12 for one in samples)
         # If the solution takes the first of tied moves, that is not a rule that others must keep.
-        if is_steady and (number != plans.TIES or min(total[0]) > 0):
-            yield number, total
+        if is_fair and (number != plans.TIES or min(total[0]) > 0):
+            cases.setdefault("moves", []).append(number)
+            recorded["counts"].append(total)
+            if _are_steady(samples):
+                recorded.setdefault("steady", []).append(number)
+
+
+def _are_steady(samples: list[Counts]) -> bool:
+    """The counts hardly differ, although independent moves would make them differ a lot."""
+    columns = zip(*([*chain.from_iterable(sample)] for sample in samples), strict=True)
+    variances = (count * (1 - count / sum(row)) for row in samples[0] for count in row)
+    return max(variances) >= 25 and all(max(column) - min(column) <= 1 for column in columns)
 
 
 def _keeps_table(actor: Actor, cases: Cases, length: int) -> bool:

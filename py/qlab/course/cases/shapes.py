@@ -59,6 +59,7 @@ class Recorded(TypedDict):
     cases: Cases
     expected: NotRequired[list[Expected]]  # for each of the cases' `numbers`
     counts: NotRequired[list[Counts]]  # for each of their `moves`
+    steady: NotRequired[list[int]]  # the `moves` whose counts luck hardly changes, as with UCB
     surprise: NotRequired[float]  # the most that a count may have
     tables: NotRequired[list[WorldTable]]  # for each of their `values`, unless they are public
     digests: NotRequired[list[WorldDigest]]  # the same, if they are public
@@ -72,4 +73,5 @@ class Observed(TypedDict, total=False):
     parameters: list[str]  # that it declares
     changes: list[list[Changes]]  # for each run of each case
     counts: list[Counts]
+    resists: bool  # no luck made it play some move that the solution can play
     tables: list[WorldTable]

@@ -93,13 +93,11 @@ def _of_world(recorded: Recorded, seen: Observed) -> tuple[str, str] | None:
 
 
 def _of_agent(recorded: Recorded, seen: Observed) -> tuple[str, str] | None:
-    """Wrong moves can spoil the updates, so they come first, unless the updates have a name."""
+    """Each kind of mistake can spoil the other test, so the likelier cause is reported."""
     updates, moves = _of_updates(recorded, seen["changes"]), _of_moves(recorded, seen["counts"])
-    if updates and (named := _name_of_updates(recorded, seen["changes"])):
-        return named, updates[1]
-    if moves:
+    if moves and (seen.get("resists") or not updates):
         return _name_of_moves(recorded, seen["counts"]) or moves[0], moves[1]
-    return updates
+    return updates and (_name_of_updates(recorded, seen["changes"]) or updates[0], updates[1])
 
 
 def _of_updates(recorded: Recorded, changes: list[list[Changes]]) -> tuple[str, str] | None:
@@ -130,6 +128,8 @@ def _of_moves(recorded: Recorded, counts: list[Counts]) -> tuple[str, str] | Non
         surprise, s, a = max(match.surprises(got, right))
         if surprise > recorded.get("surprise", match.SURPRISE):
             return findings.of_moves(cases, number, s, a, right, got)
+        if number in recorded.get("steady", []) and (place := match.far_count(got, right)):
+            return findings.of_moves(cases, number, *place, right, got)
     return None
 
 
