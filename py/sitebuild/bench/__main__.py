@@ -3,7 +3,7 @@
 import secrets
 import sys
 
-from sitebuild.bench import commands, figures, motion, start
+from sitebuild.bench import commands, figures, homework, motion, start
 from sitebuild.bench.harness import Bench
 from sitebuild.driver import chromium, serving
 from sitebuild.tools import ROOT
@@ -15,6 +15,7 @@ GROUPS = {
     "worlds": commands.other_worlds,
     "planning": commands.planning,
     "scaling": commands.scaling,
+    "marking": homework.marking,
     "frames": motion.frames,
     "kinds": motion.other_kinds,
     "throttled": motion.throttled_tour,
