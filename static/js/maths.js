@@ -22,7 +22,8 @@ const ALLOWED = {
 const results = new Map();
 let queue = Promise.resolve();
 
-document.fonts.add(new FontFace("Noto Sans Math", font)).add(new FontFace("Temml", scripts));
+document.fonts.add(new FontFace("Noto Sans Math", font));
+document.fonts.add(new FontFace("Temml", scripts));
 // As the first layer, Temml's rules give way to the lab's.
 document.head.prepend(Object.assign(document.createElement("style"), { textContent: `@layer maths { ${rules} }` }));
 

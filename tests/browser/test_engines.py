@@ -97,6 +97,12 @@ def edit_and_recover(visit):
     visit.run("/epsilon 0.1", "/episode 5")
 
 
+def set_maths(visit):
+    visit.twin.open("a.toml", "title = 'A'\n[[step]]\ntext = '$V^*$'")
+    visit.send(f"/open #{visit.twin('/share').data['link'].partition('#')[2]}")
+    visit.tab.wait_for("document.querySelector('#lesson-text msup')")
+
+
 @pytest.mark.skipif(not find_firefox(), reason="Firefox is not installed")
 def test_firefox(site, tmp_path):
     with firefox(tmp_path) as tab:
@@ -108,6 +114,7 @@ def test_firefox(site, tmp_path):
         visit = Visit(tab, (DIST / ONE_FILE).as_uri())
         train_and_draw(visit)
         visit.run(*COMPARE, *NUMPY)
+        set_maths(visit)
 
 
 @pytest.mark.skipif(not find_webkit(), reason="WebKitWebDriver or Xvfb is not installed")
