@@ -4,7 +4,7 @@ import json
 from contextlib import contextmanager
 
 from browser.visitor import Visitor
-from qlab.lab.shelf import no_progress
+from qlab.lab.progress import no_progress
 from support import Session
 
 TIDY = """() => {

@@ -10,8 +10,9 @@ import pytest
 
 from classes import TEACHER, Teacher, handin, handout, honest, marks_in, moodle, unmarked_in, zipped
 from qlab.lab.marking import unpacking
+from qlab.lab.progress import Course, no_progress
 from qlab.lab.saving import saved
-from qlab.lab.shelf import Course, File, Shelf, no_progress
+from qlab.lab.shelf import File, Shelf
 from support import file, replies
 
 

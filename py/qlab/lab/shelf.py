@@ -5,20 +5,17 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
-from time import time
-from typing import Literal, NotRequired, TypedDict
 
 from qlab.course.checking.exercises import EXERCISES, read_exercise
 from qlab.course.ids import id_key
 from qlab.course.lessons import LESSONS, Lesson, Step, builtin_text, read_lesson
+from qlab.lab.progress import Answer, Course, Kind, Names, joined, rename_files_in
 from qlab.running.blueprints import WORLDS
 from qlab.running.loading import AGENTS, EXAMPLES, builtin_source
 from qlab.running.user_file import Role
 from qlab.text.errors import LabError, clipped
 from qlab.world.textbook import TEXTBOOK, builtin_world
 
-Kind = Literal["agent", "world", "map", "lesson"]
-Names = dict[tuple[Kind, str], str]  # what the files of another shelf are called on this one
 ENDINGS: dict[Kind, str] = {"agent": ".py", "world": ".py", "map": ".txt", "lesson": ".toml"}
 WORLD_FOLDER = "worlds/"  # before a world's name, since an agent can have the same one
 ANSWER_FOLDER = "answers/"  # before a step's place, for what is being typed on its card
@@ -128,88 +125,6 @@ class File:
 def blank(role: Role, name: str) -> File:
     """A file of Python as it is before any edit."""
     return File(role, name, original_source(name, role), name if name in GIVEN[role] else "")
-
-
-class Answer(TypedDict, total=False):
-    """A student's work on one step."""
-
-    text: str  # a typed answer or an essay
-    values: dict[str, float]  # of a puzzle's free settings
-    file: str  # the name of the file that holds their code
-    role: Role  # of that file
-    checked: int  # a checksum of the code that was last checked
-    passed: bool
-    time: float  # of the last change, so that the later of two tabs' answers is kept
-
-
-class Progress(TypedDict):
-    """How far a person is in one lesson. Steps count from 0."""
-
-    reached: int
-    finished: bool  # it stays finished after a restart
-    prediction: str
-    waived: list[str]  # needs of the step that the lab could not meet for the student
-    chosen: dict[str, float]  # the settings that the student chose in the lesson, and their score
-    map: str  # the map that it let them draw
-    id: NotRequired[str]  # the student's
-    answers: NotRequired[dict[str, Answer]]  # by step
-
-
-def no_progress() -> Progress:
-    return Progress(reached=0, finished=False, prediction="", waived=[], chosen={}, map="")
-
-
-def rename_files_in(progress: Progress, names: Names) -> None:
-    progress["map"] = names.get(("map", progress["map"]), progress["map"])
-    for answer in progress.get("answers", {}).values():
-        if "file" in answer:
-            key = answer.get("role", "agent"), answer["file"]
-            answer["file"] = names.get(key, answer["file"])
-
-
-def _joined(own: Progress, theirs: Progress) -> Progress:
-    joined = own | theirs if theirs["reached"] >= own["reached"] else theirs | own
-    joined["finished"] = own["finished"] or theirs["finished"]
-    answers = [*theirs.get("answers", {}).items(), *own.get("answers", {}).items()]
-    if answers:
-        joined["answers"] = dict(sorted(answers, key=lambda item: item[1].get("time", 0)))
-    return joined
-
-
-@dataclass
-class Course:
-    lesson: str = "tour"  # empty when none is open
-    step: int = 0  # the one shown; the student may go back from the furthest one reached
-    progress: dict[str, Progress] = field(default_factory=dict)
-
-    @property
-    def here(self) -> Progress:
-        return self.progress.get(self.lesson) or no_progress()
-
-    @property
-    def id(self) -> str:
-        return self.here.get("id", "")
-
-    @property
-    def place(self) -> str:
-        return place_of(self.lesson, self.step)
-
-    def note(self, **news: object) -> None:
-        """Changes the progress in the open lesson."""
-        self.progress[self.lesson] = self.here | news  # type: ignore[assignment]
-
-    def answer(self, step: int) -> Answer:
-        return self.here.get("answers", {}).get(str(step), {})
-
-    def note_answer(self, step: int, news: Answer, is_old: bool = False) -> None:
-        """Old news counts as coming just after the answer that it changes."""
-        if (old := self.answer(step)) | news != old:
-            answer = old | news | {"time": old.get("time", 0) + 0.001 if is_old else time()}
-            self.note(answers=self.here.get("answers", {}) | {str(step): answer})
-
-
-def place_of(lesson: str, step: int) -> str:
-    return f"{lesson}/{step}"
 
 
 @dataclass
@@ -326,7 +241,7 @@ class Shelf:
                 name = names["lesson", stored] = self.unused_name("lesson", name)
                 self.put(replace(file, name=name))
                 own = progress
-            self.course.progress[name] = _joined(own, progress)
+            self.course.progress[name] = joined(own, progress)
 
     def gather(self, other: "Shelf") -> None:
         """Adds the shelf of another tab, which may share files with this one."""

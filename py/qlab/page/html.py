@@ -3,7 +3,8 @@
 from html import escape
 
 from qlab.text.numbers import ONE_OVER_N, exact
-from qlab.wire.messages import Button, Knob
+from qlab.wire.card import Button
+from qlab.wire.messages import Knob
 from qlab.wire.prose import Node, is_safe_address, words_of
 
 AVERAGING = (

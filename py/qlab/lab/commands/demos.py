@@ -3,8 +3,8 @@
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Reply, Slices
 from qlab.lab.lessons import card, tutor
+from qlab.lab.progress import Course, no_progress
 from qlab.lab.saving.command_links import CommandLink, failure
-from qlab.lab.shelf import Course, no_progress
 from qlab.text.errors import CodeError, LabError, clipped
 from qlab.wire.messages import Progress
 

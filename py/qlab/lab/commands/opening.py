@@ -12,9 +12,10 @@ from qlab.lab.commands.sharing import files_run_by
 from qlab.lab.core import UNTRUSTED, Lab
 from qlab.lab.grammar import Reply, Slices, Text, command
 from qlab.lab.lessons import stubs, tutor
+from qlab.lab.progress import Course, Names
 from qlab.lab.saving import links, saved, snapshot
 from qlab.lab.saving.saved import Saved
-from qlab.lab.shelf import GIVEN, Course, Names
+from qlab.lab.shelf import GIVEN
 from qlab.running.mistakes import reporting_mistakes
 from qlab.text.errors import CodeError, LabError, clipped
 from qlab.text.numbers import counted

@@ -12,11 +12,12 @@ from qlab.lab.files import script_file
 from qlab.lab.grammar import Choice, Reply, command
 from qlab.lab.lessons import card, tutor
 from qlab.lab.lessons.plans import plan_of
+from qlab.lab.progress import Course
 from qlab.lab.saving import snapshot
 from qlab.lab.saving.links import MAX_LESSON_LINK, MAX_LINK, left_out_of, make_link
 from qlab.lab.saving.saved import LinkNote
 from qlab.lab.saving.snapshot import Snapshot
-from qlab.lab.shelf import Course, File, Shelf
+from qlab.lab.shelf import File, Shelf
 from qlab.text.errors import LabError
 from qlab.wire.messages import Effect
 from qlab.wire.scripts import script_in

@@ -4,10 +4,10 @@ from qlab.lab.commands.settings import GROUP
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Reply, command
 from qlab.lab.lessons.differences import fact_in_words, shown
+from qlab.lab.progress import Kind
 from qlab.lab.saving import snapshot
 from qlab.lab.saving.figures import figure_in
 from qlab.lab.saving.timeline import UNDO_DEPTH, Entry
-from qlab.lab.shelf import Kind
 from qlab.lab.showing import show
 from qlab.lab.state import State
 from qlab.running.following import POLICIES

@@ -7,7 +7,8 @@ from qlab.lab.commands.editing import code_tab, start
 from qlab.lab.commands.files import GROUP, download
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Choice, Reply, Slices, Text, command
-from qlab.lab.shelf import ENDINGS, GIVEN, File, rename_files_in
+from qlab.lab.progress import rename_files_in
+from qlab.lab.shelf import ENDINGS, GIVEN, File
 from qlab.lab.showing import show
 from qlab.lab.state import DEFAULT_AGENT, DEFAULT_GRID
 from qlab.lab.views import catalogue

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from qlab.course.assignments import is_teachers_copy
 from qlab.lab.core import Lab
-from qlab.lab.shelf import Course, File, Shelf
+from qlab.lab.progress import Course
+from qlab.lab.shelf import File, Shelf
 
 
 def private_files(shelf: Shelf) -> list[File]:

@@ -5,7 +5,8 @@ from qlab.course.handins import Given, HandIn
 from qlab.course.lessons import free_in
 from qlab.lab.core import Lab
 from qlab.lab.lessons import stubs
-from qlab.lab.shelf import Answer, File, Shelf, name_from, no_progress
+from qlab.lab.progress import Answer, no_progress
+from qlab.lab.shelf import File, Shelf, name_from
 
 
 def handin_of(shelf: Shelf, name: str) -> HandIn:

@@ -11,7 +11,7 @@ from qlab.lab.lessons.labels import buttons_of
 from qlab.lab.lessons.step_commands import suggested
 from qlab.lab.shelf import Shelf
 from qlab.text.errors import clipped
-from qlab.wire.messages import Button, LessonEntry, LessonView
+from qlab.wire.card import Button, LessonEntry, LessonView
 from qlab.wire.parts import PARTS
 
 DIFFERS = "The lab is not as this step needs it."

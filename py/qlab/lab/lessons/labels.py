@@ -5,7 +5,8 @@ from qlab.lab.grammar import command_name
 from qlab.lab.lessons.step_commands import suggested
 from qlab.running.settings import RULES
 from qlab.text.directions import ARROWS, MOVES, direction_of
-from qlab.wire.messages import Button, split_command
+from qlab.wire.card import Button
+from qlab.wire.messages import split_command
 
 MAX_LABEL = 24
 # Each command has words for when it stands alone, and may have words for when something follows it.

@@ -9,7 +9,7 @@ from qlab.lab.lessons.references import Question
 from qlab.lab.lessons.standing import Standing, standings
 from qlab.lab.shelf import ANSWER_FOLDER
 from qlab.text.numbers import exact
-from qlab.wire.messages import Button, Homework, LessonView, QuestionTab
+from qlab.wire.card import Button, Homework, LessonView, QuestionTab
 from qlab.wire.prose import Node
 
 ASKS_FOR_ID = (

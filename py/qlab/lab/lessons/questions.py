@@ -23,8 +23,9 @@ from qlab.lab.lessons.references import (
     reference,
     unmet,
 )
+from qlab.lab.progress import Answer, place_of
 from qlab.lab.saving import snapshot
-from qlab.lab.shelf import Answer, Shelf, place_of
+from qlab.lab.shelf import Shelf
 from qlab.lab.state import State
 from qlab.running.mistakes import reporting_mistakes
 from qlab.text.errors import LabError, listed

@@ -6,7 +6,7 @@ from qlab.course.answers import is_number
 from qlab.course.assignments import kind_of, questions_of
 from qlab.lab.core import Lab
 from qlab.lab.lessons import questions, stubs
-from qlab.wire.messages import QuestionState
+from qlab.wire.card import QuestionState
 
 
 class Standing(NamedTuple):

@@ -10,7 +10,8 @@ from qlab.analysis.jobs import Batch
 from qlab.course.lessons import Step
 from qlab.lab.core import UNTRUSTED, Lab
 from qlab.lab.grammar import Reply
-from qlab.lab.shelf import Answer, File, Shelf, blank, name_from
+from qlab.lab.progress import Answer
+from qlab.lab.shelf import File, Shelf, blank, name_from
 from qlab.running.mistakes import reporting_mistakes
 from qlab.running.user_file import OtherRoleError, Role, UserFile
 from qlab.text.errors import CodeError, LabError

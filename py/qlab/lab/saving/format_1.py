@@ -4,9 +4,10 @@ import json
 import re
 from typing import Any, NotRequired, TypedDict
 
+from qlab.lab.progress import no_progress
 from qlab.lab.saving.shelving import SavedCourse, shelf_of
 from qlab.lab.saving.snapshot import DAMAGED_DATA, VERSION, Snapshot, parsed, require
-from qlab.lab.shelf import DRAWN, GIVEN, NAME, RANDOM, File, Shelf, no_progress
+from qlab.lab.shelf import DRAWN, GIVEN, NAME, RANDOM, File, Shelf
 from qlab.running.blueprints import MapWorld, is_built_in
 from qlab.running.loading import builtin_source
 from qlab.running.settings import RESERVED

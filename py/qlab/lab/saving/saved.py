@@ -5,10 +5,11 @@ from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 from qlab.course.lessons import check_markup, for_each_step
 from qlab.lab.grammar import COMMANDS, command_name
+from qlab.lab.progress import Kind
 from qlab.lab.saving import comparisons, figures, format_1, snapshot
 from qlab.lab.saving.shelving import SavedCourse, shelf_of
 from qlab.lab.saving.snapshot import DAMAGED, DAMAGED_DATA, NOT_JSON, VERSION, Snapshot
-from qlab.lab.shelf import File, Kind, Shelf, original_source
+from qlab.lab.shelf import File, Shelf, original_source
 from qlab.running.blueprints import from_stored
 from qlab.text.errors import LabError, clipped
 from qlab.wire.checking import checked

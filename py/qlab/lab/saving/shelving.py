@@ -5,8 +5,9 @@ import re
 from typing import NotRequired, TypedDict
 
 from qlab.course.lessons import LESSONS
+from qlab.lab.progress import Course, Kind, Progress
 from qlab.lab.saving.snapshot import Snapshot, parsed, require
-from qlab.lab.shelf import NAME, RESERVED, Course, File, Kind, Progress, Shelf, original_source
+from qlab.lab.shelf import NAME, RESERVED, File, Shelf, original_source
 
 
 class SavedCourse(TypedDict):

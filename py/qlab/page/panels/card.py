@@ -9,7 +9,8 @@ from qlab.page import dom
 from qlab.page.html import actions_html, options_html, paragraphs_html
 from qlab.page.panels.question import QuestionPanel
 from qlab.page.workers.engine import Engine
-from qlab.wire.messages import LessonView, Request
+from qlab.wire.card import LessonView
+from qlab.wire.messages import Request
 
 
 class Card:

@@ -7,7 +7,8 @@ from pyscript import document
 
 from qlab.page import dom
 from qlab.page.workers.engine import Engine
-from qlab.wire.messages import MAX_ANSWER, Homework, Request
+from qlab.wire.card import Homework
+from qlab.wire.messages import MAX_ANSWER, Request
 
 BOXES = {"line": "question-line", "essay": "question-essay"}
 

@@ -11,7 +11,8 @@ from typing import Any
 from pyscript import document
 
 from qlab.page import dom
-from qlab.wire.messages import Answer, Controls, LessonView, Request, split_command
+from qlab.wire.card import LessonView
+from qlab.wire.messages import Answer, Controls, Request, split_command
 from qlab.wire.prose import commands_of
 
 PLACES = ":is(header > [data-part]:not(.menu), #tools, #training, #numbers, #curves, #tabs)"
