@@ -120,6 +120,15 @@ def test_share_and_save_do_not_pass_the_teachers_copy_on():
     assert again.shelf.lesson_text("homework") == TEACHERS
 
 
+def test_a_students_saved_lab_is_marked_and_its_own_marks_are_ignored():
+    teacher, forger = opened(TEACHERS), opened(TEACHERS.replace("0.001", "0"))
+    forger.open("s1.json", student("s1").download("/handin"))
+    forger("/grade s1 1 2")
+    for data in (forger.download("/save private"), student("s1").download("/save")):
+        reply = teacher.open("lab.json", data)
+    assert [found["total"] for found in reply.data["students"]] == [0]
+
+
 def test_a_teachers_trial_hand_in_has_no_solution():
     lab = opened(TEACHERS)
     lab("/id me")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
 
+from qlab.course.assignments import is_assignment, is_teachers_copy
 from qlab.course.checking.exercises import EXERCISES, read_exercise
 from qlab.course.ids import id_key
 from qlab.course.lessons import LESSONS, Lesson, Step, builtin_text, read_lesson
@@ -165,11 +166,11 @@ class Shelf:
 
     @property
     def in_assignment(self) -> bool:
-        return any("points" in step for step in self.steps)
+        return bool(self.course.lesson) and is_assignment(self.lesson(self.course.lesson))
 
     @property
     def has_teachers_copy_open(self) -> bool:
-        return self.in_assignment and not self.lesson(self.course.lesson).get("handout")
+        return bool(self.course.lesson) and is_teachers_copy(self.lesson(self.course.lesson))
 
     def lesson_text(self, name: str) -> str:
         own = self.files.get(("lesson", name))

@@ -3,6 +3,8 @@
 import json
 from dataclasses import replace
 
+from qlab.course.assignments import is_assignment
+from qlab.course.lessons import check_markup, for_each_step
 from qlab.lab import files
 from qlab.lab.commands import course
 from qlab.lab.commands.editing import apply, open_code
@@ -15,7 +17,7 @@ from qlab.lab.lessons import stubs, tutor
 from qlab.lab.progress import Course, Names
 from qlab.lab.saving import links, saved, snapshot
 from qlab.lab.saving.saved import Saved
-from qlab.lab.shelf import GIVEN
+from qlab.lab.shelf import GIVEN, Shelf
 from qlab.running.mistakes import reporting_mistakes
 from qlab.text.errors import CodeError, LabError, clipped
 from qlab.text.numbers import counted
@@ -57,6 +59,8 @@ def open_(lab: Lab, text: str = "") -> Slices:
             is_marking = lab.shelf.has_teachers_copy_open
             return (yield from _mark(lab, text) if is_marking else _open_handin(lab, content))
         incoming = saved.read(content)
+        if lab.shelf.has_teachers_copy_open and _may_be_a_students(incoming.shelf, lab.shelf):
+            return (yield from _mark(lab, text))
         names = _take_in(lab, incoming)
         _take_progress(lab, incoming, names)
         lab.shelf.marking = incoming.shelf.marking | lab.shelf.marking
@@ -73,6 +77,17 @@ def open_(lab: Lab, text: str = "") -> Slices:
     return load_map(lab, content, files.name_of(name, ""))
 
 
+def _may_be_a_students(incoming: Shelf, own: Shelf) -> bool:
+    """Its code must not run beside the solutions, and its marks are not believed.
+
+    Only a lab of the teacher's own has their copy in it.
+    """
+    lessons = incoming.names("lesson")
+    is_homework = incoming.marking or any(is_assignment(incoming.lesson(n)) for n in lessons)
+    copy = own.lesson_text(own.course.lesson)
+    return bool(is_homework) and copy not in map(incoming.lesson_text, lessons)
+
+
 def _mark(lab: Lab, typed: str) -> Slices:
     return lab.execute("/mark" if lab.file else f"/mark {typed}")
 
@@ -82,6 +97,7 @@ def _open_handin(lab: Lab, text: str) -> Slices:
     from qlab.lab.homework.work import take_up
 
     handin = handins.read(text)
+    for_each_step(handin.lesson, check_markup)
     take_up(lab, handin)
     reply = course.where(lab, (yield from course.set_up(lab)))
     reply.text = f"Opened the hand-in of {handin.id}, with its answers.\n{reply.text}"
