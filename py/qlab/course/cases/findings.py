@@ -33,7 +33,8 @@ def of_sweep(
     if sweep.settles:
         read = sorted({s2 for action in sweep.model[s] for _, s2, _ in action} - {s})
         given += [f"V({NAMES[s2]}) should be {short(right.get(str(s2), 0))}." for s2 in read]
-    given.append(f"In {NAMES[s]}, self.chances gives {_row_text(sweep.policy[s])}.")
+    if cases.get("follows"):
+        given.append(f"In {NAMES[s]}, self.chances gives {_row_text(sweep.policy[s])}.")
     settings = listed([f"γ {short(sweep.gamma)}", *of_values(sweep.values)], "and")
     when = f"after {counted(sweep.sweeps, 'sweep')} from {short(sweep.start)}"
     return (

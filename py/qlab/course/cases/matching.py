@@ -14,6 +14,7 @@ STRAYS = 5  # runs of a case with luck that may give a result which the solution
 # Over all its counts, right code is this surprising less than once in a million. The limit for
 # the mark is higher, so that luck seldom fails code there that has passed the public cases.
 SURPRISE, SURPRISE_FOR_A_MARK = 19, 25
+SURPRISE_FOR_A_NAME = 6
 VARIES = 0.56  # if no result has a larger share, 32 equal runs are too rare to be luck
 
 
@@ -76,6 +77,5 @@ def far_count(got: Counts, right: Counts) -> tuple[int, int] | None:
     return None
 
 
-def largest_surprise(got: list[Counts], right: list[Counts]) -> float:
-    pairs = zip(got, right, strict=True)
-    return max((found[0] for pair in pairs for found in surprises(*pair)), default=0.0)
+def all_surprises(got: list[Counts], right: list[Counts]) -> list[float]:
+    return [found[0] for pair in zip(got, right, strict=True) for found in surprises(*pair)]

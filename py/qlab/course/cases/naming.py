@@ -9,7 +9,7 @@ from qlab.course.cases.observing import Runner
 from qlab.course.cases.shapes import Counts, Known, Recorded
 from qlab.course.cases.stage import Actor
 from qlab.course.checking import exercises
-from qlab.course.checking.exercises import EXERCISES, Subject, mistakes_of, read_exercise
+from qlab.course.checking.exercises import EXERCISES, Mistake, mistakes_of, read_exercise
 from qlab.course.checking.student import base_of
 from qlab.running.loading import AGENTS, Program, builtin_source
 from qlab.running.mistakes import reporting_mistakes
@@ -51,6 +51,14 @@ class Forgetful(Solution):
     def learn(self, *step):
         learn(self, *step)
         self.next_action = None
+"""
+REMEMBERING = """
+class Remembering(Solution):
+    def start_episode(self):
+        self.moves_so_far = 0
+
+    def learn(self, s, a, r, s2, done):
+        self.moves_so_far, self.last_state, self.last_move = self.moves_so_far + 1, s, a
 """
 PREDICTOR = """
 class WithV(Predictor):
@@ -94,8 +102,9 @@ def _wrong_updates(recorded: Recorded, stub: str) -> Iterator[tuple[str, str]]:
     for name in EXERCISES:
         exercise = read_exercise(name)
         if exercise["judges"] != "moves" and _are_right(recorded, _sums(recorded, _runnable(name))):
-            for says, source in _variants(name, exercise["judges"]):
-                yield from ((says, source + WAY.format(way=way)) for way in (0, -1))
+            for says, source in _variants(name, mistakes_of(exercise, exercise["judges"])):
+                for way in (0, -1) if "rng.choice" in source else (0,):
+                    yield says, source + WAY.format(way=way)
             yield NOT_PLAYED, _runnable(name) + FORGETFUL
     for name in AGENTS:
         if name != "dqn":  # it would fetch NumPy, and no other code does the same
@@ -107,22 +116,24 @@ def _wrong_moves(recorded: Recorded, stub: str) -> Iterator[Known]:
         return
     wrong = [(STUB, stub)]
     if _choose_alike(recorded, _counts(recorded, _runnable("epsilon-greedy"))):
-        wrong += _variants("epsilon-greedy", "moves")
+        wrong += _variants("epsilon-greedy", mistakes_of(read_exercise("epsilon-greedy"), "moves"))
+        later = _variants("epsilon-greedy", mistakes_of(read_exercise("sarsa"), "moves"))
+        wrong += [(says, source + REMEMBERING) for says, source in later]
     for says, source in wrong:
         counts = _counts(recorded, source)
         if counts and not _choose_alike(recorded, counts):
             yield {"says": says, "counts": counts}
 
 
-def _variants(name: str, subject: Subject) -> Iterator[tuple[str, str]]:
-    for mistake in mistakes_of(read_exercise(name), subject):
+def _variants(name: str, mistakes: list[Mistake]) -> Iterator[tuple[str, str]]:
+    for mistake in mistakes:
         for constant in mistake.get(
             "constants", CONSTANTS if "CONSTANT" in mistake["new"] else [0]
         ):
             yield exercises.in_words(mistake, constant), _runnable(name, mistake, constant)
 
 
-def _runnable(name: str, mistake: exercises.Mistake | None = None, constant: float = 0) -> str:
+def _runnable(name: str, mistake: Mistake | None = None, constant: float = 0) -> str:
     """An exercise's reference, or a variant of it, as a student's file."""
     exercise = read_exercise(name)
     source = exercises.edited(exercise["solution"], mistake) if mistake else exercise["solution"]
@@ -156,11 +167,12 @@ def _counts(recorded: Recorded, source: str) -> list[Counts]:
     cases = recorded["cases"]
     with suppress(CodeError), reporting_mistakes():
         if base_of(Program(source)) == cases["base"]:
-            return all_counts(Actor(source), cases | {"length": 0})
+            return all_counts(Actor(source), cases)
     return []
 
 
 def _choose_alike(recorded: Recorded, counts: list[Counts]) -> bool:
     return (
-        bool(counts) and matching.largest_surprise(counts, recorded["counts"]) <= matching.SURPRISE
+        bool(counts)
+        and max(matching.all_surprises(counts, recorded["counts"])) <= matching.SURPRISE
     )

@@ -61,6 +61,8 @@ def _of_agent(seed: int, program: Program, stub: str, public: bool) -> Recorded:
     ]
     base = base_of(program)
     cases: Cases = {"base": base, "seed": seed, "values": values if rules else [{}], "length": 0}
+    if getattr(program.main_class, "follows", False):
+        cases["follows"] = True
     recorded = sampling.sampled(
         program.source, cases, [n for n in rules if not rules[n].range.whole]
     )

@@ -209,7 +209,7 @@ def _add_moves(recorded: Recorded, actor: Actor) -> None:
         times = COUNTINGS * (10 if choose.times < 100 else 1)
         samples = [counts_of(actor, choose, cases["length"], FIRST_LUCK + n) for n in range(times)]
         total = [[*map(sum, zip(*rows, strict=True))] for rows in zip(*samples, strict=True)]
-        is_fair = all(matching.largest_surprise([one], [total]) < 12 for one in samples)
+        is_fair = all(max(matching.all_surprises([one], [total])) < 12 for one in samples)
         # If the solution takes the first of tied moves, that is not a rule that others must keep.
         if is_fair and (number != plans.TIES or min(total[0]) > 0):
             cases.setdefault("moves", []).append(number)

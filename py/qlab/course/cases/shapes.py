@@ -22,6 +22,7 @@ class Cases(TypedDict):
     own_start: NotRequired[list[int]]  # the cases that start from the table that the code makes
     own_settings: NotRequired[bool]  # the code may change α, γ and ε as it goes
     size: NotRequired[float]  # the largest value, if larger ones leave some moves no chance
+    follows: NotRequired[bool]  # the solution is a planner that evaluates a policy
     forced: NotRequired[bool]  # no luck makes the solution play every move
 
 

@@ -148,11 +148,14 @@ def _name_of_updates(recorded: Recorded, changes: list[list[Changes]]) -> str:
 
 
 def _name_of_moves(recorded: Recorded, counts: list[Counts]) -> str:
-    """The first that fits. Counts vary, so a better fit would differ from student to student."""
-    for known in recorded.get("known", []):
-        if "counts" in known and match.largest_surprise(counts, known["counts"]) < 8:
-            return known["says"]
-    return ""
+    """The best fit, if it is a good one."""
+    fits = [
+        (match.all_surprises(counts, known["counts"]), known["says"])
+        for known in recorded.get("known", [])
+        if "counts" in known
+    ]
+    surprises, says = min(fits, key=lambda fit: sum(fit[0]), default=([], ""))
+    return says if max(surprises, default=0) < match.SURPRISE_FOR_A_NAME else ""
 
 
 def _failure(seen: Observed) -> str:
