@@ -34,8 +34,8 @@ def read_file(name: str, data: bytes, lesson: Lesson) -> Read:
         text = text_of("", data)
     except LabError:
         raise LabError(_not_a_hand_in(name)) from None
-    if text.lstrip().startswith("{") and is_too_deep(text):
-        raise LabError(handins.DAMAGED)
+    if is_too_deep(text):
+        raise LabError(_not_a_hand_in(name))
     if handins.is_handin(text):
         return Read(_checked(handins.read(text), lesson), False)
     if json.dumps(saved.FORMAT) in text[:200]:

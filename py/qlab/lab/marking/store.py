@@ -15,6 +15,7 @@ from qlab.course.lessons import Lesson
 from qlab.lab.shelf import Shelf
 from qlab.text.errors import LabError
 from qlab.wire.checking import checked
+from qlab.wire.results import is_too_deep
 
 T = TypeVar("T")
 Kind = Literal["copy", "file", "unmarked", "results", "grade", "id", "removed"]
@@ -106,6 +107,6 @@ def parsed(text: str, shape: type[T]) -> T | None:
 @lru_cache(maxsize=4096)
 def _parsed(text: str, shape: Any) -> Any:
     try:
-        return checked(json.loads(text), shape, "The marking")
-    except (ValueError, RecursionError, LabError):
+        return None if is_too_deep(text) else checked(json.loads(text), shape, "The marking")
+    except (ValueError, LabError):
         return None
