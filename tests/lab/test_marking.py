@@ -1,6 +1,7 @@
 """/mark and /grade: where marks come from, and what keeps them."""
 
 import json
+import math
 from functools import cache
 
 import pytest
@@ -9,6 +10,7 @@ import support
 from classes import RIGHT, STUB, TEACHER, WRONG, Teacher, gamma_of, handin, honest, marks_in
 from qlab.analysis.jobs import Batch, run_job
 from qlab.lab import perform
+from qlab.lab.marking import marker
 from qlab.lab.marking.store import forget_class
 from qlab.lab.saving import shelving
 from qlab.lab.views.frames import Framer
@@ -118,6 +120,14 @@ def test_a_stop_keeps_what_is_done_and_the_next_mark_goes_on(jobs_run):
     assert jobs_run == ["record", "observe"]
     teacher("/mark")
     assert len(jobs_run) == 2
+
+
+def test_a_crash_keeps_what_is_done(monkeypatch):
+    monkeypatch.setattr(marker, "SHEETS_A_SECOND", math.inf)
+    teacher = Teacher()
+    slices = perform(teacher.lab, Request(text="/mark", file=file("a", no_code("s1"))))
+    next(news for news in slices if news["text"].startswith("Marked 1 of"))
+    assert teacher.reload()("/grade s1").data["marks"] == [2, None, 0, None]
 
 
 def test_without_trust_no_code_runs():

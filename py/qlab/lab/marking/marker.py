@@ -19,6 +19,8 @@ from qlab.wire.messages import Job, JobResult, Progress
 
 Steps = Generator[Progress | Batch, None, None]
 TURN = 0.2  # seconds spent on typed answers before the workers are looked at again
+# Each change to the shelf sends the page the whole table, so a large class has fewer of them.
+SHEETS_A_SECOND = 60
 
 
 class Task(NamedTuple):
@@ -27,7 +29,7 @@ class Task(NamedTuple):
 
 
 class Marker:
-    """Each result goes on the shelf as it comes, so an interrupted run keeps what it has done."""
+    """Results go on the shelf as the run goes on, so an interrupted one keeps what it has done."""
 
     def __init__(self, lab: Lab, again: bool = False) -> None:
         self._lab, self._store, self._book = lab, store_of(lab.shelf), gradebook_of(lab.shelf)
@@ -40,6 +42,8 @@ class Marker:
         self._typed = deque(task for task in due if task.cell.kind != "code")
         self._code = [task for task in due if task.cell.kind == "code" and lab.host.trusts_code]
         self._done, self._total = 0, len(self._typed) + len(self._code)
+        self._unshelved: list[tuple[Task, Result]] = []
+        self._shelved = monotonic()
 
     def run(self) -> Steps:
         if self._code:
@@ -47,6 +51,7 @@ class Marker:
             yield from self._observe(recorded)
         while self._typed and not self._lab.stopping:
             yield from self._judge_typed()
+        self._shelve()
 
     def _record(self) -> Generator[Progress | Batch, None, dict[int, Any]]:
         """The cases of each coding question that has answers to judge, by step."""
@@ -127,15 +132,23 @@ class Marker:
         self._keep(task, Result(passed=None, mistake="", finding=reason))
 
     def _keep(self, task: Task, result: Result) -> None:
-        """Results that came from an earlier version of the teacher's copy are dropped."""
-        sheet, cell = task
-        stored = parsed(self._store.get("results", sheet.key), dict[str, Result]) or {}
-        current = {c.basis: stored[c.basis] for c in sheet.cells if c.basis in stored}
-        self._store.put("results", sheet.key, current | {cell.basis: result})
+        self._unshelved.append((task, result))
         self._done += 1
 
+    def _shelve(self) -> None:
+        """Results that came from an earlier version of the teacher's copy are dropped."""
+        for (sheet, cell), result in self._unshelved:
+            stored = parsed(self._store.get("results", sheet.key), dict[str, Result]) or {}
+            current = {c.basis: stored[c.basis] for c in sheet.cells if c.basis in stored}
+            self._store.put("results", sheet.key, current | {cell.basis: result})
+        self._lab.commit_shelf()
+        self._unshelved, self._shelved = [], monotonic()
+
     def _progress(self) -> Progress:
-        if self._lab.is_commit_due:
-            self._lab.commit()
+        if (
+            self._unshelved
+            and monotonic() - self._shelved > len(self._book.sheets) / SHEETS_A_SECOND
+        ):
+            self._shelve()
         text = f"Marked {self._done:,} of {counted(self._total, 'answer')}"
         return Progress(done=self._done / self._total, text=text)
