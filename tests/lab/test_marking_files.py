@@ -115,6 +115,12 @@ def test_a_bad_member_costs_only_itself(offset, layout, value, words):
     assert words in unmarked_in(reply)["b.json"]
 
 
+def test_a_damaged_list_of_files_hides_nobody():
+    data = bytearray(zipped({"a.json": essay("a"), "b.json": essay("b")}))
+    data[data.index(b"PK\x01\x02") + 32] = 200  # the first file's comment covers the second file
+    assert "damaged" in Teacher().refusal("/mark", file=file("c.zip", bytes(data)))
+
+
 def test_the_same_files_again_add_nothing():
     teacher, members = Teacher(), {"a/h.json": essay("a"), "b/h.json": "{"}
     teacher.mark_zip(members)

@@ -20,10 +20,12 @@ MAX_FILES = 10_000  # and folders, in one /mark
 MAX_DEPTH = 3  # a zip, a zip in that, and a zip in that
 TOO_LARGE = f"It is too large: the limit is {MAX_UNPACKED // 10**6} MB at a time, unpacked."
 TOO_MANY = f"It has too many files: the limit is {MAX_FILES:,} at a time."
+DAMAGED = "The zip is damaged or incomplete."
 CLUTTER = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini"}  # of macOS and Windows
 DOCUMENTS = {"docx", "xlsx", "pptx", "odt", "ods", "odp", "pages", "numbers", "key"}  # also zips
 ENTRY_START = b"PK\x01\x02"  # of each line in a zip's list of files
 ENCRYPTED = 1  # a bit of that line's flags
+LAST_RECORD = b"PK\x05\x06"
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OverflowError, NotImplementedError)
 
 
@@ -99,7 +101,9 @@ class Unpacker:
         try:
             archive = zipfile.ZipFile(io.BytesIO(data))
         except DAMAGE:
-            raise LabError("The zip is damaged or incomplete.") from None
+            raise LabError(DAMAGED) from None
+        if len(archive.infolist()) < _stated_count(data):  # zipfile skips the others in silence
+            raise LabError(DAMAGED)
         return self._admitted(
             Member(
                 _name_of(entry),
@@ -134,7 +138,13 @@ def _without_clutter(members: list[Member]) -> list[Member]:
 def _is_zip(name: str, data: bytes) -> bool:
     if ending_of(name) == "zip" and b"{" not in data[:8]:  # a hand-in may only be renamed
         return True
-    return data.startswith((b"PK\x03\x04", b"PK\x05\x06")) and ending_of(name) not in DOCUMENTS
+    return data.startswith((b"PK\x03\x04", LAST_RECORD)) and ending_of(name) not in DOCUMENTS
+
+
+def _stated_count(data: bytes) -> int:
+    """The number of files that the zip's last record gives. 0xFFFF means that it does not say."""
+    end = data.rindex(LAST_RECORD)
+    return int.from_bytes(data[end + 10 : end + 12], "little") % 0xFFFF
 
 
 def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
