@@ -104,7 +104,9 @@ class MarksPanel:
         dom.by_id("marks-filter").hidden = len(self._table.keys) == len(rows) and not group
         dom.by_id("marks-filter-count").textContent = f"{len(self._table.keys)} of {len(rows)}"
         dom.by_id("marks-filter-text").textContent = group["text"][:300] if group else ""
-        self._refused = [p for p, e in entries.items() if e["state"] == "refused"]
+        self._refused = [
+            p for p, e in entries.items() if e["state"] == "refused" and p != self._place
+        ]
         self._summary.show_unsaved(
             sum(entry["state"] == "sent" for entry in entries.values()),
             [(self._id_of(p.key), p.question, entries[p]["error"]) for p in self._refused],
@@ -188,6 +190,9 @@ class MarksPanel:
 
     def _key(self, event: Any) -> None:
         key, is_in_form = event.key, bool(event.target.closest("#marks-form"))
+        if (event.ctrlKey or event.metaKey) and event.code in ("KeyZ", "KeyY"):
+            event.stopPropagation()  # Undo would change the experiment, and not the mark
+            return
         if key == "Escape" and self._place:
             self._close()
         elif is_in_form and key in ("ArrowUp", "ArrowDown"):
