@@ -130,7 +130,7 @@ def head_html(columns: list[Column]) -> str:
 
 def foot_html(means: list[float | None]) -> str:
     cells = "".join(f"<td>{'–' if mean is None else f'{mean:.1f}'}</td>" for mean in means)
-    return f'<tr><th scope="row">Mean</th>{cells}</tr>'
+    return f'<tr><th scope="row">Class mean</th>{cells}</tr>'
 
 
 def row_html(key: str, cells: list[str]) -> str:

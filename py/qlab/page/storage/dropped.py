@@ -1,5 +1,7 @@
 """Reads the files and folders that are dropped or picked."""
 
+from asyncio import gather
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from pyodide.ffi import JsException
@@ -20,7 +22,8 @@ UNREADABLE = "The browser could not read it."
 
 class Found(NamedTuple):
     name: str  # with the folders that it is in
-    file: Any  # None if the browser could not reach it, and for an empty folder
+    file: Any  # the browser's file or entry, if there is one
+    problem: str = UNREADABLE  # what to say if it is not read
 
 
 def picked(chooser: Any) -> list[Found]:
@@ -47,42 +50,52 @@ async def attachments(chosen: list[Found]) -> list[Attachment]:
 
     The smallest are read first, so that a stray video does not use up the room for hand-ins.
     """
-    read, room = [], MAX_FILE
-    for name, file in sorted(await _files(chosen), key=lambda f: f.file.size if f.file else 0):
-        attachment = Attachment(name=name, data="")
-        if not file:
-            attachment["problem"] = EMPTY if name.endswith("/") else UNREADABLE
-        elif file.size > room:
-            attachment["problem"] = TOO_LARGE if file.size > MAX_FILE else NO_ROOM
+    files, room = [], MAX_FILE
+    for found in sorted(await _files(chosen), key=lambda f: f.file.size if f.file else 0):
+        size = found.file.size if found.file else 0
+        if size > room:
+            files.append(Found(found.name, None, TOO_LARGE if size > MAX_FILE else NO_ROOM))
         else:
-            room -= file.size
-            try:
-                attachment["data"] = encoded((await file.arrayBuffer()).to_bytes())
-            except JsException:
-                attachment["problem"] = UNREADABLE
-        read.append(attachment)
-    return sorted(read, key=lambda attachment: attachment["name"])
+            files.append(found)
+            room -= size
+    return await gather(*map(_read, sorted(files, key=lambda found: found.name)))
+
+
+async def _read(found: Found) -> Attachment:
+    if found.file:
+        with suppress(JsException):
+            data = (await found.file.arrayBuffer()).to_bytes()
+            return Attachment(name=found.name, data=encoded(data))
+    return Attachment(name=found.name, data="", problem=found.problem)
 
 
 async def _files(chosen: list[Found]) -> list[Found]:
-    everything, files = list(chosen), []
-    for found in everything:  # it grows as folders are listed
-        if len(everything) > MAX_FILES:
+    """The folders of one depth are listed together, because each answer takes a while."""
+    files: list[Found] = []
+    while chosen:
+        if len(files) + len(chosen) > MAX_FILES:
             raise LabError(TOO_MANY)
-        try:
-            if is_folder(found):
-                reader, before = found.file.createReader(), len(everything)
-                while entries := list(await _called(reader, "readEntries")):  # some at a time
-                    everything += [Found(f"{found.name}/{e.name}", e) for e in entries]
-                if len(everything) == before:  # it may be all that a student sent
-                    files.append(Found(f"{found.name}/", None))
-            elif hasattr(found.file, "isFile"):
-                files.append(Found(found.name, await _called(found.file, "file")))
-            else:
-                files.append(found)
-        except JsException:
-            files.append(Found(found.name, None))
+        files += [found for found in chosen if not _is_entry(found)]
+        listings = await gather(*map(_inside, filter(_is_entry, chosen)))
+        chosen = [found for listing in listings for found in listing]
     return files
+
+
+def _is_entry(found: Found) -> bool:
+    return hasattr(found.file, "isFile")
+
+
+async def _inside(found: Found) -> list[Found]:
+    """A folder's entries, or the file of a file's entry."""
+    try:
+        if not is_folder(found):
+            return [Found(found.name, await _called(found.file, "file"))]
+        reader, inside = found.file.createReader(), []
+        while entries := list(await _called(reader, "readEntries")):  # it gives some at a time
+            inside += [Found(f"{found.name}/{entry.name}", entry) for entry in entries]
+    except JsException:
+        return [Found(found.name, None)]
+    return inside or [Found(f"{found.name}/", None, EMPTY)]  # it may be all that a student sent
 
 
 def _called(target: Any, method: str) -> Any:

@@ -42,6 +42,10 @@ class Entries:
             for entry in checked(json.loads(kept), list[Entry], "The typed marks"):
                 self._entries[entry["title"], Place(entry["key"], entry["question"])] = entry
 
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._sent)
+
     def get(self, place: Place) -> Entry | None:
         return self._entries.get((self.title, place))
 

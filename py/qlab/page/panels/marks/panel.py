@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from pyscript import document
+from pyscript import document, window
 
 from qlab.page import dom, html_marks
 from qlab.page.panels.marks.answer import AnswerView
@@ -48,8 +48,8 @@ class MarksPanel:
         if is_other:
             self._entries.title, self._place, self._group = marks["title"], None, None
             dom.by_id("marks-find").value = ""
-            for place in filter(self._exists, self._entries.interrupted()):
-                self._send(place)
+        for place in filter(self._exists, self._entries.interrupted()):
+            self._send(place)
         is_gone = self._place and not self._exists(self._place)
         had_focus = is_gone and dom.by_id("marks-cell").contains(document.activeElement)
         if is_gone:
@@ -91,6 +91,8 @@ class MarksPanel:
         dom.on("marks-form", "submit", self._submitted)
         dom.on("marks-form", "focusout", self._left)
         dom.on_key("marks", self._key)
+        # The browser then asks before it closes a tab that has marks in its queue.
+        dom.on(window, "beforeunload", lambda e: self._entries.is_waiting and e.preventDefault())
 
     def _exists(self, place: Place) -> bool:
         return place.key in self._rows and 0 <= place.question <= len(self._marks["columns"])

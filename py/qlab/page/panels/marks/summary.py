@@ -4,7 +4,7 @@ from typing import Any
 
 from qlab.page import dom, html_marks
 from qlab.text.numbers import counted
-from qlab.wire.marks import Marks
+from qlab.wire.marks import Group, Marks
 
 
 class Summary:
@@ -30,7 +30,7 @@ class Summary:
         is_done = all(c["kind"] == "essay" or not n for c, n in zip(columns, left, strict=True))
         dom.by_id("marks-go-on").hidden = is_done
         self._write("#marks-mistakes", html_marks.groups_html(marks["mistakes"]))
-        self._write("#marks-identical", html_marks.groups_html(marks["identical"]))
+        self._write("#marks-identical", html_marks.groups_html(_with_ids(marks)))
         fold, files = dom.by_id("marks-unmarked"), marks["unmarked"]
         if self._write("#marks-unmarked ul", html_marks.unmarked_html(files)):
             fold.hidden, fold.open = not files, True
@@ -51,6 +51,15 @@ class Summary:
         target: Any = dom.by_id("marks").querySelector(selector)
         self._written[selector] = target.innerHTML = markup
         return True
+
+
+def _with_ids(marks: Marks) -> list[Group]:
+    """Groups with identical code are told apart by their students."""
+    ids = {row["key"]: row["id"] for row in marks["rows"]}
+    return [
+        group | {"text": ", ".join(ids.get(key, key) for key in group["keys"][:30])}
+        for group in marks["identical"]
+    ]
 
 
 def _mean(points: list[float]) -> float | None:
