@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from pyscript import document
+from pyscript import document, window
 
 from qlab.page import dom, html_marks
 from qlab.page.panels.marks.answer import AnswerView
@@ -48,8 +48,8 @@ class MarksPanel:
         if is_other:
             self._entries.title, self._place, self._group = marks["title"], None, None
             dom.by_id("marks-find").value = ""
-            for place in filter(self._exists, self._entries.interrupted()):
-                self._send(place)
+        for place in filter(self._exists, self._entries.interrupted()):
+            self._send(place)
         is_gone = self._place and not self._exists(self._place)
         had_focus = is_gone and dom.by_id("marks-cell").contains(document.activeElement)
         if is_gone:
@@ -91,6 +91,8 @@ class MarksPanel:
         dom.on("marks-form", "submit", self._submitted)
         dom.on("marks-form", "focusout", self._left)
         dom.on_key("marks", self._key)
+        # The browser then asks before it closes a tab that has marks in its queue.
+        dom.on(window, "beforeunload", lambda e: self._entries.is_waiting and e.preventDefault())
 
     def _exists(self, place: Place) -> bool:
         return place.key in self._rows and 0 <= place.question <= len(self._marks["columns"])
@@ -104,7 +106,9 @@ class MarksPanel:
         dom.by_id("marks-filter").hidden = len(self._table.keys) == len(rows) and not group
         dom.by_id("marks-filter-count").textContent = f"{len(self._table.keys)} of {len(rows)}"
         dom.by_id("marks-filter-text").textContent = group["text"][:300] if group else ""
-        self._refused = [p for p, e in entries.items() if e["state"] == "refused"]
+        self._refused = [
+            p for p, e in entries.items() if e["state"] == "refused" and p != self._place
+        ]
         self._summary.show_unsaved(
             sum(entry["state"] == "sent" for entry in entries.values()),
             [(self._id_of(p.key), p.question, entries[p]["error"]) for p in self._refused],
@@ -188,6 +192,9 @@ class MarksPanel:
 
     def _key(self, event: Any) -> None:
         key, is_in_form = event.key, bool(event.target.closest("#marks-form"))
+        if (event.ctrlKey or event.metaKey) and event.code in ("KeyZ", "KeyY"):
+            event.stopPropagation()  # Undo would change the experiment, and not the mark
+            return
         if key == "Escape" and self._place:
             self._close()
         elif is_in_form and key in ("ArrowUp", "ArrowDown"):
