@@ -269,3 +269,12 @@ def test_the_frame_sends_the_large_part_only_when_it_changes(teacher):
     teacher("/lesson close")
     frame = framer.changes(teacher.lab)
     assert (frame["marks"], frame["marked"]) == (None, None)
+
+
+def test_a_class_outlives_its_copy_until_it_is_forgotten():
+    teacher = Teacher()
+    teacher.mark({"a.json": handin("a", essay="So.")})
+    teacher("/grade a 4 3", "/work delete homework.toml")
+    teacher.use(TEACHER)
+    assert marks_in(teacher("/mark")) == {"a": [0, 0, 0, 3]}
+    assert "1 hand-in" in teacher("/mark forget").text and not teacher.shelf.marking

@@ -8,11 +8,12 @@ from qlab.lab.grammar import Reply, Slices, Text, command
 @command(
     "mark",
     GROUP,
-    Text("path|again|dismiss", long=True),
+    Text("path|again|dismiss|forget", long=True),
     help="Marks hand-ins from your own copy of the open assignment, and adds them to the class. "
     "It takes files or a zip, and in the terminal a folder too. Alone, it goes on with what is not "
     "marked, and shows the table. /mark again judges every answer again, and keeps your own marks. "
-    "/mark dismiss empties the list of files that could not be marked.",
+    "/mark dismiss empties the list of files that could not be marked. /mark forget deletes the "
+    "class's hand-ins and marks, and cannot be undone.",
 )
 def mark(lab: Lab, path: str = "") -> Slices:
     from qlab.lab.marking import command

@@ -7,17 +7,21 @@ from qlab.lab.marking import replies
 from qlab.lab.marking.gradebook import gradebook_of, store_of, teachers_copy
 from qlab.lab.marking.intake import Intake
 from qlab.lab.marking.marker import Marker
+from qlab.lab.marking.store import forget_class
 from qlab.text.errors import LabError, some_of
 from qlab.text.numbers import counted
 from qlab.wire.messages import Effect
 
-AGAIN, DISMISS = "again", "dismiss"
+AGAIN, DISMISS, FORGET = "again", "dismiss", "forget"
 
 
 def mark(lab: Lab, typed: str) -> Slices:
     lesson, news = read_lesson(teachers_copy(lab.shelf)), []
     if typed.lower() == DISMISS:
         return _dismiss(lab)
+    if typed.lower() == FORGET:
+        count = counted(forget_class(lab.shelf, lesson), "hand-in")
+        return Reply(f"Deleted {count} and all their marks from this lab.")
     path = "" if typed.lower() == AGAIN else typed.strip("\"'")
     if lab.file or lab.files or (path and lab.host.read):
         intake = Intake(lab, lesson)
