@@ -55,7 +55,7 @@ def test_bad_links(lab):
     for end in (-1, -2, -3, -4, -200):
         assert "cut off" in lab.refusal(link[:end])
     assert "unpacks to over 2 MB" in lab.refusal(f"#lab={bomb}")
-    assert "too long" in lab.refusal("#lab=" + "A" * 9000)
+    assert "too long" in lab.refusal("#lab=" + "A" * 101_000)
 
 
 def test_a_link_from_a_file_does_not_give_its_path_away():

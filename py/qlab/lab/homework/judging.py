@@ -55,4 +55,4 @@ def _typed(lab: Lab, question: Question, text: str) -> Verdict:
             return Verdict(True, "", finding)
     except LabError:
         return Verdict(False, "The answer is not in a form that the question takes.", finding)
-    return Verdict(False, f"The answer is {clipped(text.strip().lower())}. {finding}", finding)
+    return Verdict(False, f'They answered "{clipped(text.strip().lower())}".', finding)

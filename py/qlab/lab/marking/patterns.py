@@ -13,9 +13,11 @@ MAX_MISTAKES = 10
 
 
 def commonest_mistakes(sheets: list[Sheet]) -> list[Group]:
+    """A mistake that only one student made is listed only if no mistake is shared."""
+    groups = _grouped(sheets, _mistake)[:MAX_MISTAKES]
     return [
         Group(question=question, text=printable(mistake), keys=[sheet.key for sheet in found])
-        for (question, mistake), found in _grouped(sheets, _mistake)[:MAX_MISTAKES]
+        for (question, mistake), found in [group for group in groups if group[1][1:]] or groups
     ]
 
 
