@@ -56,6 +56,8 @@ def check_keys(step: Step, lesson: Lesson) -> None:
         raise LabError("A step has only one of a question, free, code and an essay.")
     if any("points" in other for other in lesson["step"]):
         _check_in_assignment(step, is_handout)
+        if not lesson["title"].strip():
+            raise LabError("An assignment needs a title, which says what hand-ins belong to it.")
     elif step.get("essay") or is_handout:
         raise LabError("An essay or a handout is part of an assignment, so it needs points.")
 
