@@ -133,6 +133,11 @@ class Session:
         return take(self.state)[0]
 
 
+def tab_of(lab, drafts=None, saved=0):
+    """Its shelf, as another tab reads it."""
+    return {"texts": list(shelving.take(lab.shelf)), "drafts": drafts or {}, "saved": saved}
+
+
 def of_the_bench(status):
     return {key: value for key, value in status.items() if key not in ("lesson", "agents")}
 

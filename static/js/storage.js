@@ -36,8 +36,14 @@ export async function save(id, lab, put, drop) {
   ];
   const count = store.count(piecesOf(id));
   transaction.commit();
-  return (await Promise.all([count, transaction.done, ...requests]))[0];
+  const [stored] = await Promise.all([count, transaction.done, ...requests]);
+  saves.postMessage(null);
+  return stored;
 }
+
+// Homework is the same in every tab, so each is told when another saves.
+const saves = new BroadcastChannel(`${NAME} saves`);
+export const onSaved = (listener) => (saves.onmessage = () => listener());
 
 // Starting afresh is for a shared computer, so the lab's other tabs start afresh too.
 const tabs = new BroadcastChannel(NAME);

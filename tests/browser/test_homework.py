@@ -55,8 +55,12 @@ def work_honestly(student):
     student.click('[data-command="/question 3"]')
     assert "✓" in student.apply(RIGHT)
     student.click('[data-command="/question 4"]')
-    page.fill("#question-essay", "=1+1 <b>Its returns</b>\n\nhold more random moves.")
+    page.fill("#question-essay", "A first draft.")
     assert student.violations() == []
+    other = student.another_tab(page.url)
+    other.page.fill("#question-essay", "From a second tab.")
+    expect(page.locator("#question-essay")).to_have_value("From a second tab.")
+    other.page.close()
     student.click('[data-command="/question"]')
     return student.download('[data-command="/handin"]')
 
@@ -73,7 +77,9 @@ def test_the_whole_trip(lab, profile, tmp_path):
         "forging": forged(handin_of(handout, "forging", code=FORGING)),
         "wrong": handin_of(handout, "wrong", "/answer 9", "/question 2", "/slip 0.1", code=WRONG),
     }
-    assert student.errors == [] and answers_of(opened(files["honest"], "a.json"))[3]["text"]
+    assert student.errors == [] and answers_of(opened(files["honest"], "a.json"))[3] == {
+        "text": "From a second tab."
+    }
     student.page.close()
     data = zipped({f"{moodle(id, n)}/h.json": file for n, (id, file) in enumerate(files.items())})
     (tmp_path / "class.zip").write_bytes(data)

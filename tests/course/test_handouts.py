@@ -67,10 +67,12 @@ def test_any_text_survives_the_handout(text):
         ('free = ["slip"]', 'free = ["slip"]\nvary = { gamma = [0.9, 0.3] }', "Question 2, with gamma 0.3: "),
         ("best_end = G2", "optimal = yes", "depends on the seed"),
         ('"/world book"]\nvary = { gamma = [0.8', '"/set step 1"]\nvary = { gamma = [1', 'with gamma 1: Its answer is "inf"'),
+        ('free = ["slip"]', 'free = ["slip"]\ncommand = "/slip 0"', "button /slip 0 solves it"),
+        ("{gamma}?", "{best_value}?", "shows {best_value}, which is its answer"),
         (STUB, SOLUTION, "Question 3: Its stub passes"),
         ("secret_future -", "future -", "NameError"),
     ],
-    ids=range(8),
+    ids=range(10),
 )  # fmt: skip
 def test_the_proof_finds_a_broken_question(old, new, said):
     assert said in opened(TEACHERS.replace(old, new)).refusal("/handout")

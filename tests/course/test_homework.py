@@ -18,8 +18,7 @@ from homework import (
     student,
 )
 from qlab.lab.lessons.variations import variation_for
-from qlab.lab.saving import shelving
-from support import Session, world_source
+from support import Session, tab_of, world_source
 
 GAMMAS = {"gamma": [0.8, 0.85, 0.9, 0.95]}
 
@@ -118,7 +117,7 @@ def test_code_is_checked_when_it_is_applied_or_opened():
     assert lab.editor == STUB and not lab.apply(WRONG).data["passed"]
     assert lab.open("mine.py", RIGHT).data["passed"] and states(lab)[2] == "right"
     lab("/undo", "/reset", "/work rename homework-3-q3 best")
-    assert "not your answer" in lab.card["homework"]["status"]
+    assert "another file" in lab.card["homework"]["status"]
     assert answers_of(lab)[2]["text"] == RIGHT
     lab("/lesson setup", "/restore")
     assert lab.editor == STUB and states(lab)[2] == "blank"
@@ -161,6 +160,12 @@ def test_a_saved_lab_has_the_work_and_keeps_two_students_apart():
     assert answers_of(second) == [{"text": "5"}, {}, {}, {}]
 
 
+def test_a_question_that_was_only_looked_at_does_not_replace_saved_work():
+    data, lab = honest().download("/save"), student()
+    lab("/question 3", "/check", "/question 2")
+    assert lab.open("lab.json", data).ok and answers_of(lab) == answers_of(honest())
+
+
 def test_two_tabs_answers_are_joined():
     one = student()
     one("/answer 1", "/question 4", "/answer Old.")
@@ -169,8 +174,41 @@ def test_two_tabs_answers_are_joined():
     one.reload()
     two("/question 1", "/answer 2", "/question 2", "/slip 0")
     one("/answer New.")
-    one.lab.gather(shelving.take(two.shelf), {"answers/homework/3": "Typed long ago."})
+    one.lab.gather(tab_of(two, {"answers/homework/3": "Typed long ago."}, saved=5))
     assert answers_of(one) == [{"text": "2"}, {"values": {"slip": 0}}, {}, {"text": "New."}]
+
+
+def test_an_open_tab_takes_the_later_answers_of_another():
+    one = student()
+    one("/question 3")
+    one.apply(WRONG)
+    two = Session()
+    two.lab = one.reload().lab
+    one.reload()
+    two.type(RIGHT)
+    two("/question 4", "/answer Final.")
+    for taker, giver, drafts in ((one, two, {"answers/homework/3": "Draft."}), (two, one, {})):
+        taker.attempt("", tabs=[tab_of(giver)], drafts=drafts, typed=5)
+        assert [given.get("text") for given in answers_of(taker)] == [None, None, RIGHT, "Final."]
+    before = one.everything
+    one.attempt("", tabs=[tab_of(two)])
+    assert one.everything == before
+
+
+def test_a_student_is_told_of_later_answers_in_another_copy():
+    lab = honest()
+    data = lab.download("/handin")
+    lab("/answer Better.")
+    assert (
+        "later answers" in lab.open("x.json", data).text and "later answers" in lab("/handin").text
+    )
+    assert "later answers" not in lab("/lesson homework").text
+
+
+def test_a_question_changes_with_the_set_up_that_it_builds_on():
+    text = f'{TEACHERS}[[step]]\ntext = "?"\nanswer = "{{best_value}}"\npoints = 1\n'
+    reply = student(text=text).open("h.toml", handout(text.replace("end 10", "end 20")))
+    assert "differ: 2 and 5." in reply.text
 
 
 def test_a_corrected_handout_keeps_the_answers():

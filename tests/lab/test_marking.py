@@ -12,11 +12,10 @@ from qlab.analysis.jobs import Batch, run_job
 from qlab.lab import perform
 from qlab.lab.marking import marker
 from qlab.lab.marking.store import forget_class
-from qlab.lab.saving import shelving
 from qlab.lab.views.frames import Framer
 from qlab.wire.checking import checked
 from qlab.wire.messages import Frame, Request
-from support import Session, file
+from support import Session, file, tab_of
 
 
 def no_code(id, **changes):
@@ -231,11 +230,11 @@ def test_an_older_version_is_marked_with_a_note():
 
 def test_two_tabs_marks_are_joined(teacher):
     other = Teacher()
-    other.lab.gather(shelving.take(teacher.shelf), {})
+    other.lab.gather(tab_of(teacher))
     other("/grade s1 4 1", "/grade adalovelace remove")
     teacher("/grade s1 3 9")
     teacher.reload()
-    teacher.lab.gather(shelving.take(other.shelf), {})
+    teacher.lab.gather(tab_of(other))
     assert marks_in(teacher("/mark")) == {"s1": [2, 3, 9, 1]}
 
 

@@ -78,8 +78,8 @@ def counterparts(lesson: Lesson, other: Lesson) -> dict[int, int]:
     return dict(sorted(found.items()))
 
 
-def is_unchanged(step: Step, other: Step) -> bool:
-    return _asked(step, ("setup", *ASKED)) == _asked(other, ("setup", *ASKED))
+def is_alike(step: Step, other: Step, keys: tuple[str, ...]) -> bool:
+    return _asked(step, keys) == _asked(other, keys)
 
 
 def _asked(step: Step, keys: tuple[str, ...]) -> list[Any]:

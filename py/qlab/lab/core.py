@@ -17,7 +17,7 @@ from qlab.running.mistakes import reporting_mistakes
 from qlab.running.user_file import Role
 from qlab.text.errors import CodeError, LabError, listed
 from qlab.wire.figure import Figure
-from qlab.wire.messages import Attachment, Downloads
+from qlab.wire.messages import Attachment, Downloads, OtherShelf
 from qlab.wire.pulse import pulse
 
 if TYPE_CHECKING:
@@ -131,12 +131,16 @@ class Lab:
         self.shelf.put(file.with_draft(draft))
         self.changed()
 
-    def gather(self, texts: snapshot.Snapshot, drafts: dict[str, str]) -> None:
-        """Adds the files of another tab's shelf. A damaged shelf is ignored."""
+    def gather(self, tab: OtherShelf, only_homework: bool = False) -> None:
+        """Adds another tab's shelf. A damaged one is ignored."""
+        from qlab.lab.tabs import catch_up
+
         with suppress(LabError, LookupError):
-            other = shelving.restore(texts)
-            other.keep_typing(drafts, is_old=True)
-            self.shelf.gather(other)
+            other = shelving.restore(tuple(tab["texts"]))
+            other.keep_typing(tab["drafts"], tab["saved"])
+            catch_up(self.shelf, other)
+            if not only_homework:
+                self.shelf.gather(other)
             self.commit_shelf()
 
     def keep_though_failing(self, file: File) -> File:
@@ -191,6 +195,7 @@ class Lab:
         )
 
     def commit_shelf(self) -> None:
+        self.shelf.date_code()
         self.timeline = self.timeline._replace(shelf=shelving.take(self.shelf))
 
     def _shelve_map(self) -> None:

@@ -25,7 +25,8 @@ OTHER_KINDS = [
         "zip",
         (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"),
         "{name} is an Office file or an archive. Save a spreadsheet as CSV and a document as "
-        "plain text, or unpack the archive.",
+        "plain text, or unpack the archive. To mark a class's zip, first open your own copy of the "
+        "assignment.",
     ),
 ]
 # In order of preference. Given every encoding, the library misreads a short file: it joins an

@@ -17,9 +17,10 @@ class Answer(TypedDict, total=False):
     values: dict[str, float]  # of a puzzle's free settings
     file: str  # the name of the file that holds their code
     role: Role  # of that file
+    time: float  # of the last change, so that the later of two tabs' answers is kept
+    dated: int  # a checksum of the code that it had at that time
     checked: int  # a checksum of the code that was last checked
     passed: bool
-    time: float  # of the last change, so that the later of two tabs' answers is kept
 
 
 class Progress(TypedDict):
@@ -81,10 +82,9 @@ class Course:
     def answer(self, step: int) -> Answer:
         return self.here.get("answers", {}).get(str(step), {})
 
-    def note_answer(self, step: int, news: Answer, is_old: bool = False) -> None:
-        """Old news counts as coming just after the answer that it changes."""
+    def note_answer(self, step: int, news: Answer, when: float | None = None) -> None:
         if (old := self.answer(step)) | news != old:
-            answer = old | news | {"time": old.get("time", 0) + 0.001 if is_old else time()}
+            answer = old | news | {"time": time() if when is None else when}
             self.note(answers=self.here.get("answers", {}) | {str(step): answer})
 
 

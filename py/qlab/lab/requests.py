@@ -15,8 +15,12 @@ def perform(lab: Lab, request: Request) -> Slices:
     lab.stopping, lab.file, lab.files = False, request.get("file"), request.get("files", [])
     lab.host.downloads = request.get("downloads", lab.host.downloads)
     if "drafts" in request:  # they are kept even if the command fails
-        lab.shelf.keep_typing(request["drafts"])
+        lab.shelf.keep_typing(request["drafts"], request.get("typed"))
         lab.commit_shelf()
+    if "tabs" in request:
+        for tab in request["tabs"]:
+            lab.gather(tab, only_homework=True)
+        return Reply("")
     try:
         with reporting_mistakes():
             if lab.playback:

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
+from time import time
+from zlib import crc32
 
 from qlab.course.assignments import is_assignment, is_teachers_copy
 from qlab.course.checking.exercises import EXERCISES, read_exercise
@@ -90,6 +92,10 @@ class File:
         return self.text if self.draft is None else self.draft
 
     @property
+    def checksum(self) -> int:
+        return crc32(self.shown.encode(errors="replace"))
+
+    @property
     def earlier(self) -> list[str]:
         return [text for text in self.replaced if text not in (self.text, self.draft)]
 
@@ -136,6 +142,7 @@ class Shelf:
     benches: dict[str, tuple[str, ...]] = field(default_factory=dict)
     # A teacher's hand-ins and marks. Only lab/marking/ reads the keys and the texts.
     marking: dict[str, str] = field(default_factory=dict)
+    marked_at: dict[str, float] = field(default_factory=dict)  # each key's last change
 
     def __iter__(self) -> Iterator[File]:
         return iter(list(self.files.values()))
@@ -258,7 +265,6 @@ class Shelf:
                 self.put(own.keeping(*file.replaced))
             names[file.kind, file.name] = own.name
         self.take_progress(other.course, names)
-        self.marking = other.marking | self.marking
 
     def unused_name(self, kind: Kind, stem: str) -> str:
         return next(name for name in self._numbered(kind, stem) if (kind, name) not in self.files)
@@ -272,17 +278,35 @@ class Shelf:
             raise LabError(f"The name {name} is already in use. Choose another name.")
         return name
 
-    def keep_typing(self, drafts: dict[str, str], is_old: bool = False) -> None:
+    def keep_typing(self, drafts: dict[str, str], when: float | None = None) -> None:
+        """`when` is the time of the typing, if it was not just now."""
         for key, text in drafts.items():
             if key.startswith(ANSWER_FOLDER):
                 lesson, _, step = key.removeprefix(ANSWER_FOLDER).partition("/")
                 if step.isdecimal() and lesson in self.course.progress:
                     course = replace(self.course, lesson=lesson)  # it shares the progress
-                    course.note_answer(int(step), Answer(text=text), is_old)
+                    course.note_answer(int(step), Answer(text=text), when)
                 continue
             name = key.removeprefix(WORLD_FOLDER)
             file = self.code("agent" if name == key else "world", name)
             self.put(replace(file, draft=None if text == file.text else text))
+        self.date_code(when)
+
+    def date_code(self, when: float | None = None) -> None:
+        """An answer changes when the code in its file does."""
+        for lesson, progress in [*self.course.progress.items()]:
+            course = replace(self.course, lesson=lesson)
+            for step, answer in progress.get("answers", {}).items():
+                if step.isdecimal() and (file := self.file_holding(answer)):
+                    course.note_answer(int(step), Answer(dated=file.checksum), when)
+
+    def note_marking(self, key: str, text: str | None, when: float | None = None) -> None:
+        """None deletes the text. The time stays, so that another tab's copy does not come back."""
+        self.marked_at[key] = time() if when is None else when
+        if text is None:
+            self.marking.pop(key, None)
+        else:
+            self.marking[key] = text
 
     def name_of(self, kind: Kind, name: str, text: str) -> str:
         """The name that a file has now. It may have been renamed since it had this text."""

@@ -20,6 +20,8 @@ from qlab.text.errors import some_of
 from qlab.text.numbers import counted
 from qlab.wire.messages import MAX_COMMAND, Answer, Checkpoint, FromWorker, Request, split_command
 
+NEWS_SECONDS = 0.1  # after another tab's last save, before it is read
+
 
 async def main() -> None:
     storage = BrowserStorage()
@@ -37,7 +39,7 @@ class App:
         checkpoint: Checkpoint | None,
     ) -> None:
         self.status, self.autosave = status, autosave
-        self._is_up = False
+        self._is_up, self._was_reloaded = False, storage.was_reloaded and not storage.is_demo
 
         self.log = Log()
         browser = Browser()
@@ -50,12 +52,18 @@ class App:
         keys.listen(engine.submit)
         dom.glue.storage.onRemoved(create_proxy(autosave.removed))
 
+        self._news = dom.Timer(lambda: dom.start(self._catch_up()))
+        if not storage.is_demo:
+            dom.glue.storage.onSaved(create_proxy(lambda: self._news.set(NEWS_SECONDS)))
+
         intake.start(checkpoint is not None, self.log.notice)
         dom.glue.commands.connect(create_proxy(self._submit))
 
     # What the engine tells its listener.
 
     def began(self, request: Request) -> None:
+        if "tabs" in request:
+            return
         self.autosave.began(request)
         if request["name"] in WRITERS:
             request["downloads"] = dom.glue.storage.downloads()
@@ -81,6 +89,8 @@ class App:
 
     def answered(self, request: Request, answer: Answer) -> None:
         self.view.answered(request, answer)
+        if "tabs" in request:
+            return
         name = request["name"]
         if name == "show" and answer["effects"]:
             dom.glue.parts.allowAny()
@@ -126,6 +136,15 @@ class App:
             gc.enable()
             dom.glue.started()
             dom.start(go_offline(self.status.show_offline))
+            if self._was_reloaded:
+                self._news.set(0)
+
+    async def _catch_up(self) -> None:
+        """Only a lab that has a lesson's file can have homework."""
+        if any(file["file"].endswith(".toml") for file in self.view.frame.get("work", [])):
+            typed = self.autosave.slot["saved"]
+            if tabs := await self.autosave.news():
+                self.engine.submit(Request(text="", tabs=tabs, typed=typed))
 
     def _submit(self, text: str, gesture: str, card: str) -> None:
         request = Request(text=text[: MAX_COMMAND + 1])

@@ -73,7 +73,7 @@ PANEL = """
       <button id="marks-close">Close</button>
     </div>
     <div id="marks-work" tabindex="0" role="group" aria-labelledby="marks-who marks-which">
-      <p id="marks-question" class="of-question" dir="auto"></p>
+      <div id="marks-question" class="of-question" dir="auto"></div>
       <p id="marks-file" class="of-student" translate="no"></p>
       <div id="marks-notes"></div>
       <p id="marks-finding" class="of-question" translate="no"></p>

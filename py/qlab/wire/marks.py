@@ -2,6 +2,8 @@
 
 from typing import Literal, NotRequired, TypedDict
 
+from qlab.wire.prose import Node
+
 QuestionKind = Literal["answer", "puzzle", "code", "essay"]
 
 
@@ -9,6 +11,7 @@ class Column(TypedDict):
     kind: QuestionKind
     points: float
     text: str  # the question, as plain text
+    paragraphs: list[Node]  # and as the card shows it
 
 
 class Mark(TypedDict):

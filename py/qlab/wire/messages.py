@@ -37,6 +37,12 @@ class Attachment(TypedDict):
     problem: NotRequired[str]  # why the page could not read it; it then has no data
 
 
+class OtherShelf(TypedDict):
+    texts: list[str]
+    drafts: dict[str, str]
+    saved: float  # the time
+
+
 class Request(TypedDict):
     text: str
     file: NotRequired[Attachment]
@@ -44,6 +50,9 @@ class Request(TypedDict):
     name: NotRequired[str]  # the command that the text runs, however it is spelt; the page sets it
     gesture: NotRequired[str]  # requests of one drag or stroke share one undo entry
     drafts: NotRequired[dict[str, str]]  # what was typed in the editor and is not on the shelf yet
+    # With these two it is no command: it brings the homework that other tabs have saved.
+    tabs: NotRequired[list[OtherShelf]]
+    typed: NotRequired[float]  # the time at which the drafts were saved
     card: NotRequired[str]  # the `place` of the lesson's card on which it was pressed
     downloads: NotRequired[Downloads]  # the page finds this out for a command that may write a file
 
@@ -266,11 +275,6 @@ class FromWorker(TypedDict, total=False):
     notice: Answer  # /play has ended by itself
     crashed: str
     fault: str  # the worker's own code has failed, and it can do no more
-
-
-class OtherShelf(TypedDict):
-    texts: list[str]
-    drafts: dict[str, str]
 
 
 class Start(TypedDict):

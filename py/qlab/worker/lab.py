@@ -83,7 +83,7 @@ class Worker(BaseWorker[ToWorker]):
             self.send(unusable=str(error))
         else:
             for other in start["others"]:
-                self._lab.gather(tuple(other["texts"]), other["drafts"])
+                self._lab.gather(other)
             self._printer.finish()
             yield from self._with_libraries(partial(self._publish, self._lab, started=True))
             yield 0.05

@@ -148,7 +148,7 @@ def where(lab: Lab, notes: list[str] | None = None) -> Reply:
     lab.asked_for_lesson = True
     title, count = card.title(shelf, shelf.course.lesson), len(lab.shelf.steps)
     if shelf.in_assignment:
-        text = _place_in_assignment(lab, title)
+        text = "\n".join([_place_in_assignment(lab, title), *questions.other_copies(shelf)])
     elif step:
         text = f"{title}, step {view['count']}."
     elif name := card.next_lesson(shelf):
@@ -197,5 +197,5 @@ def _place_in_assignment(lab: Lab, title: str) -> str:
     if step:
         return f"{title}, step {shelf.course.step + 1} of {len(shelf.steps)}."
     if shelf.has_teachers_copy_open:
-        return f"That is all of {title}. /handout makes the students' copy, and /mark marks."
+        return f"That is all of {title}. /handout makes the copy for students."
     return f"That is all of {title}. /handin writes the file to upload."

@@ -38,7 +38,7 @@ def id_(lab: Lab, text: str = "") -> Slices:
     shelf.forget_benches(course.lesson)
     if not had_none and (again := _answered_for_other_numbers(lab, old)):
         lines.append(
-            "Your answers are kept, but the new ID gives other numbers. "
+            "Your answers are kept, but the new ID gives another seed and may give other values. "
             f"Look again at these questions: {listed(again, 'and')}."
         )
     reply = where(lab, (yield from set_up(lab, afresh=True)))
@@ -91,6 +91,7 @@ def handin(lab: Lab, name: str = "") -> Reply:
     lines += [f"Question {n}: {s.words}" for n, s in enumerate(found, 1) if s.state == "wrong"]
     if any(given.get("applied") is False for given in work.answers.values()):
         lines.append("The file has your code as the editor shows it, with unapplied changes.")
+    lines += questions.other_copies(shelf)
     lines.append("Upload the file to your course's site. After any change, hand in again.")
     course.note(finished=not blank)
     reply.text, reply.data = "\n".join(lines), reply.data | {"id": course.id, "blank": blank}
@@ -131,6 +132,12 @@ def handout(lab: Lab, name: str = "") -> Slices:
         f"{counted(len(additions), 'question')}, and untouched questions earn none. "
         f"The total of points is {points}.",
         "The file and the link have no answer or solution. Give students either one.",
+    ]
+    lines += [
+        f"Question {questions.label_of(shelf, number)} has vary, but its answer is one fixed "
+        "number. If it should differ between students, use a fact such as {best_value}."
+        for number, step in enumerate(shelf.steps)
+        if "vary" in step and isinstance(step.get("answer"), int | float)
     ]
     reply.text, reply.data["link"] = "\n".join([*lines, *notes]), link
     reply.effects.append(Effect(kind="link", name="Copy the link", data=link))

@@ -63,7 +63,8 @@ def open_(lab: Lab, text: str = "") -> Slices:
             return (yield from _mark(lab, text))
         names = _take_in(lab, incoming)
         _take_progress(lab, incoming, names)
-        lab.shelf.marking = incoming.shelf.marking | lab.shelf.marking
+        for key in incoming.shelf.marking.keys() - lab.shelf.marking.keys():
+            lab.shelf.note_marking(key, incoming.shelf.marking[key])
         return _opened(lab, clipped(name, 60), names, [])
     if suffix == "toml" or "[[step]]" in content:
         return (yield from course.open_lesson(lab, name, content))
@@ -100,7 +101,7 @@ def _open_handin(lab: Lab, text: str) -> Slices:
     for_each_step(handin.lesson, check_markup)
     take_up(lab, handin)
     reply = course.where(lab, (yield from course.set_up(lab)))
-    reply.text = f"Opened the hand-in of {handin.id}, with its answers.\n{reply.text}"
+    reply.text = f"Opened the hand-in of {handin.id}, as it was handed in.\n{reply.text}"
     return reply
 
 

@@ -7,6 +7,7 @@ from qlab.course import answers
 from qlab.course.cases.verdicts import Verdict
 from qlab.course.handins import Given, is_blank
 from qlab.course.lessons import free_in
+from qlab.course.markup import PLACEHOLDER
 from qlab.lab.core import Lab
 from qlab.lab.lessons.differences import shown, unmet_in_words
 from qlab.lab.lessons.references import Question, commands_for, reference, unmet, working_of
@@ -47,7 +48,8 @@ def _typed(lab: Lab, question: Question, text: str) -> Verdict:
     with suppress(ValueError):
         right = shown(float(right))
     finding = f"The right answer is {right}."
-    if varied := ", ".join(f"{name} {shown(x)}" for name, x in question.variation.values):
+    varied = ", ".join(f"{name} {shown(x)}" for name, x in question.variation.values)
+    if varied and PLACEHOLDER.search(str(step["answer"])):
         finding = f"With {varied}, the right answer is {right}."
     try:
         text = answers.chosen(text, step["choices"]) if "choices" in step else text

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from itertools import product
 from typing import Any
 
@@ -12,7 +13,9 @@ from qlab.course.cases.verdicts import Recorded, packed, verdict
 from qlab.course.goals import Value
 from qlab.course.handins import Given
 from qlab.course.lessons import Step, free_in, goal_of, read_lesson, several
+from qlab.course.markup import PLACEHOLDER, commands_in, facts_in
 from qlab.lab.core import UNTRUSTED, Lab
+from qlab.lab.grammar import command_name
 from qlab.lab.homework.judging import fresh_seed, judged
 from qlab.lab.lessons.differences import shown, unmet_in_words
 from qlab.lab.lessons.facts import configuration
@@ -25,9 +28,10 @@ from qlab.lab.lessons.references import (
     unmet,
     working_of,
 )
-from qlab.lab.lessons.step_commands import allowed_in_set_up
+from qlab.lab.lessons.spare import CONFIGURING
+from qlab.lab.lessons.step_commands import allowed_in_set_up, suggested
 from qlab.lab.lessons.variations import Variation
-from qlab.text.errors import LabError
+from qlab.text.errors import LabError, clipped
 from qlab.wire.messages import Job, JobResult, Progress
 
 Proof = Generator[Progress | Batch, None, Any]
@@ -81,7 +85,10 @@ def _prove_one(lab: Lab, question: Question) -> dict[str, str]:
         _prove_puzzle(lab, question)
     if "answer" not in step:
         return {}
-    facts = reference(lab, commands_for(question) + working_of(step)).facts
+    found = reference(lab, commands_for(question) + working_of(step))
+    facts, asked = found.facts, {*PLACEHOLDER.findall(str(step["answer"]))}
+    if told := asked.intersection(facts_in(step["text"])) - found.configuration.keys():
+        raise LabError(f"Its text shows {{{min(told)}}}, which is its answer.")
     right = answers.right_answer(step, facts)
     if right in ("inf", "-inf", "nan") or not judged(lab, question, Given(text=right)).passed:
         raise LabError(f'Its answer is "{right}", which a student cannot give.')
@@ -98,8 +105,20 @@ def _prove_puzzle(lab: Lab, question: Question) -> None:
     after = reference(lab, commands + allowed_in_set_up(several(step["solution"]))).configuration
     if locked := [n for n in before if before[n] != after.get(n) and n not in free_in(step)]:
         raise LabError(f"Its solution changes {locked[0]}, which is not free.")
+    for text in (*suggested(step), *commands_in(step["text"])):
+        if _solves(lab, question, text):
+            raise LabError(f"Its button {clipped(text)} solves it for the student.")
     if failing := unmet(lab, question, {name: float(after[name]) for name in free_in(step)}):
         raise LabError(f"Its solution does not reach the goal. {unmet_in_words(failing)}")
+
+
+def _solves(lab: Lab, question: Question, command: str) -> bool:
+    with suppress(LabError):
+        if command_name(command) in CONFIGURING:
+            after = reference(lab, [*commands_for(question), command]).configuration
+            values = {name: float(after[name]) for name in free_in(question.step) if name in after}
+            return not unmet(lab, question, values)
+    return False
 
 
 def _depends_on_the_seed(lab: Lab, question: Question) -> bool:

@@ -44,9 +44,9 @@ def take_up(lab: Lab, handin: HandIn) -> None:
                 shelf.put(file.with_text(text))
         elif "free" in step:
             values = {n: x for n, x in given.get("values", {}).items() if n in free_in(step)}
-            course.note_answer(number, Answer(values=values) if values else {})
+            course.note_answer(number, Answer(values=values) if values else {}, when=0)
         elif text:
-            course.note_answer(number, Answer(text=text))
+            course.note_answer(number, Answer(text=text), when=0)
 
 
 def _students_copy(shelf: Shelf, name: str) -> str:

@@ -87,7 +87,7 @@ def proofread(text: str, own_agents: list[str]) -> None:
             configure(set_up_with(step, Variation(1, (*values.items(),))))
         _check_free(step, spare)
         configure(suggested(step))
-        if "stub" not in step:
+        if "stub" not in step and not step.get("essay"):  # an essay may have a model answer
             allowed_in_set_up(several(step.get("solution", [])))
         if "done" in step:
             parse(step["done"])

@@ -22,6 +22,7 @@ FOR_THE_TEACHER = (
 )
 HAND_IN = "Hand in saves one file. Upload that file to your course's site."
 SET_UP = Button(label="Set this step up again", command="/lesson setup")
+OPEN_ANSWER = Button(label="Open my answer", command="/lesson setup")
 
 
 def fill_in(lab: Lab, card: LessonView) -> None:
@@ -54,7 +55,7 @@ def _show_step(lab: Lab, question: Question, card: LessonView) -> None:
     card["forward"] = "Next"
     if not card["matches"]:
         answers = [b for b in card["actions"] if b["command"].startswith("/answer ")]
-        card["actions"] = [*answers, SET_UP]
+        card["actions"] = [*answers, OPEN_ANSWER if "stub" in step else SET_UP]
 
 
 def _show_answer(lab: Lab, question: Question, standing: Standing, homework: Homework) -> None:

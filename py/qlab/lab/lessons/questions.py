@@ -6,9 +6,9 @@ from qlab.course.assignments import (
     counterparts,
     is_same_assignment,
     is_teachers_copy,
-    is_unchanged,
     questions_of,
 )
+from qlab.course.ids import id_key
 from qlab.course.lessons import free_in
 from qlab.lab.core import Lab
 from qlab.lab.lessons import stubs
@@ -19,11 +19,12 @@ from qlab.lab.lessons.references import (
     Reference,
     built,
     commands_for,
+    is_unchanged,
     question_for,
     reference,
     unmet,
 )
-from qlab.lab.progress import Answer, place_of
+from qlab.lab.progress import Answer, Progress, place_of
 from qlab.lab.saving import snapshot
 from qlab.lab.shelf import Shelf
 from qlab.lab.state import State
@@ -65,19 +66,23 @@ def visit(lab: Lab, afresh: bool = False) -> list[str]:
     shelf, course = lab.shelf, lab.shelf.course
     notes = _carry_over(shelf)
     course.note(reached=len(shelf.steps))  # every step is open
-    if not (question := current(shelf)) or (is_on_the_bench(lab) and not afresh):
+    if not (question := current(shelf)) or (_is_usable(lab, question) and not afresh):
         return notes
     kept = None if afresh else _kept_bench(shelf)
     lab.state, lab.playback, lab.last_step = kept or _new_bench(lab, question), None, ""
     lab.state.question = course.place
     lab.changed()
-    if "stub" in question.step and not kept:
+    if not _is_usable(lab, question):
         notes += stubs.start(lab, question.number)
     return notes
 
 
 def is_on_the_bench(lab: Lab) -> bool:
     return lab.state.question == lab.shelf.course.place
+
+
+def _is_usable(lab: Lab, question: Question) -> bool:
+    return is_on_the_bench(lab) and ("stub" not in question.step or stubs.is_being_edited(lab))
 
 
 def follow_the_bench(lab: Lab) -> None:
@@ -96,7 +101,7 @@ def changes(lab: Lab) -> list[str]:
     if not is_on_the_bench(lab):
         return ["The lab is not set up for this step."]
     if "stub" in step and not stubs.is_being_edited(lab):
-        return ["The code in the editor is not your answer to this question."]
+        return ["The editor shows another file. Your answer is kept."]
     if "stub" in step or step.get("essay") or "points" not in step:
         return []
     now, needed = configuration(lab), reference_of(lab, question).configuration
@@ -165,28 +170,51 @@ def _new_bench(lab: Lab, question: Question) -> State:
     return built(commands_for(question)).state
 
 
-def _carry_over(shelf: Shelf) -> list[str]:
-    """A student who opens a corrected handout keeps their ID and their answers."""
+def other_copies(shelf: Shelf) -> list[str]:
+    """Warns a student whose latest work is in another copy of the open assignment."""
+    course, copies = shelf.course, _copies_with_work(shelf)
+    own = [n for n in copies if id_key(course.progress[n]["id"]) == id_key(course.id)]
+    if not own or _last_change(course.progress[own[-1]]) <= _last_change(course.here):
+        return []
+    return [f"You have later answers in another copy of this assignment: /lesson {own[-1]}"]
+
+
+def _copies_with_work(shelf: Shelf) -> list[str]:
+    """Students' copies of the open assignment. The one with the latest answer is last."""
     course, lesson = shelf.course, shelf.lesson(shelf.course.lesson)
-    earlier = [
+    names = [
         name
         for name in shelf.names("lesson")
         if "id" in course.progress.get(name, {}) and not is_teachers_copy(shelf.lesson(name))
         if is_same_assignment(lesson, shelf.lesson(name))
     ]
-    if not (lacks_id(shelf) and earlier):
+    return sorted(names, key=lambda name: _last_change(course.progress[name]))
+
+
+def _last_change(progress: Progress) -> float:
+    return max(
+        (answer.get("time", 0) for answer in progress.get("answers", {}).values()), default=0
+    )
+
+
+def _carry_over(shelf: Shelf) -> list[str]:
+    """A student who opens a corrected handout keeps their ID and their answers."""
+    course, lesson = shelf.course, shelf.lesson(shelf.course.lesson)
+    if not (lacks_id(shelf) and (earlier := _copies_with_work(shelf))):
         return []
     old, progress = shelf.lesson(earlier[-1]), course.progress[earlier[-1]]
     pairs, answers = counterparts(lesson, old), progress.get("answers", {})
+    text, old_text = shelf.lesson_text(course.lesson), shelf.lesson_text(earlier[-1])
     course.note(id=progress["id"])
     for number, before in pairs.items():
         answer = answers.get(str(before), {}).copy()
-        answer.pop("checked", None)  # the cases may be new
+        if lesson["step"][number].get("cases") != old["step"][before].get("cases"):
+            answer.pop("checked", None)
         course.note_answer(number, answer)
     changed = [
         str(label_of(shelf, n))
         for n in questions_of(lesson)
-        if n not in pairs or not is_unchanged(lesson["step"][n], old["step"][pairs[n]])
+        if n not in pairs or not is_unchanged(text, n, old_text, pairs[n])
     ]
     notes = ["This is another version of an assignment that you have. Your answers are copied."]
     if changed:

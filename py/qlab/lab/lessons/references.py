@@ -7,13 +7,18 @@ from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from qlab.course.assignments import ASKED, is_alike, kind_of
 from qlab.course.goals import Condition, Facts, Value
 from qlab.course.lessons import Step, goal_of, read_lesson, several
+from qlab.course.markup import paragraphs
 from qlab.lab.core import Lab
 from qlab.lab.grammar import command_name, parse
+from qlab.lab.lessons.differences import shown
 from qlab.lab.lessons.facts import Configuration, configuration, facts_of
 from qlab.lab.lessons.step_commands import allowed_in_set_up, suggested
 from qlab.lab.lessons.variations import Variation, set_up_with, variation_for
+from qlab.text.errors import listed
+from qlab.wire.prose import Node
 
 
 class Question(NamedTuple):
@@ -44,9 +49,31 @@ def steps_up_to(lesson: str, number: int) -> list[Step]:
     return steps[max((n for n, found in enumerate(names) if "reset" in found), default=0) :]
 
 
+def is_unchanged(lesson: str, number: int, other: str, other_number: int) -> bool:
+    """Whether two versions ask the same. A set-up that the question builds on is part of it."""
+    ours, theirs = steps_up_to(lesson, number), steps_up_to(other, other_number)
+    if not is_alike(ours[-1], theirs[-1], ASKED):
+        return False
+    ours, theirs = ([s for s in steps if s.keys() & {"setup", "vary"}] for steps in (ours, theirs))
+    is_same_lab = len(ours) == len(theirs) and all(
+        is_alike(*pair, ("setup", "vary")) for pair in zip(ours, theirs, strict=True)
+    )
+    return is_same_lab or kind_of(read_lesson(lesson)["step"][number]) in ("code", "essay")
+
+
 def options_of(lesson: str, number: int) -> dict[str, list[Value]]:
     steps = steps_up_to(lesson, number)
     return {name: values for step in steps for name, values in step.get("vary", {}).items()}
+
+
+def text_for_the_class(lesson: str, number: int) -> list[Node]:
+    """A value that varies is shown with all its options. Any other fact is left out."""
+    options = options_of(lesson, number)
+
+    def fact(name: str) -> str:
+        return listed(map(shown, options[name])) if name in options else "…"
+
+    return paragraphs(read_lesson(lesson)["step"][number]["text"], fact)
 
 
 def commands_for(question: Question, free: Mapping[str, float] = {}) -> list[str]:

@@ -16,7 +16,7 @@ class Standing(NamedTuple):
 
 BLANK = Standing("blank", "It is blank.")
 CHECKED = {
-    None: Standing("given", "Your code has changed since its last check."),
+    None: Standing("given", "This version of your code is not checked yet."),
     True: Standing("right", "Your code passes the public cases."),
     False: Standing("wrong", "Your code does not pass the public cases."),
 }

@@ -4,7 +4,6 @@ from collections.abc import Generator
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
-from zlib import crc32
 
 from qlab.analysis.jobs import Batch
 from qlab.course.lessons import Step
@@ -37,7 +36,7 @@ def is_being_edited(lab: Lab) -> bool:
 def result_of(shelf: Shelf, number: int) -> bool | None:
     """Whether the editor's text has passed. It is None if that text has not been checked."""
     answer, file = shelf.course.answer(number), file_of(shelf, number)
-    return answer["passed"] if file and answer.get("checked") == _checksum(file) else None
+    return answer["passed"] if file and answer.get("checked") == file.checksum else None
 
 
 def new_file(shelf: Shelf, number: int, role: Role, text: str) -> File:
@@ -48,7 +47,8 @@ def new_file(shelf: Shelf, number: int, role: Role, text: str) -> File:
     stem = f"{title}-q{question}" if question else f"{title}-step-{number + 1}"
     file = replace(blank(role, shelf.unused_name(role, stem)), stub=steps[number]["stub"])
     shelf.put(file := file.with_draft(text))
-    course.note_answer(number, Answer(file=file.name, role=role))
+    # It has no time yet, so that it replaces no work from another tab or a saved lab.
+    course.note_answer(number, Answer(file=file.name, role=role, dated=file.checksum), when=0)
     return file
 
 
@@ -84,7 +84,8 @@ def check(lab: Lab, number: int) -> Generator[Batch, None, Reply]:
     if not recorded or not (result := (yield from _result(lab, "observe", extra))):
         return Reply(STOPPED)
     passed, mistake, finding = verdict(recorded, result)
-    lab.shelf.course.note_answer(number, Answer(checked=_checksum(file), passed=passed))
+    course, news = lab.shelf.course, Answer(checked=file.checksum, passed=passed)
+    course.note_answer(number, news, when=course.answer(number).get("time", 0))
     findings = [] if passed else list(dict.fromkeys([mistake, finding]))
     data = {"exercise": file.name, "passed": passed, "findings": findings}
     if passed:
@@ -127,7 +128,3 @@ def _role_of(lab: Lab, stub: str) -> Role:
         except OtherRoleError:
             return "world"
     return "agent"
-
-
-def _checksum(file: File) -> int:
-    return crc32(file.shown.encode(errors="replace"))

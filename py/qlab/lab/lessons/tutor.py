@@ -115,7 +115,10 @@ def after_command(lab: Lab, text: str, reply: Reply, locked: Configuration) -> N
         # A planner has no hidden view, so choosing one shows the map too.
         if lab.state.view != "hidden" and name in (*SHOWING, "agent", "arrow"):
             refuse_to_reveal(lab)
+        step = lab.shelf.course.step
         lines += _follow(lab, text, reply.data)
+        if locked and lab.shelf.course.step != step:
+            lines.insert(0, "✓ The goal holds.")
     reply.text = "\n".join(lines)
 
 

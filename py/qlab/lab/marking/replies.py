@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from textwrap import indent
 from typing import Any
 
-from qlab.course.markup import plain
+from qlab.course.markup import as_text
 from qlab.lab.core import Lab
 from qlab.lab.grammar import Reply
+from qlab.lab.lessons.references import text_for_the_class
 from qlab.lab.marking.gradebook import SHARED_ID, Gradebook
 from qlab.lab.marking.patterns import commonest_mistakes, identical_code
 from qlab.lab.marking.sheets import Cell, Sheet
@@ -97,7 +98,7 @@ def answers(book: Gradebook, sheet: Sheet, places: Iterable[int]) -> Reply:
         cell = sheet.cells[place]
         lines = [
             f"Question {place + 1}: {mark_in_words(cell)}",
-            plain(book.questions[place]["text"]),
+            as_text(text_for_the_class(book.teacher, sheet.cells[place].number)),
         ]
         if not cell.is_blank:
             lines += [f"  | {line}" for line in cell.answer.splitlines()]

@@ -3,12 +3,12 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from qlab.course.assignments import counterparts, is_unchanged, kind_of, questions_of
+from qlab.course.assignments import counterparts, kind_of, questions_of
 from qlab.course.handins import Given, is_blank
 from qlab.course.lessons import Step, read_lesson
 from qlab.lab.homework.judging import BLANK
 from qlab.lab.lessons.questions import values_in_words
-from qlab.lab.lessons.references import steps_up_to
+from qlab.lab.lessons.references import is_unchanged, steps_up_to
 from qlab.lab.marking.store import Grade, Result, Submission, digest, parsed
 from qlab.text.errors import LabError, listed
 from qlab.text.numbers import exact
@@ -171,16 +171,15 @@ def _what_decides(teacher: str, number: int) -> object:
 
 @lru_cache(maxsize=64)
 def _version_notes(teacher: str, copy: str) -> list[str]:
-    steps, pairings = read_lesson(teacher)["step"], _pairings(teacher, copy)
+    places, pairings = questions_of(read_lesson(copy)), _pairings(teacher, copy)
     changed, missing = [], []
     for label, (number, pairing) in enumerate(pairings.items(), 1):
         if pairing.place is None:
             missing.append(str(label))
-        elif not is_unchanged(steps[number], pairing.theirs):
+        elif not is_unchanged(teacher, number, copy, places[pairing.place]):
             changed.append(str(label))
     used = {pairing.place for pairing in pairings.values()}
-    count = len(questions_of(read_lesson(copy)))
-    extra = [str(place + 1) for place in range(count) if place not in used]
+    extra = [str(place + 1) for place in range(len(places)) if place not in used]
     lists = {
         "Questions that differ": changed,
         "Questions that it does not have": missing,

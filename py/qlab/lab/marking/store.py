@@ -1,6 +1,6 @@
 """What the shelf keeps of a class: one small text for each file, mark and correction.
 
-Two tabs' texts are joined key by key, so a change writes a text and does not only delete one.
+Two tabs' texts are joined key by key, and the later change is kept.
 A key is the class, the kind of text, and what the text is about, separated by slashes.
 """
 
@@ -66,10 +66,11 @@ class Store:
 
     def put(self, kind: Kind, name: str, value: object) -> None:
         text = value if isinstance(value, str) else json.dumps(value)
-        self._shelf.marking[f"{self._prefix}{kind}/{name}"] = text
+        self._shelf.note_marking(f"{self._prefix}{kind}/{name}", text)
 
     def drop(self, kind: Kind, name: str) -> None:
-        self._shelf.marking.pop(f"{self._prefix}{kind}/{name}", None)
+        if self.get(kind, name):
+            self._shelf.note_marking(f"{self._prefix}{kind}/{name}", None)
 
     def texts(self) -> defaultdict[str, dict[str, str]]:
         """By kind and name."""
@@ -81,8 +82,8 @@ class Store:
         return found
 
     def clear(self) -> None:
-        marking = self._shelf.marking
-        self._shelf.marking = {k: v for k, v in marking.items() if not k.startswith(self._prefix)}
+        for key in [key for key in self._shelf.marking if key.startswith(self._prefix)]:
+            self._shelf.note_marking(key, None)
 
 
 def forget_class(shelf: Shelf, lesson: Lesson) -> int:

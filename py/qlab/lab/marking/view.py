@@ -2,8 +2,10 @@
 
 from functools import lru_cache
 
-from qlab.course.assignments import kind_of
-from qlab.course.markup import plain
+from qlab.course.assignments import kind_of, questions_of
+from qlab.course.lessons import read_lesson
+from qlab.course.markup import as_text
+from qlab.lab.lessons.references import text_for_the_class
 from qlab.lab.marking.gradebook import Gradebook, gradebook_of
 from qlab.lab.marking.patterns import commonest_mistakes, identical_code
 from qlab.lab.marking.sheets import Sheet
@@ -23,15 +25,18 @@ def _parts(book: Gradebook) -> tuple[Marks, list[list[Work]]]:
 def _marks(book: Gradebook) -> Marks:
     return Marks(
         title=book.lesson["title"],
-        columns=[
-            Column(kind=kind_of(step), points=step["points"], text=plain(step["text"]))
-            for step in book.questions
-        ],
+        columns=[_column(book.teacher, number) for number in questions_of(book.lesson)],
         rows=[*map(_row, book.sheets)],
         unmarked=book.unmarked,
         mistakes=commonest_mistakes(book.sheets),
         identical=identical_code(book.sheets),
     )
+
+
+@lru_cache(maxsize=64)
+def _column(teacher: str, number: int) -> Column:
+    step, text = read_lesson(teacher)["step"][number], text_for_the_class(teacher, number)
+    return Column(kind=kind_of(step), points=step["points"], text=as_text(text), paragraphs=text)
 
 
 def _row(sheet: Sheet) -> Row:

@@ -34,6 +34,7 @@ class Index(TypedDict):
     course: SavedCourse
     benches: NotRequired[dict[str, list[int]]]
     marking: NotRequired[dict[str, int]]
+    marked_at: NotRequired[dict[str, float]]
 
 
 def take(shelf: Shelf) -> Snapshot:
@@ -62,6 +63,7 @@ def take(shelf: Shelf) -> Snapshot:
         "course": vars(shelf.course),
         "benches": {place: [*map(number, bench)] for place, bench in shelf.benches.items()},
         "marking": {key: number(text) for key, text in shelf.marking.items()},
+        "marked_at": shelf.marked_at,
     }
     return json.dumps(index), *numbers
 
@@ -87,6 +89,7 @@ def restore(texts: Snapshot) -> Shelf:
     for place, numbers in index.get("benches", {}).items():
         shelf.benches[place] = tuple(texts[number] for number in numbers)
     shelf.marking = {key: texts[number] for key, number in index.get("marking", {}).items()}
+    shelf.marked_at = index.get("marked_at", {})
     return shelf
 
 

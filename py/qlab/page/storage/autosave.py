@@ -76,6 +76,7 @@ class Autosave:
         self._is_link_coming = self._is_unsaved = self._has_stopped = False
         self._is_bare_demo = storage.is_demo  # it holds no work of the visitor's
         self._requests = 0
+        self._heard = time.time()  # of other tabs' work
 
     async def load(self) -> Checkpoint | None:
         storage, remembered = self._storage, self._storage.remembered
@@ -92,6 +93,8 @@ class Autosave:
         except StorageError:
             return None
         self._is_bare_demo = False
+        if storage.was_reloaded:
+            self._heard = source["saved"]
         if storage.was_reloaded and source["id"] == remembered:
             self.slot, self._stored = source, set(self._pieces)
         else:
@@ -122,10 +125,23 @@ class Autosave:
         for slot in slots:
             is_new = slot["saved"] > source.get("gathered", 0) and slot["id"] not in known
             if is_new and "shelf" in slot and not slot["visiting"]:
-                pieces = await self._storage.pieces(slot["id"])
-                texts = [pieces.get(key, "") for key in slot["shelf"]]
-                self.shelves.append(OtherShelf(texts=texts, drafts=slot["drafts"]))
+                self.shelves.append(await self._shelf_of(slot))
         return source | {"gathered": slots[0]["saved"], "set_aside": []}
+
+    async def news(self) -> list[OtherShelf]:
+        """The shelves that other tabs have saved since this one last heard of them."""
+        with suppress(StorageError):
+            known = self.slot["id"], *self.slot.get("set_aside", [])
+            slots = [slot for slot in await self.slots() if slot["id"] not in known]
+            new = [s for s in slots if s["saved"] > self._heard and not s["visiting"]]
+            self._heard = new[0]["saved"] if new else self._heard
+            return [await self._shelf_of(slot) for slot in new if "shelf" in slot]
+        return []
+
+    async def _shelf_of(self, slot: Slot) -> OtherShelf:
+        pieces = await self._storage.pieces(slot["id"])
+        texts = [pieces.get(key, "") for key in slot["shelf"]]
+        return OtherShelf(texts=texts, drafts=slot["drafts"], saved=slot["saved"])
 
     async def others(self) -> list[Slot]:
         """The slots that hold something that this tab does not."""

@@ -1,6 +1,7 @@
 """One student's answer to one question, with the fields for its mark."""
 
 from qlab.page import dom
+from qlab.page.html import paragraphs_html
 from qlab.page.html_marks import number
 from qlab.page.panels.marks.entries import Entry, fields_of
 from qlab.wire.marks import Column, Mark, Work
@@ -19,7 +20,7 @@ class AnswerView:
         is_essay = column["kind"] == "essay"
         if self._shown != (column, work):  # or else a selection in the text would be lost
             self._shown = column, work
-            dom.by_id("marks-question").textContent = column["text"]
+            dom.by_id("marks-question").innerHTML = paragraphs_html(column["paragraphs"])
             dom.by_id("marks-finding").textContent = work["finding"]
             dom.by_id("marks-given").textContent = work["given"]
             dom.by_id("marks-given").className = f"of-question {column['kind']}"
