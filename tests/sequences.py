@@ -9,9 +9,16 @@ from qlab.running.following import POLICIES
 from qlab.running.loading import AGENTS
 from qlab.world.grid.builtin import GRIDS
 from qlab.world.textbook import TEXTBOOK, builtin_world
-from support import STOCK
+from support import STOCK, world_source
 
 RACING = builtin_world("racing")
+# A world for each kind of picture, and maps with each kind of rule.
+EVERY_KIND = [
+    *(f"/world {name}" for name in ("small", "cliff", "bandit", "jumps", "blocking", "exits")),
+    *(f"/world {name}" for name in TEXTBOOK),
+    "/map S.G/.../moves: king",
+    f"/apply world {json.dumps(world_source('yield 1, state + chr(97), -1', '[0, 1] * (len(state) < 25)').replace('start = 0', 'start = str()'))}",
+]
 SAMPLES = [
     *(f"/agent {name}" for name in AGENTS),
     *(f"/grid {name}" for name in (*GRIDS, "random 7") if name not in ("dyna", "shortcut")),

@@ -5,15 +5,17 @@ import re
 
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from qlab.lab import tick
 from qlab.lab.grammar import COMMANDS
 from qlab.lab.saving.snapshot import with_head
+from qlab.lab.shelf import STUBS
 from qlab.lab.views.frames import Framer
+from qlab.running.loading import AGENTS
 from qlab.wire.checking import checked
 from qlab.wire.messages import Frame
-from sequences import SAMPLES
+from sequences import EVERY_KIND, SAMPLES
 from support import Session, nameless, replayed
 
 
@@ -25,6 +27,10 @@ class Sequences(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.lab, self.framer = Session(), Framer()
+
+    @initialize(world=st.sampled_from(EVERY_KIND), agent=st.sampled_from([*AGENTS, *STUBS]))
+    def begin_with_any_world_and_learner(self, world, agent):
+        self.lab(world, f"/agent {agent}")
 
     @rule(texts=st.lists(st.sampled_from(SAMPLES), min_size=1, max_size=4))
     def commands(self, texts):

@@ -3,7 +3,7 @@
 import secrets
 import sys
 
-from sitebuild.bench import commands, figures, homework, motion, start
+from sitebuild.bench import commands, figures, homework, library, motion, start
 from sitebuild.bench.harness import Bench
 from sitebuild.driver import chromium, serving
 from sitebuild.tools import ROOT
@@ -11,10 +11,12 @@ from sitebuild.tools import ROOT
 GROUPS = {
     "start": start.start_up,
     "training": commands.training,
+    "comparing": commands.comparing,
     "commands": commands.each_command,
     "worlds": commands.other_worlds,
     "planning": commands.planning,
     "scaling": commands.scaling,
+    "library": library.functions,
     "marking": homework.marking,
     "frames": motion.frames,
     "kinds": motion.other_kinds,
@@ -23,7 +25,7 @@ GROUPS = {
     "soak": motion.soak,
     "figures": figures.each_figure,
 }
-LONG = ("soak", "figures")
+LONG = ("soak",)
 
 
 def main(words: list[str]) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from itertools import product
 from random import randrange
 from statistics import median
 
@@ -157,12 +158,16 @@ def training(bench: Bench) -> None:
         rates("/episode 50000 on the cliff", cliff, "/episode 50000", page)
         for world, set_up in bench.worlds.items():
             rates(f"/step 500000 on {world}", set_up, "/step 500000", page)
+        rates("/step 500000 on taxi", ["/reset", "/world taxi"], "/step 500000", page)
         for agent in (name for name in AGENTS[1:] if name not in FAMILIES["Planners"]):
             steps = 3000 if agent in ("dqn", "dyna-q-plus") else 100_000
             rates(f"{agent} on the cliff", [*cliff, f"/agent {agent}"], f"/step {steps}", page)
         rates("edited q-learning on the cliff", [*cliff, EDITED], "/step 300000", page)
 
-    own = Lab()
+
+def comparing(bench: Bench) -> None:
+    baseline, cliff, own = bench.gymnasium_rate, bench.worlds["cliff"], Lab()
+    row("Gymnasium's CliffWalking, native", f"{baseline:,.0f}/s")
     native = _median_of(in_terminal(own), cliff, COMPARE, 3)
     series = drive(own, Request(text=COMPARE)).data["series"]
     steps = round(sum(sum(one["mean_length"]) * one["runs"] for one in series))
@@ -177,6 +182,19 @@ def training(bench: Bench) -> None:
         ("with them up", median(warm)),
     ):
         row(f"  {name}", ms(seconds), f"{steps / seconds / baseline:.2f}×", ms(native))
+    row("  the extra wait", ms(median(cold) - median(warm)))
+    row("one-step episodes a second", "page", "of Gymnasium", "terminal")
+    with bench.page() as lab:
+        in_page(lab)(COMPARE)  # so that the workers are up
+        for world, runs in product(("bandit", "testbed"), (20, 300)):
+            set_up = ["/reset", f"/world {world}"]
+            command = f"/compare epsilon=0,0.01,0.1 runs={runs} episodes=1000"
+            page, native = (
+                3000 * runs / _median_of(timed, set_up, command, 1 if runs > 20 else 3)
+                for timed in (in_page(lab), in_terminal(own))
+            )
+            figures = f"{page:,.0f}", f"{page / baseline:.2f}×", f"{native:,.0f}"
+            row(f"  {world}, 3 × {runs} runs of 1,000", *figures)
 
 
 def scaling(bench: Bench) -> None:

@@ -30,6 +30,8 @@ class FigurePanel:
             self._holder.ariaLabel = self._usual_label
             return
         self._holder.prepend(self._pen.canvas)
+        has_results = any(panel.keys() & {"chart", "world"} for panel in figure["panels"])
+        self._pen.canvas.toggleAttribute("data-drawn", has_results)
         if not before or _stage(before) != _stage(figure):
             self._describe(figure)
             dom.by_id("results").scrollTop = 0
