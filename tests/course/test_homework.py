@@ -18,7 +18,7 @@ from homework import (
     student,
 )
 from qlab.lab.lessons.variations import variation_for
-from support import Session, tab_of, world_source
+from support import FIXTURES, Session, tab_of, world_source
 
 GAMMAS = {"gamma": [0.8, 0.85, 0.9, 0.95]}
 
@@ -260,3 +260,11 @@ def test_skip_in_a_practice_lesson_uses_the_solutions():
     assert lab.state.values["slip"] == 0.001
     lab("/next")
     assert "secret_future" in lab.state.source and lab.card_text == "End"
+
+
+def test_a_stored_hand_in_opens_passes_its_stored_cases_and_earns_its_marks():
+    data = (FIXTURES / "handin-format-2.json").read_bytes()
+    lab = opened(data, "h.json")
+    assert lab.download("/handin") == data and lab("/question 3", "/check").data["passed"]
+    assert not lab.apply(WRONG).data["passed"]
+    assert opened(TEACHERS).open("h.json", data).data["students"][0]["marks"] == [2, 3, 10, None]
