@@ -20,18 +20,15 @@ def gather() -> dict[str, bytes]:
     sources = [
         path.read_bytes() for path in sorted((ROOT / "py/qlab").rglob("*")) if _is_source(path)
     ]
+    sources += [(HERE / name).read_bytes() for name in ("start_up.py", "quick_start.py")]
     tools = [(HERE / name).read_bytes() for name in ("bytecode.py", "in_pyodide.mjs")]
     runtime = digest((ROOT / "package-lock.json").read_bytes(), *(w.name for w in wheels), *tools)
-    # Which modules start-up needs depends on what the lab imports.
-    imports = sorted(
-        {line for source in sources for line in source.splitlines() if _is_import(line)}
-    )
-    once(libraries, digest(runtime, *imports), lambda: _in_pyodide("libraries", libraries, *wheels))
-    once(app, digest(runtime, *sources), lambda: _in_pyodide("app", libraries / "late.txt", app))
+    once(libraries, runtime, lambda: _in_pyodide("libraries", libraries, *wheels))
+    once(app, digest(runtime, *sources), lambda: _in_pyodide("app", libraries, app))
     files = {
         "wasm": MODULES / "pyodide/pyodide.asm.wasm",
-        "app": app / "app.zip",
-        **{name: libraries / f"{name}.zip" for name in ("core", "stdlib", "numpy")},
+        "numpy": libraries / "numpy.zip",
+        **{name: app / f"{name}.zip" for name in ("app", "core", "stdlib")},
         **{name: SCRIPTS / f"{name}.js" for name in ("python", "page", "editor", "maths")},
     }
     packages = json.loads((SCRIPTS / "packages.json").read_text())
@@ -42,10 +39,6 @@ def gather() -> dict[str, bytes]:
 
 def _is_source(path: Path) -> bool:
     return path.is_file() and path.suffix != ".pyc"
-
-
-def _is_import(line: bytes) -> bool:
-    return line.startswith((b"import ", b"from ")) and b"qlab" not in line
 
 
 def _in_pyodide(step: str, *paths: Path) -> None:

@@ -47,7 +47,7 @@ class LabFaultError(CodeError):
 
 
 class LibrariesNeeded(BaseException):
-    """NumPy or the rest of the standard library was imported before it reached the worker.
+    """A module that start-up does not need was imported before it reached the worker.
 
     Not an Exception, so that it passes through handlers on its way to the worker,
     which waits for the download and runs the command again.

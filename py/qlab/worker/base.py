@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Callable, Generator
 from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module, invalidate_caches
+from importlib.machinery import ModuleSpec, PathFinder
 from time import monotonic
 from typing import Any, Generic, TypeVar
 
@@ -22,19 +23,25 @@ T = TypeVar("T")
 M = TypeVar("M")
 Task = Generator[float | None, None, T]  # yields seconds to sleep, or None to wait for a message
 TURN = 0.01  # seconds of work before messages are read
+LATE_ZIP = "/stdlib.zip"  # where the glue puts that bundle
 
 
 class LateLibraries:
     """An import hook for the modules that the page sends only when they are needed."""
 
-    def __init__(self, standard: str) -> None:
-        self.missing = dict.fromkeys(standard.split(), "stdlib")  # module → the bundle that has it
-        if standard:
+    def __init__(self, modules: str) -> None:
+        self._modules = set(modules.split())
+        self.missing = dict.fromkeys(self._modules, "stdlib")  # module → the bundle that has it
+        if modules:
             self.missing["numpy"] = "numpy"
 
-    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         if name in self.missing:
             raise LibrariesNeeded(self.missing[name])
+        if name not in self._modules:
+            return None
+        # Its package came at start-up, and so looks for it in another zip.
+        return PathFinder.find_spec(name, ["/".join([LATE_ZIP, *name.split(".")[:-1]])])
 
 
 class BaseWorker(ABC, Generic[M]):

@@ -132,7 +132,8 @@ class Worker(BaseWorker[ToWorker]):
     def _show_progress(self, lab: Lab, progress: Progress) -> None:
         """A few frames a second, and never more than a tenth of the time."""
         if (began := monotonic()) >= self._next_frame:
-            self.send(progress=progress, **self._frame(lab))
+            with suppress(LibrariesNeeded):  # the command's last frame waits for them
+                self.send(progress=progress, **self._frame(lab))
             least = JOBS_FRAME if self._batch else 0.1
             self._next_frame = monotonic() + max(least, 10 * (monotonic() - began))
 
