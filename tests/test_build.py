@@ -9,7 +9,7 @@ from io import BytesIO
 
 import pytest
 
-from sitebuild import notices, tools
+from sitebuild import bytecode, notices, tools
 from sitebuild.tools import DIST, MODULES, ROOT
 
 
@@ -21,6 +21,23 @@ def names_in(bundle):
 def test_charset_normalizer_adds_nothing_to_start_up():
     assert "charset_normalizer/api.pyc" in names_in("stdlib")
     assert not [name for name in names_in("core") + names_in("app") if "charset_norm" in name]
+
+
+def test_each_module_is_in_one_bundle_and_the_page_has_all_of_its_own():
+    early, late = set(names_in("core") + names_in("app")), set(names_in("stdlib"))
+    assert not [name for name in early & late if not name.endswith(".py")]
+    standard = zipfile.ZipFile(MODULES / "pyodide/python_stdlib.zip").namelist()
+    left_out = [name for name in standard if name.endswith(".py") and f"{name}c" not in early | late]  # fmt: skip
+    assert {re.split(r"[/.]", name)[0] for name in left_out} == bytecode.NEED_SOCKETS
+    assert not [name for name in late if name.startswith(("qlab/page/", "qlab/drawing/"))]
+    assert {"encodings/cp1252.pyc", "qlab/lab/marking/marker.pyc"} <= late
+    assert {"encodings/utf_8.pyc", "qlab/course/cases/observing.pyc"} <= early
+
+
+def test_start_up_stays_small():
+    """The interpreter, the scripts, the page and the fonts add 4 MB to these."""
+    assert sum(f.stat().st_size for name in ("core", "app") for f in DIST.glob(f"assets/{name}-*")) < 1.8e6  # fmt: skip
+    assert (DIST / "q-learning-lab.html").stat().st_size < 18e6
 
 
 def test_every_notice_has_its_text():

@@ -70,7 +70,8 @@ def app(libraries: str, folder: str, pyscript: str) -> None:
     _write(TRIAL, lab | {name: files[name] for name in trees if name.startswith(SHOWN)})
     sys.path.insert(0, str(TRIAL))
     methods = marshal.dumps(start_up.dataclass_methods())
-    needed = start_up.modules(imports)
+    numeric = start_up.needing_numpy(imports)
+    needed = start_up.modules(imports, numeric)
 
     core = {name: data for name, data in _standard().items() if _module(name) in needed}
     core["sitecustomize.py"] = Path(quick_start.__file__).read_bytes()
@@ -82,8 +83,9 @@ def app(libraries: str, folder: str, pyscript: str) -> None:
         if name + "c" in late:  # where `inspect` looks for it
             late[name] = files[name]
     modules = {_module(name) for name in late if name.endswith(".pyc")}
-    outermost = sorted(name for name in modules if name.rpartition(".")[0] not in modules)
-    early["qlab/late.txt"] = " ".join(outermost).encode()
+    outermost = {name for name in modules if name.rpartition(".")[0] not in modules}
+    lines = (" ".join(sorted(names)) for names in (outermost - numeric, outermost & numeric))
+    early["qlab/late.txt"] = "\n".join(lines).encode()  # for the worker's LateLibraries
     _write(PROJECT / folder / "core.zip", _compiled(core, 2) | {quick_start.METHODS: methods})
     _write(PROJECT / folder / "app.zip", early)
     _write(PROJECT / folder / "stdlib.zip", late)
@@ -108,11 +110,12 @@ def _module(name: str) -> str:
 
 def _bare(tree: ast.Module) -> ast.Module:
     """Removes the functions' annotations, which Python compiles to a second function for each."""
-    for node in ast.walk(tree):
-        if isinstance(node, ast.arg):
-            node.annotation = None
-        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+    for node in start_up.statements(tree):
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
             node.returns = None
+            for child in ast.iter_child_nodes(node.args):
+                if isinstance(child, ast.arg):
+                    child.annotation = None
     return tree
 
 

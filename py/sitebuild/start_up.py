@@ -4,7 +4,7 @@ import ast
 import dataclasses
 import json
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from importlib import import_module, reload
 from types import CodeType
@@ -13,7 +13,10 @@ from typing import Any, NamedTuple
 # With all that these may import. The page's own Python cannot wait for a module, and a lesson,
 # a link or a saved lab should not have to.
 IN_THE_PAGE = ("pyscript", "qlab.page", "qlab.drawing")
-WHOLE = (*IN_THE_PAGE, "qlab.lab.lessons", "qlab.lab.saving", "qlab.lab.commands.opening")
+OPENING = ("qlab.lab.saving", "qlab.lab.commands.demos", "qlab.course.handins")
+WHOLE = (*IN_THE_PAGE, *OPENING, "qlab.lab.lessons")
+# asyncio imports these if it finds them, and has no use for them in a browser.
+OPTIONAL = {"ssl", "_ssl"}
 WRONG = json.dumps("import qlab; qlab.oops")
 EVERYDAY = (
     *("/step", "/episode", "/policy", "/undo", "/help", "/oops", "/save", "/share", "/export q"),
@@ -30,8 +33,19 @@ class Imports(NamedTuple):
     ever: set[str]
 
 
+Graph = dict[str, Imports]  # for each of the lab's modules, and of PyScript's
+
+
 def imports_in(tree: ast.Module) -> Imports:
-    return Imports(_named(tree.body), _named(ast.walk(tree)))
+    return Imports(_named(tree.body), _named(statements(tree)))
+
+
+def statements(node: ast.AST) -> Iterator[ast.AST]:
+    """At every depth. `ast.walk` also visits each expression, which takes seconds."""
+    for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for child in getattr(node, block, ()):
+            yield child
+            yield from statements(child)
 
 
 def dataclass_methods() -> dict[str, CodeType]:
@@ -50,28 +64,18 @@ def dataclass_methods() -> dict[str, CodeType]:
     return methods
 
 
-def modules(lab: dict[str, Imports]) -> set[str]:
-    """`lab` has the imports of each of the lab's modules, and of PyScript's."""
+def needing_numpy(lab: Graph) -> set[str]:
+    """NumPy comes after the late modules, so these lose nothing by being among them."""
+    return {name for name in lab if "numpy" in _reached([name], lab, at_once=True)}
+
+
+def modules(lab: Graph, numeric: set[str]) -> set[str]:
     from qlab.analysis.jobs import MODULES as JOBS
 
-    def reached(roots: Iterable[str], edges: Callable[[str], set[str]]) -> set[str]:
-        found, waiting = set(), set(roots)
-        while waiting:
-            found.add(name := waiting.pop())
-            further = edges(name) if name in lab else set()
-            waiting |= (further | {name.rpartition(".")[0] or name}) - found
-        return found
-
-    def within(packages: tuple[str, ...]) -> list[str]:
-        return [name for name in lab if name.startswith(packages)]
-
-    # NumPy comes after the late modules, so what needs it loses nothing by being one of them.
-    numeric = {name for name in lab if "numpy" in reached([name], lambda n: lab[n].at_once)}
-    roots = {*within(WHOLE), *JOBS.values(), "qlab.worker.jobs"}
-    whole = reached(roots, lambda n: set() if n in numeric else lab[n].ever) & (
-        lab.keys() - numeric
-    )
-    in_the_page = reached(within(IN_THE_PAGE), lambda name: lab[name].ever)
+    plain = {name: imports for name, imports in lab.items() if name not in numeric}
+    roots = [name for name in lab if name.startswith(WHOLE)]
+    whole = _reached([*roots, "qlab.worker.jobs", *JOBS.values()], plain) & plain.keys()
+    in_the_page = _reached([name for name in lab if name.startswith(IN_THE_PAGE)], lab)
     for name in sorted(in_the_page | {f"encodings.{codec}" for codec in CODECS}):
         if name.partition(".")[0] in {*sys.stdlib_module_names, "pyodide"}:
             with suppress(ModuleNotFoundError):  # it is a name inside a module
@@ -80,7 +84,7 @@ def modules(lab: dict[str, Imports]) -> set[str]:
     specs = {name: getattr(module, "__spec__", None) for name, module in sys.modules.items()}
     # A frozen module is a part of the interpreter.
     imported = {name for name, spec in specs.items() if spec and spec.has_location}
-    return imported | whole | (in_the_page & lab.keys())
+    return (imported - OPTIONAL) | whole | (in_the_page & lab.keys())
 
 
 def _use_the_lab() -> None:
@@ -98,6 +102,18 @@ def _use_the_lab() -> None:
         with suppress(LibrariesNeeded):
             list(perform(lab, {"text": text}))
             Framer().changes(lab)
+
+
+def _reached(roots: list[str], graph: Graph, at_once: bool = False) -> set[str]:
+    """With the package of each."""
+    found, waiting = set(), set(roots)
+    while waiting:
+        found.add(name := waiting.pop())
+        further = {name.rpartition(".")[0] or name}
+        if name in graph:
+            further |= graph[name].at_once if at_once else graph[name].ever
+        waiting |= further - found
+    return found
 
 
 def _named(nodes: Iterable[ast.AST]) -> set[str]:

@@ -79,7 +79,9 @@ def test_a_library_first_imported_in_mid_run_changes_nothing_and_numpy_can_follo
     assert lab.status["q"] == replies("/episode 20", "/status")[1]["data"]["q"]
 
     body = "print('<b>step</b>', statistics.mean([1, 3]), np.ones(2).sum())"
-    assert "Applied" in lab.apply(agent_source(body, "import statistics, numpy as np"))
+    # The packages of the last two came at start-up.
+    imports = "import statistics, ssl, numpy as np, html.parser, qlab.agents.sarsa"
+    assert "Applied" in lab.apply(agent_source(body, imports))
     lab.run("/step 5000")
     printed = lab.page.locator(".printed").all_text_contents()
     assert printed[:-1] == ["<b>step</b> 2 2.0"] * 40

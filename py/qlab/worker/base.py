@@ -30,10 +30,12 @@ class LateLibraries:
     """An import hook for the modules that the page sends only when they are needed."""
 
     def __init__(self, modules: str) -> None:
+        """Their names. Those on the second line also need NumPy."""
         self._modules = set(modules.split())
-        self.missing = dict.fromkeys(self._modules, "stdlib")  # module → the bundle that has it
+        self.missing = dict.fromkeys(self._modules, "stdlib")  # module → the bundle to wait for
         if modules:
-            self.missing["numpy"] = "numpy"
+            numeric = modules.partition("\n")[2].split()
+            self.missing |= dict.fromkeys(["numpy", *numeric], "numpy")
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         if name in self.missing:
