@@ -70,12 +70,16 @@ def needing_numpy(lab: Graph) -> set[str]:
 
 
 def modules(lab: Graph, numeric: set[str]) -> set[str]:
+    """Those of the standard library too. Jobs count, because they start new workers."""
     from qlab.analysis.jobs import MODULES as JOBS
 
+    def within(*packages: str) -> list[str]:
+        return [name for name in lab if name.startswith(packages)]
+
     plain = {name: imports for name, imports in lab.items() if name not in numeric}
-    roots = [name for name in lab if name.startswith(WHOLE)]
-    whole = _reached([*roots, "qlab.worker.jobs", *JOBS.values()], plain) & plain.keys()
-    in_the_page = _reached([name for name in lab if name.startswith(IN_THE_PAGE)], lab)
+    whole = _reached([*within(*WHOLE), *JOBS.values()], plain) - numeric
+    workers = _reached(within("qlab.worker"), lab, at_once=True)  # the glue imports these
+    in_the_page = _reached(within(*IN_THE_PAGE), lab)
     for name in sorted(in_the_page | {f"encodings.{codec}" for codec in CODECS}):
         if name.partition(".")[0] in {*sys.stdlib_module_names, "pyodide"}:
             with suppress(ModuleNotFoundError):  # it is a name inside a module
@@ -84,7 +88,7 @@ def modules(lab: Graph, numeric: set[str]) -> set[str]:
     specs = {name: getattr(module, "__spec__", None) for name, module in sys.modules.items()}
     # A frozen module is a part of the interpreter.
     imported = {name for name, spec in specs.items() if spec and spec.has_location}
-    return (imported - OPTIONAL) | whole | (in_the_page & lab.keys())
+    return (imported - OPTIONAL) | ((whole | workers | in_the_page) & lab.keys())
 
 
 def _use_the_lab() -> None:
