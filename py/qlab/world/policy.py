@@ -78,12 +78,20 @@ def _signature(world: Table) -> bytes:
 
 
 def spread(
-    roots: Iterable[int], neighbours: Callable[[int], Iterable[int]], distances: dict[int, int]
+    roots: Iterable[int],
+    neighbours: Callable[[int], Iterable[int]],
+    distances: dict[int, int],
+    most: int | None = None,
 ) -> dict[int, int]:
-    """Breadth-first search. It adds each state that `distances` lacks, nearest first."""
+    """Breadth-first search. It adds each state that `distances` lacks, nearest first.
+
+    `most` is the number that there are. Where states have many links, few are needed to find all.
+    """
     queue = [s for s in roots if s not in distances]
     distances.update(dict.fromkeys(queue, 0))
     for s in queue:
+        if len(distances) == most:
+            break
         further = distances[s] + 1
         for s2 in neighbours(s):
             if s2 not in distances:
@@ -118,8 +126,8 @@ links_of = lru_cache(maxsize=2)(Links)
 
 def reachable(world: Table, moves: Moves) -> list[int]:
     """The states that a policy can reach, slips included, nearest first."""
-    after = links_of(world).after
-    _, *found = spread(world.starts, lambda s: after(s, moves(s)), {END: 0})
+    after, most = links_of(world).after, len(world.states) + 1
+    _, *found = spread(world.starts, lambda s: after(s, moves(s)), {END: 0}, most)
     return found
 
 

@@ -36,17 +36,6 @@ def table_of_world(world: World, cap: int, draws: Callable[[], object]) -> Table
     order = [*dict.fromkeys(listed), *sorted(rest, key=lambda n: order_of(builder.found[n]))]
     numbers = sorted(range(len(order)), key=order.__getitem__)
     states, actions = [builder.found[n] for n in order], [builder.actions[n] for n in order]
-    columns, is_ending = [builder.columns[n] for n in order], [not names for names in actions]
-
-    def choices(s: int) -> Choices:
-        counts, chances, found, rewards, sds = columns[s]
-        nexts = [numbers[n] for n in found]
-        endings = [
-            (GOAL if reward > 0 else TRAP) if is_ending[s2] else ""
-            for s2, reward in zip(nexts, rewards, strict=True)
-        ]
-        return Choices(counts, chances, nexts, rewards, sds or [0.0] * len(nexts), endings, nexts)
-
     if ended := [n for n in starts if not builder.actions[n]]:
         raise WorldError.at(
             world.actions,
@@ -54,7 +43,8 @@ def table_of_world(world: World, cap: int, draws: Callable[[], object]) -> Table
             "over before it began.",
         )
     starts = dict(sorted((numbers[n], chance) for n, chance in starts.items()))
-    table = Table(states, _names(states, "states", world.outcomes), actions, choices, starts, cap)
+    names, columns = _names(states, "states", world.outcomes), [builder.columns[n] for n in order]
+    table = BuiltTable(states, names, actions, columns, numbers, starts, cap)
     table.look = look_of(world, states)
     return table
 
@@ -67,6 +57,36 @@ class Columns(NamedTuple):
     nexts: Sequence[int] = ()
     rewards: Sequence[float] = ()
     sds: Sequence[float] = ()  # empty if no reward is drawn
+
+
+class BuiltTable(Table):
+    """Its columns number the states as they were found. `places` gives the table's numbers."""
+
+    def __init__(
+        self,
+        keys: Sequence[Any],
+        names: Sequence[str],
+        actions: Sequence[Sequence[str]],
+        columns: list[Columns],
+        places: list[int],
+        starts: dict[int, float],
+        cap: int,
+    ) -> None:
+        ends = {s for s, own in enumerate(actions) if not own}
+
+        def choices(s: int) -> Choices:
+            counts, chances, found, rewards, sds = columns[s]
+            nexts, endings = [places[n] for n in found], [""] * len(found)
+            if ends and not ends.isdisjoint(nexts):
+                endings = [
+                    (GOAL if reward > 0 else TRAP) if s2 in ends else ""
+                    for s2, reward in zip(nexts, rewards, strict=True)
+                ]
+            sds = sds or [0.0] * len(nexts)
+            return Choices(counts, chances, nexts, rewards, sds, endings, nexts)
+
+        super().__init__(keys, names, actions, choices, starts, cap)
+        self.columns, self.places = columns, places
 
 
 class TableBuilder(dict[Any, int]):

@@ -164,5 +164,7 @@ def _about_averaging(run: Run) -> dict[str, str]:
 def _has_luck(choices: Choices) -> bool:
     """Whether the same action can give different results."""
     pulse()
+    if len(choices.nexts) == len(choices.counts):
+        return any(choices.sds)
     results = zip(choices.nexts, choices.rewards, strict=True)
     return any(choices.sds) or any(len({*islice(results, n)}) > 1 for n in choices.counts)

@@ -62,7 +62,7 @@ def _used(system: System) -> Flags:
     used = np.eye(-(-system.size // BLOCK), dtype=bool)
     used[system.rows // BLOCK, system.columns // BLOCK] = True
     for k in reversed(range(1, len(used))):
-        used[:k, :k] |= used[:k, k, None] & used[k, :k]
+        used[:k, :k][used[:k, k]] |= used[k, :k]
     return used
 
 

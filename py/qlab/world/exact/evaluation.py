@@ -1,9 +1,12 @@
 """The exact value of one policy."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from qlab.world.exact.equations import solver_of
 from qlab.world.exact.graph import anchors
+from qlab.world.exact.groups import weighted_sums
 from qlab.world.exact.linear import Flags, Floats, Solver, System, sums
 from qlab.world.exact.model import Model, unless_rounding
 
@@ -39,6 +42,13 @@ class Chain:
     def ahead(self, v: Floats) -> Floats:
         return sums(self.s, self.chance * v[self.s2], self.model.size)
 
+    def onward(self) -> Callable[[Floats], Floats]:
+        """From the chance of being in each state, to that chance one step later."""
+        size = self.model.size
+        links, link = np.unique(self.s2 * size + self.s, return_inverse=True)
+        targets, sources = np.divmod(links, size)
+        return weighted_sums(targets, size, sums(link, self.chance, len(links)), sources)
+
     def totals(self, gamma: float = 1, stops: Flags | None = None) -> Solver:
         """Sums the rewards to be expected from each state, until an ending or a stop."""
         weights, ends = gamma * self.chance, self.ends
@@ -50,7 +60,8 @@ class Chain:
     def gain_and_rest(self) -> tuple[Floats, Floats]:
         """At γ 1: what a step earns in the long run, and the sum of what is earned beyond that.
 
-        A lap is the way from an anchor back to the same anchor.
+        A lap is the way from an anchor back to the same anchor. Where every state gains, or every
+        state loses, the rest makes no difference, and it is given as 0.
         """
         rewards, is_anchor = self.mean(self.model.reward), np.zeros(self.model.size, dtype=bool)
         is_anchor[anchors(self.s, self.s2, self.ends > 0)] = True
@@ -59,12 +70,16 @@ class Chain:
             return np.zeros_like(rewards), until_anchor(rewards)
 
         def on_arrival(at_anchor: Floats) -> Floats:
+            if is_anchor.sum() == 1 and not self.ends.any():  # every way leads there
+                return at_anchor[is_anchor].repeat(self.model.size)
             return until_anchor(self.ahead(at_anchor * is_anchor))
 
         steps = np.maximum(until_anchor(np.ones_like(rewards)), 1)
         sizes = until_anchor(self.mean(self.model.reward_size))
         per_step = unless_rounding(until_anchor(rewards), sizes) / steps
         gain = unless_rounding(on_arrival(per_step), on_arrival(abs(per_step)))
+        if (gain > 0).all() or (gain < 0).all():
+            return gain, np.zeros_like(rewards)
         # A lap that pays 0 in all can still hold rewards. Its running total counts as its mean.
         earned = until_anchor(rewards - gain) * ~is_anchor
         return gain, earned - on_arrival(until_anchor(earned) / steps)

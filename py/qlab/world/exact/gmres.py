@@ -21,7 +21,7 @@ def by_correction(
 
     def rewards_of(v: Floats) -> Floats:
         """Differences keep their digits even where V is a billion times the rewards."""
-        return exits * v + system.by_row(weights * (v.take(rows) - v.take(columns)))
+        return exits * v + system.by_row(weights * (v[rows] - v[columns]))
 
     def correction(residual: Floats) -> tuple[Floats, bool]:
         found, is_close = _gmres(

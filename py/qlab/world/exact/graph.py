@@ -12,14 +12,15 @@ ENOUGH_LINKS = 100_000  # a sample of this size shows which states are near each
 
 def neighbours(sources: Indices, targets: Indices, size: int) -> Callable[[int], Iterable[int]]:
     """Gives the targets of the links from a state, or from END."""
-    ordered = targets[np.argsort(sources, kind="stable")].data
+    short = sources.astype(np.int16)  # these are sorted by radix, which is far quicker
+    ordered = targets[short.argsort(kind="stable")].data
     firsts = [0, *np.bincount(sources - END, minlength=size + 1).cumsum().tolist()]
     return lambda s: ordered[firsts[s - END] : firsts[s - END + 1]]
 
 
 def steps_to(target: int, sources: Indices, targets: Indices, size: int) -> Indices:
     """The fewest links from each state, and last from END. It is size + 1 where none lead there."""
-    found = spread([target], neighbours(targets, sources, size), {})
+    found = spread([target], neighbours(targets, sources, size), {}, size + (target == END))
     steps = np.full(size + 1, size + 1)
     steps[[*found]] = [*found.values()]
     return steps
@@ -28,7 +29,7 @@ def steps_to(target: int, sources: Indices, targets: Indices, size: int) -> Indi
 def anchors(sources: Indices, targets: Indices, can_end: Flags) -> list[int]:
     """One state of each loop that has no ending and that no link leaves."""
     into = neighbours(targets, sources, len(can_end))
-    ending = spread(np.flatnonzero(can_end).tolist(), into, {})
+    ending = spread(np.flatnonzero(can_end).tolist(), into, {}, len(can_end))
 
     def roots(states: Iterable[int]) -> list[int]:
         """Those that lead neither to an ending nor to one that came earlier in the list."""
@@ -36,7 +37,7 @@ def anchors(sources: Indices, targets: Indices, can_end: Flags) -> list[int]:
         for s in states:
             if s not in seen:
                 found.append(s)
-                spread([s], into, seen)
+                spread([s], into, seen, len(can_end))
         return found
 
     # After both directions, none of the states that remain leads to another.
@@ -54,6 +55,6 @@ def neighbours_together(sources: Indices, targets: Indices, size: int) -> Indice
     trial, found = dict.fromkeys(hubs, 0), dict.fromkeys(hubs, 0)
     for s in range(size):
         if s not in found:
-            furthest = next(reversed(spread([s], linked, trial)))
-            spread([furthest], linked, found)
+            furthest = next(reversed(spread([s], linked, trial, size)))
+            spread([furthest], linked, found, size)
     return np.array([*found])

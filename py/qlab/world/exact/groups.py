@@ -17,7 +17,7 @@ def maxima(groups: Indices, count: int) -> Callable[[NDArray[Any]], NDArray[Any]
     if not _is_narrow(lengths):
         return lambda values: np.maximum.reduceat(values, firsts)
     places = firsts + np.minimum(np.arange(lengths.max())[:, None], lengths - 1)
-    return lambda values: values.take(places).max(axis=0)
+    return lambda values: values[places].max(axis=0)
 
 
 def weighted_sums(
@@ -26,11 +26,11 @@ def weighted_sums(
     """Gives Σ weight·v[source] in each group."""
     firsts, lengths = _runs(groups, count)
     if not _is_narrow(lengths):
-        return lambda v: sums(groups, weights * v.take(sources), count)
+        return lambda v: sums(groups, weights * v[sources], count)
     ranks = np.arange(lengths.max())[:, None]
     places = np.minimum(firsts + ranks, len(groups) - 1)
     padded, where = weights[places] * (ranks < lengths), sources[places]
-    return lambda v: np.einsum("ij,ij->j", padded, v.take(where))
+    return lambda v: np.einsum("ij,ij->j", padded, v[where])
 
 
 def _runs(groups: Indices, count: int) -> tuple[Indices, Indices]:

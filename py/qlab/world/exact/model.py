@@ -15,6 +15,7 @@ from qlab.world.exact.groups import maxima, weighted_sums
 from qlab.world.exact.linear import Flags, Floats, Indices, sums
 from qlab.world.policy import END, Moves
 from qlab.world.table import Choices, Table
+from qlab.world.table_builder import BuiltTable
 
 ROUNDING = 1e-12  # two numbers are equal if they differ by less than this share of their size
 
@@ -123,7 +124,8 @@ def _cut(values: NDArray[Any], firsts: Indices) -> list[list[Any]]:
 
 @lru_cache(maxsize=1)
 def model_of(world: Table) -> Model:
-    counts, chance, s2, reward, letters = _columns(world)
+    found = _joined(world) if isinstance(world, BuiltTable) else _columns(world)
+    counts, chance, s2, reward, letters = found
     moves = len(counts)
     move, goes_on = np.arange(moves).repeat(counts), letters == 0
     is_goal = (letters[:, None] == [*map(ord, world.goals)]).any(axis=1)
@@ -154,6 +156,24 @@ def _columns(world: Table) -> list[NDArray[Any]]:
         endings += found.endings
     letters = np.array(endings, dtype="U1").view(np.uint32)
     return [*map(np.asarray, columns), letters]
+
+
+def _joined(world: BuiltTable) -> list[NDArray[Any]]:
+    """As `_columns`, but it unpacks only the states that lead to an ending."""
+    counts, chances, nexts, rewards = array("i"), array("d"), array("i"), array("d")
+    firsts = [0]
+    for width, own in zip(world.widths, world.columns, strict=True):
+        counts.extend(own.counts or [0] * width)
+        chances.extend(own.chances)
+        nexts.extend(own.nexts)
+        rewards.extend(own.rewards)
+        firsts.append(len(nexts))
+    s2, letters = np.array(world.places)[np.asarray(nexts)], np.zeros(len(nexts), "U1")
+    ending = np.flatnonzero(np.array([not names for names in world.actions])[s2])
+    for s in {*(np.searchsorted(firsts, ending, side="right") - 1).tolist()}:
+        pulse()
+        letters[firsts[s] : firsts[s + 1]] = world.choices(s).endings
+    return [*map(np.asarray, (counts, chances, s2, rewards)), letters.view(np.uint32)]
 
 
 def unless_rounding(values: Floats, sizes: Floats) -> Floats:

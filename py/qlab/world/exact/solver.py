@@ -9,7 +9,7 @@ import numpy as np
 from qlab.wire.pulse import pulse
 from qlab.world.exact.evaluation import Chain, evaluate
 from qlab.world.exact.iteration import best_choices, best_values
-from qlab.world.exact.linear import Flags, Floats, sums
+from qlab.world.exact.linear import Flags, Floats
 from qlab.world.exact.model import Model, model_of, unless_rounding
 from qlab.world.exact.undiscounted import NEARLY_1, undiscounted
 from qlab.world.policy import Moves, Optimum, Policy, reachable
@@ -118,12 +118,14 @@ def ending_chances(world: Table, moves: Moves, steps: int) -> tuple[float, float
         return 0.0, 0.0
     mass, visits = np.zeros((2, world.size))
     mass[[*world.starts]] = [*world.starts.values()]
-    for _ in range(steps):
-        pulse()
+    onward = walk.onward()
+    for step in range(steps):
         visits += mass
-        mass, before = sums(walk.s2, walk.chance * mass[walk.s], world.size), mass
-        if abs(mass - before).max() < 1e-15:
-            break
+        mass, before = onward(mass), mass
+        if step % 16 == 0:
+            pulse()
+            if abs(mass - before).max() < 1e-15:
+                break
     return float(visits @ wins), float(visits @ losses)
 
 
