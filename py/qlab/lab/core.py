@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from time import monotonic
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from qlab.lab.grammar import Reply, Slices, parse
 from qlab.lab.pacing import Playback
@@ -13,7 +13,8 @@ from qlab.lab.saving.timeline import Entry, Timeline
 from qlab.lab.shelf import File, Shelf
 from qlab.lab.state import DEFAULT_GRID, State
 from qlab.running.blueprints import WORLDS, MapWorld, builtin
-from qlab.running.mistakes import reporting_mistakes
+from qlab.running.episode import Run
+from qlab.running.mistakes import QTable, reporting_mistakes
 from qlab.running.user_file import Role
 from qlab.text.errors import CodeError, LabError, listed
 from qlab.wire.figure import Figure
@@ -43,6 +44,15 @@ class Host:
     draw: Callable[["Lab", str, str], bytes] | None = None  # a kind of picture, in a format
     own_agent: str = ""  # one that the user named on starting, which /reset and lessons keep
     downloads: Downloads = "allowed"
+    reads_data: bool = True  # of a reply. The page has no use for it.
+
+
+class Saved(NamedTuple):
+    """The run of the latest checkpoint, as it was then."""
+
+    run: Run
+    steps: int
+    table: QTable
 
 
 class Lab:
@@ -75,6 +85,7 @@ class Lab:
         self.last_step = ""  # what the latest step did to its entry, for the grid
         self.entry: Entry | None = None  # the one that a change would give /undo
         self._changed = False
+        self._saved: Saved | None = None
         self.commit()
 
     @property
@@ -120,7 +131,7 @@ class Lab:
 
     def changed(self, *lines: str) -> None:
         """A command calls this to be undoable. Unless it restarts, it gives its script's lines."""
-        self._changed = True
+        self._changed, self._saved = True, None
         self.state.record += lines
 
     def change_draft(self, role: Role, draft: str | None) -> None:
@@ -166,16 +177,31 @@ class Lab:
 
     def commit(self) -> None:
         """Takes a checkpoint, but never of a table that has invalid values."""
-        self.state.table()
-        current, self.unsaved = snapshot.take(self.state)
+        run, table = self.state.run, self.table()
+        if self._unchanged():
+            current = snapshot.with_run_of(self.timeline.current, self.state)
+        else:
+            current, self.unsaved = snapshot.take(self.state)
         self._shelve_map()
         if self.state.question == self.shelf.course.place:
             self.shelf.benches[self.state.question] = current
         if self._changed:
             self.secure()
         self.timeline = self.timeline._replace(current=current)
+        self._saved = Saved(run, run.steps, table)
         self.commit_shelf()
         self._committed = monotonic()
+
+    def table(self) -> QTable:
+        """As `State.table`, but it does not read a table that cannot have changed."""
+        saved = self._unchanged()
+        return saved.table if saved else self.state.table()
+
+    def _unchanged(self) -> Saved | None:
+        """Built-in code changes only by a step or a command. Other code can in any method."""
+        saved, run = self._saved, self.state.run
+        is_same = saved and (saved.run, saved.steps) == (run, run.steps)
+        return saved if is_same and run.program.is_builtin else None
 
     @property
     def is_commit_due(self) -> bool:
@@ -226,7 +252,7 @@ class Lab:
 
     def fall_back(self) -> None:
         """Returns to the latest checkpoint."""
-        self._changed, self.entry = False, None
+        self._changed, self.entry, self._saved = False, None, None
         self.shelf = shelving.restore(self.timeline.shelf)
         self.state.program.register()
         try:

@@ -26,6 +26,7 @@ class Reply:
     line: int | None = None
     in_world: bool = False  # that line is in the world's file
     fatal: bool = False
+    tables: Callable[[], dict[str, Any]] = dict  # more `data`, made only if the host reads it
 
 
 # A long command is a generator. Between its slices the host can draw, save, or ask it to stop.

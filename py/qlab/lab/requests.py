@@ -30,6 +30,7 @@ def perform(lab: Lab, request: Request) -> Slices:
             lab.begin(_label(request), request.get("gesture", ""))
             locked = tutor.locked_by_a_puzzle(lab)
             reply = yield from lab.execute(request["text"])
+            reply.data |= reply.tables() if lab.host.reads_data else {}
             lab.stopped = lab.stopping
             if not lab.stopping:
                 tutor.after_command(lab, request["text"], reply, locked)

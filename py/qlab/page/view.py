@@ -9,6 +9,7 @@ from qlab.page import dom
 from qlab.page.canvas.pen import prefers_dark
 from qlab.page.canvas.pointer import Pointer
 from qlab.page.canvas.stage import Stage
+from qlab.page.garbage import Collector
 from qlab.page.panels.card import Card
 from qlab.page.panels.command_box import CommandBox
 from qlab.page.panels.compare import CompareResults
@@ -22,6 +23,7 @@ from qlab.page.panels.screen import Screen
 from qlab.page.panels.side import Side
 from qlab.page.panels.stage_choice import StageChoice
 from qlab.page.panels.work import MyWork
+from qlab.page.postponing import Postponer
 from qlab.page.workers.engine import Engine
 from qlab.wire.messages import Answer, Frame, Request, ToWorker
 
@@ -39,6 +41,7 @@ class View:
         self.frame = Frame()
         self._undrawn: set[str] = set()
         self._next_frame = dom.NextFrame(self.draw)
+        self._postponer, self._collector = Postponer(engine), Collector()
         self.figure: FigurePanel | None = None
         self._marks: MarksPanel | None = None
         self._presenter: Presenter | None = None
@@ -49,7 +52,7 @@ class View:
         self.editor, self.work = Editor(engine, drafted), MyWork(engine.submit)
         self.choice = StageChoice()
         self.side = Side(self._tab_opened)
-        self.screen = Screen(spellings, lambda: self.choice.show_chart(False))
+        self.screen = Screen(spellings, lambda: self.choice.show_chart(False), self._postponer)
         self.card = Card(engine, self.log.announce, self.pointer.take_keys, drafted)
         dom.on(prefers_dark, "change", self.refresh)
         dom.on(window, "resize", self.refresh)  # zooming changes the pixel ratio
@@ -60,11 +63,13 @@ class View:
         self.frame.update(parts)
         self._undrawn |= parts.keys()
         self._next_frame.ask()
+        self._collector.count_frame()
 
     def answered(self, request: Request, answer: Answer) -> None:
         if "drafts" in request:  # the command may have replaced what was typed
             self._undrawn |= {"code", "lesson"}
         self.draw()
+        self._postponer.do()  # after the last of many commands, nothing is left undrawn
         if self._marks:
             self._marks.answered(request, answer)
 
@@ -73,12 +78,11 @@ class View:
         changed, self._undrawn, frame = self._undrawn, set(), self.frame
         if "scene" in changed:
             self.pointer.show(frame["scene"].get("grid"))
-        if changed & {"scene", "picture", "walker"}:
-            self.stage.show(frame)
+            self._draw_stage()
+        elif changed & {"picture", "walker"}:
+            self._postponer.do(self._draw_stage)
         if "cell" in changed:
-            self.inspector.show(frame["cell"])
-            if self.pointer.by_keyboard and not self.engine.is_playing:
-                self.log.announce(dom.by_id("inspector").innerText)
+            self._postponer.do(self._draw_cell)
         if "controls" in changed:
             self.controls.show(frame["controls"])
             self.pointer.show_agent(frame["controls"])
@@ -89,7 +93,7 @@ class View:
             self.controls.show_moves(frame["moves"])
             self.pointer.moves = frame["moves"]
         if "curve" in changed:
-            self.curve.show(frame["curve"])
+            self._postponer.do(self._draw_curve)
         if "lesson" in changed:
             self.side.pin(frame["lesson"]["pinned"])
             self.card.show(frame["lesson"])
@@ -109,6 +113,17 @@ class View:
             self._show_marks()
         if "lesson" in changed:
             self.screen.show_lesson(frame["lesson"])
+
+    def _draw_stage(self) -> None:
+        self.stage.show(self.frame)
+
+    def _draw_curve(self) -> None:
+        self.curve.show(self.frame["curve"])
+
+    def _draw_cell(self) -> None:
+        self.inspector.show(self.frame["cell"])
+        if self.pointer.by_keyboard and not self.engine.is_playing:
+            self.log.announce(dom.by_id("inspector").innerText)
 
     def open_tab(self, name: str) -> None:
         if name == "marks":

@@ -33,6 +33,7 @@ class Run:
         self.history = History()
         self.tries = [[0] * width for width in world.widths]
         self.seen = [False] * world.size
+        self._checked: QTable = []
         self.steps = 0
         self.last: tuple[int, int, Outcome] | None = None
         self.s, self.length, self.total = world.first(self.rng), 0, 0.0  # the episode so far
@@ -145,8 +146,9 @@ class Run:
         return self.agent.values
 
     def table(self) -> QTable:
-        """A checked copy of the numbers that rank each state's actions."""
-        return table_of(self.agent, self.world)
+        """A checked copy of the numbers that rank each state's actions. Do not change it."""
+        self._checked = table_of(self.agent, self.world, self._checked)
+        return self._checked
 
     def trusted(self, table: QTable) -> list[list[int]]:
         """Above 0 for each move that a path may take where the best moves tie."""

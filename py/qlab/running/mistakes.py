@@ -4,8 +4,9 @@ import math
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain, compress, count, islice
 from numbers import Integral
+from operator import ne
 from typing import Any
 
 from qlab.agents.base import Agent
@@ -98,19 +99,31 @@ def as_action(agent: Agent, world: Table, s: int, action: Any) -> int:
     )
 
 
-def table_of(agent: Agent, world: Table) -> QTable:
-    """A copy of every state's values, all of them checked."""
+def table_of(agent: Agent, world: Table, known: QTable) -> QTable:
+    """A copy of every state's values, all checked. It shares unchanged rows with a `known` copy."""
     if type(agent).values in dict_tables.READERS:
         _check_shape(agent, world)
-    table = [agent.values(s) for s in range(world.size)]
-    if (
-        set(map(type, table)) == {list}
-        and [*map(len, table)] == world.widths
-        and set(map(type, chain.from_iterable(table))) == {float}
-        and math.isfinite(sum(chain.from_iterable(table)))
-    ):
-        return [*map(list.copy, table)]
-    return [checked_row(agent, world, s) for s in range(world.size)]
+    is_its_table = getattr(agent.values, "__func__", None) is Agent.values and type(agent.Q) is list
+    rows = agent.Q if is_its_table else [*map(agent.values, range(world.size))]
+    if not _is_plain(rows, world):
+        return [checked_row(agent, world, s) for s in range(world.size)]
+    if rows == known:
+        return known
+    table = known.copy() or [[]] * world.size
+    for s in compress(count(), map(ne, rows, table)):
+        table[s] = [*map(float, rows[s])]
+    return table
+
+
+def _is_plain(rows: QTable, world: Table) -> bool:
+    """The rows are lists of finite numbers. Anything else would spoil their sum."""
+    if set(map(type, rows)) != {list} or [*map(len, rows)] != world.widths:
+        return False
+    try:
+        total = sum(chain.from_iterable(rows), 0.0)
+    except (TypeError, ValueError, OverflowError):
+        return False
+    return type(total) is float and math.isfinite(total)
 
 
 def checked_row(agent: Agent, world: Table, s: int, when: str = "") -> list[float]:

@@ -10,6 +10,7 @@ from qlab.wire.card import LessonView
 from qlab.wire.comparison import Comparison
 from qlab.wire.figure import Figure
 from qlab.wire.marks import Marks, Work
+from qlab.wire.patching import Splice
 from qlab.wire.pictures import Picture, Scene, Walker
 
 MAX_FILE = 60_000_000  # bytes in a file that the lab will open
@@ -102,10 +103,16 @@ class Keys(TypedDict):
     redo: list[str]
 
 
+class Patch(TypedDict):
+    base: str  # the key of a piece that was sent earlier
+    splices: list[Splice]
+
+
 class Checkpoint(Keys):
     """The whole lab as pieces of text, by key. Only the new pieces travel."""
 
     put: dict[str, str]
+    patch: dict[str, Patch]  # new pieces that are much like old ones
     drop: list[str]
 
 

@@ -12,7 +12,7 @@ from qlab.analysis.jobs import Batch
 from qlab.lab import Host, Lab, Reply, perform, tick
 from qlab.lab.lessons.facts import facts_of
 from qlab.lab.saving.timeline import Mirror, Timeline
-from qlab.lab.views.frames import Framer
+from qlab.lab.views.frames import Extent, Framer
 from qlab.text.errors import CodeError, LabError, LabFaultError, LibrariesNeeded
 from qlab.wire.messages import Answer, Progress, Request, Start, ToWorker
 from qlab.wire.pulse import pulse
@@ -20,6 +20,7 @@ from qlab.worker.base import BaseWorker, Task
 from qlab.worker.batches import fill_in, jobs_of
 
 FRAME = 1 / 60
+WHOLE_FRAME = 0.1  # seconds between the frames of /play that have the curve and the panels too
 JOBS_FRAME = 0.3  # seconds between frames while jobs are out
 
 
@@ -30,7 +31,7 @@ class Worker(BaseWorker[ToWorker]):
         self._batch: Batch | None = None
         self._batches = 0  # sent so far. A report on any but the latest is out of date.
         self._stop, self._fault = False, ""
-        self._next_frame = 0.0
+        self._next_frame = self._next_whole = 0.0
         super().__init__(post, late_modules)
 
     def receive(self, text: str) -> None:
@@ -70,10 +71,10 @@ class Worker(BaseWorker[ToWorker]):
         elif self._lab and "request" in message:
             yield from self._perform(self._lab, message["request"])
         elif self._lab and not self._lab.playback:
-            self.send(frame=self._framer.changes(self._lab, only_cell=True))
+            self.send(frame=self._framer.changes(self._lab, "cell"))
 
     def _start(self, start: Start) -> Task[None]:
-        host = Host(address=start["address"])
+        host = Host(address=start["address"], reads_data=False)
         try:
             timeline = self._mirror.read(start["checkpoint"]) if start["checkpoint"] else None
             if timeline and start["without"] == "bench":
@@ -123,7 +124,10 @@ class Worker(BaseWorker[ToWorker]):
             return
         if monotonic() >= self._next_frame and steps != lab.state.run.steps:
             began = monotonic()
-            yield from self._publish(lab)
+            is_whole = began >= self._next_whole or self._mirror.is_behind(lab.timeline)
+            yield from self._publish(lab, "all" if is_whole else "stage")
+            if is_whole:
+                self._next_whole = began + WHOLE_FRAME
             self._next_frame = began + max(FRAME * 0.9, 1.5 * (monotonic() - began))
         pulse()
         if lab.playback:
@@ -136,16 +140,16 @@ class Worker(BaseWorker[ToWorker]):
             least = JOBS_FRAME if self._batch else 0.1
             self._next_frame = monotonic() + max(least, 10 * (monotonic() - began))
 
-    def _publish(self, lab: Lab, **message: Any) -> Task[None]:
-        message |= self._frame(lab)
+    def _publish(self, lab: Lab, extent: Extent = "all", **message: Any) -> Task[None]:
+        message |= self._frame(lab, extent)
         if checkpoint := self._mirror.news(lab.timeline):
             message["checkpoint"] = checkpoint
         self.send(**message)
         yield 0
 
-    def _frame(self, lab: Lab) -> dict[str, Any]:
+    def _frame(self, lab: Lab, extent: Extent = "all") -> dict[str, Any]:
         try:
-            return {"frame": self._framer.changes(lab)}
+            return {"frame": self._framer.changes(lab, extent)}
         except LabFaultError as fault:
             if (text := str(fault)) != self._fault:
                 self._fault = text

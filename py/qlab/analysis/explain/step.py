@@ -4,6 +4,8 @@ import ast
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress, count
+from operator import ne
 from typing import Any
 
 from qlab.analysis.explain.recorder import Line, Recorder
@@ -61,8 +63,7 @@ def explain_step(run: Run, play: Callable[[Watcher], None], how: str) -> Explana
 
     changes = [
         f"{run.entry_name(state, b)}: {' → '.join(apart(old, new))}"
-        for state in (s, *range(s), *range(s + 1, world.size))
-        if before[state] != after[state]
+        for state in sorted(compress(count(), map(ne, before, after)), key=s.__ne__)  # s first
         for b, (old, new) in enumerate(zip(before[state], after[state], strict=True))
         if old != new
     ] or [f"{run.entry_name(s, a)}: {short(was)} → {short(now)}, no change"]

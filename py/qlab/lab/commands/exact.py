@@ -57,15 +57,17 @@ def solve(lab: Lab) -> Reply:
     if world.is_a_race:
         lines += _about_the_route(world, solution.policy.__getitem__, goal, trap)
     lab.state.view = "optimal"
-    data = {
-        "start_value": finite(solution.start_value),
-        "values": by_state(world, lambda s: finite(values[s])),
-        "q": by_action(world, solution.q),
-        "policy": by_state(world, lambda s: _names(world, s, solution.policy[s])),
-        "unbounded": [world.names[s] for s in unbounded],
-        **chances,
-    }
-    return Reply("\n".join(lines), data, draws=True)
+
+    def tables() -> dict[str, object]:
+        return {
+            "values": by_state(world, lambda s: finite(values[s])),
+            "q": by_action(world, solution.q),
+            "policy": by_state(world, lambda s: _names(world, s, solution.policy[s])),
+            "unbounded": [world.names[s] for s in unbounded],
+        }
+
+    data = {"start_value": finite(solution.start_value), **chances}
+    return Reply("\n".join(lines), data, draws=True, tables=tables)
 
 
 def _about_the_route(world: Table, policy: Moves, goal: float, trap: float) -> list[str]:

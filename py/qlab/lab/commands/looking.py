@@ -1,6 +1,7 @@
 """Commands that show what has been learned. None of them draws a random number."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from qlab.analysis.captions import unused_settings
 from qlab.lab.availability import CURVES, VIEWS, why_no_curve
@@ -13,7 +14,9 @@ from qlab.lab.views.inspector import cell_of, working_of
 from qlab.lab.views.policy import listed_actions, traced_path
 from qlab.lab.views.stage import stage_parts, stage_text
 from qlab.lab.views.wording import words_of
+from qlab.running.episode import Run
 from qlab.running.following import POLICIES
+from qlab.running.mistakes import QTable
 from qlab.running.settings import MAIN, RULES, SETTINGS
 from qlab.running.sweeping import Sweeping
 from qlab.text.errors import LabError
@@ -40,7 +43,7 @@ def view(lab: Lab, name: str = "") -> Reply:
         raise LabError(reason)
     state.view = name or state.view
     if state.view in ("optimal", "error", "sweeps", "evaluated"):
-        stage_parts(lab, state.table())  # solves now, so that any wait is part of the command
+        stage_parts(lab, lab.table())  # solves now, so that any wait is part of the command
     return Reply(
         f"The {state.view} view shows {words_of(state).description}.",
         {"view": state.view},
@@ -91,7 +94,7 @@ def policy(lab: Lab) -> Reply:
 )
 def inspect(lab: Lab, name: str = "") -> Reply:
     state, run = lab.state, lab.state.run
-    cell = cell_of(state, state.table(), run.world.state(name) if name else run.s)
+    cell = cell_of(state, lab.table(), run.world.state(name) if name else run.s)
     width = max((len(row["action"]) for row in cell["rows"]), default=0)
     best = " (best)" if run.has_q or state.view == "optimal" else " (most likely)"
     lines = [cell["title"], _pairs(cell["facts"].items())]
@@ -111,7 +114,7 @@ def _pairs(pairs: Iterable[tuple[str, str]]) -> str:
 @command("status", GROUP, help="Shows the settings, the progress so far and the picture as text.")
 def status(lab: Lab) -> Reply:
     state, run = lab.state, lab.state.run
-    world, table, values = run.world, state.table(), state.values
+    world, table, values = run.world, lab.table(), state.values
     shown = [
         n
         for n, s in state.settable.items()
@@ -143,6 +146,14 @@ def status(lab: Lab) -> Reply:
         "steps": run.steps,
         "episodes": len(run.history),
         "shortest": shortest(world),
+    }
+    picture, tables = stage_text(state, table), partial(_tables, run, table)
+    return Reply(text, data, "The picture as text", picture, tables=tables)
+
+
+def _tables(run: Run, table: QTable) -> dict[str, object]:
+    world = run.world
+    data = {
         "q": by_action(world, table) if run.has_q else None,
         "tries": by_action(world, run.tries),
         "lengths": run.history.lengths.tolist(),
@@ -152,7 +163,7 @@ def status(lab: Lab) -> Reply:
         data["v"] = by_state(world, run.state_values().__getitem__)
     if run.has_chances and not run.has_q:
         data["chances"] = by_action(world, table)
-    return Reply(text, data, "The picture as text", stage_text(state))
+    return data
 
 
 def _so_far(state: State) -> str:

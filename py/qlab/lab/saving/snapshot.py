@@ -87,6 +87,16 @@ AS_THEY_ARE = [n for n in Head.__annotations__ if n in Head.__required_keys__ - 
 
 def take(state: State, generators: bool = True) -> tuple[Snapshot, list[str]]:
     """The snapshot, and the agent's variables that it could not hold."""
+    run, left_out = _saved_run(state, generators)
+    return (_head(state), json.dumps(run), state.comparison, *state.run.history.blocks()), left_out
+
+
+def with_run_of(earlier: Snapshot, state: State) -> Snapshot:
+    """The snapshot of a state whose run has not changed since an earlier one."""
+    return _head(state), earlier[1], state.comparison, *earlier[3:]
+
+
+def _head(state: State) -> str:
     stored, world = state.blueprint.stored, state.code.get("world")
     if world:
         stored = {"world": stored if world.is_edited else stored | {"source": None}}
@@ -95,13 +105,7 @@ def take(state: State, generators: bool = True) -> tuple[Snapshot, list[str]]:
     head |= {} if state.policies == Policies() else {"policies": asdict(state.policies)}
     head |= {"question": state.question} if state.question else {}
     head |= {} if state.is_edited else {"source": None}
-    run, left_out = _saved_run(state, generators)
-    return (
-        json.dumps(head),
-        json.dumps(run),
-        state.comparison,
-        *state.run.history.blocks(),
-    ), left_out
+    return json.dumps(head)
 
 
 def head_in(snapshot: Snapshot) -> Head:
@@ -213,8 +217,8 @@ def _saved_run(state: State, generators: bool) -> tuple[SavedRun, list[str]]:
     saved = SavedRun(
         variables=held,
         generators=codec.encode(_generators(state) if generators else {})[0],
-        tries=packed(chain.from_iterable(run.tries), "Q"),
-        seen=packed(run.seen, "B"),
+        tries=packed([*chain.from_iterable(run.tries)], "Q"),
+        seen=packed(bytes(run.seen), "B"),
         steps=run.steps,
         s=run.s,
         length=run.length,

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from qlab.lab.saving import format_1, shelving
 from qlab.lab.saving.snapshot import Snapshot
 from qlab.running.user_file import Role
-from qlab.wire.messages import Checkpoint
+from qlab.wire.messages import Checkpoint, Patch
+from qlab.wire.patching import CHUNK, splices
 
 UNDO_DEPTH = 50
 UNDO_SIZE = 32_000_000  # characters in all the entries but the latest
@@ -70,10 +71,13 @@ class Mirror:
         undo, redo = (tuple(map(entry, texts(checkpoint[side]))) for side in ("undo", "redo"))
         return Timeline(texts(checkpoint["current"]), texts(checkpoint["shelf"]), undo, redo)
 
+    def is_behind(self, timeline: Timeline) -> bool:
+        return self._sent != timeline
+
     def news(self, timeline: Timeline) -> Checkpoint | None:
-        if self._sent == timeline:
+        if not self.is_behind(timeline):
             return None
-        self._sent = timeline
+        before, self._sent = self._sent.current if self._sent else (), timeline
         put: dict[str, str] = {}
 
         def key(text: str) -> str:
@@ -91,11 +95,18 @@ class Mirror:
         }
         live = {*timeline.current, *timeline.shelf, *self._manifests.values()}
         live.update(*(entry.bench for entry in entries))
+        current = list(map(key, timeline.current))
+        patch = {
+            name: Patch(base=key(old), splices=splices(old, put.pop(name)))
+            for old, name in zip(before[:2], current, strict=False)  # the head and the run
+            if name in put and len(old) > 2 * CHUNK
+        }
         return Checkpoint(
-            current=list(map(key, timeline.current)),
+            current=current,
             shelf=list(map(key, timeline.shelf)),
             undo=[key(self._manifests[entry]) for entry in timeline.undo],
             redo=[key(self._manifests[entry]) for entry in timeline.redo],
             put=put,
+            patch=patch,
             drop=[self._keys.pop(text) for text in self._keys.keys() - live],
         )

@@ -1,7 +1,7 @@
 """What the page draws, as parts that are sent only when they change."""
 
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from qlab.analysis.captions import unused_settings
 from qlab.lab.availability import CURVES, VIEWS, why_no_curve
@@ -16,8 +16,9 @@ from qlab.lab.views.curve import Reducer
 from qlab.lab.views.inspector import Workings, cell_of
 from qlab.lab.views.picture import board_of_text
 from qlab.lab.views.stage import stage_parts
+from qlab.running.episode import Run
 from qlab.running.loading import AGENTS, Program, builtin_source
-from qlab.running.mistakes import reporting_mistakes
+from qlab.running.mistakes import QTable, reporting_mistakes
 from qlab.running.settings import parameters_of
 from qlab.running.sweeping import Sweeping
 from qlab.running.user_file import Role
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 
 MAX_BUTTONS = 200  # for a state's actions. /move takes the others by name.
 MAX_ACTIONS = 20  # in the Compare form. /compare takes the others by name.
+Extent = Literal["cell", "stage", "all"]  # of a frame. Each includes the ones before it.
 
 
 class Framer:
@@ -41,6 +43,7 @@ class Framer:
         self.pointed: int | None = None  # the cell under the pointer
         self._reducer, self._workings = Reducer(), Workings()
         self._built_in: list[str] = []  # the parameters of the built-in agents
+        self._shown: tuple[Run, QTable] | None = None  # the pointer reads the picture's table
         self._sent: dict[str, Any] = {}
         self._compared: object = None  # so that a new worker clears a chart that it does not have
 
@@ -50,25 +53,30 @@ class Framer:
             with lab.state.program.undisturbed():
                 self._built_in = [n for a in AGENTS for n in Program(builtin_source(a)).parameters]
 
-    def changes(self, lab: Lab, only_cell: bool = False) -> Frame:
+    def changes(self, lab: Lab, extent: Extent = "all") -> Frame:
         with reporting_mistakes():
-            frame = self._frame(lab, only_cell)
+            frame = self._frame(lab, extent)
         changed = {name: part for name, part in frame.items() if self._sent.get(name, ...) != part}
         self._sent |= changed
         return cast(Frame, changed)
 
-    def _frame(self, lab: Lab, only_cell: bool) -> Frame:
-        state, run, table = lab.state, lab.state.run, lab.state.table()
+    def _frame(self, lab: Lab, extent: Extent) -> Frame:
+        state, run = lab.state, lab.state.run
+        if not (extent == "cell" and self._shown and self._shown[0] is run):
+            self._shown = run, lab.table()
+        table = self._shown[1]
         s = self.pointed
         if s is None or not 0 <= s < run.world.size:
             s = run.last[0] if run.last and lab.last_step else run.s
         frame = Frame(cell=cell_of(state, table, s))
         if isinstance(run, Sweeping):
             frame["cell"]["working"] = self._workings.of(run, s, lab.playback is not None)
-        if only_cell:
+        if extent == "cell":
             return frame
         frame |= stage_parts(lab, table)
         frame["moves"] = _moves(state)
+        if extent == "stage":
+            return frame
         frame["controls"] = _controls(lab, self._built_in)
         frame["curve"] = self._reducer.curve(state)
         frame["lesson"] = card.view(lab)

@@ -5,6 +5,7 @@ from itertools import pairwise
 from qlab.lab.state import State
 from qlab.lab.views.picture import grid_of, picture_of
 from qlab.lab.views.reading import SURE, Reading, share
+from qlab.running.mistakes import QTable
 from qlab.text.cells import column_name
 from qlab.text.directions import ARROWS, OFFSETS
 from qlab.text.numbers import signed
@@ -13,9 +14,9 @@ from qlab.wire.pictures import HIDDEN, Picture
 from qlab.world.grid.rules import EXIT
 
 
-def grid_text(state: State) -> str:
+def grid_text(state: State, table: QTable) -> str:
     """A line that says what the grid shows, then the grid. [Brackets] mark the agent."""
-    map, table = grid_of(state).map, state.table()
+    map = grid_of(state).map
     picture, reading = picture_of(state, table, max_labelled=1000), Reading(state, table)
     shades, arrows, wrong = (decoded(picture[part]) for part in ("shades", "arrows", "wrong"))
     trail, moves = _trail(picture, map.columns), len(grid_of(state).moves)

@@ -23,13 +23,14 @@ def stage_parts(lab: Lab, table: QTable) -> Frame:
     return Frame(scene=scene, picture=picture, walker=_walker(lab))
 
 
-def stage_text(state: State) -> str:
-    """For the terminal, and for screen readers."""
+def stage_text(state: State, table: QTable | None = None) -> str:
+    """For the terminal, and for screen readers. Pass the table if you have it."""
+    table = table or state.table()
     if state.is_on_a_map:
-        return grid_text(state)
+        return grid_text(state, table)
     from qlab.lab.views.kinds.choice import kind_for
 
-    return kind_for(state.run.world).text(Reading(state, state.table()))
+    return kind_for(state.run.world).text(Reading(state, table))
 
 
 def _walker(lab: Lab) -> Walker:

@@ -23,6 +23,7 @@ class Log:
         self._gesture = ""
         self._unspoken: list[str] = []
         self._speech = dom.Timer(self._speak)
+        self._rewind = dom.NextFrame(self._scroll_back)
         dom.on("older", "click", lambda _: self._show_older(True))
         dom.on("log", "click", _copy)
 
@@ -89,16 +90,32 @@ class Log:
             self._page = dom.element("div", parent=self._entries)
             if self._count >= PAGE * SHOWN_PAGES:
                 self._show_older(False)
+                pages = self._entries.children
+                _make_plain(pages.item(pages.length - 1 - SHOWN_PAGES))
             if self._entries.childElementCount > PAGES:
                 self._entries.firstElementChild.remove()
         self._count, self._printed = self._count + 1, 0
         self._entry = dom.element("div", style="entry")
         self._latest.replaceChildren(self._entry)
+        self._rewind.ask()
+
+    def _scroll_back(self) -> None:
+        """It waits for the next paint, because scrolling makes the browser lay the page out."""
         dom.by_id("log").scrollTop = self._latest.scrollTop = 0
 
     def _show_older(self, shown: bool) -> None:
         dom.by_id("log").classList.toggle("whole", shown)
         dom.by_id("older").hidden = shown
+
+
+def _make_plain(page: Any) -> None:
+    """An old reply keeps its text and loses its styles, which can take hundreds of elements."""
+    for reply in page.querySelectorAll(".reply"):
+        others = [*reply.querySelectorAll(":scope > :is(details, .link)")]
+        for other in others:
+            other.remove()
+        reply.replaceChildren(reply.textContent, *others)
+        reply.translate = False  # nothing marks its commands now
 
 
 def _copy(event: Any) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 from pyscript import document
 
 from qlab.page import dom
+from qlab.page.postponing import Postponer
 from qlab.wire.card import LessonView
 from qlab.wire.messages import Answer, Controls, Request, split_command
 from qlab.wire.prose import commands_of
@@ -20,7 +21,11 @@ BESIDE_THE_PICTURE = "#tools, #numbers, #curves"  # a chart takes their place
 
 
 class Screen:
-    def __init__(self, spellings: dict[str, str], show_picture: Callable[[], None]) -> None:
+    def __init__(
+        self, spellings: dict[str, str], show_picture: Callable[[], None], postponer: Postponer
+    ) -> None:
+        self._postponer = postponer
+        self._found: list[Any] = []  # the controls that are wanted
         self._spellings, self._show_picture = spellings, show_picture
         self._of_step: list[str] = []  # selectors, as are the next two
         self._of_reply: list[str] = []
@@ -103,7 +108,11 @@ class Screen:
                 holder.classList.add("wanted")
                 holder = holder.parentElement.closest("[data-part]")
         self._unfold()
-        for control in found:
+        self._found = found
+        self._postponer.do(self._scroll)
+
+    def _scroll(self) -> None:
+        for control in self._found:
             dom.scroll_to(control)
 
     def _unfold(self) -> None:

@@ -100,7 +100,7 @@ class Autosave:
         else:
             self.slot, self._source = source | {"id": self.slot["id"]}, source["id"]
             storage.remembered = COPY + source["id"]
-        return Checkpoint(put=dict(self._pieces), drop=[], **_keys(source))
+        return Checkpoint(put=dict(self._pieces), patch={}, drop=[], **_keys(source))
 
     async def slots(self) -> list[Slot]:
         """Newest first."""

@@ -18,6 +18,7 @@ from qlab.wire.messages import (
     ToWorker,
     split_command,
 )
+from qlab.wire.patching import patched
 
 STOP_SECONDS = 0.4  # a worker that has not heard /stop by then is killed
 # These run a user's code in the pool, and killing the lab would lose the results so far.
@@ -98,6 +99,11 @@ class Engine:
     @property
     def is_busy(self) -> bool:
         return bool(self._active or self._queue) or not self.is_started
+
+    @property
+    def waiting(self) -> int:
+        """The number of commands behind the one that runs."""
+        return len(self._queue)
 
     def start(self, checkpoint: Checkpoint | None, others: list[OtherShelf]) -> None:
         self._checkpoint, self._others = checkpoint, others
@@ -193,9 +199,15 @@ class Engine:
     def _keep(self, news: Checkpoint) -> None:
         pieces = self._checkpoint["put"] if self._checkpoint else {}
         pieces |= news["put"]
+        patches = news["patch"]
+        bases = {patch["base"]: key for key, patch in patches.items()}  # each is used only once
+        pieces |= {
+            key: patched(pieces.get(base, ""), patches[key]["splices"])
+            for base, key in bases.items()
+        }
         for key in news["drop"]:
             pieces.pop(key, None)
-        self._checkpoint = news | {"put": pieces, "drop": []}
+        self._checkpoint = news | {"put": pieces, "patch": {}, "drop": []}
 
     def _forget_delivered(self, request: Request) -> None:
         """Whatever was typed while the request was on its way is still to be sent."""
