@@ -143,3 +143,8 @@ def test_elimination_takes_over_where_corrections_fail_and_a_refusal_after_that(
     monkeypatch.setattr(equations, "MOST_BLOCKS", 100)
     with pytest.raises(LabError, match="Try a smaller γ"):
         equations.solver_of(system)(rewards)
+
+
+def test_a_loop_that_drifts_away_from_its_first_state_still_costs_without_limit():
+    rules = [[[(0.9, min(s + 1, 999), -1), (0.1, max(s - 1, 0), -1)]] for s in range(1000)]
+    assert {*solve(table_of(rules), 1).values} == {-float("inf")}

@@ -75,9 +75,9 @@ def point(tab, s):
         ("/step", 3, 1, 25_000),  # before the step, after it, and for the checkpoint
         ("/alpha 0.3", 1, 1, 10_000),
         ("/undo", 1, 1, 10_000),
-        ("/view q", 0, 0, 45_000),
-        ("/view values", 0, 0, 20_000),
-        ("/status", 0, 0, 35_000),
+        ("/view q", 1, 0, 45_000),
+        ("/view values", 1, 0, 20_000),
+        ("/status", 1, 0, 35_000),
     ],
 )
 def test_a_command_does_no_work_twice(tab, work_of, command, read, encoded, sent):

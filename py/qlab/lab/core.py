@@ -177,8 +177,8 @@ class Lab:
 
     def commit(self) -> None:
         """Takes a checkpoint, but never of a table that has invalid values."""
-        run, table = self.state.run, self.table()
-        if self._unchanged():
+        run, table = self.state.run, self.state.table()
+        if (saved := self._unchanged()) and (saved.table is table or saved.table == table):
             current = snapshot.with_run_of(self.timeline.current, self.state)
         else:
             current, self.unsaved = snapshot.take(self.state)
