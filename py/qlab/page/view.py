@@ -9,7 +9,7 @@ from qlab.page import dom
 from qlab.page.canvas.pen import prefers_dark
 from qlab.page.canvas.pointer import Pointer
 from qlab.page.canvas.stage import Stage
-from qlab.page.garbage import Collector
+from qlab.page.garbage import FRAME, REPLY, Collector
 from qlab.page.panels.card import Card
 from qlab.page.panels.command_box import CommandBox
 from qlab.page.panels.compare import CompareResults
@@ -63,12 +63,13 @@ class View:
         self.frame.update(parts)
         self._undrawn |= parts.keys()
         self._next_frame.ask()
-        self._collector.count_frame()
+        self._collector.add(FRAME)
 
     def answered(self, request: Request, answer: Answer) -> None:
         if "drafts" in request:  # the command may have replaced what was typed
             self._undrawn |= {"code", "lesson"}
         self.draw()
+        self._collector.add(REPLY)
         self._postponer.do()  # after the last of many commands, nothing is left undrawn
         if self._marks:
             self._marks.answered(request, answer)

@@ -124,13 +124,6 @@ class Links:
 links_of = lru_cache(maxsize=2)(Links)
 
 
-def reachable(world: Table, moves: Moves) -> list[int]:
-    """The states that a policy can reach, slips included, nearest first."""
-    after, most = links_of(world).after, len(world.states) + 1
-    _, *found = spread(world.starts, lambda s: after(s, moves(s)), {END: 0}, most)
-    return found
-
-
 @dataclass
 class Optimum:
     """What it takes to recognise an optimal policy, with no need of NumPy."""

@@ -12,7 +12,7 @@ from qlab.running.state_runs import Predicting
 from qlab.text.errors import some_of
 from qlab.text.numbers import ONE_OVER_N, apart, counted, short
 from qlab.wire.pulse import pulse
-from qlab.world.policy import reachable
+from qlab.world.exact.solver import reachable
 
 Spare = Callable[[], AbstractContextManager[Run]]  # gives a temporary copy of the run
 CLOSE, FAR = 0.01, 0.2  # as shares of the size of the values

@@ -8,8 +8,8 @@ from qlab.running.episode import Run
 from qlab.running.mistakes import QTable
 from qlab.text.errors import some_of
 from qlab.text.numbers import apart, counted, short
-from qlab.world.exact.solver import Solution, exploring_q
-from qlab.world.policy import best_moves, reachable
+from qlab.world.exact.solver import Solution, exploring_q, reachable
+from qlab.world.policy import best_moves
 
 VISIBLE_GAP = 1e-10  # as a share of V*; a smaller gap may be a rounding error
 RARE = 0.001  # a chance
@@ -30,10 +30,11 @@ def more_exploring(run: Run, uses_epsilon: bool) -> str:
 
 def mistakes_of(run: Run, table: QTable, solution: Solution) -> Mistakes:
     """The mistakes in the states that the greedy policy can reach, nearest first."""
+    greedy = [*map(best_moves, table)]
     return {
         s: sorted(wrong)
-        for s in reachable(run.world, lambda s: best_moves(table[s]))
-        if (wrong := {*best_moves(table[s])} - {*solution.optimum.moves[s]})
+        for s in reachable(run.world, greedy.__getitem__)
+        if (wrong := {*greedy[s]}.difference(solution.optimum.moves[s]))
     }
 
 

@@ -8,11 +8,12 @@ import numpy as np
 
 from qlab.wire.pulse import pulse
 from qlab.world.exact.evaluation import Chain, evaluate
+from qlab.world.exact.graph import neighbours
 from qlab.world.exact.iteration import best_choices, best_values
 from qlab.world.exact.linear import Flags, Floats
 from qlab.world.exact.model import Model, model_of, unless_rounding
 from qlab.world.exact.undiscounted import NEARLY_1, undiscounted
-from qlab.world.policy import Moves, Optimum, Policy, reachable
+from qlab.world.policy import END, Moves, Optimum, Policy, spread
 from qlab.world.table import Table
 
 TIE = 1e-9  # for a planner's values, two moves tie if they differ by less than this share
@@ -140,7 +141,20 @@ def final_chances(world: Table, moves: Moves) -> tuple[float, float]:
     return chance(model.wins), chance(model.ends - model.wins)
 
 
+def reachable(world: Table, moves: Moves) -> list[int]:
+    """The states that a policy can reach, slips included, nearest first."""
+    return _reached(world, model_of(world).choices(moves, world.states))
+
+
+def _reached(world: Table, choices: Flags) -> list[int]:
+    onward = neighbours(*model_of(world).links(choices), world.size)
+    _, *found = spread(world.starts, onward, {END: 0}, len(world.states) + 1)
+    return found
+
+
 def _followed(world: Table, moves: Moves) -> tuple[Model, Flags]:
     """Marks a policy's moves in the states that it can reach."""
-    model = model_of(world)
-    return model, model.choices(moves, reachable(world, moves))
+    model, is_reached = model_of(world), np.zeros(world.size, dtype=bool)
+    choices = model.choices(moves, world.states)
+    is_reached[_reached(world, choices)] = True
+    return model, choices & is_reached[model.state]
