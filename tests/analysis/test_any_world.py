@@ -148,3 +148,15 @@ def test_elimination_takes_over_where_corrections_fail_and_a_refusal_after_that(
 def test_a_loop_that_drifts_away_from_its_first_state_still_costs_without_limit():
     rules = [[[(0.9, min(s + 1, 999), -1), (0.1, max(s - 1, 0), -1)]] for s in range(1000)]
     assert {*solve(table_of(rules), 1).values} == {-float("inf")}
+
+
+def test_each_of_several_drifting_loops_has_its_own_sign():
+    def loop(first, reward):
+        last = first + 499
+        return [
+            [[(0.9, min(s + 1, last), reward), (0.1, max(s - 1, first), reward)]]
+            for s in range(first, last + 1)
+        ]
+
+    rules = [[[(0.6, 1, 0), (0.4, 501, 0)]], *loop(1, -1), *loop(501, 1)]
+    assert solve(table_of(rules), 1).values == [-float("inf")] * 501 + [float("inf")] * 500

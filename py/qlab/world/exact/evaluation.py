@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from qlab.world.exact.equations import solver_of
-from qlab.world.exact.graph import anchors
+from qlab.world.exact.graph import anchors, loops_of
 from qlab.world.exact.groups import weighted_sums
 from qlab.world.exact.linear import Flags, Floats, Solver, System, sums
 from qlab.world.exact.model import Model, unless_rounding
@@ -69,10 +69,15 @@ class Chain:
         if not is_anchor.any():
             return np.zeros_like(rewards), until_anchor(rewards)
 
+        # A loop's states take their anchor's number as it is. With a drift away from the anchor,
+        # the chance of a step that reaches it can be too small for a float.
+        anchor_of = loops_of(np.flatnonzero(is_anchor).tolist(), self.s, self.s2, self.model.size)
+        in_loop = anchor_of >= 0
+        until_loop = self.totals(stops=in_loop)
+
         def on_arrival(at_anchor: Floats) -> Floats:
-            if is_anchor.sum() == 1 and not self.ends.any():  # every way leads there
-                return at_anchor[is_anchor].repeat(self.model.size)
-            return until_anchor(self.ahead(at_anchor * is_anchor))
+            of_loops = at_anchor[anchor_of] * in_loop
+            return np.where(in_loop, of_loops, until_loop(self.ahead(of_loops)))
 
         steps = np.maximum(until_anchor(np.ones_like(rewards)), 1)
         sizes = until_anchor(self.mean(self.model.reward_size))

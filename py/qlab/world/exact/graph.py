@@ -44,6 +44,14 @@ def anchors(sources: Indices, targets: Indices, can_end: Flags) -> list[int]:
     return roots(roots(range(len(can_end)))[::-1])
 
 
+def loops_of(anchors: list[int], sources: Indices, targets: Indices, size: int) -> Indices:
+    """For each state, the anchor of the loop that it is in, or -1."""
+    onward, found = neighbours(sources, targets, size), np.full(size, -1)
+    for anchor in anchors:
+        found[[*spread([anchor], onward, {}, size)]] = anchor
+    return found
+
+
 def neighbours_together(sources: Indices, targets: Indices, size: int) -> Indices:
     """The states by their distance from one edge of the world (Cuthill and McKee)."""
     sample = scattered(len(sources)) * len(sources) < ENOUGH_LINKS
