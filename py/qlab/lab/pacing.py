@@ -8,7 +8,7 @@ from time import monotonic
 from qlab.analysis.explain.words import readable
 from qlab.lab.state import State
 from qlab.running.episode import Watcher
-from qlab.world.table import Outcome
+from qlab.running.watching import checking
 
 SLICE_SECONDS = 0.012
 MAX_STEPS = 10_000_000
@@ -31,15 +31,7 @@ class Pacer:
     def slice(self, state: State, advance: Advance, limit: float) -> None:
         run, began = state.run, monotonic()
         steps = run.steps
-
-        def watch(s: int, a: int, outcome: Outcome) -> bool:
-            """Edited code can go wrong, or turn slow, at any step."""
-            if not run.is_sound(s):
-                when = f" after the action {run.world.action_name(s, a)} there"
-                run.check(s, when)
-            return monotonic() - began > SLICE_SECONDS
-
-        advance(int(min(self._size, limit)), None if state.program.is_builtin else watch)
+        advance(int(min(self._size, limit)), checking(run, SLICE_SECONDS, names_action=True))
         steps = run.steps - steps
         fitting = steps * SLICE_SECONDS / max(monotonic() - began, 1e-6)
         self._size = max(1, int(min(fitting, 4 * max(steps, 4))))

@@ -7,7 +7,6 @@ from qlab.agents.base import Agent
 from qlab.analysis import captions
 from qlab.analysis.compare.design import OPTIONS, take_options
 from qlab.analysis.compare.planning import Backdrop, Plan
-from qlab.analysis.compare.recording import checking
 from qlab.analysis.compare.variants import known_to, policy_name
 from qlab.library import processes
 from qlab.library.arguments import (
@@ -28,6 +27,7 @@ from qlab.running.history import KEPT
 from qlab.running.loading import AGENTS
 from qlab.running.settings import resolve
 from qlab.running.starting import start_run
+from qlab.running.watching import checking
 from qlab.text.errors import LabError
 from qlab.text.numbers import Range
 from qlab.world.exact import solver

@@ -67,7 +67,7 @@ class App:
         self.autosave.began(request)
         if request["name"] in WRITERS:
             request["downloads"] = dom.glue.storage.downloads()
-        if request["name"] == "compare" and split_command(request["text"])[1]:
+        if request["name"] in ("compare", "figure") and split_command(request["text"])[1]:
             self.engine.pool.warm()
         self.view.choice.began(request)
         self.log.begin(request)

@@ -188,8 +188,8 @@ def _walked(source: Code, values: tuple[tuple[str, float], ...], seed: int) -> T
     with _in_the_world():
         file, rng = UserFile("world", source, seed), Random(f"drawn{seed}")
 
-        def draws() -> str:
-            return repr((rng.getstate(), file.generator_states()))
+        def draws() -> object:
+            return rng.getstate(), repr(file.generator_states())
 
         unused = draws()
         world = new_world(file, rng, dict(values))

@@ -1,13 +1,13 @@
 """The one loop. Stepping, animation, long runs and experiments all go through `Run.play`."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from random import Random
 
 from qlab.running.history import TIME_OUT, History
 from qlab.running.loading import Program
-from qlab.running.mistakes import QTable, as_action, checked_row, is_sound, table_of
+from qlab.running.mistakes import QTable, as_action, checked_row, table_of
 from qlab.text.numbers import ONE_OVER_N
 from qlab.world.policy import Values
 from qlab.world.table import Outcome, Table
@@ -32,17 +32,30 @@ class Run:
         self.rng = Random(f"world{settings['seed']:.0f}")  # the agent has one of its own
         self.history = History()
         self.tries = [[0] * width for width in world.widths]
+        self._widths = world.widths
         self.seen = [False] * world.size
         self.steps = 0
         self.last: tuple[int, int, Outcome] | None = None
         self.s, self.length, self.total = world.first(self.rng), 0, 0.0  # the episode so far
 
-    def play(self, steps: int, until: float = math.inf, watch: Watcher | None = None) -> None:
-        """Plays that many steps, or fewer if episode number `until` ends first."""
+    def play(
+        self,
+        steps: int,
+        until: float = math.inf,
+        watch: Watcher | None = None,
+        pause: Callable[[], bool] | None = None,
+    ) -> None:
+        """Plays that many steps, or fewer if episode number `until` ends first.
+
+        After each episode, it also stops if `pause` returns True.
+        """
         agent, world, rng, cap = self.agent, self.world, self.rng, self.world.cap
-        tries, seen, changes = self.tries, self.seen, self.world.step_changes
+        tries, seen, widths, sure = self.tries, self.seen, world.widths, world.sure
         s2, length, total = self.s, self.length, self.total
-        enough, averages = False, self.settings["alpha"] == ONE_OVER_N
+        averages, has_v = self.settings["alpha"] == ONE_OVER_N, self.has_v
+        decays = self.settings["epsilon_decay"] != 1 or self.settings["alpha_decay"] != 1
+        changes = bool(world.step_changes or world.episode_changes)
+        last_episode = int(min(until, self.history.played + steps + 1))
         for step in range(self.steps + 1, self.steps + steps + 1):
             if length == 0:
                 agent.start_episode()
@@ -51,14 +64,13 @@ class Run:
                 a = agent.act(s)
             else:
                 a, agent.next_action = agent.next_action, None
-            tried = tries[s]
-            if type(a) is not int or not 0 <= a < len(tried):
+            if type(a) is not int or a < 0 or a >= widths[s]:
                 a = as_action(agent, world, s, a)
 
-            outcome = world.sure[s][a] or world.step(s, a, rng)
+            outcome, tried = sure[s][a] or world.step(s, a, rng), tries[s]
             r, s2, done = outcome.reward, outcome.s2, outcome.done
             if averages:
-                agent.alpha = 1 / (1 + (sum(tried) if self.has_v else tried[a]))
+                agent.alpha = 1.0 / (1 + (sum(tried) if has_v else tried[a]))
             agent.learn(s, a, r, s2, done)
 
             tried[a] += 1
@@ -67,30 +79,44 @@ class Run:
             total += r
             if done or length >= cap:
                 s2 = world.first(rng)
-                episodes = self.end_episode(length, total, outcome.ending or TIME_OUT, s2)
-                length, total, enough = 0, 0.0, episodes >= until
-                if episodes in world.episode_changes:
-                    self.enter(world := world.at(episodes, step))
-            if changes and step in changes:
-                self.enter(world := world.at(len(self.history), step))
-                if not world.actions[s2]:  # the change has covered the agent's place
-                    s2, agent.next_action = world.first(rng), None
-            if (watch and watch(s, a, outcome)) or enough:
+                agent.end_episode()
+                agent.next_action = None
+                if decays:
+                    self._decay()
+                episodes = self.record(length, total, outcome.ending or TIME_OUT, s2)
+                length, total = 0, 0.0
+            if changes:
+                s2 = self._change_world(step, s2, length == 0)
+                world, sure = self.world, self.world.sure
+            if watch is not None and watch(s, a, outcome):
+                break
+            if length == 0 and (episodes >= last_episode or (pause is not None and pause())):
                 break
         self.s, self.length, self.total, self.steps = s2, length, total, step
         self.last = s, a, outcome
 
-    def end_episode(self, length: int, total: float, ending: str, next_start: int) -> int:
+    def record(self, length: int, total: float, ending: str, next_start: int) -> int:
         """Records a finished episode, and returns its number."""
+        return self.history.add(length, total, self.value(next_start), ending)
+
+    def _decay(self) -> None:
         agent, settings = self.agent, self.settings
-        agent.end_episode()
-        agent.next_action = None
         if (decay := settings["epsilon_decay"]) != 1:
             # A file that has a Parameter of this name applies it for itself.
             floor = 0 if "epsilon_min" in self.program.parameters else settings["epsilon_min"]
             agent.epsilon = max(agent.epsilon * decay, min(agent.epsilon, floor))
         agent.alpha *= settings["alpha_decay"]
-        return self.history.add(length, total, self.value(next_start), ending)
+
+    def _change_world(self, step: int, s: int, has_ended: bool) -> int:
+        """Makes any change that is due after a step. Returns the agent's state."""
+        episodes = self.history.played
+        if has_ended and episodes in self.world.episode_changes:
+            self.enter(self.world.at(episodes, step))
+        if step in self.world.step_changes:
+            self.enter(self.world.at(episodes, step))
+            if not self.world.actions[s]:  # the change has covered the agent's place
+                s, self.agent.next_action = self.world.first(self.rng), None
+        return s
 
     def drop(self, drops: int, watch: Watcher | None = None) -> None:
         """Puts the agent in a random state for one random move and its update, that many times."""
@@ -156,6 +182,10 @@ class Run:
         """What the agent thinks that a state is worth."""
         return max(self.agent.values(s))
 
+    def values_in(self, states: Sequence[int]) -> Sequence[float]:
+        """Those of some states, which are in rising order."""
+        return [*map(self.value, states)]
+
     def state_values(self, table: QTable | None = None) -> list[float]:
         """The value of every state, checked. Pass the table if you have it."""
         return [*map(max, table or self.table())]
@@ -177,7 +207,11 @@ class Run:
 
     def is_sound(self, s: int) -> bool:
         """A quick form of `check`, for every step of a long run."""
-        return is_sound(self.agent, self.world, s)
+        try:
+            row = self.agent.values(s)
+            return len(row) == self._widths[s] and math.isfinite(sum(row, 0.0))
+        except (TypeError, ValueError):
+            return False
 
     def check(self, s: int, when: str = "") -> None:
         """Raises a CodeError if what the agent holds for a state is not finite numbers."""
@@ -194,10 +228,10 @@ class Run:
     def exact_name(self) -> str:
         return "Vπ" if self.follows else "V*"
 
-    def against_exact(self) -> tuple[list[float], list[float]]:
+    def against_exact(self) -> tuple[Sequence[float], Sequence[float]]:
         """Its values and the exact ones, in the states where the exact one is finite."""
         states, exact = self._bounded
-        return [*map(self.value, states)], exact
+        return self.values_in(states), exact
 
     def rms(self) -> float:
         """The root of the mean of the squared errors in its values."""
@@ -205,6 +239,6 @@ class Run:
         return math.dist(own, exact) / math.sqrt(len(exact) or 1)
 
     @cached_property
-    def _bounded(self) -> tuple[list[int], list[float]]:
+    def _bounded(self) -> tuple[list[int], tuple[float, ...]]:
         states = [s for s in self.world.states if math.isfinite(self.exact[s])]
-        return states, [self.exact[s] for s in states]
+        return states, tuple(self.exact[s] for s in states)

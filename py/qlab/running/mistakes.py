@@ -171,15 +171,6 @@ def _line_of_update(agent: Agent) -> int | None:
     return line_of(agent, "learn") or line_of(agent, "sweep")
 
 
-def is_sound(agent: Agent, world: Table, s: int) -> bool:
-    """A quick form of `checked_row`, for every step of a long run."""
-    try:
-        row = agent.values(s)
-        return len(row) == world.widths[s] and math.isfinite(sum(row))
-    except (TypeError, ValueError):
-        return False
-
-
 def line_of(agent: Agent, method: str) -> int | None:
     """Where the student's file defines a method, if it does."""
     code = getattr(getattr(type(agent), method, None), "__code__", None)

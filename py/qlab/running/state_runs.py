@@ -1,6 +1,6 @@
 """Runs of the kinds of agent that keep V: policy agents and predictors."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from qlab.agents.state_learner import Follower, StateLearner
@@ -32,9 +32,12 @@ class StateRun(Run):
         """A tie of chances, or of look-ahead values, needs no try to be trusted."""
         return [[int(not row[1:] or min(row) < max(row))] * len(row) for row in table]
 
-    def against_exact(self) -> tuple[list[float], list[float]]:
-        states, exact = self._bounded
-        return [*map(self.agent.V.__getitem__, states)], exact  # it runs after every episode
+    def values_in(self, states: Sequence[int]) -> Sequence[float]:
+        """It runs after every episode, and a slice is by far the quickest way."""
+        V = self.agent.V
+        if type(V) is list and states and states[-1] - states[0] + 1 == len(states):
+            return V[states[0] : states[-1] + 1]
+        return [V[s] for s in states]
 
     def entries(self) -> QTable:
         return [[value] for value in self.state_values()]
@@ -114,7 +117,7 @@ class Predicting(StateRun):
 
         return policy_values(self.world, self.settings["gamma"], self.policy)
 
-    def end_episode(self, length: int, total: float, ending: str, next_start: int) -> int:
-        number = super().end_episode(length, total, ending, next_start)
+    def record(self, length: int, total: float, ending: str, next_start: int) -> int:
+        number = self.history.add(length, total, self.agent.V[next_start], ending)
         self.history.errors.append(self.rms())
         return number

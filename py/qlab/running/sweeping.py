@@ -1,7 +1,7 @@
 """A planner's run. Each sweep counts as a step, and has an episode's place in the history."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from qlab.agents.planner import Planner
@@ -38,7 +38,13 @@ class Sweeping(Predicting):
         self._ahead: tuple[list[float], QTable] | None = None
         super().__init__(program, world, settings, following)
 
-    def play(self, steps: int, until: float = math.inf, watch: Watcher | None = None) -> None:
+    def play(
+        self,
+        steps: int,
+        until: float = math.inf,
+        watch: Watcher | None = None,
+        pause: Callable[[], bool] | None = None,
+    ) -> None:
         """Makes that many sweeps, or fewer if sweep number `until` comes first."""
         from qlab.world.exact.solver import greedy_flags
 
@@ -48,7 +54,7 @@ class Sweeping(Predicting):
         greedy = greedy_flags(world, gamma, v)
         while self.steps < last:
             pulse()
-            if watch or self.steps + 1 == last:
+            if watch or pause or self.steps + 1 == last:
                 self.before = codec.encode(memory.variables(self.program, agent))[0]
             self.sweep()
             self.steps += 1
@@ -58,7 +64,7 @@ class Sweeping(Predicting):
             policy = SAME_POLICY if greedy == was_greedy else NEW_POLICY
             self.history.add(agent._backups, _distance(v, old), self.start_value(), policy)
             self.history.errors.append(_distance(*self.against_exact()))
-            if watch and watch(self.s, 0, world.usual(self.s, 0)):
+            if (watch and watch(self.s, 0, world.usual(self.s, 0))) or (pause and pause()):
                 break
 
     def sweep(self) -> None:
@@ -109,5 +115,5 @@ class Sweeping(Predicting):
         return values, policy
 
 
-def _distance(one: list[float], other: list[float]) -> float:
+def _distance(one: Sequence[float], other: Sequence[float]) -> float:
     return max((abs(x - y) for x, y in zip(one, other, strict=True)), default=0.0)

@@ -1,8 +1,8 @@
 """What every world's file starts from."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from math import cos, log, sqrt, tau
 from random import Random
 from typing import Any
 
@@ -20,7 +20,7 @@ class Normal:
 
 def standard_normal(rng: Random) -> float:
     """Box and Muller's method: only `random()` gives the same numbers in every Python."""
-    return math.sqrt(-2 * math.log(1 - rng.random())) * math.cos(math.tau * rng.random())
+    return sqrt(-2.0 * log(1.0 - rng.random())) * cos(tau * rng.random())
 
 
 Outcomes = Iterable[tuple[float, Any, float | Normal]]  # (chance, next state, reward)

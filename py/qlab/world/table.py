@@ -104,9 +104,9 @@ class Table:
             luck = rng.random()
             for outcome in outcomes:
                 luck -= outcome.chance
-                if luck < 0:
+                if luck < 0.0:
                     break
-        return outcome.drawn(rng) if outcome.sd else outcome
+        return outcome.drawn(rng) if outcome.sd > 0.0 else outcome
 
     def outcomes(self, s: int) -> list[list[Outcome]]:
         """P(s′, r | s, a), for each action. A state is unpacked when it is first needed."""

@@ -12,6 +12,9 @@ from qlab.wire.pulse import pulse
 from qlab.world.exact.solver import solve
 from qlab.world.table import Table
 
+KEPT_OUTCOMES = 100_000  # of all the drawn tables that are kept
+STATE_SIZE = 50  # the memory that a state takes, in outcomes
+
 
 @dataclass
 class Solved:
@@ -30,6 +33,8 @@ class Arena:
         self.world, self.design, self.gamma = world, design, settings["gamma"]
         self.slip = settings["slip"] if world.has_wind else 0.0
         self.key = self.gamma, self.slip, *world.values.values()
+        self._drawn: dict[int, Table] = {}
+        self._room = KEPT_OUTCOMES
         self._solved: dict[int, list[Solved]] = {}
 
     @cached_property
@@ -37,14 +42,20 @@ class Arena:
         return self.world.table({"slip": self.slip, "seed": 1})
 
     def table(self, seed: int, stage: int = 0) -> Table:
-        """Drawn tables are made again when they are needed, since there may be thousands."""
+        """Drawn tables are kept while there is room. Any others are made again when needed."""
         if not self.usual.is_drawn:
             return self._tables[stage]
+        if seed in self._drawn:
+            return self._drawn[seed]
         try:
-            return self.world.table({"slip": self.slip, "seed": seed})
+            table = self.world.table({"slip": self.slip, "seed": seed})
         except WorldError as error:
             error.reworded(f"With seed {seed}: {error}")
             raise
+        if self._room > 0:
+            self._room -= sum(len(table.choices(s).nexts) + STATE_SIZE for s in table.states)
+            self._drawn[seed] = table
+        return table
 
     def solved(self, seed: int) -> list[Solved]:
         """For each stage."""

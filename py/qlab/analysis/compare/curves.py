@@ -42,6 +42,6 @@ def _by_step(lengths: Floats, successes: Floats, steps: int) -> dict[str, Floats
     finished = lengths.cumsum().searchsorted(times, "right")
     return {
         "episodes": finished.astype(float),
-        "steps": np.where(finished, np.append(0, lengths)[finished], times),
-        "success": np.append(0, successes)[finished],
+        "steps": np.where(finished, np.concatenate([[0], lengths])[finished], times),
+        "success": np.concatenate([[0], successes])[finished],
     }

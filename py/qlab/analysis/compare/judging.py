@@ -72,13 +72,16 @@ class Judge:
         self._proof: list[Move] = []
         self._work = 0
 
-    def is_optimal(self, values: Values) -> bool:
+    def has_no_proof(self, values: Values) -> bool:
+        """Until this is true, the policy is still not optimal."""
         for s, a in self._proof:
             if (q := values(s))[a] != max(q):
-                break
-        else:
-            if self._proof:
-                return False
+                return True
+        return not self._proof
+
+    def is_optimal(self, values: Values) -> bool:
+        if not self.has_no_proof(values):
+            return False
         self._proof = self._way_to_a_mistake(values)
         return not self._proof and self.optimum.is_met(self.world, values)
 

@@ -8,6 +8,8 @@ from typing import Any, TypedDict
 
 from qlab.analysis.compare.measures import ACTION, Unit
 from qlab.running.episode import Run, Watcher
+from qlab.running.history import as_bytes
+from qlab.running.watching import checking
 from qlab.wire.packing import encoded
 from qlab.wire.pulse import pulse
 from qlab.world.table import Outcome, Table
@@ -27,8 +29,10 @@ class Wanted(TypedDict):
 class Recorder:
     def __init__(self, run: Run, wanted: Wanted, best_moves: BestMoves) -> None:
         self.run, self.unit, measures = run, wanted["unit"], wanted["measures"]
-        self._rewards, self._values, self._errors = array("d"), array("d"), array("d")
-        self._marks = bytearray()
+        self._rewards: list[float] = []
+        self._values: list[float] = []
+        self._marks: list[int] = []
+        self._errors = array("d")
         self._has_errors = "rms" in measures
         if run.kind == "predictor" and self.unit == "episode":
             self._errors = run.history.errors
@@ -51,8 +55,8 @@ class Recorder:
         history, is_by_step = self.run.history, self.unit == "step"
         is_goal = _flags(self.run.world.goals)
         found: dict[str, array[Any]] = {
-            "return": self._rewards if is_by_step else history.returns,
-            "value": self._values if is_by_step else history.estimates,
+            "return": array("d", as_bytes(self._rewards)) if is_by_step else history.returns,
+            "value": array("d", as_bytes(self._values)) if is_by_step else history.estimates,
             "steps": history.lengths,
             "success": array("B", history.endings.tobytes().translate(is_goal)),
             "rms": self._errors,
@@ -62,7 +66,7 @@ class Recorder:
 
     def _shares(self) -> "array[Any]":
         """A mark for each point if that is one move, or else each episode's share."""
-        marks, lengths = self._marks, self.run.history.lengths
+        marks, lengths = bytes(self._marks), self.run.history.lengths
         if not marks or self.unit == "step" or len(marks) == len(lengths):
             return array("B", marks)
         shares = array("d")
@@ -72,7 +76,7 @@ class Recorder:
         return shares
 
     def _by_step(self, other: Watcher | None) -> Watcher:
-        run, estimates, has_errors = self.run, self.run.history.estimates, self._has_errors
+        run, history, has_errors = self.run, self.run.history, self._has_errors
         rewards, values = self._rewards, self._values
         start, finished, is_first = run.s, 0, True
 
@@ -81,9 +85,9 @@ class Recorder:
             if other:
                 other(s, a, outcome)
             rewards.append(outcome.reward)
-            if len(estimates) > finished:
+            if history.played > finished:
                 finished, is_first = finished + 1, True
-                values.append(estimates[-1])
+                values.append(history.new_estimate)
             else:
                 if is_first:
                     start, is_first = s, False
@@ -96,29 +100,19 @@ class Recorder:
         return watch
 
     def _marking(self, marks_of: Callable[[Table], Marks], other: Watcher | None) -> Watcher:
-        run, note, world = self.run, self._marks.append, self.run.world
+        run, noted, world = self.run, self._marks, self.run.world
         marks = marks_of(world)
 
         def watch(s: int, a: int, outcome: Outcome) -> bool:
             nonlocal world, marks
-            note(marks[s][a])  # first, as the move was made before any change that it brought
+            noted.append(
+                marks[s][a]
+            )  # first, as the move was made before any change that it brought
             if run.world is not world:
                 marks = marks_of(world := run.world)
             return other(s, a, outcome) if other else False
 
         return watch
-
-
-def checking(run: Run) -> Watcher | None:
-    """A user's code is checked after each step, so that a bad value is named where it arises."""
-
-    def watch(s: int, a: int, outcome: Outcome) -> bool:
-        if not run.is_sound(s):
-            run.check(s)
-        pulse()
-        return False
-
-    return None if run.program.is_builtin else watch
 
 
 @lru_cache(maxsize=2)
@@ -127,7 +121,7 @@ def _flags(letters: str) -> bytes:
 
 
 def _best(world: Table, moves: Sequence[Sequence[int]]) -> Marks:
-    marks = [*map(bytearray, world.widths)]
+    marks = [[NO] * width for width in world.widths]
     for row, best in zip(marks, moves, strict=True):
         for a in best:
             row[a] = YES

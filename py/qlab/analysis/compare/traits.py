@@ -136,7 +136,11 @@ def _watched(
 
     def is_enough(*step: object) -> bool:
         pulse()
-        return len(read) == len(ON_THE_AGENT) or monotonic() - began > MAX_SECONDS
+        return has_read_all() or monotonic() - began > MAX_SECONDS
+
+    def has_read_all() -> bool:
+        """A built-in agent that uses ε reads it for its first move."""
+        return "alpha" in read and "gamma" in read and ("epsilon" in read or program.is_builtin)
 
     with redirect_stdout(io.StringIO()):
         program, began = Program(source), monotonic()
@@ -153,7 +157,7 @@ def _watched(
                     is_complete = True
             else:
                 run.play(MAX_STEPS, watch=is_enough)
-                is_complete = run.steps == MAX_STEPS
+                is_complete = run.steps == MAX_STEPS or has_read_all()
     if not is_complete:  # a slow agent may not have come to a setting yet
         return Watched(UNUSUAL | read, True)
     is_a_planner = issubclass(program.main_class, Planner)

@@ -89,13 +89,8 @@ class Player:
         return None if self.run.follows else self._greedy(table)
 
     def _play_all(self) -> None:
-        """Where an episode is one step, this loop's own cost counts, so it looks up little."""
         run, length, is_by_step = self.run, self.length, self.unit == "step"
-        watch, must_pause, lengths = (
-            self.recorder.watch,
-            self.recorder.must_pause,
-            run.history.lengths,
-        )
+        watch, must_pause = self.recorder.watch, self.recorder.must_pause
         # Stages begin on one clock, and the run's length is on the other.
         begins = [counts[not is_by_step] for counts in stages_of(run.world, self.unit, length)]
         changes = run.world.step_changes if is_by_step else run.world.episode_changes
@@ -107,11 +102,12 @@ class Player:
         while done < length:
             # An episode takes a step or more, so neither clock passes a change or the end.
             steps = min(CHUNK, change - other, length - done if is_by_step else CHUNK)
-            run.play(steps, episodes + 1 if is_judged or must_pause else length, watch)
+            pause = self._needs_judging if is_judged else None
+            run.play(steps, episodes + 1 if must_pause else length, watch, pause)
             pulse()
-            if must_pause and len(lengths) > episodes:
+            if must_pause and run.history.played > episodes:
                 self.recorder.note_error()
-            episodes = len(lengths)
+            episodes = run.history.played
             done, other = (run.steps, episodes) if is_by_step else (episodes, run.steps)
             if other >= change:
                 self.stage, self.first_optimal, self._judge = self.stage + 1, 0, None
@@ -120,6 +116,9 @@ class Player:
                 judge = self._judge or self.judge
                 if judge.can_afford(run.steps) and judge.is_optimal(run.values):
                     self.first_optimal, is_judged = done, False
+
+    def _needs_judging(self) -> bool:
+        return self._judge is None or self._judge.has_no_proof(self.run.values)
 
     @property
     def judge(self) -> Judge:

@@ -40,6 +40,7 @@ class Making:
         self._user, self._spare = user, Lab()
         self._current = [0]  # the numbers of the panels that are under way
         self._shown: tuple[float, Figure] | None = None
+        self._has_drawn = False  # a panel with something in it
 
     def run(self) -> Work[None]:
         try:
@@ -62,8 +63,10 @@ class Making:
 
     def so_far(self) -> Figure:
         """Drawing it more often would take time from the runs."""
-        if not self._shown or monotonic() - self._shown[0] > REDRAW_SECONDS:
-            self._shown = monotonic(), self._figure(self._panels_so_far(), is_running=True)
+        if not self._shown or not self._has_drawn or monotonic() - self._shown[0] > REDRAW_SECONDS:
+            shown = self._panels_so_far()
+            self._has_drawn = any(panel.keys() - {"heading", "note"} for panel in shown)
+            self._shown = monotonic(), self._figure(shown, is_running=True)
         return self._shown[1]
 
     def _panels_so_far(self) -> list[Panel]:
