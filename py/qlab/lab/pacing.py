@@ -8,9 +8,11 @@ from time import monotonic
 from qlab.analysis.explain.words import readable
 from qlab.lab.state import State
 from qlab.running.episode import Watcher
+from qlab.running.renewing import renew_agent
 from qlab.running.watching import checking
 
 SLICE_SECONDS = 0.012
+MANY_STEPS = 200
 MAX_STEPS = 10_000_000
 FULL_SPEED = math.inf
 Advance = Callable[[int, Watcher | None], None]
@@ -31,7 +33,9 @@ class Pacer:
     def slice(self, state: State, advance: Advance, limit: float) -> None:
         run, began = state.run, monotonic()
         steps = run.steps
-        advance(int(min(self._size, limit)), checking(run, SLICE_SECONDS, names_action=True))
+        if (size := int(min(self._size, limit))) >= MANY_STEPS:
+            renew_agent(run)
+        advance(size, checking(run, SLICE_SECONDS, names_action=True))
         steps = run.steps - steps
         fitting = steps * SLICE_SECONDS / max(monotonic() - began, 1e-6)
         self._size = max(1, int(min(fitting, 4 * max(steps, 4))))

@@ -25,6 +25,7 @@ from qlab.library.public_calls import public
 from qlab.library.results import Solved, Trained
 from qlab.running.history import KEPT
 from qlab.running.loading import AGENTS
+from qlab.running.renewing import renew_agent
 from qlab.running.settings import resolve
 from qlab.running.starting import start_run
 from qlab.running.watching import checking
@@ -58,6 +59,7 @@ def train(agent: AgentLike, world: WorldLike, episodes: int = 200, **settings: A
     if unit == "sweeps" and run.kind != "planner":
         raise LabError(f"{rival.label} is not a planner. Give episodes, and not sweeps.")
     run.table()
+    renew_agent(run)
     run.play(count * run.world.cap, count, checking(run))
     used = {n: x for n, x in run.settings.items() if n not in captions.unused_settings(run)}
     policy = policy_name(run.program.main_class, following)

@@ -32,7 +32,6 @@ class Run:
         self.rng = Random(f"world{settings['seed']:.0f}")  # the agent has one of its own
         self.history = History()
         self.tries = [[0] * width for width in world.widths]
-        self._widths = world.widths
         self.seen = [False] * world.size
         self.steps = 0
         self.last: tuple[int, int, Outcome] | None = None
@@ -205,13 +204,9 @@ class Run:
     def entry_name(self, s: int, a: int) -> str:
         return self.world.entry_name(s, a)
 
-    def is_sound(self, s: int) -> bool:
-        """A quick form of `check`, for every step of a long run."""
-        try:
-            row = self.agent.values(s)
-            return len(row) == self._widths[s] and math.isfinite(sum(row, 0.0))
-        except (TypeError, ValueError):
-            return False
+    def live_entries(self) -> tuple[Values, list[int]]:
+        """Gives a row of `entries`, unchecked, and the length that each row should have."""
+        return self.agent.values, self.world.widths
 
     def check(self, s: int, when: str = "") -> None:
         """Raises a CodeError if what the agent holds for a state is not finite numbers."""

@@ -54,11 +54,8 @@ class StateRun(Run):
     def entry_name(self, s: int, a: int) -> str:
         return f"V({self.world.name(s)})"
 
-    def is_sound(self, s: int) -> bool:
-        try:
-            return bool(abs(self.agent.V[s]) < 1e308)
-        except (TypeError, ValueError, LookupError):
-            return False
+    def live_entries(self) -> tuple[Values, list[int]]:
+        return lambda s: (self.agent.V[s],), [1] * self.world.size
 
     def check(self, s: int, when: str = "") -> None:
         checked_value(self.agent, self.world, s, when)

@@ -11,6 +11,7 @@ from qlab.running.episode import Run
 from qlab.running.following import Following
 from qlab.running.loading import Program
 from qlab.running.mistakes import DivergedError
+from qlab.running.renewing import renew_agent
 from qlab.running.starting import run_of
 from qlab.running.user_file import Code
 from qlab.wire.pulse import pulse
@@ -52,6 +53,7 @@ def trial(
     settings = settings | {"seed": seed}  # it can be past the largest that /seed takes
     start = blueprint_in(world).table(settings)  # first, as its file may use shared generators too
     run = run_of(Program(source, seed), start, settings, Following(*following))
+    renew_agent(run)
     player, greedy, diverged = Player(run, wanted, answers), None, ""
     try:
         greedy = player.play()
