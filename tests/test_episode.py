@@ -3,7 +3,13 @@ from statistics import mean
 import pytest
 
 from qlab.running import history
+from qlab.running.blueprints import builtin
 from qlab.running.history import History
+from qlab.running.loading import builtin_source
+from qlab.running.mistakes import DivergedError
+from qlab.running.renewing import renew_agent
+from qlab.running.starting import start_run
+from qlab.running.watching import checking
 from qlab.world.routes import greedy_path
 from support import RIGHT, new_run, trained
 
@@ -83,3 +89,42 @@ def test_a_long_history_forgets_its_oldest_episodes(monkeypatch):
             record.blocks()
     back = History(record.forgotten, record.blocks())
     assert (len(back), list(back.lengths)) == (9000, list(range(4001, 9001)))
+
+
+def test_a_renewed_agent_keeps_its_attributes_in_order():
+    run = start_run(builtin_source("dyna-q"), builtin("cliff"), {})
+    held = vars(run.agent)
+    renew_agent(run)
+    assert vars(run.agent) is not held
+    assert [*vars(run.agent).items()] == [*held.items()]
+
+
+@pytest.mark.parametrize(
+    "member",
+    [
+        "def __init__(self): self.me = self",
+        "def __init__(self): self.me = weakref.ref(self)",
+        "def __del__(self): pass",
+        "__slots__ = ('n',)",
+        "Q = property(lambda self: vars(self)['Q'], lambda self, Q: vars(self).update(Q=Q))",
+    ],
+)
+def test_an_agent_that_could_tell_is_not_renewed(member):
+    source = f"import weakref\nfrom qlab import Agent\nclass Mine(Agent):\n    {member}\n"
+    run = start_run(source, builtin("cliff"), {})
+    held = vars(run.agent)
+    renew_agent(run)
+    assert vars(run.agent) is held
+
+
+def test_a_bad_value_stops_quick_code_at_its_own_step():
+    for bad_step in range(50, 55):
+        learn = f"self.n += 1\n        if self.n == {bad_step}: self.Q[s][a - 1] = float('nan')"
+        source = (
+            "from qlab import Agent\nclass Mine(Agent):\n    n = 0\n"
+            f"    def learn(self, s, a, r, s2, done):\n        {learn}\n"
+        )
+        run = start_run(source, builtin("cliff"), {})
+        with pytest.raises(DivergedError) as raised:
+            run.play(100, watch=checking(run))
+        assert (run.agent.n, raised.value.line) == (bad_step, 4)

@@ -146,3 +146,12 @@ def test_a_run_in_a_drawn_world_needs_no_numpy(lab):
         [sys.executable, "-c", code], input=work, cwd=ROOT / "py", text=True
     )
     assert printed == "value False\n"
+
+
+def test_runs_that_start_early_give_the_same_numbers(lab, monkeypatch):
+    line = "/compare epsilon=0,0.1 steps=20 runs=6"
+    whole = lab("/world testbed", line).data
+    monkeypatch.setattr("qlab.lab.commands.comparing.HEAD", 5)
+    monkeypatch.setattr("qlab.lab.commands.comparing.MANY_RUNS", 12)
+    assert lab(line).data == whole
+    assert [series["runs"] for series in lab.attempt(line, stop_after=4).data["series"]] == [2, 2]

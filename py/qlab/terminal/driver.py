@@ -22,8 +22,7 @@ def drive(lab: Lab, request: Request, workers: int = 0) -> Reply:
                 from qlab.terminal.pool import Pool
 
                 if pool and pool.batch is not news:
-                    pool.close()
-                    pool = None
+                    pool.run(news)
                 pool = pool or Pool(news, workers)
                 pool.poll()
             elif monotonic() - shown > 0.1:

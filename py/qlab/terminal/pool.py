@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from functools import partial
 from select import select
 from time import monotonic
 
@@ -19,10 +18,15 @@ MAX_GAP = 0.5  # seconds that count between two polls, so that a laptop's sleep 
 
 class Pool:
     def __init__(self, batch: Batch, workers: int = 0) -> None:
-        self.batch = batch
         self._processes: list[Process] = []
-        self._dealer = Dealer(self._connect, partial(fill_in, batch))
-        self._dealer.run(jobs_of(batch), max(workers, 0) or min(os.cpu_count() or 1, MAX_WORKERS))
+        self._size = max(workers, 0) or min(os.cpu_count() or 1, MAX_WORKERS)
+        self._dealer = Dealer(self._connect, lambda report: fill_in(self.batch, report))
+        self.run(batch)
+
+    def run(self, batch: Batch) -> None:
+        """It takes the place of any earlier batch, whose idle processes are used again."""
+        self.batch = batch
+        self._dealer.run(jobs_of(batch), self._size)
         self._polled = monotonic()
 
     def poll(self) -> None:

@@ -20,7 +20,8 @@ from qlab.worker.base import BaseWorker, Task
 from qlab.worker.batches import fill_in, jobs_of
 
 FRAME = 1 / 60
-JOBS_FRAME = 0.3  # seconds between frames while jobs are out
+# Seconds between reports of progress while jobs are out, and the most between their frames.
+JOBS_PROGRESS, JOBS_FRAME = 0.3, 1.5
 
 
 class Worker(BaseWorker[ToWorker]):
@@ -31,6 +32,7 @@ class Worker(BaseWorker[ToWorker]):
         self._batches = 0  # sent so far. A report on any but the latest is out of date.
         self._stop, self._fault = False, ""
         self._next_frame = 0.0
+        self._next_chart = self._chart_gap = 0.0
         super().__init__(post, late_modules)
 
     def receive(self, text: str) -> None:
@@ -102,14 +104,16 @@ class Worker(BaseWorker[ToWorker]):
                 break
             if checkpoint := self._mirror.news(lab.timeline):
                 self.send(checkpoint=checkpoint)
-            if isinstance(news, Batch) and news is not self._batch:
+            is_new = isinstance(news, Batch) and news is not self._batch
+            if isinstance(news, Batch) and is_new:
                 self._batch, self._batches = news, self._batches + 1
+                self._next_chart = self._chart_gap = 0.0
                 self.send(jobs=jobs_of(news, self._batches))
             elif not isinstance(news, Batch):
                 self._show_progress(lab, news)
             pulse()
             # It sleeps while jobs are out, and wakes in time to give the page a sign of life.
-            yield 0.5 if isinstance(news, Batch) and not self._stop else 0
+            yield 0.5 if isinstance(news, Batch) and not (is_new or self._stop) else 0
             lab.stopping = self._stop
         self._batch = None
         self._printer.finish()
@@ -132,9 +136,19 @@ class Worker(BaseWorker[ToWorker]):
     def _show_progress(self, lab: Lab, progress: Progress) -> None:
         """A few frames a second, and never more than a tenth of the time."""
         if (began := monotonic()) >= self._next_frame:
-            self.send(progress=progress, **self._frame(lab))
-            least = JOBS_FRAME if self._batch else 0.1
+            is_due = not self._batch or self._is_chart_due(progress)
+            self.send(progress=progress, **(self._frame(lab) if is_due else {}))
+            least = JOBS_PROGRESS if self._batch and progress["done"] else 0.1
             self._next_frame = monotonic() + max(least, 10 * (monotonic() - began))
+
+    def _is_chart_due(self, progress: Progress) -> bool:
+        """Drawing takes time from the jobs, and each new result changes a mean less."""
+        if progress["done"]:
+            if monotonic() < self._next_chart:
+                return False
+            self._chart_gap = min(self._chart_gap + 1.5 * JOBS_PROGRESS, JOBS_FRAME)
+            self._next_chart = monotonic() + self._chart_gap
+        return True
 
     def _publish(self, lab: Lab, **message: Any) -> Task[None]:
         message |= self._frame(lab)

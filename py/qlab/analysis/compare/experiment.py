@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
@@ -33,9 +34,10 @@ class Experiment:
         ]
         programs = (one.variant.rival.program(one.variant.world) for one in series)
         self.batch = Batch(groups, [], is_built_in=all(p.is_builtin for p in programs))
+        self.head = Batch(groups, [], finished=True)  # the jobs that run before `batch` is full
         self.folded = 0
         self.over = False
-        self._failed: dict[int, int] = {}
+        self._failed: dict[int, int] = {}  # by group: the lowest seed that has
         self._early: list[dict[int, Trial]] = [{} for _ in series]  # waiting for a lower seed
 
     def make_jobs(self) -> Iterator[int]:
@@ -51,6 +53,16 @@ class Experiment:
                 else:
                     self.batch.groups[number] |= answers
 
+    def start_early(self) -> Batch:
+        """Moves the jobs so far into `head`, which a host must finish before it starts `batch`."""
+        self.head, self.batch = self.batch, replace(self.batch, jobs=[], results={})
+        return self.head
+
+    @property
+    def size(self) -> int:
+        """The number of runs in all."""
+        return len(self.seeds) * len(self.series)
+
     @property
     def stage(self) -> tuple[int, bool]:
         """Changes whenever there is something new to show."""
@@ -62,14 +74,15 @@ class Experiment:
 
     def fold_one(self) -> bool:
         """Takes in a result that has arrived, if there is one."""
-        if not self.batch.results:
+        batch = self.head if self.head.results else self.batch
+        if not batch.results:
             return False
-        number = next(iter(self.batch.results))
-        job, result = self.batch.jobs[number], self.batch.results.pop(number)
+        number = next(iter(batch.results))
+        job, result = batch.jobs[number], batch.results.pop(number)
         series, early = self.series[job["group"]], self._early[job["group"]]
         self.folded += 1
-        if "error" in result and number < self._failed.get(job["group"], math.inf):
-            self._failed[job["group"]] = number
+        if "error" in result and job["seed"] < self._failed.get(job["group"], math.inf):
+            self._failed[job["group"]] = job["seed"]
             series.error = f"With seed {job['seed']}: {result['error']}"
         elif not series.error:
             early[job["seed"]] = checked(result["value"], Trial, "A run")

@@ -18,6 +18,9 @@ from qlab.running.loading import AGENTS
 from qlab.text.numbers import counted
 from qlab.wire.messages import Progress
 
+# Where many runs each need a world to be solved, the first few run while the rest are solved.
+HEAD, MANY_RUNS = 90, 500
+
 
 class Comparing:
     """What followed /compare. Running it changes nothing on the bench."""
@@ -45,19 +48,25 @@ class Comparing:
         return experiment
 
     def _run_all(self, experiment: Experiment) -> Generator[Batch | Progress, None, None]:
-        lab, batch, paused = self.lab, experiment.batch, monotonic()
-        for seed in experiment.make_jobs():
+        lab, paused = self.lab, monotonic()
+        for count, seed in enumerate(experiment.make_jobs(), 1):
+            if count == HEAD and experiment.size >= MANY_RUNS:
+                yield experiment.start_early()
             if monotonic() - paused > SLICE_SECONDS:
-                yield Progress(done=0, text=f"Solving the world of seed {seed}")
+                while experiment.fold_one():
+                    pass
+                share = experiment.folded / experiment.size
+                yield Progress(done=share, text=f"Solving the world of seed {seed}")
                 paused = monotonic()
             if lab.stopping:
                 break
-        while batch.results or not (batch.finished or lab.stopping):
-            if experiment.fold_one():
-                done, total = experiment.folded, len(batch.jobs)
-                yield Progress(done=done / total, text=f"{done:,} of {counted(total, 'run')}")
-            else:
-                yield batch
+        for batch in (experiment.head, experiment.batch):
+            while batch.results or not (batch.finished or lab.stopping):
+                if experiment.fold_one():
+                    done, total = experiment.folded, experiment.size
+                    yield Progress(done=done / total, text=f"{done:,} of {counted(total, 'run')}")
+                else:
+                    yield batch
 
     def _plan(self) -> Plan:
         state, rivals = self.lab.state, [rival for rival, _ in self._rivals]

@@ -11,6 +11,8 @@ from qlab.world.exact.model import Model, unless_rounding
 def evaluate(model: Model, choices: Flags | Floats, gamma: float) -> Floats:
     """A policy's value in each state. At γ 1, a loop can make it ±∞."""
     chain = Chain(model, choices)
+    if not len(chain.s):  # no state leads to another, as in a bandit
+        return chain.mean(model.reward)
     if gamma < 1:
         return chain.totals(gamma)(chain.mean(model.reward))
     return unbounded(*chain.gain_and_rest())
