@@ -1,6 +1,7 @@
 """The geometry of a chart's lines: smoothing them, cutting them at the edge, and labelling them."""
 
 import math
+from bisect import bisect
 from itertools import pairwise
 
 from qlab.drawing.pen import Area
@@ -9,6 +10,7 @@ from qlab.wire.figure import FAR, Line
 from qlab.wire.packing import unpacked
 
 MAX_POINTS = 1000
+CLEAR = 1.5  # a label gains nothing from being further than this from a line, in its own sizes
 Label = tuple[Point, float]  # its centre and its width
 
 
@@ -25,10 +27,13 @@ def points_of(line: Line, smooth: int) -> list[Point]:
 
 def clipped_to(plot: Area, points: list[Point]) -> list[list[Point]]:
     """The parts of a line that lie between the plot's top and bottom."""
+    top, bottom = plot.y, plot.bottom
+    if points[1:] and all(top <= y <= bottom for _, y in points):
+        return [points]
     parts: list[list[Point]] = []
     for start, end in pairwise(points):
         low, high = sorted((start[1], end[1]))
-        if math.isnan(low + high) or high < plot.y or low > plot.bottom:
+        if math.isnan(low + high) or high < top or low > bottom:
             continue
         first, second = _inside(plot, start, end), _inside(plot, end, start)
         if parts and parts[-1][-1] == first:
@@ -56,16 +61,18 @@ def label_spots(
     taken = list(written)
     for number in sorted(range(len(lines)), key=lambda n: len(samples[n])):  # the shortest first
         (width, height), own = sizes[number], samples[number]
-        others = [point for found in samples if found is not own for point in found]
+        others = sorted(point for found in samples if found is not own for point in found)
         room, scores = plot.inside(width / 2, height / 2, width / 2, height / 2), {}
         for x, y in own[:: len(own) // 30 + 1]:
             spot = min(max(x, room.x), room.right), min(max(y, room.y), room.bottom)
             while any(_distance(spot, at, (width + w) / 2, height) < 1 for at, w in taken):
                 spot = spot[0], spot[1] + height / 2
-            clearance = min((_distance(spot, at, width, height) for at in others), default=0)
+            first, last = (bisect(others, (spot[0] + side * width,)) for side in (-CLEAR, CLEAR))
+            gaps = (_distance(spot, at, width, height) for at in others[first:last])
+            clearance = min([CLEAR, *gaps]) if others else 0
             strayed = math.dist(spot, (x, y)) / height
             off_centre = abs(x - plot.centre[0]) / plot.width  # the ends have most to show
-            scores[spot] = min(clearance, 1.5) - 2 * strayed - off_centre
+            scores[spot] = clearance - 2 * strayed - off_centre
         if scores:
             spots[number] = best = max(scores, key=scores.__getitem__)
             taken.append((best, width))
