@@ -7,7 +7,6 @@ from qlab.agents.base import Agent
 from qlab.analysis import captions
 from qlab.analysis.compare.design import OPTIONS, take_options
 from qlab.analysis.compare.planning import Backdrop, Plan
-from qlab.analysis.compare.recording import checking
 from qlab.analysis.compare.variants import known_to, policy_name
 from qlab.library import processes
 from qlab.library.arguments import (
@@ -26,8 +25,10 @@ from qlab.library.public_calls import public
 from qlab.library.results import Solved, Trained
 from qlab.running.history import KEPT
 from qlab.running.loading import AGENTS
+from qlab.running.renewing import renew_agent
 from qlab.running.settings import resolve
 from qlab.running.starting import start_run
+from qlab.running.watching import checking
 from qlab.text.errors import LabError
 from qlab.text.numbers import Range
 from qlab.world.exact import solver
@@ -58,6 +59,7 @@ def train(agent: AgentLike, world: WorldLike, episodes: int = 200, **settings: A
     if unit == "sweeps" and run.kind != "planner":
         raise LabError(f"{rival.label} is not a planner. Give episodes, and not sweeps.")
     run.table()
+    renew_agent(run)
     run.play(count * run.world.cap, count, checking(run))
     used = {n: x for n, x in run.settings.items() if n not in captions.unused_settings(run)}
     policy = policy_name(run.program.main_class, following)
