@@ -77,9 +77,11 @@ def _page(packed: dict[str, bytes], urls: dict[str, str]) -> str:
     icon = quote((ROOT / "static/icon.svg").read_text(encoding="utf-8"))
     head = f'<link rel="icon" href="data:image/svg+xml,{icon}">\n<style>{style}</style>'
     listed = {name: {"url": urls.get(name), "size": len(data)} for name, data in packed.items()}
+    release = digest(boot, *packed.values())
     scripts = [
         f'<script type="importmap">{IMPORT_MAP}</script>',
-        f'<script type="application/json" id="assets">{json.dumps(listed)}</script>',
+        f'<script type="application/json" id="assets" data-release="{release}">'
+        f"{json.dumps(listed)}</script>",
         f'<script type="application/json" id="commands">{markup.command_list()}</script>',
         PYSCRIPT,
         f"<script>{boot}</script>",

@@ -1,5 +1,6 @@
 // The gzipped files that the lab runs on. They lie beside the page or, in the one file, inside it.
 import { inflate } from "./inflate.js";
+import * as snapshot from "./snapshot.js";
 
 const listed = JSON.parse(document.getElementById("assets").textContent);
 const KEEP_SECONDS = 5; // for which an unpacked file outlives its last use
@@ -61,7 +62,7 @@ function download(name) {
 }
 
 // Kept for the life of the page, so that a new worker needs no server and no later release.
-function packed(name) {
+export function packed(name) {
   if (!downloads.has(name)) {
     downloads.set(name, download(name));
     downloads.get(name).catch(() => downloads.delete(name));
@@ -69,9 +70,15 @@ function packed(name) {
   return downloads.get(name);
 }
 
+// A stored file can be lost, as when the browser's data is cleared while the page is open.
+async function unpack(name) {
+  const stored = (await snapshot.current())?.files[name];
+  return (await stored?.arrayBuffer().catch(snapshot.refuse)) ?? inflate(await packed(name));
+}
+
 // Unpacking is a third of a worker's start, so workers that start one after another share it.
 export function unpacked(name) {
-  const { bytes = packed(name).then(inflate), timer } = inflated.get(name) ?? {};
+  const { bytes = unpack(name), timer } = inflated.get(name) ?? {};
   const forget = () => inflated.delete(name);
   clearTimeout(timer);
   inflated.set(name, { bytes, timer: setTimeout(forget, KEEP_SECONDS * 1000) });
@@ -79,12 +86,14 @@ export function unpacked(name) {
   return bytes;
 }
 
-// The interpreter is compiled once, for the page and every worker. It and the unpacked files are
-// still promises here, so that Python can begin to load meanwhile.
+// The interpreter is compiled once, for the page and every worker.
+const compiled = () => (interpreter ??= unpack("wasm").then((bytes) => WebAssembly.compile(bytes)));
+
+// What a Python starts from. The large parts are still promises, so that it can begin to load meanwhile.
 export async function pythonFiles() {
-  const [wasm] = await Promise.all(["wasm", "core", "app"].map(packed));
-  interpreter ??= inflate(wasm).then((bytes) => WebAssembly.compile(bytes));
-  return { interpreter, wasm, core: unpacked("core"), app: unpacked("app") };
+  const { memory } = (await snapshot.current()) ?? {};
+  const files = { interpreter: compiled(), core: unpacked("core"), app: unpacked("app") };
+  return { ...files, memory: memory && { ...memory, blocks: memory.blocks.arrayBuffer().catch(() => new ArrayBuffer(0)) } };
 }
 
 export const text = async (name) => new TextDecoder().decode(await unpacked(name));

@@ -7,24 +7,34 @@ import "./formula.js";
 import * as parts from "./parts.js";
 import { cancelDeadline, fail, setDeadline } from "./failure.js";
 import * as storage from "./storage.js";
-import { spawn } from "./spawn.js";
+import * as snapshot from "./snapshot.js";
+import { makeSnapshot, spawn } from "./spawn.js";
 
 const START_SECONDS = 60; // Pyodide hangs in silence when its WebAssembly cannot start
+const SNAPSHOT_SECONDS = 5; // a shorter visit would not gain from one
 const bar = document.getElementById("loading-bar");
 
+function started() {
+  cancelDeadline();
+  snapshot.trust();
+  setTimeout(makeSnapshot, SNAPSHOT_SECONDS * 1000);
+}
+
 async function start() {
-  const glue = { commands, parts, storage, spawn, fail, prefetch, text, library, started: cancelDeadline };
+  const glue = { commands, parts, storage, spawn, makeSnapshot, fail, prefetch, text, library, started };
   glue.firstWorker = spawn("lab");
   globalThis.qlabGlue = glue;
   onProgress((share) => (bar.value = 0.8 * share));
 
   const page = library("page");
+  const files = pythonFiles();
   const python = library("python").then(async ({ loadPython, version }) => {
-    const interpreter = await loadPython(await pythonFiles());
+    const interpreter = await loadPython(await files, snapshot.refuse);
     bar.value = 0.95;
     return { interpreter, version };
   });
-  await pythonFiles();
+  const { interpreter: compiled, core, app } = await files;
+  await Promise.all([compiled, core, app]);
   setDeadline(START_SECONDS, "Python did not start in a minute.");
   // PyScript finds this through the import map, and takes it for its interpreter.
   const [{ startPyScript, uPlot }, { interpreter, version }] = await Promise.all([page, python]);

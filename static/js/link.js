@@ -65,3 +65,6 @@ function isSandboxed() {
     return true;
   }
 }
+
+// One origin can host many projects, so the name of everything that is stored carries the path.
+export const NAME = `qlab:${location.pathname.replace(/index\.html$/, "")}`;

@@ -2,6 +2,7 @@
 import { loadPyodide, version } from "pyodide";
 import createPyodideModule from "pyodide/pyodide.asm.mjs";
 import { info } from "pyodide/pyodide-lock.json";
+import { copyOf, pageStandIn, startingFrom } from "./heap.js";
 import { inflate } from "./inflate.js";
 
 Object.assign(provided, { version, loadPython, serve });
@@ -11,7 +12,23 @@ const SITE_PACKAGES = "import site; site.getsitepackages()[0]";
 const MAX_MEMORY = 512 * 2 ** 20;
 const CHECK_EVERY = 100_000; // Python's calls and turns of loops: a few milliseconds of work
 
-async function loadPython({ interpreter, wasm: packed, core, app }, options = {}) {
+// Starts from the snapshot's memory if there is one. If that fails, it says so and starts without.
+async function loadPython({ memory, ...files }, onBadSnapshot, options = {}) {
+  if (memory) {
+    try {
+      const python = await loadWith(files, { ...options, ...startingFrom(memory, createPyodideModule) });
+      python.runPython("import random; random.seed()"); // or every copy would draw the same numbers
+      return python;
+    } catch {
+      onBadSnapshot();
+    }
+  }
+  const python = await loadWith(files, options);
+  python.runPython("import sys; sys.path_importer_cache.pop('/app.zip', None)");
+  return python;
+}
+
+async function loadWith({ interpreter, wasm: packed, core, app }, options) {
   const wasm = interpreter ?? inflate(packed).then((bytes) => WebAssembly.compile(bytes));
   // Pyodide can only fetch its files and compile what it fetched, so both steps are replaced.
   const [realFetch, { instantiateStreaming }] = [globalThis.fetch, WebAssembly];
@@ -32,8 +49,7 @@ async function loadPython({ interpreter, wasm: packed, core, app }, options = {}
       ...options,
     });
     const [python] = await Promise.all([starting, wasm, core, app]); // it would hang on a bad file
-    python.FS.writeFile("/app.zip", new Uint8Array(await app));
-    python.runPython("import sys; sys.path_importer_cache.pop('/app.zip', None)");
+    python.FS.writeFile("/app.zip", new Uint8Array(await app), { canOwn: true });
     return python;
   } finally {
     globalThis.fetch = realFetch;
@@ -64,9 +80,14 @@ async function serve(files, port, { role, isWebKit }) {
     return grow.call(this, pages);
   };
   const silent = () => {};
-  const python = await loadPython(files, { stdout: silent, stderr: silent });
-  if (isWebKit) allowTermination(python); // other engines do not need its checks
+  const python = await loadPython(files, () => port.postMessage({ isBadSnapshot: true }), { stdout: silent, stderr: silent });
   const late = python.runPython("import pkgutil; pkgutil.get_data('qlab', 'late.txt').decode()");
+  if (role === "warming") {
+    python.pyimport("qlab.worker.warming").warm(late, pageStandIn);
+    const memory = copyOf(python);
+    return port.postMessage({ memory }, [memory.blocks]);
+  }
+  if (isWebKit) allowTermination(python); // other engines do not need its checks
   // As bytes, because Pyodide builds a string one character at a time.
   const post = (bytes) => port.postMessage(new TextDecoder().decode(bytes.toJs()));
   const worker = python.pyimport(`qlab.worker.${role}`).Worker(post, late);

@@ -1,5 +1,6 @@
 // Starts a sandboxed worker. Made from a data: URL, it has no origin and so no storage.
-import { pythonFiles, text, unpacked } from "./assets.js";
+import { packed, pythonFiles, text, unpacked } from "./assets.js";
+import * as snapshot from "./snapshot.js";
 
 // Pyodide avoids a crash on iOS (WebKit bug 293113), and knows an iPad by its maxTouchPoints, which
 // a worker lacks. BroadcastChannel is removed because before Chrome 149 it reaches the page's own
@@ -22,15 +23,48 @@ const MAX_A_SECOND = 500; // messages that answer none of ours
 const MAX_LENGTH = 100e6;
 const { maxTouchPoints } = navigator;
 const isWebKit = navigator.vendor === "Apple Computer, Inc."; // also every browser on iOS
+let making;
+
+const newWorker = () => new Worker(`data:text/javascript,${encodeURIComponent(STUB)}`, { type: "module" });
+
+async function startPython(worker, role, port) {
+  const [code, wasm, { interpreter, core, app, memory }] = await Promise.all([text("python"), packed("wasm"), pythonFiles()]);
+  const files = { wasm, core: await core, app: await app, memory: memory && { ...memory, blocks: await memory.blocks } };
+  // This has a message of its own, because a browser may refuse to send it or to deliver it.
+  // The worker then compiles its own copy.
+  await interpreter.then((compiled) => worker.postMessage(compiled)).catch(() => {});
+  worker.postMessage({ code, files, role, maxTouchPoints, isWebKit }, memory ? [port, files.memory.blocks] : [port]);
+}
+
+// The snapshot comes from a worker of its own, which is sent nothing of the user's.
+async function takeSnapshot() {
+  const [worker, { port1: port, port2 }] = [newWorker(), new MessageChannel()];
+  try {
+    const answer = new Promise((resolve) => (port.onmessage = resolve));
+    await startPython(worker, "warming", port2);
+    const { memory } = (await answer).data;
+    const files = {};
+    for (const name of ["wasm", "core", "app"]) files[name] = new Blob([await unpacked(name)]);
+    await snapshot.keep({ ...memory, blocks: new Blob([memory.blocks]) }, files);
+  } finally {
+    port.close();
+    worker.terminate();
+  }
+}
+
+// It is tried once in a visit. The lab works without one.
+export function makeSnapshot() {
+  if (snapshot.isWanted()) making ??= takeSnapshot().catch(() => {});
+}
 
 // The role is "lab" or "jobs": a module of qlab.worker.
 export function spawn(role) {
-  const worker = new Worker(`data:text/javascript,${encodeURIComponent(STUB)}`, { type: "module" });
+  const worker = newWorker();
   const { port1: port, port2 } = new MessageChannel();
   const { port1: clock, port2: ticks } = new MessageChannel();
   const [unheard, provided] = [[], new Set()];
   let listener = (message) => unheard.push(message);
-  let [count, since, downloads, alive] = [0, 0, 0, true];
+  let [count, since, downloads, alive, isUp] = [0, 0, 0, true, false];
 
   function kill() {
     alive = false;
@@ -50,14 +84,6 @@ export function spawn(role) {
     if (++count > MAX_A_SECOND) crash("It flooded the page with messages.");
     return alive;
   }
-  async function start() {
-    const [code, { interpreter, wasm, core, app }] = await Promise.all([text("python"), pythonFiles()]);
-    const files = { wasm, core: await core, app: await app };
-    // This has a message of its own, because a browser may refuse to send it or to deliver it.
-    // The worker then compiles its own copy.
-    await interpreter.then((compiled) => alive && worker.postMessage(compiled)).catch(() => {});
-    if (alive) worker.postMessage({ code, files, role, maxTouchPoints, isWebKit }, [port2]);
-  }
 
   worker.onmessage = admit; // only an agent's code posts here, and nothing listens
   worker.onerror = (event) => {
@@ -66,11 +92,13 @@ export function spawn(role) {
   };
   port.onmessage = (event) => {
     const { data } = event;
+    if (!isUp && data !== "{}") snapshot.refuse(); // it did not start, or not from the snapshot
+    isUp ||= data === "{}";
     if (!admit(event) || typeof data !== "string") return;
     if (data.length > handle.maxLength) crash("It sent a message that is too long.");
     else listener(data);
   };
-  start().catch((error) => crash(error.message));
+  startPython(worker, role, port2).catch((error) => crash(error.message));
 
   const handle = {
     maxLength: MAX_LENGTH, // of a message

@@ -1,10 +1,10 @@
-// IndexedDB for autosave. One origin can host many projects, so every name carries the path.
+// IndexedDB for autosave.
 import { openDB } from "idb";
-import { demoLink, placeInTab } from "./link.js";
+import { demoLink, NAME, placeInTab } from "./link.js";
+import * as snapshot from "./snapshot.js";
 
 export { demoLink, downloads, leaveDemo } from "./link.js";
 
-const NAME = `qlab:${location.pathname.replace(/index\.html$/, "")}`;
 const OPEN_SECONDS = 4; // blocked storage sometimes never answers
 const piecesOf = (id) => IDBKeyRange.bound([id], [id, []]);
 let db;
@@ -76,7 +76,7 @@ export function isInAnotherSite() {
 }
 
 export async function clear() {
-  await Promise.all([db.clear("labs"), db.clear("pieces")]);
+  await Promise.all([db.clear("labs"), db.clear("pieces"), snapshot.erase()]);
   tabs.postMessage("erased");
 }
 

@@ -18,7 +18,7 @@ class Pulse:
         self._told = 0.0
 
     def __call__(self) -> None:
-        if (now := monotonic()) - self._told > 0.2:
+        if abs((now := monotonic()) - self._told) > 0.2:  # a copied Python has a new clock
             self._told = now
             self.listener()
 
