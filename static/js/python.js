@@ -8,7 +8,7 @@ import { inflate } from "./inflate.js";
 Object.assign(provided, { version, loadPython, serve });
 
 const HOME = "memory://python/";
-const SITE_PACKAGES = "import site; site.getsitepackages()[0]";
+const ZIP_ENTRY = 0x04034b50; // begins the 30 bytes that come before each name
 const MAX_MEMORY = 512 * 2 ** 20;
 const CHECK_EVERY = 100_000; // Python's calls and turns of loops: a few milliseconds of work
 
@@ -72,6 +72,20 @@ function allowTermination(python) {
   });
 }
 
+// The build stores each file in a zip as it is, so it can be used where it lies. Python's zipfile
+// would copy them all through the interpreter's memory, which never shrinks again.
+function install({ FS, PATH, _api: { sitePackages } }, zip) {
+  const fields = new DataView(zip.buffer);
+  for (let at = 0; fields.getUint32(at, true) === ZIP_ENTRY; ) {
+    const nameEnd = at + 30 + fields.getUint16(at + 26, true);
+    const path = `${sitePackages}/${new TextDecoder().decode(zip.subarray(at + 30, nameEnd))}`;
+    const start = nameEnd + fields.getUint16(at + 28, true);
+    at = start + fields.getUint32(at + 18, true);
+    FS.mkdirTree(PATH.dirname(path));
+    FS.writeFile(path, zip.subarray(start, at), { canOwn: true });
+  }
+}
+
 // The worker's side: hands messages to its role's Worker, and calls it when it asks to be called.
 async function serve(files, port, { role, isWebKit }) {
   const { grow } = WebAssembly.Memory.prototype;
@@ -117,8 +131,8 @@ async function serve(files, port, { role, isWebKit }) {
     if (typeof data === "string") receive(data);
     else {
       const zip = new Uint8Array(data.zip);
-      if (data.bundle === "stdlib") python.FS.writeFile("/stdlib.zip", zip);
-      else python.unpackArchive(zip, "zip", { extractDir: python.runPython(SITE_PACKAGES) });
+      if (data.bundle === "stdlib") python.FS.writeFile("/stdlib.zip", zip, { canOwn: true });
+      else install(python, zip);
       arrived(data.bundle);
     }
     wake();

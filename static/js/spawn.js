@@ -20,10 +20,11 @@ onmessage = async ({ data, ports: [port] }) => {
   }
 }`;
 const MAX_A_SECOND = 500; // messages that answer none of ours
+const MANY_WORKERS = 6; // a visit that starts more, as marking does, gains from a snapshot at once
 const MAX_LENGTH = 100e6;
 const { maxTouchPoints } = navigator;
 const isWebKit = navigator.vendor === "Apple Computer, Inc."; // also every browser on iOS
-let making;
+let [making, spawned] = [null, 0];
 
 const newWorker = () => new Worker(`data:text/javascript,${encodeURIComponent(STUB)}`, { type: "module" });
 
@@ -59,6 +60,7 @@ export function makeSnapshot() {
 
 // The role is "lab" or "jobs": a module of qlab.worker.
 export function spawn(role) {
+  if (++spawned > MANY_WORKERS) makeSnapshot();
   const worker = newWorker();
   const { port1: port, port2 } = new MessageChannel();
   const { port1: clock, port2: ticks } = new MessageChannel();

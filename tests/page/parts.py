@@ -100,6 +100,7 @@ class Tab:
     def __init__(self, disk, remembered="", was_reloaded=False, demo=""):
         self.disk, self.storage = disk, TabStorage(disk, remembered, was_reloaded, demo)
         self.frame, self.answers, self.notices, self.reports, self.lines = {}, [], [], [], []
+        self.alarms, self.has_spare = [], False
         self.autosave = Autosave(self.storage, self.reports.append)
         checkpoint = finished(self.autosave.load())
         self.engine = Engine(self, self, self.autosave.slot["drafts"])
@@ -137,9 +138,15 @@ class Tab:
         self.lines.append(Line(hear, lose))
         return self.lines[-1]
 
+    def start_spare(self):
+        self.has_spare = True
+
+    def drop_spare(self):
+        self.has_spare = False
+
     def delay(self, action):
-        self.alarm = Alarm(action)
-        return self.alarm
+        self.alarms.append(Alarm(action))
+        return self.alarms[-1]
 
     def pool(self, report):
         return Alarm(None)  # no test here has jobs, so the engine only ever cancels it

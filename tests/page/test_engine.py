@@ -32,9 +32,12 @@ def test_a_slider_is_ahead_of_the_lab_until_its_last_request_is_answered(tab):
 def test_stop_ends_the_run_and_the_runs_that_wait(tab):
     submit(tab, "/step 10000000", "/gamma", "/train 5")
     tab.lines[-1].turn()
-    tab("pause")
+    submit(tab, "pause")
+    tab.alarms[1].action()
+    assert tab.has_spare
+    assert not tab.wait().has_spare
     assert [text[:8] for text in tab.answers] == ["Stopped ", "Stopped.", "gamma is", "Not run,"]
-    assert (len(tab.lines), tab.alarm.is_set) == (1, False)
+    assert (len(tab.lines), [alarm.is_set for alarm in tab.alarms]) == (1, [False, False])
 
 
 def test_a_worker_that_does_not_hear_stop_is_replaced_with_undo_and_the_draft(tab):
@@ -42,8 +45,9 @@ def test_a_worker_that_does_not_hear_stop_is_replaced_with_undo_and_the_draft(ta
     tab.lines[-1].is_stuck = True
     tab.type(edit("a draft"))
     submit(tab, "/apply", "/stop")
-    assert tab.alarm.is_set
-    tab.alarm.action()
+    deadline, spare_due = tab.alarms
+    assert (deadline.is_set, spare_due.is_set) == (True, True)
+    deadline.action()
     assert [text[:14] for text in tab.wait().answers[2:]] == ["The code would", "Stopped. The l"]
     assert (len(tab.lines), tab.steps, tab("/undo").steps) == (2, 7, 3)
     assert tab.editor == tab.frame["code"]["text"] == edit("a draft")

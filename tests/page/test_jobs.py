@@ -39,7 +39,7 @@ def test_a_result_that_is_not_json_fails_its_job_and_not_the_lab(tab):
 def test_stop_sets_no_deadline_and_a_late_result_does_not_reach_the_next_batch(tab):
     stopped = start_check(tab)
     tab.engine.submit(Request(text="/stop"))
-    assert not tab.alarm.is_set
+    assert not any(alarm.is_set for alarm in tab.alarms)
     assert tab.wait().answers[0] == "The check was stopped."
     latest = start_check(tab)
     report(tab, stopped, json.dumps({"value": []}))

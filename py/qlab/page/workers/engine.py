@@ -19,7 +19,8 @@ from qlab.wire.messages import (
     split_command,
 )
 
-STOP_SECONDS = 0.4  # a worker that has not heard /stop by then is killed
+STOP_SECONDS = 0.3  # a worker that has not heard /stop by then is killed
+SPARE_SECONDS = 0.04  # and if it has not by then, its replacement starts meanwhile
 # These run a user's code in the pool, and killing the lab would lose the results so far.
 POOLED = ("compare", "figure", "check", "mark", "handout")
 RUNS = ("step", "episode", "explore", "play", *POOLED)
@@ -73,6 +74,8 @@ class Platform(Protocol):
     def connect(
         self, hear: Callable[[FromWorker], None], lose: Callable[[str], None]
     ) -> Worker: ...
+    def start_spare(self) -> None: ...
+    def drop_spare(self) -> None: ...
     def delay(self, action: Callable[[], None]) -> Delay: ...
     def pool(self, report: Callable[[ToWorker], None]) -> JobPool: ...
     def fail(self, reason: str) -> None: ...
@@ -94,6 +97,7 @@ class Engine:
         self._card = ""
         self._attempt = 0
         self._stop_deadline = platform.delay(self._force_stop)
+        self._spare_due = platform.delay(platform.start_spare)
 
     @property
     def is_busy(self) -> bool:
@@ -113,6 +117,7 @@ class Engine:
                 self.send(ToWorker(stop=True))
                 if not (self._active and self._active["name"] in POOLED):
                     self._stop_deadline.set(STOP_SECONDS)
+                    self._spare_due.set(SPARE_SECONDS)
                 self.pool.cancel()
         elif replaces and self.is_queued(request.get("gesture")):
             self._queue[-1] = request
@@ -173,6 +178,8 @@ class Engine:
         self._listener.heard(message)
         if "stopping" in message and self._connection and not self._connection.is_waiting:
             self._stop_deadline.cancel()
+            self._spare_due.cancel()
+            self._platform.drop_spare()
         if "jobs" in message and self._active:
             self.pool.run(message["jobs"])
         if "checkpoint" in message:
@@ -250,6 +257,7 @@ class Engine:
         assert self._connection
         self._connection.kill()
         self._stop_deadline.cancel()
+        self._spare_due.cancel()
         self.pool.cancel()
         self._connect()
 

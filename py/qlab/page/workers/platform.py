@@ -14,11 +14,21 @@ class Browser:
     def __init__(self) -> None:
         self.address = window.location.href.partition("#")[0].partition("?")[0]
         self.spellings = {word: name for name, c in commands().items() for word in c["spellings"]}
-        self._first = glue.firstWorker  # it was started before this Python was
+        self._spare = glue.firstWorker  # it was started before this Python was
 
     def connect(self, hear: Callable[[FromWorker], None], lose: Callable[[str], None]) -> WebWorker:
-        handle, self._first = self._first, None
-        return WebWorker(handle or glue.spawn("lab"), hear, lose)
+        self.start_spare()
+        handle, self._spare = self._spare, None
+        return WebWorker(handle, hear, lose)
+
+    def start_spare(self) -> None:
+        """Starts the worker that `connect` will use next."""
+        self._spare = self._spare or glue.spawn("lab")
+
+    def drop_spare(self) -> None:
+        if self._spare:
+            self._spare.kill()
+        self._spare = None
 
     def delay(self, action: Callable[[], None]) -> Timer:
         return Timer(action)
