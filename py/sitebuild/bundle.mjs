@@ -33,6 +33,10 @@ const patches = [
   ...[/src.plugins\.js$/, /plugins.codemirror\.js$/, /plugins.donkey\.js$/, /pyodide_graph\.js$/, /3rd-party.zip\.js$/].map(leaveOut),
   // So is its Python, which it would compile on every visit: bytecode.py packs that with the lab.
   rewrite(/core.src.stdlib\.js$/, () => 'export const stdlib = "import pyscript", optional = ""'),
+  // As each Python starts, Emscripten compiles a wrapper for 260 functions. One for each signature is enough.
+  rewrite(/pyodide\.asm\.mjs$/, (source) =>
+    source.replace("module=new WebAssembly.Module(bytes);var instance", "module=convertJsFunctionToWasm[sig]??=new WebAssembly.Module(bytes);var instance"),
+  ),
   // uPlot throws as it loads if the browser's language is not a valid tag, as under the C locale.
   rewrite(/uPlot\.esm\.js$/, (source) => source.replace("nav.language", '"en"')),
   // Temml's rules would fetch its font, which maths.js holds.

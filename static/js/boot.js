@@ -14,10 +14,15 @@ const START_SECONDS = 60; // Pyodide hangs in silence when its WebAssembly canno
 const SNAPSHOT_SECONDS = 5; // a shorter visit would not gain from one
 const bar = document.getElementById("loading-bar");
 
+function makeSnapshotWhenIdle() {
+  const look = () => (document.documentElement.dataset.state === "busy" ? makeSnapshotWhenIdle() : makeSnapshot());
+  setTimeout(look, SNAPSHOT_SECONDS * 1000);
+}
+
 function started() {
   cancelDeadline();
   snapshot.trust();
-  setTimeout(makeSnapshot, SNAPSHOT_SECONDS * 1000);
+  makeSnapshotWhenIdle();
 }
 
 async function start() {
@@ -28,8 +33,8 @@ async function start() {
 
   const page = library("page");
   const files = pythonFiles();
-  const python = library("python").then(async ({ loadPython, version }) => {
-    const interpreter = await loadPython(await files, snapshot.refuse);
+  const python = Promise.all([library("python"), files]).then(async ([{ loadPython, version }, found]) => {
+    const interpreter = await loadPython(found, snapshot.refuse);
     bar.value = 0.95;
     return { interpreter, version };
   });

@@ -28,11 +28,13 @@ export function copyOf(python) {
 }
 
 // The options that make loadPyodide start from a copy.
-export const startingFrom = ({ header, size, places, blocks }, createModule) => ({
-  _loadSnapshot: header,
+export const startingFrom = (copy, createModule) => ({
+  _loadSnapshot: copy.header,
   _snapshotDeserializer: realObject,
   async createPyodideModule(settings) {
-    const [runtime, bytes] = await Promise.all([createModule(settings), blocks]);
+    const { size, places } = copy;
+    const [runtime, bytes] = await Promise.all([createModule(settings), copy.blocks]);
+    delete copy.blocks; // Pyodide keeps its options for as long as it runs
     if (bytes.byteLength !== places.length * BLOCK) throw new Error("The snapshot is not whole.");
     if (size > runtime.HEAP8.length) runtime.growMemory(size);
     places.forEach((place, i) => runtime.HEAP8.set(new Int8Array(bytes, i * BLOCK, Math.min(BLOCK, size - place)), place));

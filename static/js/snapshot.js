@@ -5,7 +5,8 @@ import { NAME } from "./link.js";
 
 const KEY = `${NAME} snapshot`;
 const READ_SECONDS = 1; // blocked storage sometimes never answers
-const release = document.getElementById("assets").dataset.release;
+// What Pyodide sets up depends on the browser's features, so an updated browser needs a new one too.
+const release = `${document.getElementById("assets").dataset.release} ${navigator.userAgent}`;
 let [kept, isStored, isRefused] = [null, false, false];
 
 // It has a database of its own, so that writing it never delays autosave.

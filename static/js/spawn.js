@@ -41,7 +41,7 @@ async function startPython(worker, role, port) {
 async function takeSnapshot() {
   const [worker, { port1: port, port2 }] = [newWorker(), new MessageChannel()];
   try {
-    const answer = new Promise((resolve) => (port.onmessage = resolve));
+    const answer = new Promise((resolve) => (port.onmessage = worker.onerror = resolve));
     await startPython(worker, "warming", port2);
     const { memory } = (await answer).data;
     const files = {};
@@ -54,8 +54,9 @@ async function takeSnapshot() {
 }
 
 // It is tried once in a visit. The lab works without one.
-export function makeSnapshot() {
+export async function makeSnapshot() {
   if (snapshot.isWanted()) making ??= takeSnapshot().catch(() => {});
+  await making;
 }
 
 // The role is "lab" or "jobs": a module of qlab.worker.
@@ -78,6 +79,7 @@ export function spawn(role) {
   function crash(reason) {
     if (!alive) return;
     kill();
+    if (!isUp) snapshot.refuse();
     listener(JSON.stringify({ crashed: reason }));
   }
   // Counted here, because a flood would stall the page before Python could say no.

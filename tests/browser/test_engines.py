@@ -16,6 +16,7 @@ EDIT = "        Q[s][a] -= 1"
 LOOP = "while self.epsilon == 1: done = done or not print(6 * 7007)"  # it prints once
 STATE = "document.documentElement.dataset.state"
 REPLIES = "[...document.querySelectorAll('#log .reply')].map((reply) => reply.textContent)"
+HAS_SNAPSHOT = "'qlab:/course/lab/ snapshot' in localStorage"
 EDITOR = "document.querySelector('.cm-content')"
 GOLDEN_PIXELS = """grid.getContext("2d").getImageData(0, 0, grid.width, grid.height).data
   .filter((red, i, data) => i % 4 === 0 && red > 240 && data[i + 2] < 60).length"""
@@ -108,8 +109,10 @@ def test_firefox(site, tmp_path):
     with firefox(tmp_path) as tab:
         visit = Visit(tab, site)
         train_and_draw(visit)
+        tab.wait_for(HAS_SNAPSHOT)
         edit_and_recover(visit)
         visit.run(*COMPARE, *NUMPY)
+        assert tab.read(HAS_SNAPSHOT)  # no worker has failed to start from it
 
         visit = Visit(tab, (DIST / ONE_FILE).as_uri())
         train_and_draw(visit)
@@ -122,12 +125,15 @@ def test_webkit(site, tmp_path):
     with webkit(tmp_path) as tab:
         visit = Visit(tab, site)
         train_and_draw(visit)
+        tab.wait_for(HAS_SNAPSHOT)
+        wait_until(lambda: len(workers(tab)) == 1, "the snapshot's worker has gone")
         [first_worker] = workers(tab)
         edit_and_recover(visit)
         # WebKit can leave a killed worker running, and each one slows every later start.
         wait_until(lambda: len(workers(tab)) == 1, "only the lab's worker is left")
         assert first_worker not in workers(tab)
         visit.run(*NUMPY)
+        assert tab.read(HAS_SNAPSHOT)
 
 
 def workers(tab):

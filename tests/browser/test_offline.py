@@ -104,7 +104,8 @@ def test_a_new_release_is_offered_and_never_mixed_with_the_old(profile, tmp_path
             "another-project-precache-v2",
             f"qlab-precache-v2-{address}lab/",
         ]
-        assert [db["name"] for db in page.evaluate("indexedDB.databases()")] == ["qlab:/lab/"]
+        databases = {db["name"] for db in page.evaluate("indexedDB.databases()")}
+        assert databases - {"qlab:/lab/ snapshot"} == {"qlab:/lab/"}
         assert lab.errors == []
 
 
