@@ -5,6 +5,7 @@ import json
 import pytest
 
 from browser.engines import CONTROL, END, ENTER, firefox, threads_named, wait_until, webkit
+from browser.snapshot import IN_WORKER
 from sitebuild.site import ONE_FILE
 from sitebuild.tools import DIST, find_firefox, find_webkit
 from support import STOCK, Session, agent_source
@@ -16,7 +17,6 @@ EDIT = "        Q[s][a] -= 1"
 LOOP = "while self.epsilon == 1: done = done or not print(6 * 7007)"  # it prints once
 STATE = "document.documentElement.dataset.state"
 REPLIES = "[...document.querySelectorAll('#log .reply')].map((reply) => reply.textContent)"
-HAS_SNAPSHOT = "'qlab:/course/lab/ snapshot' in localStorage"
 EDITOR = "document.querySelector('.cm-content')"
 GOLDEN_PIXELS = """grid.getContext("2d").getImageData(0, 0, grid.width, grid.height).data
   .filter((red, i, data) => i % 4 === 0 && red > 240 && data[i + 2] < 60).length"""
@@ -49,6 +49,16 @@ class Visit:
         for command, reply in zip(commands, replies, strict=True):
             assert reply.startswith(self.twin(command).text)
         return replies[-1]
+
+    def make_snapshot(self):
+        self.tab.read("void qlabGlue.makeSnapshot().then(() => (window.isMade = true))")
+        self.tab.wait_for("window.isMade")
+
+    def assert_worker_is_from_snapshot(self):
+        self.send(f"/apply {json.dumps(IN_WORKER)}")
+        self.send("/step")
+        self.replies()
+        assert "from a snapshot: True" in self.tab.read("log.textContent")
 
     def code(self):
         self.run("/code")
@@ -109,10 +119,10 @@ def test_firefox(site, tmp_path):
     with firefox(tmp_path) as tab:
         visit = Visit(tab, site)
         train_and_draw(visit)
-        tab.wait_for(HAS_SNAPSHOT)
+        visit.make_snapshot()
         edit_and_recover(visit)
         visit.run(*COMPARE, *NUMPY)
-        assert tab.read(HAS_SNAPSHOT)  # no worker has failed to start from it
+        visit.assert_worker_is_from_snapshot()
 
         visit = Visit(tab, (DIST / ONE_FILE).as_uri())
         train_and_draw(visit)
@@ -125,7 +135,7 @@ def test_webkit(site, tmp_path):
     with webkit(tmp_path) as tab:
         visit = Visit(tab, site)
         train_and_draw(visit)
-        tab.wait_for(HAS_SNAPSHOT)
+        visit.make_snapshot()
         wait_until(lambda: len(workers(tab)) == 1, "the snapshot's worker has gone")
         [first_worker] = workers(tab)
         edit_and_recover(visit)
@@ -133,7 +143,7 @@ def test_webkit(site, tmp_path):
         wait_until(lambda: len(workers(tab)) == 1, "only the lab's worker is left")
         assert first_worker not in workers(tab)
         visit.run(*NUMPY)
-        assert tab.read(HAS_SNAPSHOT)
+        visit.assert_worker_is_from_snapshot()
 
 
 def workers(tab):

@@ -4,6 +4,7 @@ from itertools import repeat
 import pytest
 from playwright.sync_api import expect
 
+from browser import snapshot
 from browser.visitor import Visitor
 from qlab.terminal.server import SiteHandler
 from sitebuild.driver import serving
@@ -59,6 +60,7 @@ def test_the_site_gives_way_to_another_program_and_works_with_no_server(profile,
             lab.page.context.new_cdp_session(lab.page).send("Page.getAppManifest")["errors"] == []
         )
         lab.run("/episode 7")
+        lab.page.evaluate("qlabGlue.makeSnapshot()")
         assert lab.errors == []
 
         shutil.rmtree(folder)
@@ -72,6 +74,23 @@ def test_the_site_gives_way_to_another_program_and_works_with_no_server(profile,
     assert lab.status["episodes"] == 7
     assert "Applied" in lab.apply(WITH_NUMPY)
     assert "0.269616" in lab.run("/solve")
+    check_the_snapshot_and_damage_it(lab)
+
+
+def check_the_snapshot_and_damage_it(lab):
+    page = lab.page
+    lab.apply(snapshot.IN_WORKER)
+    lab.run("/step")
+    reports = {page.evaluate(snapshot.IN_PAGE), page.locator(".printed").last.inner_text().strip()}
+    assert [report.partition(",")[0] for report in reports] == ["from a snapshot: True"] * 2
+
+    assert (page.evaluate(snapshot.IS_TRUSTED), page.evaluate(snapshot.DAMAGE)) == (True, 1)
+    page.reload()
+    assert "reward" in lab.ready().run("/step")
+    assert "False" in page.evaluate(snapshot.IN_PAGE)
+    assert not page.evaluate(snapshot.IS_TRUSTED)
+    page.evaluate("qlabGlue.storage.clear()")
+    assert page.evaluate(snapshot.DAMAGE) == 0
 
 
 def test_a_new_release_is_offered_and_never_mixed_with_the_old(profile, tmp_path):
