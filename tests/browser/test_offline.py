@@ -60,7 +60,6 @@ def test_the_site_gives_way_to_another_program_and_works_with_no_server(profile,
             lab.page.context.new_cdp_session(lab.page).send("Page.getAppManifest")["errors"] == []
         )
         lab.run("/episode 7")
-        lab.page.evaluate("qlabGlue.makeSnapshot()")
         assert lab.errors == []
 
         shutil.rmtree(folder)

@@ -21,8 +21,8 @@ async def go_offline(report: Callable[[], None]) -> None:
         workers = window.navigator.serviceWorker
         _offer_updates(workers, await workers.register("service-worker.js"))
         await workers.ready
-        report()
         await glue.makeSnapshot()  # the next visit will start from it
+        report()
 
 
 def _offer_updates(workers: Any, registration: Any) -> None:
