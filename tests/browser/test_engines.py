@@ -5,6 +5,7 @@ import json
 import pytest
 
 from browser.engines import CONTROL, END, ENTER, firefox, threads_named, wait_until, webkit
+from browser.snapshot import IN_WORKER
 from sitebuild.site import ONE_FILE
 from sitebuild.tools import DIST, find_firefox, find_webkit
 from support import STOCK, Session, agent_source
@@ -48,6 +49,16 @@ class Visit:
         for command, reply in zip(commands, replies, strict=True):
             assert reply.startswith(self.twin(command).text)
         return replies[-1]
+
+    def make_snapshot(self):
+        self.tab.read("void qlabGlue.makeSnapshot().then(() => (window.isMade = true))")
+        self.tab.wait_for("window.isMade")
+
+    def assert_worker_is_from_snapshot(self):
+        self.send(f"/apply {json.dumps(IN_WORKER)}")
+        self.send("/step")
+        self.replies()
+        assert "from a snapshot: True" in self.tab.read("log.textContent")
 
     def code(self):
         self.run("/code")
@@ -108,8 +119,10 @@ def test_firefox(site, tmp_path):
     with firefox(tmp_path) as tab:
         visit = Visit(tab, site)
         train_and_draw(visit)
+        visit.make_snapshot()
         edit_and_recover(visit)
         visit.run(*COMPARE, *NUMPY)
+        visit.assert_worker_is_from_snapshot()
 
         visit = Visit(tab, (DIST / ONE_FILE).as_uri())
         train_and_draw(visit)
@@ -122,12 +135,15 @@ def test_webkit(site, tmp_path):
     with webkit(tmp_path) as tab:
         visit = Visit(tab, site)
         train_and_draw(visit)
+        visit.make_snapshot()
+        wait_until(lambda: len(workers(tab)) == 1, "the snapshot's worker has gone")
         [first_worker] = workers(tab)
         edit_and_recover(visit)
         # WebKit can leave a killed worker running, and each one slows every later start.
         wait_until(lambda: len(workers(tab)) == 1, "only the lab's worker is left")
         assert first_worker not in workers(tab)
         visit.run(*NUMPY)
+        visit.assert_worker_is_from_snapshot()
 
 
 def workers(tab):
