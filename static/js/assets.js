@@ -71,7 +71,7 @@ export function packed(name) {
 }
 
 // A stored file can be lost, as when the browser's data is cleared while the page is open.
-async function unpack(name) {
+export async function unpack(name) {
   const stored = (await snapshot.current())?.files[name];
   return (await stored?.arrayBuffer().catch(snapshot.refuse)) ?? inflate(await packed(name));
 }

@@ -38,6 +38,7 @@ export const startingFrom = (copy, createModule) => ({
     if (bytes.byteLength !== places.length * BLOCK) throw new Error("The snapshot is not whole.");
     if (size > runtime.HEAP8.length) runtime.growMemory(size);
     places.forEach((place, i) => runtime.HEAP8.set(new Int8Array(bytes, i * BLOCK, Math.min(BLOCK, size - place)), place));
+    bytes.transfer?.(0); // this frees them now
     return runtime;
   },
 });

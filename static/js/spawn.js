@@ -1,5 +1,5 @@
 // Starts a sandboxed worker. Made from a data: URL, it has no origin and so no storage.
-import { packed, pythonFiles, text, unpacked } from "./assets.js";
+import { packed, pythonFiles, text, unpack, unpacked } from "./assets.js";
 import * as snapshot from "./snapshot.js";
 
 // Pyodide avoids a crash on iOS (WebKit bug 293113), and knows an iPad by its maxTouchPoints, which
@@ -37,6 +37,12 @@ async function startPython(worker, role, port) {
   worker.postMessage({ code, files, role, maxTouchPoints, isWebKit }, memory ? [port, files.memory.blocks] : [port]);
 }
 
+function toBlob(bytes) {
+  const blob = new Blob([bytes]);
+  bytes.transfer?.(0); // this frees them now, because an idle page collects its garbage late
+  return blob;
+}
+
 // The snapshot comes from a worker of its own, which is sent nothing of the user's.
 async function takeSnapshot() {
   const [worker, { port1: port, port2 }] = [newWorker(), new MessageChannel()];
@@ -44,9 +50,9 @@ async function takeSnapshot() {
     const answer = new Promise((resolve) => (port.onmessage = worker.onerror = resolve));
     await startPython(worker, "warming", port2);
     const { memory } = (await answer).data;
-    const files = {};
-    for (const name of ["wasm", "core", "app"]) files[name] = new Blob([await unpacked(name)]);
-    await snapshot.keep({ ...memory, blocks: new Blob([memory.blocks]) }, files);
+    const files = { wasm: toBlob(await unpack("wasm")) };
+    for (const name of ["core", "app"]) files[name] = new Blob([await unpacked(name)]);
+    await snapshot.keep({ ...memory, blocks: toBlob(memory.blocks) }, files);
   } finally {
     port.close();
     worker.terminate();
