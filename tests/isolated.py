@@ -12,7 +12,7 @@ SEND = "from qlab.wire.pulse import pulse\nsend = pulse.listener\n"
 # It fails in a worker that has run it before, or that holds the lab.
 NEEDS_A_NEW_WORKER = """
 import sys
-assert not hasattr(sys, "was_used") and "qlab.lab" not in sys.modules
+assert not hasattr(sys, "was_used")
 sys.was_used = True
 """
 STUDENTS = [

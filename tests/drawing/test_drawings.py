@@ -250,6 +250,7 @@ def test_a_long_table_sorts_as_if_it_held_every_state(lab):
     lab(*applying(ring(2000, "(n, 'x')")))
     for s, row in enumerate(lab.state.run.agent.Q):
         row[0] = s * 7 % 2000 + 1.0
+    lab.lab.changed()
     picture = frame_of(lab)["picture"]
     assert len(unpacked(picture["states"], "H")) <= 400
     for descending, values in ((True, range(2000, 1950, -1)), (False, range(1, 51))):
@@ -260,6 +261,7 @@ def test_a_long_table_sorts_as_if_it_held_every_state(lab):
 def test_pooled_bars_keep_a_lone_spike(lab):
     lab(*applying(ring(10_000)))
     lab.state.run.agent.Q[7777][:] = [-5.0, -9.0]
+    lab.lab.changed()
     picture = frame_of(lab)["picture"]
     assert len(picture["labels"]) == 400
     assert 7777 in unpacked(picture["states"], "H")

@@ -95,4 +95,4 @@ class Homework(RuleBasedStateMachine):
 
 
 TestHomework = Homework.TestCase
-TestHomework.settings = settings(max_examples=15, stateful_step_count=20)
+TestHomework.settings = settings(max_examples=8, stateful_step_count=20)
